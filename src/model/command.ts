@@ -1,0 +1,123 @@
+import type { Operation } from "./operation.ts";
+
+/** JSON Schema 2020-12, as far as Reins reads it. Documents in older dialects are brought to this form. */
+export interface Schema {
+  $ref?: string;
+  type?: string | string[];
+  title?: string;
+  description?: string;
+  format?: string;
+  enum?: unknown[];
+  const?: unknown;
+  default?: unknown;
+  readOnly?: boolean;
+  writeOnly?: boolean;
+  deprecated?: boolean;
+  properties?: Record<string, Schema>;
+  patternProperties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  required?: string[];
+  items?: Schema;
+  allOf?: Schema[];
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: number;
+  exclusiveMaximum?: number;
+  minLength?: number;
+  maxLength?: number;
+  minItems?: number;
+  maxItems?: number;
+  pattern?: string;
+}
+
+/** Finds the schema that a `$ref` names. */
+export type Resolve = (ref: string) => Schema | undefined;
+
+export type Effect = "read" | "write" | "destructive";
+
+/** Where a parameter goes: into a request, or (`args`) to the command's own code. */
+export type Place = "path" | "query" | "header" | "cookie" | "args";
+
+/** How a value is written into a URL, a header or a form. */
+export interface Serialisation {
+  style?: string;
+  explode?: boolean;
+  allowReserved?: boolean;
+  /** The value is written as this media type, and not by a style. */
+  contentType?: string;
+}
+
+export interface Parameter extends Serialisation {
+  name: string;
+  in: Place;
+  schema: Schema;
+  required?: boolean;
+  description?: string;
+  /** Given by position, not by a flag. A positional array takes all remaining words. */
+  positional?: boolean;
+  /** Comes from the app's context unless its flag is given. */
+  context?: boolean;
+}
+
+export interface Content {
+  mediaType: string;
+  schema: Schema;
+  encoding?: Record<string, Serialisation>;
+}
+
+export interface Body {
+  required?: boolean;
+  /** The media types on offer, the preferred one first. */
+  content: [Content, ...Content[]];
+  /** The body is one document from `--input`, `--input-file` or stdin, and its fields have no flags. */
+  document?: boolean;
+}
+
+/** A command as lists and search results show it. */
+export interface CommandSummary {
+  /** Its words, joined by spaces. */
+  name: string;
+  summary: string;
+  /** Absent for a declared command with no policy: only its requests will tell. */
+  effect?: Effect;
+  method?: string;
+  path?: string;
+  detailPath?: string;
+}
+
+/** The commands that share a first word. */
+export interface Module {
+  name: string;
+  description?: string;
+  commands: number;
+  /** How many of them read-only mode keeps. */
+  reads: number;
+}
+
+/** All that can be said about a command without running it, wherever it came from. */
+export interface CommandInfo {
+  name: string;
+  summary: string;
+  description?: string;
+  effect?: Effect;
+  /** Needs `--yes`. */
+  confirm?: boolean;
+  parameters: Parameter[];
+  body?: Body;
+  returns?: Schema;
+  /** The API operation that it sends, if it is one. */
+  operation?: Operation;
+  /** The same command with one more argument, where a list and its detail are merged. */
+  detail?: CommandInfo;
+  resolve: Resolve;
+}
+
+/** True for a command that read-only mode hides. */
+export const writes = ({ effect }: { effect?: Effect }): boolean => effect === "write" || effect === "destructive";
+
+export const moduleOf = (name: string): string => name.split(" ", 1)[0] ?? name;
+
+/** Reads one value of a catalog, or of an index built in memory. */
+export type Lookup = (key: string) => Uint8Array | undefined;

@@ -1,0 +1,88 @@
+import type { Body, Effect, Parameter, Schema } from "./command.ts";
+
+/** One way to satisfy an operation's security: the names of the schemes that it needs at once. */
+export type Requirement = string[];
+
+/** How an operation pages, as `x-reins-paging` or `ctx.paginate` declares it. Fields are dotted paths into a reply. */
+export interface Paging {
+  /** `none` says that the operation does not page. */
+  style: "link" | "url" | "cursor" | "last-id" | "page" | "offset" | "none";
+  /** The query parameter or body field that selects a page. */
+  param?: string;
+  /** Where `param` goes. The default is `query`. */
+  in?: "query" | "body";
+  /** The field that holds the next URL or cursor; for `last-id`, the field of an item that holds its id. */
+  next?: string;
+  /** The field that holds the items. By default it is found from the reply. */
+  items?: string;
+  /** The field that is true while more pages follow. */
+  more?: string;
+  /** The number of the first page or offset. */
+  start?: number;
+}
+
+/** One operation of a document, as the catalog stores it. */
+export interface Operation {
+  /** In lower case. */
+  method: string;
+  /** As the document spells it. */
+  path: string;
+  id?: string;
+  summary: string;
+  description?: string;
+  deprecated?: boolean;
+  effect: Effect;
+  parameters: Parameter[];
+  body?: Body;
+  returns?: Schema;
+  /** The value for `Accept`. */
+  accept?: string;
+  /** The operation's own server, where it differs from the document's. */
+  server?: string;
+  /** Absent where the operation takes the document's. */
+  security?: Requirement[];
+  paging?: Paging;
+  /** Why the operation cannot be run. */
+  problem?: string;
+}
+
+/** A security scheme as OpenAPI 3 spells it. Swagger's are converted. */
+export interface SecurityScheme {
+  type: string;
+  in?: string;
+  name?: string;
+  scheme?: string;
+  description?: string;
+  openIdConnectUrl?: string;
+  flows?: Record<string, OAuthFlow>;
+}
+
+export interface OAuthFlow {
+  tokenUrl?: string;
+  refreshUrl?: string;
+  authorizationUrl?: string;
+  deviceAuthorizationUrl?: string;
+}
+
+/** What a document says about its API as a whole. */
+export interface Api {
+  title: string;
+  description?: string;
+  version?: string;
+  /** The document's server with its variables filled in. It may be relative or absent. */
+  server?: string;
+  schemes: Record<string, SecurityScheme>;
+  security?: Requirement[];
+}
+
+/** Something wrong with a document, as `doctor` shows it. */
+export interface Problem {
+  /** An `error` stops an operation from running; a `warning` does not. */
+  level: "error" | "warning";
+  where: string;
+  message: string;
+  fix: string;
+}
+
+export const operationKey = ({ method, path }: { method: string; path: string }): string =>
+  `${method.toUpperCase()} ${path}`;

@@ -1,0 +1,29 @@
+/** The lower-case words of an identifier, a path segment or a phrase: `listIPRanges_v2` is list, ip, ranges, v2. */
+export function splitWords(text: string): string[] {
+  const spaced = text.replace(/([a-z\d])([A-Z])/g, "$1 $2").replace(/([A-Z])([A-Z](?!s\b)[a-z])/g, "$1 $2");
+  // Unicode classes take a millisecond to compile, and most names are ASCII.
+  const word = /[^ -~]/.test(text) ? /[\p{L}\p{M}\p{N}]+/gu : /[a-z\d]+/g;
+  return spaced.toLowerCase().match(word) ?? [];
+}
+
+export const kebab = (text: string): string => splitWords(text).join("-");
+
+/** A name as it is spelled in an environment variable. */
+export const variableName = (text: string): string => splitWords(text).join("_").toUpperCase();
+
+/** Text on one line, cut at a word so that it has at most `limit` characters. */
+export function clip(text: string, limit: number): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  if (line.length <= limit) return line;
+  const cut = line.slice(0, Math.max(0, limit - 1)).replace(/[\ud800-\udbff]$/, "");
+  return `${cut.replace(/ \S{0,20}$/, "")}…`;
+}
+
+/** Text without the characters that a terminal would act on. Tabs and line feeds stay. */
+export const inert = (text: string): string =>
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
+  text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, "");
+
+/** Words as a POSIX shell would need them typed. */
+export const shellLine = (words: readonly string[]): string =>
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
