@@ -1,38 +1,82 @@
-import type { Effect } from "../../model/command.ts";
-import { kebab } from "../../model/words.ts";
-import { namedAsWrite } from "../../model/write-words.ts";
-import type { Nameable, Naming, NamingOptions } from "./types.ts";
+import { type Draft, draftNames } from "./draft.ts";
+import { givenNames, Register, storedNames } from "./given.ts";
+import { listsOf, mergeDetails } from "./merge.ts";
+import { qualify, separateParents } from "./qualify.ts";
+import { type Precedence, precedence } from "./rank.ts";
+import { groupBy } from "./route.ts";
+import type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 
 export type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
+export { effectOf } from "./verb.ts";
 
-const VERBS: Record<string, string> = { post: "create", put: "update", patch: "update", delete: "delete" };
-
-export function nameOperations(operations: Nameable[], { reserved, previous }: NamingOptions): Naming {
-  const names = { ...previous };
-  const taken = new Set(Object.values(names));
-  const keys = new Set(operations.map(({ key }) => key));
-  const details = new Map<string, string>();
-  for (const { key, method } of operations) {
-    const list = key.replace(/\/\{[^}]*\}(\/?)$/, "$1");
-    if (method === "get" && list !== key && keys.has(list)) details.set(list, key);
-  }
+/** Gives every operation a command, in the order of the keys. The rule is explained in docs/naming.md. */
+export function nameOperations(unordered: Nameable[], { context, reserved, previous }: NamingOptions): Naming {
+  const operations = unordered.toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  const stored = storedNames(operations, previous);
+  const drafts = draftNames(operations);
+  const order = precedence(drafts, context, stored);
+  const lists = listsOf(drafts, context);
+  const register = new Register(reserved, (a, b) => lists.get(a) === b || lists.get(b) === a);
+  const clashes = givenNames(operations, stored, register);
+  const details = mergeDetails(drafts, lists, register.names);
   const merged = new Set(details.values());
-  const commands = operations
-    .filter(({ key }) => !merged.has(key))
-    .map(({ key, method, path, tags, fixedName }) => {
-      const words = path.split("/").filter((part) => part && !part.startsWith("{"));
-      const module = kebab(tags[0] ?? words[0] ?? "") || "root";
-      const start = `${reserved.includes(module) ? `${module}-api` : module} ${VERBS[method] ?? "get"}`;
-      const plain = `${start} ${kebab(words.at(-1) ?? "") || module}`;
-      const name = fixedName ?? names[key] ?? (taken.has(plain) ? `${start} ${kebab(key)}` : plain);
-      taken.add(name);
-      names[key] = name;
-      return { name, key, detailKey: details.get(key) };
-    });
-  return { commands, names, clashes: [] };
+  const nameOf = (key: string) => register.names.get(key) ?? register.names.get(details.get(key) ?? "");
+
+  const heads = drafts.filter(({ operation }) => !merged.has(operation.key));
+  separateParents(heads, order);
+  const unnamed = heads.filter(({ operation }) => !nameOf(operation.key));
+  generateNames(unnamed, order, register, rivals(drafts, stored));
+
+  const commands = operations.flatMap(({ key }): Named | [] => {
+    if (merged.has(key)) return [];
+    const name = nameOf(key) ?? "";
+    const detailKey = details.get(key);
+    return detailKey ? { name, key, detailKey } : { name, key };
+  });
+  return { commands, names: nameMap(commands, stored), clashes };
 }
 
-export function effectOf({ method, path }: Nameable): Effect {
-  if (method === "delete") return "destructive";
-  return (method === "get" || method === "head") && !namedAsWrite(path) ? "read" : "write";
+/** Finds who has a name now, or had it once. */
+function rivals(drafts: Draft[], stored: Map<string, string>) {
+  const byKey = new Map(drafts.map((draft) => [draft.operation.key, draft]));
+  const former = new Map([...stored].map(([key, name]) => [name, key]));
+  return (name: string, holder = former.get(name)): Draft | undefined => {
+    if (holder === undefined) return undefined;
+    const [method = "", path = ""] = holder.split(" ");
+    return byKey.get(holder) ?? draftNames([{ key: holder, method: method.toLowerCase(), path, tags: [] }])[0];
+  };
+}
+
+/** Works in rounds, so that a qualified name never takes the place of another operation's plain one. */
+function generateNames(drafts: Draft[], order: Precedence, register: Register, rivalFor: ReturnType<typeof rivals>) {
+  const wanted = groupBy(drafts, (draft) => {
+    while (!register.isOpen(draft.module, draft.verb)) draft.module += "-api";
+    return `${draft.module} ${draft.verb} ${draft.resource}`;
+  });
+  const losers: Draft[] = [];
+  for (const [name, group] of wanted) {
+    for (const draft of group.sort(order)) {
+      const rival = rivalFor(name, register.obstacle(name));
+      if (rival) losers.push(qualify(draft, rival));
+      else register.add(draft.operation.key, name);
+    }
+  }
+  if (losers.length > 0) generateNames(losers, order, register, rivalFor);
+}
+
+/** The names in use, and every name that once was, so that no other operation gets it later. */
+function nameMap(commands: Named[], stored: Map<string, string>): Record<string, string> {
+  const names: Record<string, string> = {};
+  const byName = new Map<string, Named>();
+  for (const command of commands) {
+    names[command.key] = names[command.detailKey ?? command.key] = command.name;
+    byName.set(command.name, command);
+  }
+  for (const [key, name] of stored) {
+    const command = byName.get(name);
+    if (!command) names[key in names ? `RETIRED ${name}` : key] = name;
+    // A list that has lost its detail still shares its name with it, in case it comes back.
+    else if (stored.get(command.key) === name) names[key] ??= name;
+  }
+  return names;
 }

@@ -1,0 +1,62 @@
+import type { Draft } from "./draft.ts";
+import { groupBy, outlineOf, singular } from "./route.ts";
+
+/** For each GET that could be a detail, the key of its list: the GET whose path lacks just its last parameter. */
+export function listsOf(drafts: Draft[], context: string[]): Map<string, string> {
+  const reads = drafts.filter(({ operation, verb }) => operation.method === "get" && verb === "get");
+  const outlines = groupBy(reads, ({ operation }) => outlineOf(operation.path));
+  const lists = new Map<string, string>();
+  for (const [outline, details] of outlines) {
+    for (const { operation, params } of outline.endsWith("/{}") ? details : []) {
+      // Both must take the same arguments, so a context parameter has to be in the same place in each.
+      const list = outlines
+        .get(outline.slice(0, -3))
+        ?.find((list) =>
+          params.every(
+            (param, at) =>
+              param === list.params[at] || ![param, list.params[at]].some((name) => context.includes(name ?? "")),
+          ),
+        );
+      if (list) lists.set(operation.key, list.operation.key);
+    }
+  }
+  return lists;
+}
+
+/** `/user` is no list of `/user/{id}`, and `/files/{owner}` is most often one thing. */
+function looksLikeList({ operation, steps }: Draft): boolean {
+  const last = steps.at(-1);
+  if (last?.picked) return operation.returnsList === true;
+  return operation.returnsList !== false || (last !== undefined && singular(last.word) !== last.word);
+}
+
+/** The detail that merges into each list, by the list's key. Two that already have names merge only if it is one name. */
+export function mergeDetails(
+  drafts: Draft[],
+  lists: Map<string, string>,
+  given: Map<string, string>,
+): Map<string, string> {
+  const details = new Map<string, string>();
+  const byKey = new Map(drafts.map((draft) => [draft.operation.key, draft]));
+  const used = new Set<Draft>();
+  const merge = (wanted: (list: Draft, detail: Draft) => boolean) => {
+    for (const detail of drafts) {
+      const list = byKey.get(lists.get(detail.operation.key) ?? "");
+      if (!list || used.has(list) || used.has(detail) || !wanted(list, detail)) continue;
+      used.add(list).add(detail);
+      details.set(list.operation.key, detail.operation.key);
+    }
+  };
+  const nameOf = ({ operation }: Draft) => given.get(operation.key);
+  const fixed = (draft: Draft) => draft.operation.fixedName !== undefined && nameOf(draft) !== undefined;
+  merge((list, detail) => nameOf(list) !== undefined && nameOf(list) === nameOf(detail));
+  merge(
+    (list, detail) =>
+      !(nameOf(list) && nameOf(detail)) &&
+      !fixed(list) &&
+      !fixed(detail) &&
+      list.module === detail.module &&
+      looksLikeList(list),
+  );
+  return details;
+}
