@@ -1,6 +1,6 @@
 import { kebab } from "../../model/words.ts";
 import { djangoResource, isDjango } from "./django.ts";
-import { dropSharedPrefix, type Route, routeReader, type Step, singular, stepOf } from "./route.ts";
+import { dropSharedPrefix, groupBy, type Route, routeReader, type Step, singular, stepOf } from "./route.ts";
 import type { Nameable } from "./types.ts";
 import { methodVerb, PLAIN_VERBS, type Verb, verbOf } from "./verb.ts";
 
@@ -77,23 +77,24 @@ function ownersOf(drafts: Draft[]): Set<string> {
   );
 }
 
-/** The index after the steps that spell the module (`repos` spells `repository`), or 0 if none does. */
-function afterModule(steps: Step[], module: string): number {
+/** Finds the index after the steps that spell a module (`repos` spells `repository`), or 0 if none does. */
+function moduleFinder(module: string): (steps: Step[]) => number {
   const words = module.split("-").map(singular);
   const spaced = `-${words.join("-")}-`;
   const whole = words.join("");
   const spells = ({ stem }: Step) =>
     spaced.includes(`-${stem}-`) || (stem.length > 2 && whole.startsWith(stem.replaceAll("-", "")));
-  const first = steps.findIndex(spells);
-  if (first < 0) return 0;
-  const end = steps.findIndex((step, at) => at > first && (at >= first + words.length || !spells(step)));
-  return end < 0 ? steps.length : end;
+  return (steps) => {
+    const first = steps.findIndex(spells);
+    if (first < 0) return 0;
+    const end = steps.findIndex((step, at) => at > first && (at >= first + words.length || !spells(step)));
+    return end < 0 ? steps.length : end;
+  };
 }
 
 type Place = Pick<Draft, "resource" | "parents" | "anchored">;
 
-function placeOf({ steps, module }: Draft, owners: Set<string>): Place {
-  const start = afterModule(steps, module);
+function placeOf({ steps, module }: Draft, start: number, owners: Set<string>): Place {
   const above = steps.slice(0, -1);
   const inner = above.findIndex(({ stem, picked }) => picked && !owners.has(stem));
   const isOwner = ({ stem }: Step, at: number) => owners.has(stem) && (inner < 0 || at < inner);
@@ -131,7 +132,10 @@ export function draftNames(operations: Nameable[]): Draft[] {
     };
   });
   const owners = ownersOf(drafts);
-  for (const draft of drafts) Object.assign(draft, placeOf(draft, owners));
+  for (const [module, members] of groupBy(drafts, (draft) => draft.module)) {
+    const after = moduleFinder(module);
+    for (const draft of members) Object.assign(draft, placeOf(draft, after(draft.steps), owners));
+  }
   for (const draft of isDjango(operations) ? drafts : []) {
     const { id = "", method } = draft.operation;
     const resource = djangoResource(id, draft.module);

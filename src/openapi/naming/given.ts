@@ -90,6 +90,8 @@ export function givenNames(operations: Nameable[], stored: Map<string, string>, 
     if (name === undefined || name === stored.get(operation.key)) keep(operation.key);
     return name !== undefined && name !== register.names.get(operation.key);
   });
+  // Those with a name to fall back on go first, before a newcomer can take it.
+  unsettled.sort((a, b) => Number(stored.has(b.key)) - Number(stored.has(a.key)));
   return unsettled.flatMap((operation) => {
     const { key, fixedName } = operation;
     const reason = register.claim(key, fixedNameOf(operation) ?? "");

@@ -1,23 +1,21 @@
 import type { Draft } from "./draft.ts";
 import { groupBy, outlineOf, singular } from "./route.ts";
 
+const sameParams = (list: Draft, detail: Draft) => list.params.every((param, at) => param === detail.params[at]);
+
 /** For each GET that could be a detail, the key of its list: the GET whose path lacks just its last parameter. */
 export function listsOf(drafts: Draft[], context: string[]): Map<string, string> {
   const reads = drafts.filter(({ operation, verb }) => operation.method === "get" && verb === "get");
   const outlines = groupBy(reads, ({ operation }) => outlineOf(operation.path));
+  // Both must take the same arguments, and a context parameter is not one.
+  const contextOf = ({ params }: Draft) =>
+    params.flatMap((param, at) => (context.includes(param) ? [at, param] : [])).join();
   const lists = new Map<string, string>();
   for (const [outline, details] of outlines) {
-    for (const { operation, params } of outline.endsWith("/{}") ? details : []) {
-      // Both must take the same arguments, so a context parameter has to be in the same place in each.
-      const list = outlines
-        .get(outline.slice(0, -3))
-        ?.find((list) =>
-          params.every(
-            (param, at) =>
-              param === list.params[at] || ![param, list.params[at]].some((name) => context.includes(name ?? "")),
-          ),
-        );
-      if (list) lists.set(operation.key, list.operation.key);
+    for (const detail of outline.endsWith("/{}") ? details : []) {
+      const fitting = outlines.get(outline.slice(0, -3))?.filter((list) => contextOf(list) === contextOf(detail));
+      const list = fitting?.find((list) => sameParams(list, detail)) ?? fitting?.[0];
+      if (list) lists.set(detail.operation.key, list.operation.key);
     }
   }
   return lists;
@@ -56,6 +54,7 @@ export function mergeDetails(
       !fixed(list) &&
       !fixed(detail) &&
       list.module === detail.module &&
+      sameParams(list, detail) &&
       looksLikeList(list),
   );
   return details;

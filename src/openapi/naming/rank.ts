@@ -19,12 +19,15 @@ export type Precedence = (a: Draft, b: Draft) => number;
 export function precedence(drafts: Draft[], context: string[], stored: Map<string, string>): Precedence {
   const families = groupBy(drafts, ({ family }) => family);
   const roots = groupBy(drafts, ({ steps }) => steps[0]?.word);
+  const itemFamilies = new Set(drafts.filter(isItem).map(({ family }) => family));
   const merits: ((draft: Draft) => number | boolean)[] = [
     ({ operation, resource }) => stored.get(operation.key)?.endsWith(` ${resource}`) ?? false,
     ({ params }) => params.some((param) => context.includes(param)),
     ({ django, operation }) => django || !operation.deprecated,
     ({ version }) => versionRank(version),
     ({ anchored }) => anchored,
+    // `/orgs/{org}` has no parent to be named by.
+    ({ family, steps }) => steps.length === 1 && itemFamilies.has(family),
     ({ family }) => families.get(family)?.length ?? 0,
     ({ steps }) => -steps.length,
     ({ steps }) => roots.get(steps[0]?.word)?.length ?? 0,

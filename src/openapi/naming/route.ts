@@ -57,6 +57,11 @@ function partsOf(segment: string): string[] {
   });
 }
 
+function pickLast(steps: Step[]): void {
+  const last = steps.at(-1);
+  if (last) last.picked = true;
+}
+
 /** Reads routes. A document repeats its segments many times over, so each is split once. */
 export function routeReader(): (operation: Nameable) => Route {
   const known = new Map<string, Step[]>();
@@ -64,9 +69,8 @@ export function routeReader(): (operation: Nameable) => Route {
     const parts = known.get(segment) ?? partsOf(segment).map((word) => stepOf(word));
     known.set(segment, parts);
     for (const { word, stem } of parts) {
-      const last = steps.at(-1);
       if (word) steps.push({ word, stem, picked: false });
-      else if (last) last.picked = true;
+      else pickLast(steps);
     }
   };
   return ({ path, id = "", tags }) => {
@@ -77,8 +81,9 @@ export function routeReader(): (operation: Nameable) => Route {
     const plain = address.includes(".")
       ? address.replace(EXTENSION, "").replace(NAMESPACE, "").replace(QUALIFIER, "")
       : address;
-    for (const segment of plain.split("/")) {
-      if (VERSION.test(segment)) route.version ||= kebab(segment).replace(/^\d/, "v$&");
+    for (const segment of shapeOf(plain).split("/")) {
+      if (segment === "{}") pickLast(route.steps);
+      else if (VERSION.test(segment)) route.version ||= kebab(segment).replace(/^\d/, "v$&");
       else if (segment) addSegment(route.steps, segment);
     }
     // `/v1/{name}:cancel` says little, and its id `run.projects.jobs.cancel` says all.

@@ -70,7 +70,7 @@ export function verbOf(operation: Nameable, { steps, procedure }: Route): Verb {
 /** What an operation does to the API's data. A POST is never taken for a read, whatever its name. */
 export function effectOf(operation: Nameable): Effect {
   const { method, fixedName } = operation;
-  if (fixedName?.trim().split(/\s+/)[1] === "delete") return "destructive";
+  if (fixedName?.trim().toLowerCase().split(/\s+/)[1] === "delete") return "destructive";
   if ((method === "get" || method === "head") && !writesByGet(operation)) return "read";
   const verb = method === "get" || method === "post" ? verbOf(operation, routeReader()(operation)) : methodVerb(method);
   return verb === "delete" ? "destructive" : "write";
