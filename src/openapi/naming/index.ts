@@ -15,7 +15,7 @@ export function nameOperations(unordered: Nameable[], { context, reserved, previ
   const stored = storedNames(operations, previous);
   const drafts = draftNames(operations);
   const order = precedence(drafts, context, stored);
-  const lists = listsOf(drafts, context);
+  const lists = listsOf(drafts, context, stored);
   const register = new Register(reserved, (a, b) => lists.get(a) === b || lists.get(b) === a);
   const clashes = givenNames(operations, stored, register);
   const details = mergeDetails(drafts, lists, register.names);

@@ -4,7 +4,7 @@ import { groupBy, outlineOf, singular } from "./route.ts";
 const sameParams = (list: Draft, detail: Draft) => list.params.every((param, at) => param === detail.params[at]);
 
 /** For each GET that could be a detail, the key of its list: the GET whose path lacks just its last parameter. */
-export function listsOf(drafts: Draft[], context: string[]): Map<string, string> {
+export function listsOf(drafts: Draft[], context: string[], stored: Map<string, string>): Map<string, string> {
   const reads = drafts.filter(({ operation, verb }) => operation.method === "get" && verb === "get");
   const outlines = groupBy(reads, ({ operation }) => outlineOf(operation.path));
   // Both must take the same arguments, and a context parameter is not one.
@@ -14,7 +14,11 @@ export function listsOf(drafts: Draft[], context: string[]): Map<string, string>
   for (const [outline, details] of outlines) {
     for (const detail of outline.endsWith("/{}") ? details : []) {
       const fitting = outlines.get(outline.slice(0, -3))?.filter((list) => contextOf(list) === contextOf(detail));
-      const list = fitting?.find((list) => sameParams(list, detail)) ?? fitting?.[0];
+      const name = stored.get(detail.operation.key);
+      const list =
+        fitting?.find((list) => name && name === stored.get(list.operation.key)) ??
+        fitting?.find((list) => sameParams(list, detail)) ??
+        fitting?.[0];
       if (list) lists.set(detail.operation.key, list.operation.key);
     }
   }
