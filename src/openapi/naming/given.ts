@@ -32,6 +32,7 @@ export class Register {
   readonly reserved: Set<string>;
   readonly #holders = new Map<string, string>();
   readonly #groups = new Map<string, string>();
+  readonly #shared = new Set<string>();
   readonly #paired: (key: string, other: string) => boolean;
 
   /** `paired` says whether two operations are a list and its detail, which may have one name. */
@@ -67,7 +68,11 @@ export class Register {
         .map((prefix) => this.#holders.get(prefix))
         .find(Boolean);
     const theirs = other && this.names.get(other);
-    if (other && !(theirs === name && this.#paired(key, other))) return `${other} is named "${theirs}"`;
+    if (other) {
+      if (theirs !== name || this.#shared.has(name) || !this.#paired(key, other))
+        return `${other} is named "${theirs}"`;
+      this.#shared.add(name);
+    }
     this.add(key, name);
     return undefined;
   }
