@@ -1,4 +1,35 @@
-import { stemmer } from "stemmer";
 import { splitWords } from "../model/words.ts";
 
-export const termsOf = (text: string): string[] => splitWords(text).map(stemmer);
+export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
+
+/** Words that say little about which command is meant. They are indexed only where a path has them: `/me`. */
+export const FILLER = wordSet(`
+  a an the this that these those it its s t and or but if so than then there here not no
+  is are was were be been being am do does did has have had can could will would should may might must
+  i me my mine we us our you your he she his her they them their someone somebody something anyone everyone
+  what which who whom whose when where why how whether many much some any each every all one another other
+  please want need just also still already yet again only very up out off over back away
+  of for from to in into on onto at by with within about as via
+  specific specified given existing single particular`);
+
+/** Thai, Lao, kana, Han and Hangul, where a space does not mark the end of every word. */
+const UNSPACED = /[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+/g;
+
+const withPair = (character: string, at: number, run: string[]): string =>
+  at ? `${run[at - 1]}${character} ${character}` : character;
+
+/** The words of a text, without accents. A script that has no spaces gives each character and each pair. */
+export function wordsOf(text: string): string[] {
+  if (!/[^ -~]/.test(text)) return splitWords(text);
+  const plain = text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC")
+    .replaceAll("ß", "ss")
+    .replace(/[\s\u2010-\u2027]/g, " ");
+  return splitWords(plain.replace(UNSPACED, (run) => ` ${[...run].map(withPair).join(" ")} `));
+}
+
+/** An English word without its plural or third-person ending. */
+export const singular = (word: string): string =>
+  word.endsWith("s") ? word.replace(/ies$/, "y").replace(/(ss|x|ch|sh)es$|([^su])s$/, "$1$2") : word;
