@@ -1,37 +1,52 @@
-import { stemmer } from "stemmer";
 import { writes } from "../model/command.ts";
 import { ACTIONS, type Action, plainAction } from "./actions.ts";
 import type { SearchEntry } from "./entry.ts";
-import { encodePostings, KEY, NAMES_PER_BLOCK, type Posting, WRITES } from "./layout.ts";
-import { FILLER, singular, wordsOf } from "./terms.ts";
+import { encodePostings, KEY, NAMES_PER_BLOCK, PLURAL, packPosting, WRITES } from "./layout.ts";
+import { FILLER, singular, stemOf, wordsOf } from "./terms.ts";
 
-/** What a word is worth in each field. The title fields say what a command is; the others only mention things. */
-const TITLE = { summary: 1, detail: 0.7, leaf: 0.5, parents: 0.4, id: 0.3, tags: 0.3, name: 0.2 };
-const MENTION = { description: 0.22, inputs: 0.15, choices: 0.15, reply: 0.15 };
-/** A field with more words than this is worth less a word. Fixed, so that separate indexes score alike. */
-const USUAL_LENGTH = { title: 8, description: 20, names: 10 };
+interface Field {
+  weight: number;
+  /** A longer field is worth less a word. This is fixed, and no average, so that separate indexes score alike. */
+  usualLength: number;
+  /** The field only mentions things, where the title fields say what a command is. */
+  mention: boolean;
+}
+
+const titleField = (weight: number): Field => ({ weight, usualLength: 8, mention: false });
+
+const FIELD = {
+  summary: titleField(1),
+  detail: titleField(0.7),
+  leaf: titleField(0.5),
+  parents: titleField(0.4),
+  id: titleField(0.3),
+  tags: titleField(0.3),
+  name: titleField(0.2),
+  description: { weight: 0.22, usualLength: 20, mention: true },
+  names: { weight: 0.15, usualLength: 10, mention: true },
+};
+
 /** The weight at which a stem has half its full strength. */
 const SATURATION = 0.6;
 /** What a mention adds to a stem's frequency, where a title adds 1. */
 const MENTION_FREQUENCY = 0.3;
 /** What a parent's word counts for in a path, where a word of the last segment counts 1. */
 const PARENT_SHARE = 0.55;
-const COST_PER_SEGMENT = 0.03;
+const COST_PER_SEGMENT = 0.05;
 const DEPRECATED = 0.8;
 /** Later prose is about permissions and limits more than about what the command does. */
-const DESCRIPTION_CHARACTERS = 300;
-/** A stem keeps only its strongest postings, so that a search takes no longer on a huge API. */
-const MOST_POSTINGS = 1000;
+const DESCRIPTION_CHARACTERS = 240;
 
 interface Term {
   frequency: number;
-  postings: Draft[];
-}
-
-interface Draft extends Posting {
+  postings: number[];
+  /** The rest describes the term in the entry that is being read. */
+  id: number;
   weight: number;
+  share: number;
+  place: number;
   /** The last field that added to the weight: a field counts a stem once. */
-  field?: Word[];
+  field: number;
 }
 
 interface Word {
@@ -56,8 +71,8 @@ type Read = (text: string) => Word[];
 
 /** Builds the index that `rank` searches, as pairs for a key-value store. */
 export function buildIndex(entries: SearchEntry[]): Map<string, Uint8Array> {
-  const terms = memo<Term>(() => ({ frequency: 0, postings: [] }));
-  const words = memo<Word>((text) => ({ text, term: terms.get(stemmer(text)), filler: FILLER.has(text), titles: 0 }));
+  const terms = memo<Term>(() => ({ frequency: 0, postings: [], id: -1, weight: 0, share: 0, place: 0, field: 0 }));
+  const words = memo<Word>((text) => ({ text, term: terms.get(stemOf(text)), filler: FILLER.has(text), titles: 0 }));
   const texts = memo((text) => wordsOf(text).map(words.get));
   const content = memo((text) => texts.get(text).filter(({ filler }) => !filler));
   const kinds = Uint8Array.from(entries, (entry, id) => {
@@ -71,8 +86,7 @@ export function buildIndex(entries: SearchEntry[]): Map<string, Uint8Array> {
     [KEY.vocabulary, Buffer.from(vocabularyOf([...words.made.values()]))],
   ]);
   for (const [stem, { frequency, postings }] of terms.made) {
-    if (postings.length > MOST_POSTINGS) postings.sort((a, b) => b.strength + b.share - a.strength - a.share);
-    if (postings.length) index.set(KEY.postings(stem), encodePostings(frequency, postings.slice(0, MOST_POSTINGS)));
+    if (postings.length) index.set(KEY.postings(stem), encodePostings(frequency, postings));
   }
   for (let id = 0; id < entries.length; id += NAMES_PER_BLOCK) {
     const names = entries.slice(id, id + NAMES_PER_BLOCK).map(({ name }) => name);
@@ -124,52 +138,50 @@ function actionOf({ name, method, effect }: SearchEntry, { verb, leaf }: Title):
   return acts ? "act" : (stated ?? "act");
 }
 
+/** An entry's words by field, the title fields first. */
+function fieldsOf(entry: SearchEntry, { summary, leaf, parents }: Title, read: Read): [Field, Word[]][] {
+  const detail = read(prose(entry.detail?.summary)).filter(({ term }) => !summary.some((word) => word.term === term));
+  return [
+    [FIELD.summary, summary],
+    [FIELD.detail, detail],
+    [FIELD.leaf, leaf],
+    [FIELD.parents, parents],
+    [FIELD.id, read(entry.operationId ?? "")],
+    [FIELD.tags, readEach(entry.tags ?? [], read)],
+    [FIELD.name, readEach(entry.name.split(" "), read)],
+    [FIELD.description, readEach([prose(entry.description), prose(entry.detail?.description)], read)],
+    [FIELD.names, readEach(entry.inputs, read)],
+    [FIELD.names, readEach(entry.choices, read)],
+    [FIELD.names, readEach(entry.replyFields, read)],
+  ];
+}
+
 /** Adds the entry's postings to its words' terms. */
 function post(entry: SearchEntry, id: number, title: Title, read: Read): void {
-  const drafts: Draft[] = [];
-  const draftOf = ({ term }: Word, frequency = 1): Draft => {
-    const last = term.postings[term.postings.length - 1];
-    if (last?.id === id) return last;
-    const draft = { id, strength: 0, share: 0, place: 0, weight: 0, field: undefined };
-    term.frequency += frequency;
-    term.postings.push(draft);
-    drafts.push(draft);
-    return draft;
-  };
-  const add = (field: Word[], weight: number, usual: number, frequency: number): void => {
-    const each = weight * Math.min(1, Math.sqrt(usual / field.length));
-    for (const word of field) {
-      const draft = draftOf(word, frequency);
-      if (draft.field !== field) draft.weight += each;
-      draft.field = field;
-      if (frequency === 1) word.titles++;
+  const terms: Term[] = [];
+  fieldsOf(entry, title, read).forEach(([{ weight, usualLength, mention }, words], field) => {
+    const each = weight * Math.min(1, Math.sqrt(usualLength / words.length));
+    for (const word of words) {
+      const { term } = word;
+      if (term.id !== id) {
+        term.id = id;
+        term.weight = term.share = term.place = 0;
+        term.frequency += mention ? MENTION_FREQUENCY : 1;
+        terms.push(term);
+      } else if (term.field === field) continue;
+      term.field = field;
+      term.weight += each;
+      if (!mention) word.titles++;
     }
-  };
-  const addTitle = (field: Word[], weight: number) => add([...field], weight, USUAL_LENGTH.title, 1);
-  const addNames = (names: string[], weight: number) =>
-    add(readEach(names, read), weight, USUAL_LENGTH.names, MENTION_FREQUENCY);
-
-  const { summary, leaf, parents, depth } = title;
-  const detail = read(prose(entry.detail?.summary)).filter(({ term }) => !summary.some((word) => word.term === term));
-  addTitle(summary, TITLE.summary);
-  addTitle(detail, TITLE.detail);
-  addTitle(leaf, TITLE.leaf);
-  addTitle(parents, TITLE.parents);
-  addTitle(read(entry.operationId ?? ""), TITLE.id);
-  addTitle(readEach(entry.tags ?? [], read), TITLE.tags);
-  addTitle(readEach(entry.name.split(" "), read), TITLE.name);
-  const description = readEach([prose(entry.description), prose(entry.detail?.description)], read);
-  add(description, MENTION.description, USUAL_LENGTH.description, MENTION_FREQUENCY);
-  addNames(entry.inputs, MENTION.inputs);
-  addNames(entry.choices, MENTION.choices);
-  addNames(entry.replyFields, MENTION.reply);
-
-  summary.forEach((word, at) => {
-    draftOf(word).place ||= at + 1;
   });
-  for (const [word, share] of sharesOf(title)) draftOf(word).share += 255 * share;
-  const standing = (entry.deprecated ? DEPRECATED : 1) / (1 + COST_PER_SEGMENT * depth);
-  for (const draft of drafts) draft.strength = (255 * standing * draft.weight) / (draft.weight + SATURATION);
+  title.summary.slice(0, PLURAL - 1).forEach(({ term, text }, at) => {
+    term.place ||= (at + 1) | (singular(text) === text ? 0 : PLURAL);
+  });
+  addShares(title);
+
+  const standing = (entry.deprecated ? DEPRECATED : 1) / (1 + COST_PER_SEGMENT * title.depth);
+  for (const { postings, place, share, weight } of terms)
+    postings.push(packPosting(id, place, 255 * share, (255 * standing * weight) / (weight + SATURATION)));
 }
 
 // `flatMap` is several times slower, and this runs for every name of every entry.
@@ -180,21 +192,21 @@ function readEach(texts: string[], read: Read): Word[] {
 }
 
 /** Divides 1 among the words that a question would have to use to account for the whole title. */
-function sharesOf({ summary, verb, leaf, parents }: Title): [Word, number][] {
-  const said = new Map<Word, number>();
-  for (const word of summary) if (word !== verb) said.set(word, 1);
-  const path = new Map<Word, number>();
-  for (const word of parents) if (!plainAction(word.text)) path.set(word, PARENT_SHARE);
-  for (const word of leaf) if (!plainAction(word.text)) path.set(word, 1);
+function addShares({ summary, verb, leaf, parents }: Title): void {
+  const said = new Map<Term, number>();
+  for (const word of summary) if (word !== verb) said.set(word.term, 1);
+  const path = new Map<Term, number>();
+  for (const { text, term } of parents) if (!plainAction(text)) path.set(term, PARENT_SHARE);
+  for (const { text, term } of leaf) if (!plainAction(text)) path.set(term, 1);
 
   const halves = [said, path].filter(({ size }) => size);
-  const shares: [Word, number][] = [];
   for (const half of halves) {
     let total = 0;
     for (const part of half.values()) total += part;
-    for (const [word, part] of half) shares.push([word, part / total / halves.length]);
+    half.forEach((part, term) => {
+      term.share += part / total / halves.length;
+    });
   }
-  return shares;
 }
 
 function vocabularyOf(words: Word[]): string {

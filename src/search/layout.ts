@@ -6,7 +6,7 @@ export const KEY = {
   vocabulary: "v",
   /** A JSON array of the names in this entry's block. */
   names: (id: number) => `n${Math.floor(id / NAMES_PER_BLOCK)}`,
-  /** How many entries have the stem, as a float, and then their postings. */
+  /** How many entries have the stem, as a float, and then their postings, the strongest first. */
   postings: (stem: string) => `t${stem}`,
 };
 
@@ -14,31 +14,25 @@ export const NAMES_PER_BLOCK = 16;
 export const WRITES = 0x80;
 export const POSTINGS_START = 4;
 
-/** A posting: three bytes of id (the lowest first), then a byte each of strength, share and place. */
+/**
+ * A posting is one stem in one entry. Its bytes are the entry's id (three, the lowest first); the stem's place in the
+ * summary, from 1, or 0, with the `PLURAL` bit; its share of the summary and path, out of 255; and its strength, out of 255.
+ */
 export const POSTING_BYTES = 6;
+export const PLURAL = 0x80;
 
-/** One stem in one entry. */
-export interface Posting {
-  id: number;
-  /** How prominent the stem is, from 0 to 255. */
-  strength: number;
-  /** How much of the entry's summary and path it makes up, from 0 to 255. */
-  share: number;
-  /** Its place in the summary, counted from 1; 0 if it is not there. */
-  place: number;
-}
+/** A posting as one number, which costs no allocation and sorts by strength. */
+export const packPosting = (id: number, place: number, share: number, strength: number): number =>
+  id + 2 ** 24 * (place | (share << 8) | (strength << 16));
 
-export function encodePostings(frequency: number, postings: Posting[]): Uint8Array {
-  const bytes = Buffer.allocUnsafe(POSTINGS_START + postings.length * POSTING_BYTES);
+/** A stem keeps only its strongest postings, so that a search takes no longer on a huge API. */
+const MOST_POSTINGS = 1000;
+
+export function encodePostings(frequency: number, postings: number[]): Uint8Array {
+  const kept = new Float64Array(postings).sort().reverse().subarray(0, MOST_POSTINGS);
+  const bytes = Buffer.allocUnsafe(POSTINGS_START + kept.length * POSTING_BYTES);
   let at = bytes.writeFloatLE(frequency);
-  for (const { id, strength, share, place } of postings) {
-    bytes[at++] = id;
-    bytes[at++] = id >> 8;
-    bytes[at++] = id >> 16;
-    bytes[at++] = strength;
-    bytes[at++] = share;
-    bytes[at++] = place;
-  }
+  for (const posting of kept) at = bytes.writeUIntLE(posting, at, POSTING_BYTES);
   return bytes;
 }
 

@@ -17,34 +17,20 @@ export const LEXICON = `
  waf = web application firewall
  acl = access control list
  kv = key value
- repo repository
- org organization organisation
- app application
- config configuration setting preference
- env environment
- var variable
- db database
- cert certificate
+ configuration setting preference
  auth authentication authorization
- admin administrator
- info information detail metadata
- stat statistic metric analytics insight
+ information detail metadata
+ statistic metric analytics insight
  doc document
- msg message
- k8s kubernetes
  pic picture photo image
- dir directory folder
+ directory folder
  spec specification
  ref reference
- param parameter
  id identifier
  sync synchronize resync
  webhook hook callback
  ssl tls
- color colour
- license licence
- catalog catalogue
- favorite favourite star bookmark like
+ favorite star bookmark like
  search find query lookup
  look-up look-for locate keyword > search find query
  copy clone duplicate

@@ -1,8 +1,7 @@
-import { stemmer } from "stemmer";
 import { type Action, intentOf, isVerb, PLAIN_VERBS, plainAction, reverses } from "./actions.ts";
 import { LEXICON } from "./lexicon.ts";
 import { respell } from "./spelling.ts";
-import { FILLER, singular, wordSet, wordsOf } from "./terms.ts";
+import { FILLER, singular, spelledOut, stemOf, wordSet, wordsOf } from "./terms.ts";
 
 /** One thing that a question mentions. */
 export interface Concept {
@@ -13,10 +12,13 @@ export interface Concept {
   weight: number;
   /** A command is no worse for lacking it. */
   optional: boolean;
+  plural?: boolean;
 }
 
 export interface Question {
   intent?: Action;
+  /** The stem of the leading word, unless it is a plain verb. */
+  verb?: string;
   concepts: Concept[];
 }
 
@@ -27,7 +29,7 @@ export interface Known {
 }
 
 const NEARNESS = { related: 0.72, ofFiller: 0.4, filler: 0.3 };
-const WEIGHT = { plainVerb: 0.3, spelledOut: 0.7, respelled: 0.7 };
+const WEIGHT = { plainVerb: 0.3, longForm: 0.7, respelled: 0.7 };
 const MOST_WORDS = 32;
 const PREAMBLE = /^\s*(how (do|can|would) (i|we|you)|how to|(i|we) (want|need|would like) to|can you|please)\s+/i;
 const PARTICLES = wordSet("up out off on back down over in");
@@ -37,12 +39,13 @@ export function readQuestion(query: string, known: Known): Question {
   const typed = wordsOf(query.replace(PREAMBLE, "")).slice(0, MOST_WORDS);
   const words = typed.map((word, at) => {
     const joined = [`${typed[at - 1]}${word}`, `${word}${typed[at + 1]}`];
-    const understood = FILLER.has(word) || isVerb(word) || known.has(stemmer(word)) || linesFor(word).length;
-    if (understood || joined.some((pair) => known.has(stemmer(pair)))) return word;
+    const understood = FILLER.has(word) || isVerb(word) || known.has(stemOf(word)) || linesFor(word).length;
+    if (understood || joined.some((pair) => known.has(stemOf(pair)))) return word;
     return respell(word, `${known.vocabulary()} ${PLAIN_VERBS} `) ?? word;
   });
   const concepts = words.flatMap((word, at) => conceptsAt(words, at, word === typed[at] ? 1 : WEIGHT.respelled));
-  return { intent: intentOf(words), concepts };
+  const verb = concepts[0]?.optional ? undefined : concepts[0]?.stem;
+  return { intent: intentOf(words), verb, concepts };
 }
 
 /** The concept of one word, followed by those of the words that it is short for. */
@@ -52,7 +55,7 @@ function conceptsAt(words: string[], at: number, trust: number): Concept[] {
   const filler = FILLER.has(word);
   const senses = new Map<string, number>();
   const add = (sense: string, nearness: number) => {
-    const stem = stemmer(sense);
+    const stem = stemOf(sense);
     senses.set(stem, Math.max(nearness, senses.get(stem) ?? 0));
   };
 
@@ -70,15 +73,21 @@ function conceptsAt(words: string[], at: number, trust: number): Concept[] {
   if (at < 2 && !filler && reverses(words))
     for (const verb of [word, ...related]) add(verb.startsWith("un") ? verb.slice(2) : `un${verb}`, NEARNESS.related);
 
-  const plainVerb = !phrases.length && (word === "new" || (at === 0 && plainAction(word)));
+  const plainVerb = !phrases.length && (at === 0 || word === "new") && plainAction(word) !== undefined;
   const weight = trust * (plainVerb ? WEIGHT.plainVerb : 1);
-  const spelledOut = lines.filter((line) => line.includes("=")).flatMap(meaningsIn);
+  const longForm = lines.filter((line) => line.includes("=")).flatMap(meaningsIn);
   return [
-    { stem: stemmer(word), senses, weight, optional: filler && !phrases.length },
-    ...spelledOut.map(stemmer).map((stem) => ({
+    {
+      stem: stemOf(word),
+      plural: word !== singular(word),
+      senses,
+      weight,
+      optional: plainVerb || (filler && !phrases.length),
+    },
+    ...longForm.map(stemOf).map((stem) => ({
       stem,
       senses: new Map([[stem, 1]]),
-      weight: WEIGHT.spelledOut,
+      weight: WEIGHT.longForm,
       optional: false,
     })),
   ];
@@ -98,7 +107,8 @@ function linesWith(word: string): string[] {
 /** The lines of the first form of a word that has any: stopping, stopp, stoppe, stop. */
 function linesFor(word: string): string[] {
   const root = word.replace(/(...)(ing|ed)$/, "$1");
-  const forms = root === word ? [word, singular(word)] : [word, root, `${root}e`, root.replace(/(.)\1$/, "$1")];
+  const forms =
+    root === word ? [spelledOut(word), singular(word)] : [word, root, `${root}e`, root.replace(/(.)\1$/, "$1")];
   return [...new Set(forms)].map(linesWith).find((lines) => lines.length) ?? [];
 }
 

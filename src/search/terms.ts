@@ -1,3 +1,4 @@
+import { stemmer } from "stemmer";
 import { splitWords } from "../model/words.ts";
 
 export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
@@ -33,3 +34,34 @@ export function wordsOf(text: string): string[] {
 /** An English word without its plural or third-person ending. */
 export const singular = (word: string): string =>
   word.endsWith("s") ? word.replace(/ies$/, "y").replace(/(ss|x|ch|sh)es$|([^su])s$/, "$1$2") : word;
+
+/** Other ways to write a word. A summary often has one and its path the other. */
+const SAME_WORD = new Map(
+  Object.entries({
+    admin: "administrator",
+    app: "application",
+    catalogue: "catalog",
+    cert: "certificate",
+    colour: "color",
+    config: "configuration",
+    db: "database",
+    dir: "directory",
+    env: "environment",
+    favourite: "favorite",
+    info: "information",
+    k8s: "kubernetes",
+    licence: "license",
+    msg: "message",
+    org: "organization",
+    organisation: "organization",
+    param: "parameter",
+    repo: "repository",
+    stat: "statistic",
+    var: "variable",
+  }),
+);
+
+export const spelledOut = (word: string): string => SAME_WORD.get(word) ?? SAME_WORD.get(singular(word)) ?? word;
+
+/** The form under which a word is indexed. */
+export const stemOf = (word: string): string => stemmer(spelledOut(word));
