@@ -1,3 +1,4 @@
+import type { HttpRequest } from "./http.ts";
 import type { Operation } from "./operation.ts";
 
 /** JSON Schema 2020-12, as far as Reins reads it. Documents in older dialects are brought to this form. */
@@ -74,6 +75,21 @@ export interface Body {
   /** The body is one document from `--input`, `--input-file` or stdin, and its fields have no flags. */
   document?: boolean;
 }
+
+/** A command's input, typed by its schemas. */
+export interface Args {
+  params: Map<Parameter, unknown>;
+  /** The body's value. A field that is a file holds an `Upload`. */
+  body?: unknown;
+  /** The body as it was given, where it can be sent untouched. */
+  raw?: HttpRequest["body"];
+  /** The media type chosen for the body. */
+  content?: Content;
+}
+
+/** Parameter values by name. */
+export const namedValues = ({ params }: Args): Record<string, unknown> =>
+  Object.fromEntries([...params].map(([{ name }, value]) => [name, value]));
 
 /** A command as lists and search results show it. */
 export interface CommandSummary {

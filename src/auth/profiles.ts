@@ -1,0 +1,30 @@
+import { join } from "node:path";
+import { type Stored, stored } from "../host/stored.ts";
+import { ConfigError } from "../model/errors.ts";
+import { isObject, own } from "../model/json.ts";
+import { listed } from "../model/nearest.ts";
+
+export interface Profile {
+  baseUrl?: string;
+}
+
+export type NamedProfile = Profile & { name: string };
+
+export const profileStore = (state: string): Stored<{ profiles: Record<string, Profile> }> =>
+  stored(
+    join(state, "profiles.json"),
+    1,
+    ({ profiles }) => isObject(profiles) && Object.values(profiles).every(isObject),
+  );
+
+export async function findProfile(state: string, name: string, bin: string): Promise<NamedProfile> {
+  const { profiles = {} } = (await profileStore(state).read()) ?? {};
+  const profile = own(profiles, name);
+  if (profile) return { ...profile, name };
+  const names = Object.keys(profiles);
+  throw new ConfigError({
+    subtype: "unknown_profile",
+    message: `There is no profile "${name}".${names.length ? ` There is: ${listed(names)}.` : ""}`,
+    hint: `${bin} profile set --help`,
+  });
+}

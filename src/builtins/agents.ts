@@ -1,0 +1,15 @@
+import { frontMatter, guide } from "../manual/guide.ts";
+import { manualOf } from "../run/manual.ts";
+import { builtin, toggle } from "./builtin.ts";
+
+const agents = builtin({
+  name: "agents",
+  summary: "Print the guide for AI agents",
+  inputs: { skill: toggle("Add front matter, so that it can be saved as a SKILL.md") },
+  async run({ session }, { skill }) {
+    const manual = await manualOf(session);
+    return { text: skill ? `${frontMatter(manual)}\n\n${guide(manual)}` : guide(manual) };
+  },
+});
+
+export const commands = [agents];

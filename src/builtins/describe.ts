@@ -1,0 +1,65 @@
+import { describeCommand } from "../manual/describe.ts";
+import { briefOf } from "../manual/usage.ts";
+import type { Command } from "../run/app.ts";
+import {
+  findCommand,
+  findOperation,
+  isVisible,
+  listCommands,
+  modulesOf,
+  orAfterLook,
+  requireOperation,
+} from "../run/commands.ts";
+import { readOnlyError } from "../run/policy.ts";
+import type { Session } from "../run/session.ts";
+import { builtin, rest, text, toggle } from "./builtin.ts";
+
+const describe = builtin({
+  name: "describe",
+  summary: "Show a command's inputs and reply, or list commands",
+  description: "With no words it lists the modules, and with a command's first words the commands under them.",
+  inputs: {
+    words: rest('A command, its first words, an operation id, or "GET /path"'),
+    at: text("Open one part, such as body.address, parameters.state or returns.user"),
+    full: toggle("Leave nothing out"),
+    all: toggle("List every command but the built-ins"),
+  },
+  async run({ session }, { words, at, full, all }) {
+    const details = (command: Command) => describeCommand(command, { bin: session.app.bin, at, full });
+    const typed = words.join(" ");
+    if (!typed && !all) {
+      return {
+        data: modulesOf(session, await session.catalog()).map(({ name, commands, description }) => ({
+          module: name,
+          commands,
+          description,
+        })),
+      };
+    }
+    const found = all ? await listCommands(session, typed) : await orAfterLook(session, () => lookUp(session, typed));
+    if (!found && /^\S+$|^[a-z]+ \//i.test(typed) && /[A-Z_./]/.test(typed)) await requireOperation(session, typed);
+    if (!found) throw await (await import("../run/unknown-command.ts")).unknownCommand(session, typed.split(" "));
+    if (!Array.isArray(found)) {
+      if (!isVisible(session, found)) throw readOnlyError(`"${found.name}"`);
+      return { data: details(found) };
+    }
+    if (!full) return { data: found.map((one) => (all ? briefOf(one) : { command: one.name, summary: one.summary })) };
+    const commands = await Promise.all(found.map(({ name }) => findCommand(session, [name])));
+    return { data: commands.flatMap((one) => (one ? [describeCommand(one.command, { bin: session.app.bin })] : [])) };
+  },
+});
+
+/** A command by its words or its operation, or else the commands under those words. */
+async function lookUp(session: Session, typed: string) {
+  const named = (await findCommand(session, typed.split(" ")))?.command;
+  if (named && !named.unhooked) return named;
+  const under = named ? [] : await listCommands(session, typed);
+  if (under.length) return under;
+  // An operation's id may be a built-in's word, and a built-in has --help.
+  const operation = await findOperation(session, named?.forward ? typed.replace(/^\S+ /, "") : typed).catch((error) => {
+    if (!named) throw error;
+  });
+  return operation ? (await findCommand(session, [operation.name]))?.command : named;
+}
+
+export const commands = [describe];

@@ -1,0 +1,62 @@
+import { toError } from "../model/errors.ts";
+import type { Problem } from "../model/operation.ts";
+import { contextValues } from "../run/context.ts";
+import type { Session } from "../run/session.ts";
+import { builtin, toggle } from "./builtin.ts";
+
+const SHOWN = 25;
+
+const doctor = builtin({
+  name: "doctor",
+  summary: "Show what is wrong with the document, the set-up and the credentials",
+  inputs: { all: toggle(`List more than the first ${SHOWN} problems`) },
+  async run({ session }, { all }) {
+    const problems: Problem[] = [];
+    /** A check that throws has found a problem. */
+    const check = <T>(where: string, action: () => Promise<T>) =>
+      action().catch((thrown) => {
+        const { message, hint } = toError(thrown);
+        problems.push({ level: "error", where, message, fix: hint ?? "Mend what the message names." });
+      });
+
+    const catalog = await check("document", () => session.catalog());
+    const endpoint = await check("base URL", () => session.endpoint());
+    await check("context", async () => problems.push(...(await missingContext(session))));
+    const stale = session.staleness();
+    if (stale)
+      problems.push({
+        level: "error",
+        where: "document",
+        message: stale,
+        fix: `Mend it, and run: ${session.app.bin} refresh`,
+      });
+
+    const found = [...problems, ...(catalog?.problems() ?? [])].sort((a, b) => a.level.localeCompare(b.level));
+    const left = all ? 0 : Math.max(found.length - SHOWN, 0);
+    return {
+      data: session.secrets.redact({
+        healthy: found.every(({ level }) => level !== "error"),
+        document: session.app.document?.source,
+        base_url: endpoint?.url,
+        commands: (catalog?.meta.commands ?? 0) + session.app.commands.size,
+        read_only: session.readOnly,
+        problems: found.slice(0, found.length - left),
+        more: left ? `${left} more: ${session.app.bin} doctor --all` : undefined,
+      }),
+    };
+  },
+});
+
+async function missingContext(session: Session): Promise<Problem[]> {
+  const values = await contextValues(session, {});
+  return session.app.context
+    .filter((name) => !Object.hasOwn(values, name))
+    .map((name) => ({
+      level: "warning",
+      where: "context",
+      message: `${name} is not set.`,
+      fix: `${session.app.bin} context set ${name} VALUE`,
+    }));
+}
+
+export const commands = [doctor];

@@ -1,0 +1,77 @@
+import { urlFor, withInputs } from "../http/build.ts";
+import { pagerOf } from "../http/paging/pager.ts";
+import { namedValues, type Parameter } from "../model/command.ts";
+import { ValidationError } from "../model/errors.ts";
+import { originOf } from "../model/http.ts";
+import type { Command } from "../run/app.ts";
+import { confirm } from "../run/call.ts";
+import { findOperation } from "../run/commands.ts";
+import { replyOrList } from "../run/listing.ts";
+import { admit, routeOf } from "../run/policy.ts";
+
+const argument = (name: string, description: string, pattern?: string): Parameter => ({
+  ...{ name, description, in: "args", positional: true, required: true },
+  schema: { type: "string", pattern },
+});
+
+const request: Command = {
+  name: "request",
+  summary: "Send a call that the document lacks",
+  description: "Add inputs with --query.NAME, --header, --json-body or --body-file. Policy and paging apply as usual.",
+  parameters: [
+    argument("method", "GET, POST, …", "^[A-Za-z-]+$"),
+    argument("path", "What follows the base URL, with any query"),
+  ],
+  body: {
+    content: [
+      { mediaType: "application/json", schema: {} },
+      { mediaType: "*/*", schema: {} },
+    ],
+  },
+  resolve: () => undefined,
+  dryRun: "request",
+  open: true,
+  async run(call, args) {
+    const { session, line } = call;
+    const given = namedValues({ params: new Map([...args.params].filter(([parameter]) => parameter.in === "args")) });
+    const base = (await session.endpoint()).url;
+    const start = { method: `${given.method}`.toUpperCase(), url: urlFor(base, `${given.path}`), headers: {} };
+    if (originOf(start.url) !== originOf(base)) {
+      throw new ValidationError({
+        subtype: "invalid_path",
+        message: `request reaches only ${originOf(base)}.`,
+        hint: "Give a path.",
+      });
+    }
+    const built = await withInputs(start, args, { resolve: request.resolve, objectQuery: session.app.objectQuery });
+    const isRead = await admit(call, built);
+
+    // Where the document does know the call, its word on confirmation, credentials and paging holds.
+    const route = await routeOf(session, built);
+    const known =
+      route?.command && built.method !== "HEAD"
+        ? await findOperation(session, `${built.method} ${route.path}`)
+        : undefined;
+    const overridden = Object.entries(line.flags.header ?? {}).some(
+      ([name, value]) => /method/.test(name) && /^delete$/i.test(value),
+    );
+    if (
+      !line.flags["dry-run"] &&
+      (known?.confirm || (session.app.confirm && (built.method === "DELETE" || overridden)))
+    ) {
+      await confirm(call, `send ${built.method} ${given.path}`);
+    }
+    const inQuery = [...new URL(built.url).searchParams.keys()].map(
+      (name): Parameter => ({ name, in: "query", schema: {} }),
+    );
+    const pager = () =>
+      pagerOf(known ?? { parameters: inQuery, resolve: request.resolve }, known?.operation?.paging, isRead);
+    return replyOrList(call, built, pager, {
+      operation: known?.operation,
+      primary: true,
+      idempotent: known?.idempotent,
+    });
+  },
+};
+
+export const commands = [request];

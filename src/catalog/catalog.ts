@@ -1,0 +1,95 @@
+import type { OpenFile } from "../host/files.ts";
+import type { CommandSummary, Lookup, Module, Resolve, Schema } from "../model/command.ts";
+import type { Api, Operation, Problem } from "../model/operation.ts";
+import { readPack } from "./pack.ts";
+import { matchRoutes, type Route } from "./routes.ts";
+
+/** A generated command, as it is stored. */
+export interface CommandRecord {
+  name: string;
+  operation: Operation;
+  detail?: Operation;
+}
+
+/** Where an operation id or key leads. */
+export interface OperationRef {
+  command: string;
+  key: string;
+}
+
+/** A local file as it was when it was read. */
+export type Stamp = [path: string, mark: string];
+
+export interface CatalogMeta {
+  /** The build of Reins and the settings that made it. With any others it is made again. */
+  recipe: string;
+  api: Api;
+  baseUrl?: string;
+  commands: number;
+  stamps: Stamp[];
+  /** For a conditional request, and to tell an unchanged download. */
+  etag?: string;
+  lastModified?: string;
+  digest?: string;
+}
+
+/** The prefixes of a catalog's keys. */
+export const KEYS = {
+  meta: "meta",
+  modules: "modules",
+  problems: "problems",
+  ids: "ids",
+  command: "c:",
+  module: "m:",
+  operation: "o:",
+  route: "r:",
+  schema: "s:",
+  index: "x:",
+} as const;
+
+/** A compiled document. Each method reads only what it returns. */
+export interface Catalog {
+  meta: CatalogMeta;
+  file: OpenFile;
+  command(name: string): CommandRecord | undefined;
+  modules(): Module[];
+  list(module: string): CommandSummary[];
+  /** By operation id, which a document may repeat, or by `GET /path`. */
+  operations(idOrKey: string): OperationRef[];
+  operationIds(): string[];
+  /** The operations that a request may be for, the best first. `target` is its path and query below the base URL. */
+  match(method: string, target: string): Route[];
+  problems(): Problem[];
+  resolve: Resolve;
+  index: Lookup;
+}
+
+export function openCatalog(file: OpenFile): Catalog | undefined {
+  const lookup = readPack(file);
+  if (!lookup) return undefined;
+  const values = new Map<string, unknown>();
+  function get<T>(key: string): T | undefined {
+    if (values.has(key)) return values.get(key) as T;
+    const bytes = lookup?.(key);
+    // Misses are not kept: a gateway's callers choose the keys.
+    return bytes && (values.set(key, JSON.parse(`${bytes}`)).get(key) as T);
+  }
+
+  const meta = get<CatalogMeta>(KEYS.meta);
+  return (
+    meta && {
+      meta,
+      file,
+      command: (name) => get<CommandRecord>(KEYS.command + name),
+      modules: () => get<Module[]>(KEYS.modules) ?? [],
+      list: (module) => get<CommandSummary[]>(KEYS.module + module) ?? [],
+      operations: (idOrKey) => get<OperationRef[]>(KEYS.operation + idOrKey) ?? [],
+      operationIds: () => get<string[]>(KEYS.ids) ?? [],
+      match: (method, target) =>
+        matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
+      problems: () => get<Problem[]>(KEYS.problems) ?? [],
+      resolve: (ref) => get<Schema>(KEYS.schema + ref),
+      index: (key) => lookup(KEYS.index + key),
+    }
+  );
+}

@@ -1,0 +1,77 @@
+/**
+ * A hash table in a file, so that reading one value costs the same however many there are.
+ *
+ * Header: magic, slot count, file size. Slots: hash, offset and length of an entry, probed in a line; the table runs
+ * on past its last slot, so nothing wraps. Entry: key length, key, value. Every number is 32 bits, little-endian.
+ */
+import type { OpenFile } from "../host/files.ts";
+import type { Lookup } from "../model/command.ts";
+
+const MAGIC = 0x31534e52;
+const HEADER = 12;
+const SLOT = 12;
+const SLOTS_A_READ = 8;
+
+/** FNV-1a, with a last mix so that keys which differ only at the end spread well. */
+export function hashOf(key: string): number {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
+  return (hash ^ (hash >>> 15)) >>> 0;
+}
+
+export function writePack(entries: Map<string, string | Uint8Array>): Buffer {
+  const slotCount = entries.size * 2 + 1;
+  const tableEnd = HEADER + SLOT * (slotCount + entries.size + SLOTS_A_READ);
+  let size = tableEnd;
+  for (const [key, value] of entries) size += 4 + Buffer.byteLength(key) + Buffer.byteLength(value);
+
+  const pack = Buffer.alloc(size);
+  for (const [index, field] of [MAGIC, slotCount, size].entries()) pack.writeUInt32LE(field, index * 4);
+  let offset = tableEnd;
+  for (const [key, value] of entries) {
+    const keyLength = pack.write(key, offset + 4);
+    pack.writeUInt32LE(keyLength, offset);
+    const start = offset + 4 + keyLength;
+    if (typeof value !== "string") pack.set(value, start);
+    const end = start + (typeof value === "string" ? pack.write(value, start) : value.length);
+
+    const hash = hashOf(key);
+    let slot = HEADER + SLOT * (hash % slotCount);
+    while (pack.readUInt32LE(slot + 4)) slot += SLOT;
+    pack.writeUInt32LE(hash, slot);
+    pack.writeUInt32LE(offset, slot + 4);
+    pack.writeUInt32LE(end - offset, slot + 8);
+    offset = end;
+  }
+  return pack;
+}
+
+/** The values of a pack, or `undefined` if the file is not a whole one. */
+export function readPack(file: OpenFile): Lookup | undefined {
+  const header = file.read(0, HEADER);
+  if (header.length < HEADER || header.readUInt32LE(0) !== MAGIC || header.readUInt32LE(8) !== file.size)
+    return undefined;
+  const slotCount = header.readUInt32LE(4);
+
+  return (key) => {
+    const hash = hashOf(key);
+    for (let first = hash % slotCount; ; first += SLOTS_A_READ) {
+      const slots = file.read(HEADER + SLOT * first, SLOT * SLOTS_A_READ);
+      for (let at = 0; at < SLOT * SLOTS_A_READ; at += SLOT) {
+        const offset = slots.readUInt32LE(at + 4);
+        if (!offset) return undefined;
+        if (slots.readUInt32LE(at) !== hash) continue;
+        const entry = file.read(offset, slots.readUInt32LE(at + 8));
+        const keyEnd = 4 + entry.readUInt32LE(0);
+        if (entry.toString("utf8", 4, keyEnd) === key.toWellFormed()) return entry.subarray(keyEnd);
+      }
+    }
+  };
+}
+
+export const memoryFile = (bytes: Buffer, modified = Date.now()): OpenFile => ({
+  size: bytes.length,
+  modified,
+  read: (offset, length) => bytes.subarray(offset, offset + length),
+  close() {},
+});

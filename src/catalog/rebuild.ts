@@ -1,0 +1,128 @@
+import { createHash } from "node:crypto";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileFault, readBytes, statOf, writeAtomically } from "../host/files.ts";
+import { collect } from "../http/reply.ts";
+import { ConfigError, InternalError, isReinsError } from "../model/errors.ts";
+import type { Reply } from "../model/http.ts";
+import type { Api } from "../model/operation.ts";
+import { isAbsoluteUrl } from "../model/path.ts";
+import { type Compiled, compile } from "../openapi/compile.ts";
+import { MAX_DOCUMENT_BYTES, tooLarge, unusable } from "../openapi/parse.ts";
+import { type Catalog, type CatalogMeta, openCatalog, type Stamp } from "./catalog.ts";
+import { memoryFile } from "./pack.ts";
+import { type CatalogSource, catalogPath, markOf, nameMap, type Pins, pins, recipeOf } from "./source.ts";
+import { writeCatalog } from "./write.ts";
+
+export interface Rebuilt {
+  catalog: Catalog;
+  /** Stores the catalog, its names and its pins. Nothing is stored before this. */
+  save(): Promise<void>;
+}
+
+export interface RebuildOptions {
+  /** A catalog that is current unless the remote document has changed. It is returned as it is if not. */
+  unless?: Catalog;
+  /** Take the base URL and OAuth endpoints from the document, and not from what was pinned. */
+  repin?: boolean;
+  /** Give up soon on a slow server, because there is an old catalog to fall back on. */
+  hurried?: boolean;
+}
+
+/** Reads a document and compiles it. */
+export async function rebuild(from: CatalogSource, { unless, repin, hurried }: RebuildOptions = {}): Promise<Rebuilt> {
+  const { source, overlay, folders } = from;
+  if (!source) throw new ConfigError({ subtype: "no_document", message: "This app has no document to read." });
+  const stamps: Stamp[] = [];
+  const download = (url: string, headers = {}) => from.download(url, headers, !hurried);
+  const read = async (where: string) =>
+    isAbsoluteUrl(where) ? bodyOf(await download(where), where) : readLocal(where, stamps);
+
+  const reply = isAbsoluteUrl(source) ? await download(source, conditions(unless?.meta)) : undefined;
+  const unchanged = unless && { catalog: unless, save: async () => {} };
+  if (unchanged && reply?.status === 304) return unchanged;
+  const bytes = reply ? await bodyOf(reply, source) : readLocal(source, stamps);
+  const digest = reply && createHash("sha1").update(bytes).digest("hex");
+  if (unchanged && digest && digest === unless.meta.digest) return unchanged;
+
+  const previous = (await nameMap(folders.state).read())?.names;
+  const compiled = await compile(
+    { bytes, name: source },
+    {
+      location: reply ? new URL(reply.url) : pathToFileURL(source),
+      fetch: (url) => read(url.protocol === "file:" ? fileURLToPath(url) : url.href),
+      overlay: overlay ? { bytes: await read(overlay), name: overlay } : undefined,
+      context: from.context,
+      reserved: from.reserved,
+      previous: mergeNames(previous, from.names?.()),
+    },
+  );
+  const pinned = from.pinned && !repin ? await pins(folders.state).read() : undefined;
+  const { api, baseUrl } = withPins(compiled, pinned);
+  const { etag, "last-modified": lastModified } = reply?.headers ?? {};
+  const meta = {
+    recipe: recipeOf(from),
+    api,
+    baseUrl,
+    commands: compiled.commands.length,
+    stamps,
+    etag,
+    lastModified,
+    digest,
+  };
+  const packed = writeCatalog(compiled, meta);
+  const catalog = openCatalog(memoryFile(packed));
+  if (!catalog) throw new InternalError({ message: "The new catalog cannot be read." });
+
+  return {
+    catalog,
+    async save() {
+      const { names } = compiled;
+      if (JSON.stringify(names) !== JSON.stringify(previous)) await nameMap(folders.state).write({ names });
+      if (from.pinned && !pinned) await pins(folders.state).write({ baseUrl, schemes: oauthSchemes(api) });
+      // A catalog is a cache: where it cannot be kept, the next run makes it again.
+      await writeAtomically(catalogPath(from, from.account), packed, { mode: 0o600, fsync: false }).catch(() => {});
+    },
+  };
+}
+
+function mergeNames(stored: Record<string, string> = {}, shipped?: Record<string, string>): Record<string, string> {
+  if (!shipped) return stored;
+  const taken = new Set(Object.values(shipped));
+  return { ...Object.fromEntries(Object.entries(stored).filter(([, name]) => !taken.has(name))), ...shipped };
+}
+
+const conditions = ({ etag, lastModified }: Partial<CatalogMeta> = {}) => ({
+  ...(etag && { "if-none-match": etag }),
+  ...(lastModified && { "if-modified-since": lastModified }),
+});
+
+async function bodyOf(reply: Reply, name: string): Promise<Buffer> {
+  if (Number(reply.headers["content-length"]) > MAX_DOCUMENT_BYTES) {
+    for await (const _ of reply.rest ?? []) break;
+    throw tooLarge(name);
+  }
+  return collect(reply, MAX_DOCUMENT_BYTES, () => tooLarge(name));
+}
+
+function readLocal(path: string, stamps: Stamp[]): Buffer {
+  try {
+    // Marked before it is read, so that a change in between is seen on the next run.
+    stamps.push([path, markOf(path)]);
+    const stats = statOf(path);
+    if (stats && !stats.isFile()) throw unusable(path, "is not a regular file");
+    if (stats && stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(path);
+    return readBytes(path);
+  } catch (error) {
+    throw isReinsError(error) ? error : unusable(path, `cannot be read: ${fileFault(error)}`);
+  }
+}
+
+const oauthSchemes = ({ schemes }: Api) =>
+  Object.fromEntries(Object.entries(schemes).filter(([, scheme]) => scheme.flows ?? scheme.openIdConnectUrl));
+
+/** A later version of a document cannot send credentials to a new place. */
+function withPins({ api, baseUrl }: Compiled, pinned?: Pins): Pick<Compiled, "api" | "baseUrl"> {
+  if (!pinned) return { api, baseUrl };
+  const unpinned = Object.entries(api.schemes).map(([name, { flows, openIdConnectUrl, ...rest }]) => [name, rest]);
+  return { api: { ...api, schemes: { ...Object.fromEntries(unpinned), ...pinned.schemes } }, baseUrl: pinned.baseUrl };
+}

@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { type OpenFile, statOf } from "../host/files.ts";
+import { type Stored, stored } from "../host/stored.ts";
+import type { Reply } from "../model/http.ts";
+import { isObject } from "../model/json.ts";
+import type { Api } from "../model/operation.ts";
+import { BUILD } from "../model/version.ts";
+import { hashOf } from "./pack.ts";
+
+/** An app's document, and what shapes the catalog that is made from it. */
+export interface DocumentSettings {
+  /** An absolute path, or a URL. Absent where only a prebuilt catalog is shipped. */
+  source?: string;
+  overlay?: string;
+  /** The document's first base URL and OAuth endpoints are kept, whatever later versions say. */
+  pinned?: boolean;
+  /** A catalog that ships with the app, used until a newer one is made. */
+  prebuilt?(): OpenFile | undefined;
+  /** A name map that ships with the app. Its names win over those stored here. */
+  names?(): Record<string, string> | undefined;
+}
+
+export interface CatalogSource extends DocumentSettings {
+  context: string[];
+  /** First words that generated commands may not have. */
+  reserved: string[];
+  folders: { state: string; cache: string };
+  /** Whose view of the document this is, where it is downloaded with credentials. */
+  account?: string;
+  /** A GET that resolves for 2xx and 304, with credentials if the URL is the API's. */
+  download(url: string, headers: Record<string, string>, patient: boolean): Promise<Reply>;
+}
+
+export interface Pins {
+  baseUrl?: string;
+  schemes: Api["schemes"];
+}
+
+export const recipeOf = ({ source, overlay, context, reserved }: CatalogSource): string =>
+  `${BUILD} ${hashOf(JSON.stringify([source, overlay, context, reserved]))}`;
+
+/** Two hashes, so that no two accounts are likely ever to share a file. */
+export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>
+  join(
+    folders.cache,
+    account ? `catalog-${hashOf(account)}-${hashOf(`${account.length}${account}.`)}.bin` : "catalog.bin",
+  );
+
+/** What changes when a file does. The change time is included, since copies often keep the modification time. */
+export function markOf(path: string): string {
+  const stats = statOf(path);
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+}
+
+export const nameMap = (state: string): Stored<{ names: Record<string, string> }> =>
+  stored(join(state, "names.json"), 1, ({ names }) => isObject(names));
+
+export const pins = (state: string): Stored<Pins> =>
+  stored(join(state, "pins.json"), 1, ({ schemes }) => isObject(schemes));

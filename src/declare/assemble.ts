@@ -1,0 +1,113 @@
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { checkBaseUrl } from "../auth/endpoint.ts";
+import { API_BUILTINS } from "../builtins/index.ts";
+import { ancestors } from "../host/dirs.ts";
+import { statOf } from "../host/files.ts";
+import { isGlobalFlag } from "../model/global-flags.ts";
+import { isObject } from "../model/json.ts";
+import { kebab, variableName } from "../model/words.ts";
+import type { App, Command } from "../run/app.ts";
+import { isRemote } from "../run/document.ts";
+import { badDefinition, declaredCommand } from "./declared-command.ts";
+import type { CommandDefinition } from "./define-command.ts";
+import type { Namespaces, Plugin } from "./define-plugin.ts";
+import type { CliAppOptions } from "./options.ts";
+
+export type Options = Omit<CliAppOptions, "dir"> & { dir?: string };
+
+const WORD = /^\w[\w.:-]*$/;
+const ORDER = { pre: 0, normal: 1, post: 2 };
+
+/** The app that the options declare. `entry` is the file that declares it. */
+export function assemble(options: Options, entry: string): App {
+  const { name, openapi, baseUrl, dir, context = [], flagAliases = {} } = options;
+  if (typeof name !== "string" || !/^\w[\w.-]*$/.test(name))
+    throw badDefinition("An app's `name` takes letters, digits, `.`, `_` and `-`.");
+  for (const [alias, flag] of Object.entries(flagAliases)) {
+    if (isGlobalFlag(alias) || !isGlobalFlag(flag))
+      throw badDefinition(`flagAliases: "${alias}" must be a new name, and "${flag}" a global flag.`);
+  }
+  const taken = context.find((one) => isGlobalFlag(kebab(one)));
+  if (taken) throw badDefinition(`The context parameter "${taken}" is named like a global flag.`);
+
+  let root: string | undefined;
+  const locate = (path: string) => {
+    if (isRemote(path)) return path;
+    if (/^~([/\\]|$)/.test(path)) return join(homedir(), path.slice(1));
+    root ??= ancestors(dirname(entry)).find((folder) => statOf(join(folder, "package.json"))) ?? dirname(entry);
+    return resolve(root, path);
+  };
+  const plugins = (options.plugins ?? []).toSorted(
+    (a, b) => ORDER[a.enforce ?? "normal"] - ORDER[b.enforce ?? "normal"],
+  );
+  const source = openapi && locate(openapi.source);
+
+  return {
+    ...{ name, context, flagAliases, plugins },
+    bin: options.bin ?? name,
+    description: options.description,
+    version: options.version,
+    envPrefix: options.envPrefix?.replace(/_$/, "") ?? variableName(name),
+    envNames: options.envNames,
+    endpoint: baseUrl ? { url: checkBaseUrl(baseUrl, "baseUrl"), source: "app" } : undefined,
+    oauth: plugins.find((plugin) => plugin.oauth)?.oauth,
+    callsApi: true,
+    // A local document is the author's own, so it may move the API. A remote one may not.
+    document:
+      source === undefined
+        ? undefined
+        : { source, overlay: openapi?.overlay && locate(openapi.overlay), pinned: isRemote(source) },
+    objectQuery: openapi?.objectQuery,
+    commands: commandsOf(options, plugins),
+    builtins: API_BUILTINS,
+    envelope: options.envelope ?? true,
+    defaultFormat: options.defaultFormat,
+    errorOnStatus: options.errorOnStatus,
+    exitCodes: options.exitCodes,
+    confirm: options.confirm ?? true,
+    readOnly: options.readOnly ?? false,
+    skillsDir: options.skillsDir && locate(options.skillsDir),
+    skillsTargets: options.skillsTargets?.map((target) => ({ ...target, dir: locate(target.dir) })),
+    folders: ({ dirs }) =>
+      dir
+        ? { state: locate(dir), cache: join(locate(dir), "cache") }
+        : { state: join(dirs.config, "clis", name), cache: join(dirs.cache, "clis", name) },
+  };
+}
+
+const isDefinition = (value: CommandDefinition | Namespaces): value is CommandDefinition =>
+  typeof value.run === "function" || typeof value.description === "string";
+
+/** Reins' own commands are already in the model's form. */
+const isReadyMade = (value: object): value is Command => "parameters" in value && "dryRun" in value;
+
+function commandsOf(options: Options, plugins: Plugin[]): Map<string, Command> {
+  const commands = new Map<string, Command>();
+  /** Who has each command's name, and each namespace's. */
+  const owners = new Map<string, { owner: string; isCommand: boolean }>();
+
+  function add(tree: Namespaces | undefined, prefix: string, plugin?: Plugin): void {
+    const owner = plugin ? `the plugin "${plugin.name}"` : "the app";
+    for (const [word, value] of Object.entries(tree ?? {})) {
+      const name = prefix + word;
+      if (!WORD.test(word))
+        throw badDefinition(`"${name}" cannot be typed as a command. Use one word of letters, digits and "-".`);
+      if (!isObject(value)) throw badDefinition(`"${name}" must be a command or a namespace.`);
+      const isCommand = isDefinition(value);
+      const other = owners.get(name);
+      if (other && (isCommand || other.isCommand)) {
+        throw badDefinition(`"${name}" is declared twice, by ${other.owner} and by ${owner}. Rename one of them.`);
+      }
+      owners.set(name, { owner, isCommand });
+      if (isReadyMade(value)) commands.set(name, { ...value, name });
+      else if (isDefinition(value)) commands.set(name, declaredCommand(name, value, options.context ?? [], plugin));
+      else add(value, `${name} `, plugin);
+    }
+  }
+
+  for (const tree of [options.commands, options.namespaces]) add(tree, "");
+  for (const plugin of plugins)
+    for (const tree of [plugin.provides?.commands, plugin.provides?.namespaces]) add(tree, "", plugin);
+  return commands;
+}

@@ -1,0 +1,33 @@
+import { callerFile } from "../host/caller.ts";
+import { runAsProcess } from "../host/process-host.ts";
+import type { App } from "../run/app.ts";
+import { runApp } from "../run/run-app.ts";
+import { assemble, type Options } from "./assemble.ts";
+import type { Cli, CliAppOptions, CliOptions } from "./options.ts";
+
+// A shared symbol, because an app's entry may bring its own copy of this module.
+const APP = Symbol.for("reins.app");
+
+/** The app behind a CLI, or `undefined` for any other value. */
+export const appOf = (cli: unknown): App | undefined => (cli as { [APP]?: App } | undefined)?.[APP];
+
+function cliFor(options: Options, entry: string): Cli {
+  const app = assemble(options, entry);
+  const cli: Cli = { name: app.name, run: (argv) => runAsProcess((host) => runApp(app, argv, host)) };
+  return Object.assign(cli, { [APP]: app });
+}
+
+/**
+ * Declares a CLI. A wrong declaration throws here, and says what to change.
+ * @example
+ * const app = defineCli({ name: "shop", description: "Parcels", baseUrl: "https://shop.example", commands: { get } });
+ * await app.run(process.argv.slice(2));
+ */
+export function defineCli(options: CliOptions): Cli {
+  return cliFor(options, callerFile(defineCli));
+}
+
+/** Declares a CLI that keeps its state in a folder of its own. */
+export async function defineCliApp(options: CliAppOptions): Promise<Cli> {
+  return cliFor(options, callerFile(defineCliApp));
+}

@@ -1,0 +1,72 @@
+import type { ErrorOnStatus } from "../http/status-error.ts";
+import type { ExitCodes } from "../model/errors.ts";
+import type { GlobalFlagName } from "../model/global-flags.ts";
+import type { Commands, Namespaces, Plugin } from "./define-plugin.ts";
+
+export interface OpenApiOptions {
+  /** A URL, a path from the app's package, or (starting with `~api/`) a path below the base URL. */
+  source: string;
+  /** An OpenAPI Overlay that mends the document: a URL, or a path from the app's package. */
+  overlay?: string;
+  /** Sends objects in a query as JSON, whatever their `style` says. */
+  objectQuery?: "json";
+}
+
+export interface CliOptions {
+  /** Names the app's state, its skill and its variables. */
+  name: string;
+  /** One line about what the app is for. It opens the help, and tells an agent when to choose the app's skill. */
+  description: string;
+  /** Top-level commands, by their word. One that has a built-in's word replaces it. */
+  commands?: Commands;
+  /** Groups of commands, by their word. They nest. */
+  namespaces?: Namespaces;
+  /** Hooks, and more commands. */
+  plugins?: Plugin[];
+  /** Where requests go, unless `APP_BASE_URL` or a profile says otherwise. The default is the document's server. */
+  baseUrl?: string;
+  /** A document whose operations become commands too. */
+  openapi?: OpenApiOptions;
+  /** Error subtypes by status, exact first: `{ 404: "gone", "5xx": "outage" }`. */
+  errorOnStatus?: ErrorOnStatus;
+  /** Other exit codes, by error type or `type/subtype`: `{ network: 3 }`. */
+  exitCodes?: ExitCodes;
+  /** `auto`, the default, is text on a terminal and JSON in a pipe. */
+  defaultFormat?: "auto" | "json" | "human";
+  /** With `false`, results are printed bare, and not as `{ ok, source, data, meta }`. */
+  envelope?: boolean;
+  /** Where `skills gen` writes, from the app's package. */
+  skillsDir?: string;
+  /** Where `skills sync` installs, in place of the folders of the agents that it finds. `~` is the home folder. */
+  skillsTargets?: { key: string; dir: string }[];
+  /** What `--version` prints. */
+  version?: string;
+  /** The name in help and hints. The default is `name`. */
+  bin?: string;
+  /** What the app's variables start with. The default is `name` in capitals. */
+  envPrefix?: string;
+  /** Other names for single variables, by what follows the prefix: `{ BASE_URL: "SHOP_API_URL" }`. */
+  envNames?: Record<string, string>;
+  /** Parameters that come from a flag, a variable or `context set`, and are never positional. */
+  context?: string[];
+  /** With `false`, generated deletes do not need `--yes`. */
+  confirm?: boolean;
+  /** Hides and refuses every write. */
+  readOnly?: boolean;
+  /** Second names for global flags: `{ file: "params-file" }`. One yields to a parameter of the same name. */
+  flagAliases?: Record<string, GlobalFlagName>;
+}
+
+export interface CliAppOptions extends Omit<CliOptions, "description"> {
+  /** One line about what the app is for. */
+  description?: string;
+  /** The folder for the app's credentials, profiles, context and cache. `~` is the home folder. */
+  dir: string;
+}
+
+export interface Cli {
+  /** The app's name. */
+  readonly name: string;
+  /** Runs one command line, and sets `process.exitCode`. It never rejects. */
+  run(argv: readonly string[]): Promise<void>;
+}

@@ -1,0 +1,124 @@
+import type { Args, Resolve } from "../model/command.ts";
+import { ValidationError } from "../model/errors.ts";
+import { type HttpRequest, isUpload } from "../model/http.ts";
+import { isObject } from "../model/json.ts";
+import type { Operation } from "../model/operation.ts";
+import {
+  decode,
+  hasDotSegment,
+  isAbsoluteUrl,
+  joinUrl,
+  PLACEHOLDER,
+  placeholderName,
+  spansSegments,
+  withQuery,
+} from "../model/path.ts";
+import { encodeBody } from "./body.ts";
+import { formPairs, headerValue, joinPairs, pathValue } from "./serialise.ts";
+
+export interface BuildOptions {
+  baseUrl: string;
+  resolve: Resolve;
+  /** Objects in a query are sent as JSON, whatever their style says. */
+  objectQuery?: "json";
+}
+
+/** The request that an operation makes with these arguments. */
+export async function buildRequest(operation: Operation, args: Args, options: BuildOptions): Promise<HttpRequest> {
+  const request = {
+    method: operation.method.toUpperCase(),
+    url: joinUrl(options.baseUrl, fillPath(operation.path, args)),
+  };
+  return withInputs({ ...request, headers: operation.accept ? { accept: operation.accept } : {} }, args, options);
+}
+
+/** A request with the query, headers, cookies and body of `args` added. */
+export async function withInputs(
+  request: HttpRequest,
+  args: Args,
+  options: Omit<BuildOptions, "baseUrl">,
+): Promise<HttpRequest> {
+  const headers = { ...request.headers };
+  const query: [string, string][] = [];
+  const cookies: [string, string][] = [];
+  for (const [parameter, value] of args.params) {
+    const { name, in: place } = parameter;
+    const how = options.objectQuery && isObject(value) ? { contentType: "application/json" } : parameter;
+    if (place === "header") setHeader(headers, name, headerValue(value, parameter));
+    if (place === "query") for (const pair of formPairs(name, value, how)) query.push(pair);
+    if (place === "cookie") for (const pair of formPairs(name, value, parameter)) cookies.push(pair);
+  }
+  if (cookies.length) setHeader(headers, "cookie", joinPairs(cookies, "; "));
+
+  let body = args.raw;
+  if (args.content && (body !== undefined || args.body !== undefined)) {
+    const encoded = body === undefined ? await encodeBody(args.body, args.content, options.resolve) : undefined;
+    body ??= encoded?.body;
+    const type = encoded?.contentType ?? args.content.mediaType;
+    headers["content-type"] = type.includes("*") ? (isUpload(body) && body.type) || "application/octet-stream" : type;
+  }
+  return {
+    method: request.method,
+    url: withQuery(withoutRepeats(request.url, query), joinPairs(query)),
+    headers,
+    body,
+  };
+}
+
+/** A value that is given replaces one that the path fixes. */
+function withoutRepeats(url: string, query: [string, string][]): string {
+  const [path = "", fixed] = url.split("?");
+  if (!fixed || !query.length) return url;
+  const given = new Set(query.map(([name]) => decode(name)));
+  return withQuery(
+    path,
+    fixed
+      .split("&")
+      .filter((pair) => !given.has(decode(pair.split("=", 1)[0] ?? "")))
+      .join("&"),
+  );
+}
+
+function fillPath(template: string, { params }: Args): string {
+  const inPath = [...params].filter(([parameter]) => parameter.in === "path");
+  const named = (inner: string) => inPath.find(([{ name }]) => name === placeholderName(inner));
+  const fill = (text: string) =>
+    text.replace(PLACEHOLDER, (_, inner: string) => {
+      const [parameter, value] = named(inner) ?? [];
+      return pathValue(placeholderName(inner), value ?? "", {
+        ...parameter,
+        allowReserved: parameter?.allowReserved || spansSegments(inner),
+      });
+    });
+  // A fragment only tells operations apart. Other placeholders in a query stand for query parameters.
+  const [path = "", query = ""] = template.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
+  const fixed = query
+    .split("&")
+    .filter((pair) => [...pair.matchAll(PLACEHOLDER)].every(([, inner = ""]) => named(inner)));
+  return withQuery(fill(path), fill(fixed.join("&")));
+}
+
+/** Sets a header, unless its name or value could be read as the start of another. */
+export function setHeader(headers: Record<string, string>, name: string, value: string): void {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it refuses
+  const problem = !/^[\w!#$%&'*+.^`|~-]+$/.test(name) ? "name" : /[\x00-\x08\x0a-\x1f\x7f]/.test(value) && "value";
+  if (problem) {
+    const message = `The ${problem} of the header ${JSON.stringify(name)} holds a character that HTTP does not allow there.`;
+    throw new ValidationError({ subtype: "invalid_header", message });
+  }
+  headers[name.toLowerCase()] = value;
+}
+
+/** The URL for a path that was written by hand. It is refused if it could lead anywhere but where it seems to. */
+export function urlFor(baseUrl: string, path: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: URL parsers drop these silently
+  if (/[#\\\x00-\x1f\x7f]/.test(path) || hasDotSegment(decode(path.split("?", 1)[0] ?? "").trimEnd())) {
+    throw new ValidationError({
+      subtype: "invalid_path",
+      message: `The path ${JSON.stringify(path)} holds "#", "\\", a control character, or a "." or ".." segment.`,
+    });
+  }
+  if (!isAbsoluteUrl(path)) return joinUrl(baseUrl, path);
+  if (URL.canParse(path)) return path;
+  throw new ValidationError({ subtype: "invalid_path", message: `${path} is not a valid URL.` });
+}

@@ -1,0 +1,45 @@
+import {
+  APIError,
+  AuthenticationError,
+  ConfigError,
+  ConfirmationRequiredError,
+  InternalError,
+  NetworkError,
+  NotFoundError,
+  PermissionError,
+  PolicyError,
+  ValidationError,
+} from "./model/errors.ts";
+
+export { type AuthOptions, defineAuth } from "./declare/define-auth.ts";
+export { defineCli, defineCliApp } from "./declare/define-cli.ts";
+export {
+  type ArgvArgs,
+  type CommandDefinition,
+  defineCommand,
+  type JsonArgs,
+  type Policy,
+} from "./declare/define-command.ts";
+export { type Commands, definePlugin, type Namespaces, type Plugin } from "./declare/define-plugin.ts";
+export type { Cli, CliAppOptions, CliOptions, OpenApiOptions } from "./declare/options.ts";
+export { path } from "./declare/path.ts";
+export type { ErrorOptions, ErrorReport, ErrorType, ReinsError } from "./model/errors.ts";
+export type { HttpRequest } from "./model/http.ts";
+export { ExactNumber } from "./model/json.ts";
+export type { Paging } from "./model/operation.ts";
+export type { ApiResponse, Ctx, Pages, RequestEvent, RequestOptions } from "./model/plugin.ts";
+export type { Meta, Pagination, Result } from "./model/result.ts";
+
+/** The errors that a command or a plugin can throw. Each has its own exit code; anything else is `internal/unknown`. */
+export const errs = {
+  APIError,
+  AuthenticationError,
+  ConfigError,
+  ConfirmationRequiredError,
+  InternalError,
+  NetworkError,
+  NotFoundError,
+  PermissionError,
+  PolicyError,
+  ValidationError,
+};

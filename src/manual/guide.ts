@@ -1,0 +1,91 @@
+import { EXIT_CODES } from "../model/errors.ts";
+import { clip, inert, kebab, variableName } from "../model/words.ts";
+import { fitting, type Manual } from "./manual.ts";
+
+/** How to drive an app, for an agent. It is the text of `agents`, and the core of the app's skill. */
+export function guide(manual: Manual): string {
+  const { bin, envPrefix, generated, callsApi, readOnly, context } = manual;
+  const title = `# ${manual.name}${manual.version ? ` ${clip(manual.version, 20)}` : ""}`;
+  const credentials = fitting(
+    manual.credentials.map((names) => names.join(" + ")),
+    240,
+    ", or ",
+  ).text;
+  const contexts = fitting(
+    context.map((name) => `\`--${kebab(name)}\` or ${envPrefix}_${variableName(name)}`),
+    200,
+    "; ",
+  ).text;
+
+  const sections: [heading: string, ...lines: (string | false)[]][] = [
+    [
+      "Find the command",
+      `1. \`${bin} search WORDS\`: the best five, each with a \`usage\` that is often all you need.`,
+      "2. `describe COMMAND`: every input, and `returns`, the reply's fields (untyped ones are strings). `describe PREFIX` lists commands. Never guess a name or a flag.",
+    ],
+    [
+      "Call it",
+      `\`${bin} ${generated ? "MODULE get|create|update|delete RESOURCE" : "COMMAND"} [ARGS] [--flags]\``,
+      `- ${generated ? "Path parameters are positional. Other parameters and body fields" : "Inputs"} are \`--kebab-case\` flags. Repeat a flag for an array, give objects as JSON, and booleans as \`--x\` or \`--no-x\`.`,
+      generated &&
+        !readOnly &&
+        "- Whole body: `--json-body JSON` or `--body-file FILE`. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
+      readOnly
+        ? "- This app is read-only: writes are refused."
+        : "- Input is checked before anything is sent. `--dry-run` previews. Deletes need `--yes`.",
+      contexts && `- Set context on each call, not with \`context set\`, which other runs share: ${contexts}.`,
+    ],
+    [
+      "Read the result",
+      `- stdout is JSON (\`--json\` forces it)${manual.envelope ? ': `{"ok":true,"data":…,"meta":…}`' : callsApi ? ": the API's reply as it is" : ""}.`,
+      '- A failure prints `{"ok":false,"error":{"type","subtype","message","hint"}}` on stderr. Follow `hint`.',
+      `- Exit codes: ${exitCodes(manual)}.`,
+      callsApi &&
+        !readOnly &&
+        '- `"outcome":"unknown"` means that a write may have happened: check before repeating it.',
+    ],
+    [
+      "Keep it small",
+      "- `--pick id,user.login` keeps only those fields. Use it on every call that returns objects, writes too. `--jq EXPR` filters and counts.",
+      callsApi &&
+        `- A list is one page, and ${manual.envelope ? "`meta.pagination`" : "a `notice` on stderr"} says if there may be more. \`--all-pages\` gets all of it as one array; \`--max-items N\` stops early.`,
+      "- `--out FILE` saves a download. `--max-bytes N` moves a larger result to a file.",
+      manual.builtins.includes("batch") &&
+        '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Flags such as `--pick` apply to every line.',
+    ],
+    [
+      "Credentials",
+      callsApi &&
+        `Set ${credentials} in the environment or \`.env\`; never put one on a command line. \`auth status\` shows what is used.`,
+      manual.login && "To log in, run `auth login --no-wait`, show the user the link, then run `auth login --resume`.",
+    ],
+  ];
+  const shown = sections.flatMap(([heading, ...lines]) =>
+    lines.some(Boolean) ? [[`## ${heading}`, ...lines.filter(Boolean)].join("\n")] : [],
+  );
+  return inert([title, ...shown].join("\n\n"));
+}
+
+const MEANINGS: Partial<Record<keyof typeof EXIT_CODES, string>> = {
+  api: "API error",
+  validation: "wrong input, nothing changed",
+  authentication: "credentials or set-up",
+  network: "network",
+  internal: "bug",
+  policy: "refused by policy",
+  confirmation: "needs `--yes`",
+};
+
+const exitCodes = ({ exitCodes }: Manual) =>
+  Object.entries(MEANINGS)
+    .map(
+      ([type, meaning]) =>
+        `${exitCodes?.[type as keyof typeof EXIT_CODES] ?? EXIT_CODES[type as keyof typeof EXIT_CODES]} ${meaning}`,
+    )
+    .join("; ");
+
+/** The front matter of the app's skill. JSON strings are valid YAML, whatever they hold. */
+export function frontMatter({ name, description }: Manual): string {
+  const text = `Use the ${name} command-line tool: ${clip(description, 400)}`;
+  return `---\nname: ${kebab(name)}\ndescription: ${JSON.stringify(inert(text))}\n---`;
+}

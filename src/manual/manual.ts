@@ -1,0 +1,37 @@
+import type { CommandSummary, Module } from "../model/command.ts";
+import type { ExitCodes } from "../model/errors.ts";
+
+/** What the manual's pages know of an app. It needs no credential, and can do without a catalog. */
+export interface Manual {
+  name: string;
+  /** What the user types to run it. */
+  bin: string;
+  description: string;
+  version?: string;
+  envPrefix: string;
+  envelope: boolean;
+  readOnly: boolean;
+  exitCodes?: ExitCodes;
+  /** Some commands come from a document. */
+  generated: boolean;
+  /** It calls an API at all. */
+  callsApi: boolean;
+  context: string[];
+  /** Every first word but those of built-ins. Read-only mode has already been applied. */
+  modules: Module[];
+  declared: CommandSummary[];
+  builtins: string[];
+  /** The variables that can hold a credential. Those of one inner list go together. */
+  credentials: string[][];
+  /** A person can log in through a browser. */
+  login: boolean;
+}
+
+export const sizeOf = (text: string): number => Buffer.byteLength(text);
+
+/** As many of the items as fit in `bytes`, and the number left out. */
+export function fitting(items: string[], bytes: number, separator: string): { text: string; left: number } {
+  let used = 0;
+  const kept = items.filter((item) => (used += sizeOf(item + separator)) <= bytes);
+  return { text: kept.join(separator), left: items.length - kept.length };
+}

@@ -1,0 +1,82 @@
+import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
+import { hasFields } from "../model/http.ts";
+import { type JsonObject, textOf } from "../model/json.ts";
+import { flatten, typesOf } from "../schema/fold.ts";
+import { type Input, inputsOf, isSwitch, standIn } from "../schema/inputs.ts";
+
+/** A type in a word: `integer`, `string[]`, `string|null`. */
+export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
+  const view = flatten(schema, resolve);
+  if (view.format === "binary") return "file";
+  const named = (type: string) => {
+    const item = type === "array" && view.items && depth < 3 ? typeName(view.items, resolve, depth + 1) : "any";
+    return item === "any" ? type : item.includes("|") ? `(${item})[]` : `${item}[]`;
+  };
+  return typesOf(view)?.map(named).join("|") ?? "any";
+}
+
+/** The choices of an input, or of its items. */
+export function choicesOf(schema: Schema, resolve: Resolve): unknown[] | undefined {
+  const view = flatten(schema, resolve);
+  return view.items ? flatten(view.items, resolve).enum : view.enum;
+}
+
+/** The inputs that only the detail form of a merged command has. */
+export function detailInputs(command: CommandInfo): Input[] {
+  if (!command.detail) return [];
+  const own = inputsOf(command);
+  const positions = own.filter(({ flag }) => !flag).length;
+  const inputs = inputsOf(command.detail);
+  const flags = inputs.filter((input) => input.flag && !own.some(({ flag }) => flag === input.flag));
+  return [...inputs.filter(({ flag }) => !flag).slice(positions), ...flags];
+}
+
+function placeholder({ schema, file }: Input, resolve: Resolve): string {
+  const view = flatten(schema, resolve);
+  if (isSwitch(view)) return "=true|false";
+  const choices = choicesOf(schema, resolve)?.map(textOf).join("|");
+  if (choices && choices.length <= 40 && /^[\w|.:/+-]+$/.test(choices)) return ` <${choices}>`;
+  const type = typeName(schema, resolve).replace("|null", "");
+  return ` <${file ? "file" : type.includes("object") ? "json" : type.replace(/\[\]$/, "...")}>`;
+}
+
+const MAX_FLAGS = 12;
+
+/** The shortest command line that works: the words, and what is required. */
+export function usageOf(bin: string, command: CommandInfo): string {
+  const { body, resolve } = command;
+  const inputs = inputsOf(command).filter(({ parameter }) => !parameter?.context);
+  const positional = inputs
+    .filter(({ flag }) => !flag)
+    .map(({ name, required, parameter }) => {
+      const word = `<${name}${parameter?.in === "args" && flatten(parameter.schema, resolve).items ? "..." : ""}>`;
+      return required ? word : `[${word}]`;
+    });
+  const id = detailInputs(command)
+    .filter(({ flag }) => !flag)
+    .map(({ name }) => `[<${name}>]`);
+
+  const fields = inputs.filter(({ parameter }) => !parameter);
+  const needed = inputs.filter((input) => input.flag && input.required && standIn(input, resolve) === undefined);
+  const hasFieldFlag = needed.some((input) => fields.includes(input));
+  const upload = needed.some(({ file }) => file) ? [] : fields.filter(({ file }) => file).slice(0, 1);
+  const flags = [...needed, ...upload].map((input) => `--${input.flag}${placeholder(input, resolve)}`);
+  if (flags.length > MAX_FLAGS) flags.splice(MAX_FLAGS, Infinity, "…");
+
+  if (body?.document) flags.push("--input <json>");
+  else if (body && !hasFields(body.content[0].mediaType)) flags.push("--body-file <file>");
+  else if (body && !fields.length) flags.push(body.required ? "--json-body <json>" : "[--json-body <json>]");
+  else if (body && !hasFieldFlag && !upload.length) {
+    // Where nothing is required, the fields' names are what saves a `describe`.
+    const names = fields.map(({ flag }) => `--${flag}`);
+    flags.push(`[${names.slice(0, 4).join("|")}${names.length > 4 ? "|…" : ""} <value>]`);
+  }
+  return [bin, command.name, ...positional, ...id, ...flags, ...(command.confirm ? ["--yes"] : [])].join(" ");
+}
+
+export const briefOf = ({ name, method, path, detailPath }: CommandSummary): JsonObject => ({
+  command: name,
+  method,
+  path,
+  detail_path: detailPath,
+});

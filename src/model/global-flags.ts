@@ -1,0 +1,46 @@
+export const FORMATS = ["auto", "pretty", "compact", "human", "ndjson", "csv"] as const;
+export type Format = (typeof FORMATS)[number];
+
+interface GlobalFlag {
+  /** What its value is called in help. A flag without one is a switch. */
+  value?: string;
+  help: string;
+}
+
+/** The flags that every command takes. A command's own input of the same name is reached as `--query.NAME`. */
+export const GLOBAL_FLAGS = {
+  pick: { value: "a,b.c", help: "Keep only these fields" },
+  jq: { value: "EXPR", help: "Run jq over the result" },
+  output: { value: "FORMAT", help: FORMATS.join(", ") },
+  json: { help: "Force JSON" },
+  envelope: { help: "Wrap the result; --no-envelope prints it bare" },
+  out: { value: "FILE", help: "Save the exact bytes" },
+  "max-bytes": { value: "N", help: "Put a larger result in a file" },
+  "all-pages": { help: "Follow every page, and print one array" },
+  "max-items": { value: "N", help: "Follow pages up to N items" },
+  "max-pages": { value: "N", help: "Follow up to N pages" },
+  "skip-items": { value: "N", help: "Follow pages, leaving out the first N items" },
+  params: { value: "JSON", help: "Parameters by exact name" },
+  "params-file": { value: "FILE", help: "The same from a file, or - for stdin" },
+  "json-body": { value: "JSON", help: "The whole body; field flags are laid over it" },
+  "body-file": { value: "FILE", help: "The whole body from a file, or - for stdin" },
+  "from-file": { value: "FIELD=PATH", help: "Fill a body field with a file's text" },
+  "from-file-base64": { value: "FIELD=PATH", help: "Fill a body field with a file, in base64" },
+  "no-validate": { help: "Skip schema checks" },
+  "dry-run": { help: "Show the request, and send nothing" },
+  yes: { help: "Confirm a delete or an overwrite" },
+  "idempotency-key": { value: "KEY", help: "Send an Idempotency-Key header" },
+  header: { value: "'K: V'", help: "Add a header" },
+  "max-time": { value: "SECONDS", help: "Time limit (default: 60 without progress)" },
+  profile: { value: "NAME", help: "Use a stored profile" },
+  trace: { help: "Log requests to stderr, redacted" },
+  help: { help: "Show help" },
+} satisfies Record<string, GlobalFlag>;
+
+export type GlobalFlagName = keyof typeof GLOBAL_FLAGS;
+
+export const globalFlag = (name: string): GlobalFlag | undefined =>
+  Object.hasOwn(GLOBAL_FLAGS, name) ? GLOBAL_FLAGS[name as GlobalFlagName] : undefined;
+
+/** True for a name that no command's own flag can have. */
+export const isGlobalFlag = (name: string): boolean => !!globalFlag(name) || name === "no-envelope";

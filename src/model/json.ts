@@ -1,0 +1,155 @@
+/**
+ * JSON whose numbers keep their digits. The native parser does the work: a number that it would change crosses it as a
+ * marked string, so a text costs the same whether or not it holds one.
+ */
+
+export const MAX_DEPTH = 512;
+
+const MARK = `#${Math.random().toString(36).slice(2)}#`;
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+let marked: number | undefined;
+
+/** A JSON number that a JavaScript number would print differently, such as `9007199254740993` or `1.10`. */
+export class ExactNumber {
+  /** The number as it was written. */
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  valueOf(): number {
+    return Number(this.text);
+  }
+
+  toString(): string {
+    return this.text;
+  }
+
+  toJSON(): string {
+    if (marked === undefined) return this.text;
+    marked++;
+    return MARK + this.text;
+  }
+}
+
+export type JsonObject = Record<string, unknown>;
+
+export const isNumber = (value: unknown): value is number | ExactNumber =>
+  typeof value === "number" || value instanceof ExactNumber;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+
+/** An object's own field: `constructor` and `__proto__` are names like any other. */
+export const own = <T>(object: Record<string, T> | undefined, key: string): T | undefined =>
+  object && Object.hasOwn(object, key) ? object[key] : undefined;
+
+export function setOwn<T>(object: Record<string, T>, key: string, value: T): void {
+  if (key !== "__proto__") object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export const valueAt = (value: unknown, path: readonly string[]): unknown =>
+  path.reduce((parent, key) => (isObject(parent) ? own(parent, key) : undefined), value);
+
+/** A copy of `root` with `value` at `path`. What stands in the way is replaced by objects. */
+export function withValueAt(root: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  const parent = isObject(root) ? root : {};
+  return { ...parent, [key]: withValueAt(own(parent, key), rest, value) };
+}
+
+/** The number that `text` spells in JSON, if it spells one. */
+export function parseNumber(text: string): number | ExactNumber | undefined {
+  if (!NUMBER.test(text)) return undefined;
+  return String(Number(text)) === text ? Number(text) : new ExactNumber(text);
+}
+
+export function parseJson(text: string): unknown {
+  const safe = markNumbers(text);
+  if (safe === undefined) return JSON.parse(text);
+  try {
+    return revive(JSON.parse(safe));
+  } catch {
+    return JSON.parse(text); // Throws with the position in the text as it was given.
+  }
+}
+
+/** The parsed text, or `undefined` if it is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function stringifyJson(value: unknown, indent?: number): string {
+  marked = 0;
+  try {
+    let text: string | undefined;
+    try {
+      text = JSON.stringify(value, null, indent);
+    } catch {
+      // A replacer halves the speed, so it is kept for the rare value that holds a bigint.
+      text = JSON.stringify(value, (_, v) => (typeof v === "bigint" ? new ExactNumber(`${v}`).toJSON() : v), indent);
+    }
+    return marked ? text.replace(new RegExp(`"${MARK}([^"]*)"`, "g"), "$1") : (text ?? "null");
+  } finally {
+    marked = undefined;
+  }
+}
+
+/** A string as it is, and anything else as JSON. */
+export const textOf = (value: unknown): string => (typeof value === "string" ? value : stringifyJson(value));
+
+/** The text with each number that would change put in a marked string, or `undefined` if there is none. */
+function markNumbers(text: string): string | undefined {
+  const parts: string[] = [];
+  let copied = 0;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 34) at = endOfString(text, at);
+    else if (code === 91 || code === 123) {
+      if (++depth > MAX_DEPTH) throw new SyntaxError(`Nested more than ${MAX_DEPTH} deep, which is the limit`);
+    } else if (code === 93 || code === 125) depth--;
+    else if (code === 45 || isDigit(code)) {
+      const start = at;
+      while (isDigit(text.charCodeAt(at + 1))) at++;
+      const wholeEnd = at;
+      while (inNumber(text.charCodeAt(at + 1))) at++;
+      if (at === wholeEnd && at - start < 15 && code !== 45) continue;
+      const digits = text.slice(start, at + 1);
+      if (!(parseNumber(digits) instanceof ExactNumber) || /^\s*:/.test(text.slice(at + 1, at + 20))) continue;
+      parts.push(text.slice(copied, start), `"${MARK}${digits}"`);
+      copied = at + 1;
+    }
+  }
+  return copied ? parts.join("") + text.slice(copied) : undefined;
+}
+
+const isDigit = (code: number) => code >= 48 && code <= 57;
+const inNumber = (code: number) => isDigit(code) || code === 46 || (code | 32) === 101 || code === 43 || code === 45;
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let slashes = 0;
+    while (text.charCodeAt(end - slashes - 1) === 92) slashes++;
+    if (slashes % 2 === 0) return end;
+  }
+  return text.length;
+}
+
+function revive(value: unknown): unknown {
+  if (typeof value === "string") return value.startsWith(MARK) ? new ExactNumber(value.slice(MARK.length)) : value;
+  if (Array.isArray(value)) for (let i = 0; i < value.length; i++) value[i] = revive(value[i]);
+  else if (isObject(value)) {
+    for (const key in value) {
+      const revived = revive(value[key]);
+      if (revived !== value[key]) value[key] = revived;
+    }
+  }
+  return value;
+}

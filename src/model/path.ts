@@ -1,0 +1,50 @@
+import { ValidationError } from "./errors.ts";
+
+/** A `{name}` in a path as a document spells it. */
+export const PLACEHOLDER = /\{([^{}]+)\}/g;
+
+/** The parameter that a placeholder names: `{+name}`, `{name+}` and `{name=a/*}` all stand for `name`. */
+export const placeholderName = (inner: string): string => inner.replace(/^[+*]|[+*]$|=.*/g, "");
+
+/** True for a placeholder that is declared to span several segments. */
+export const spansSegments = (inner: string): boolean => placeholderName(inner) !== inner;
+
+/** Percent-encodes all but the unreserved characters of RFC 3986. */
+export const encode = (text: string): string =>
+  encodeURIComponent(text.toWellFormed()).replace(/[!'()*]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+
+/** Decodes what can be decoded, and leaves a stray `%` as it is. */
+export const decode = (text: string): string =>
+  text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+
+/** Some servers read `\` as `/`, and drop `;parameters` from a segment. */
+export const hasDotSegment = (path: string): boolean => /(^|[/\\])\.\.?([/\\;]|$)/.test(path);
+
+/** A value, percent-encoded whole for a path. */
+export function encodePathValue(value: string, name: string): string {
+  // URL parsers fold ".." even when it is percent-encoded, so encoding cannot make it safe.
+  const problem = value === "" ? "be empty" : hasDotSegment(value) && 'contain a "." or ".." segment';
+  if (!problem) return encode(value);
+  const message = `${name} may not ${problem}.`;
+  throw new ValidationError({ subtype: "invalid_path", message, params: [{ param: name, message }] });
+}
+
+export const isAbsoluteUrl = (text: string): boolean => /^https?:\/\//i.test(text);
+
+/** A path after the base URL's own. A query on the base URL is kept. */
+export function joinUrl(base: string, path: string): string {
+  const [root = "", query] = base.split("?");
+  const joined = root.replace(/\/+$/, "") + (/^(\/|\?|$)/.test(path) ? path : `/${path}`);
+  return query ? withQuery(joined, query) : joined;
+}
+
+export const withQuery = (url: string, query: string): string =>
+  query ? `${url}${url.includes("?") ? "&" : "?"}${query}` : url;
+
+/** The path and query that follow `base` in `url`, or `undefined` if `url` is not under it. */
+export function pathUnder(base: string, url: string): string | undefined {
+  const [from, to] = [new URL(base), new URL(url)];
+  const prefix = from.pathname.replace(/\/+$/, "");
+  if (from.origin !== to.origin || !`${to.pathname}/`.startsWith(`${prefix}/`)) return undefined;
+  return (to.pathname.slice(prefix.length) || "/") + to.search;
+}

@@ -1,0 +1,64 @@
+import type { Reply } from "./http.ts";
+
+/** Whether a list is whole, and how to go on if it is not. */
+export interface Pagination {
+  complete: boolean;
+  /** The command that continues the list. */
+  next?: string;
+  /** The cursor of the next page. */
+  next_token?: string;
+  /** The page may be the last: the server did not say. */
+  unknown?: true;
+}
+
+/** Facts about a result, shown beside it in the envelope. */
+export interface Meta {
+  /** The number of items in a list. */
+  count?: number;
+  /** Whether the list is whole. */
+  pagination?: Pagination;
+  [name: string]: unknown;
+}
+
+/** What a command returns. */
+export interface Result<Data = unknown> {
+  /** The answer. It is printed as JSON, and numbers keep their digits. */
+  data: Data;
+  /** Shown beside `data` in the envelope. */
+  meta?: Meta;
+}
+
+/** Plain text, such as help. */
+export interface TextOutput {
+  text: string;
+}
+
+/** An API's reply, left unparsed for as long as nothing needs its value. */
+export interface ReplyOutput {
+  reply: Reply;
+  /** Reads paging signals from the reply's value, or (`outlined`) from a value whose arrays hold only a stand-in. */
+  inspect?(value: unknown, outlined: boolean): Meta | undefined;
+}
+
+/** Values that arrive in batches. */
+export interface ItemsOutput {
+  items: AsyncIterable<unknown[]>;
+  /** They have no end to wait for, so each is printed on its own line as it comes. */
+  live?: boolean;
+  /** Known once the items have ended. */
+  meta?(): Meta;
+}
+
+/** A command that did its own printing. */
+export interface ExitOutput {
+  exitCode: number;
+}
+
+export type Output = Result | TextOutput | ReplyOutput | ItemsOutput | ExitOutput;
+
+/** A line on stderr that says a result is less than it seems. */
+export interface Notice {
+  type: "more_pages" | "paging_unknown" | "stale_catalog" | "output_failed";
+  message: string;
+  next?: string;
+}

@@ -1,0 +1,55 @@
+import type { Body, Content, Schema } from "../model/command.ts";
+import { essenceOf, type MediaKind, mediaKind } from "../model/http.ts";
+import { isObject, type JsonObject } from "../model/json.ts";
+import { readSerialisation } from "./parameters.ts";
+import { objectOf } from "./parse.ts";
+
+type ReadSchema = (raw: unknown) => Schema;
+
+const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "ndjson", "text", "xml", "binary", "events"];
+
+const rank = (type: string) => (essenceOf(type) === "application/json" ? -1 : PREFERENCE.indexOf(mediaKind(type)));
+
+export function readBody(requestBody: JsonObject, read: ReadSchema): Body | undefined {
+  const offered = Object.entries(objectOf(requestBody.content)).map(([type, raw]): Content => {
+    const media = objectOf(raw);
+    const schema = read(media.schema);
+    const encodings = Object.entries(objectOf(media.encoding)).filter(([, how]) => isObject(how));
+    const encoding = Object.fromEntries(encodings.map(([name, how]) => [name, readSerialisation(objectOf(how))]));
+    if (mediaKind(type) === "multipart") markFiles(schema);
+    return { mediaType: concreteType(type, schema), schema, encoding: encodings.length ? encoding : undefined };
+  });
+  const [first, ...rest] = offered.sort((a, b) => rank(a.mediaType) - rank(b.mediaType));
+  return first && { required: requestBody.required === true || undefined, content: [first, ...rest] };
+}
+
+/** A range such as `application/*+json` cannot be sent as a `Content-Type`. `image/*` waits for the file's own. */
+function concreteType(type: string, schema: Schema): string {
+  if (!/^(\*|application)\/\*/.test(type)) return type;
+  const isBytes = schema.format === "binary" || !Object.keys(schema).length;
+  return isBytes && !type.includes("json") ? "*/*" : "application/json";
+}
+
+/** In OpenAPI 3.1 a part with no type at all is a file. */
+function markFiles({ properties = {} }: Schema): void {
+  for (const property of Object.values(properties)) {
+    const part = property.items ?? property;
+    if (Object.keys(part).every((key) => key === "description")) part.format = "binary";
+  }
+}
+
+/** What to ask for, and what comes back, given an operation's successful replies. */
+export function readReplies(replies: JsonObject[], read: ReadSchema): { accept?: string; returns?: Schema } {
+  const offered = replies.flatMap((reply) => Object.entries(objectOf(reply.content)));
+  const types = [...new Set(offered.map(([type]) => type))].filter((type) => /^[ -~]+\/[ -~]+$/.test(type));
+  const json = types
+    .filter((type) => mediaKind(type) === "json" && !type.includes("*"))
+    .sort((a, b) => rank(a) - rank(b))[0];
+  const streams = types.filter((type) => ["events", "ndjson"].includes(mediaKind(type)));
+  const described = offered.filter(([, media]) => objectOf(media).schema);
+  const [, media] = described.find(([type]) => type === json) ?? described[0] ?? [];
+  return {
+    accept: (json ? [json, ...streams] : types).join(", ") || undefined,
+    returns: media ? read(objectOf(media).schema) : undefined,
+  };
+}

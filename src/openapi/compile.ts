@@ -1,0 +1,132 @@
+import type { Resolve, Schema } from "../model/command.ts";
+import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
+import { clip, kebab } from "../model/words.ts";
+import { flatten, typesOf } from "../schema/fold.ts";
+import { absoluteServer, readApi } from "./api.ts";
+import { type NamingOptions, nameOperations } from "./naming/index.ts";
+import { type Found, readOperations } from "./operations.ts";
+import { isApiKeyName } from "./parameters.ts";
+import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";
+import { createReferences, type Fetch } from "./references.ts";
+import { createSchemas } from "./schemas.ts";
+
+export interface DocumentFile {
+  bytes: Uint8Array;
+  /** What errors call it. */
+  name: string;
+}
+
+export interface CompileOptions extends NamingOptions {
+  /** Where the document is, for the references and servers that are relative to it. */
+  location: URL;
+  fetch: Fetch;
+  overlay?: DocumentFile;
+}
+
+export interface CompiledCommand {
+  name: string;
+  operation: Operation;
+  detail?: Operation;
+  tags: string[];
+}
+
+export interface Compiled {
+  api: Api;
+  /** The document's server as an absolute URL, where it has one. */
+  baseUrl?: string;
+  commands: CompiledCommand[];
+  hidden: Operation[];
+  schemas: Map<string, Schema>;
+  /** Descriptions of modules, by name. */
+  topics: Map<string, string>;
+  names: Record<string, string>;
+  problems: Problem[];
+}
+
+/** A document as named commands. */
+export async function compile({ bytes, name }: DocumentFile, options: CompileOptions): Promise<Compiled> {
+  const { location, overlay, context } = options;
+  const problems: Problem[] = [];
+  let document = asApiDocument(await parseDocument(bytes, name), name);
+  if (overlay) {
+    const { applyOverlay } = await import("./overlay.ts");
+    document = applyOverlay(document, await parseDocument(overlay.bytes, overlay.name), overlay.name, problems);
+  }
+
+  const references = createReferences(document, location, options.fetch);
+  const api = await readApi(document, location, references);
+  const reader = createSchemas(references);
+  const found = await readOperations({ document, api, context, references, schemas: reader, problems });
+  const schemas = await reader.finish((where, message) =>
+    problems.push({ level: "warning", where, message: `${message} Any value passes there.`, fix: "Correct the $ref." }),
+  );
+  const operations = found.map(({ operation }) => operation);
+  settleServers(api, operations, location);
+  addImpliedKey(api, operations);
+  problems.push(...repeatedIds(operations));
+
+  const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
+  const resolve: Resolve = (ref) => schemas.get(ref);
+  const nameables = [...shown.values()].map((one) => ({ ...one.nameable, returnsList: returnsList(one, resolve) }));
+  const { commands, names, clashes } = nameOperations(nameables, options);
+  for (const { key, message } of clashes)
+    problems.push({ level: "warning", where: key, message, fix: "Change its x-reins-name." });
+
+  return {
+    api,
+    baseUrl: absoluteServer(api.server, location),
+    commands: commands.flatMap(({ name, key, detailKey }) => {
+      const [main, detail] = [shown.get(key), shown.get(detailKey ?? "")];
+      return main ? [{ name, operation: main.operation, detail: detail?.operation, tags: main.nameable.tags }] : [];
+    }),
+    hidden: found.filter(({ hidden }) => hidden).map(({ operation }) => operation),
+    schemas,
+    topics: new Map(
+      arrayOf(document.tags)
+        .map(objectOf)
+        .map((tag) => [kebab(stringOf(tag.name) ?? ""), clip(stringOf(tag.description) ?? "", 100)]),
+    ),
+    names,
+    problems,
+  };
+}
+
+/** Keeps an operation's server only where it differs from the API's. */
+function settleServers(api: Api, operations: Operation[], location: URL): void {
+  if (operations.every(({ server }) => server)) api.server ??= operations[0]?.server;
+  const main = absoluteServer(api.server, location) ?? api.server;
+  for (const operation of operations) {
+    const server = operation.server && (absoluteServer(operation.server, location) ?? operation.server);
+    operation.server = server === main ? undefined : server;
+  }
+}
+
+/** Many documents declare their API key as a plain parameter, and no scheme. */
+function addImpliedKey(api: Api, operations: Operation[]): void {
+  if (Object.values(api.schemes).some(({ type }) => type === "apiKey")) return;
+  for (const operation of operations) {
+    const key = operation.parameters.find((parameter) => parameter.in !== "path" && isApiKeyName(parameter.name));
+    if (!key) continue;
+    api.schemes[key.name] ??= { type: "apiKey", in: key.in, name: key.name };
+    const others = operation.security ?? api.security;
+    operation.security = others?.length ? [...others.map((names) => [...names, key.name]), ...others] : [[key.name]];
+  }
+}
+
+function repeatedIds(operations: Operation[]): Problem[] {
+  const first = new Map<string | undefined, string>();
+  return operations.flatMap((operation): Problem[] => {
+    const [where, other] = [operationKey(operation), first.get(operation.id)];
+    if (operation.id && !other) first.set(operation.id, where);
+    const message = `${other} has the same operationId, ${operation.id}.`;
+    return other ? [{ level: "warning", where, message, fix: `Make it unique, or call it as "${where}".` }] : [];
+  });
+}
+
+function returnsList({ operation: { returns, method } }: Found, resolve: Resolve): boolean | undefined {
+  if (!returns || method !== "get") return undefined;
+  const isArray = (schema: Schema) => !!typesOf(flatten(schema, resolve))?.includes("array");
+  if (isArray(returns)) return true;
+  const { properties } = flatten(returns, resolve);
+  return properties && !properties.id && Object.values(properties).some(isArray);
+}

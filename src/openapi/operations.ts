@@ -1,0 +1,162 @@
+import type { Effect } from "../model/command.ts";
+import { messageOf } from "../model/errors.ts";
+import { isObject, type JsonObject } from "../model/json.ts";
+import { type Api, type Operation, operationKey, type Paging, type Problem } from "../model/operation.ts";
+import { hasDotSegment } from "../model/path.ts";
+import { clip } from "../model/words.ts";
+import { isSwagger, readSecurity, readServer } from "./api.ts";
+import { readBody, readReplies } from "./bodies.ts";
+import { effectOf, type Nameable } from "./naming/index.ts";
+import { readParameters } from "./parameters.ts";
+import { arrayOf, objectOf, stringOf } from "./parse.ts";
+import type { References } from "./references.ts";
+import type { Schemas } from "./schemas.ts";
+import { upgradeBody, upgradeParameter, upgradeReply } from "./swagger.ts";
+
+export interface Reading {
+  document: JsonObject;
+  api: Api;
+  context: string[];
+  references: References;
+  schemas: Schemas;
+  problems: Problem[];
+}
+
+export interface Found {
+  operation: Operation;
+  nameable: Nameable;
+  hidden: boolean;
+}
+
+const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
+const EFFECTS: Effect[] = ["read", "write", "destructive"];
+const PAGING_STYLES: Paging["style"][] = ["link", "url", "cursor", "last-id", "page", "offset", "none"];
+const MEND = "Mend it in the document, or with an overlay.";
+
+/** Every operation of a document. One that cannot be read is kept, with the reason, and the others are unaffected. */
+export async function readOperations(reading: Reading): Promise<Found[]> {
+  const { document, references, problems } = reading;
+  const follow = (node: unknown, where: string) =>
+    references.follow(node).catch((error): JsonObject => {
+      problems.push({ level: "error", where, message: messageOf(error), fix: MEND });
+      return {};
+    });
+  const paths = { ...(await follow(document.paths, "paths")), ...objectOf(document["x-ms-paths"]) };
+  const found: Found[] = [];
+  for (const [path, rawItem] of Object.entries(paths)) {
+    if (path.startsWith("x-")) continue;
+    const item = await follow(rawItem, path);
+    for (const [key, raw] of Object.entries(item)) {
+      const method = key.toLowerCase();
+      if (!METHODS.has(method) || !isObject(raw) || (key !== method && item[method])) continue;
+      const operation = raw.$ref ? await follow(raw, operationKey({ method, path })) : raw;
+      if (operation === raw || Object.keys(operation).length)
+        found.push(await readOne(method, path, operation, item, reading));
+    }
+  }
+  return found;
+}
+
+async function readOne(
+  method: string,
+  path: string,
+  raw: JsonObject,
+  item: JsonObject,
+  reading: Reading,
+): Promise<Found> {
+  const where = operationKey({ method, path });
+  const warn = (message: string, fix: string) => void reading.problems.push({ level: "warning", where, message, fix });
+  const description = stringOf(raw.description ?? item.description);
+  const summary = clip(stringOf(raw.summary ?? item.summary) ?? firstSentence(description ?? ""), 120);
+  const [id, deprecated] = [stringOf(raw.operationId), raw.deprecated === true || undefined];
+  const tags = arrayOf(raw.tags).flatMap((tag) => stringOf(tag) ?? []);
+  const nameable = {
+    key: where,
+    method,
+    path,
+    id,
+    tags,
+    summary,
+    deprecated,
+    fixedName: stringOf(raw["x-reins-name"]),
+  };
+
+  const effect = EFFECTS.find((known) => known === raw["x-reins-effect"]);
+  if (!effect && "x-reins-effect" in raw) warn("x-reins-effect is ignored.", `Use one of: ${EFFECTS.join(", ")}.`);
+  const paging = readPaging(raw["x-reins-paging"]);
+  if (!paging && "x-reins-paging" in raw)
+    warn("x-reins-paging is ignored.", `Its "style" is one of: ${PAGING_STYLES.join(", ")}.`);
+
+  const operation: Operation = {
+    method,
+    path,
+    id,
+    summary,
+    description: description === summary ? undefined : description,
+    deprecated,
+    effect: effect ?? effectOf(nameable),
+    parameters: [],
+    server: readServer(raw.servers) ?? readServer(item.servers),
+    security: readSecurity(raw.security),
+    paging,
+  };
+  try {
+    if (hasDotSegment(path)) throw new Error('The path has a "." or ".." segment.');
+    await readInputs(operation, raw, item, reading, warn);
+  } catch (error) {
+    operation.problem = messageOf(error);
+    reading.problems.push({ level: "error", where, message: operation.problem, fix: MEND });
+  }
+  await readOutputs(operation, raw, reading).catch((error) => warn(messageOf(error), MEND));
+  return { operation, nameable, hidden: (raw["x-reins-hidden"] ?? item["x-reins-hidden"]) === true };
+}
+
+async function readInputs(
+  operation: Operation,
+  raw: JsonObject,
+  item: JsonObject,
+  { document, references, schemas, api, context }: Reading,
+  warn: (message: string, fix: string) => void,
+): Promise<void> {
+  const where = operationKey(operation);
+  const parameters: JsonObject[] = [];
+  for (const node of [...arrayOf(item.parameters), ...arrayOf(raw.parameters)])
+    parameters.push(await references.follow(node));
+  const upgraded = parameters.map((one) => (one.schema || one.content ? one : upgradeParameter(one)));
+  operation.parameters = readParameters(upgraded, { where, path: operation.path, api, context, schemas, warn });
+  const requestBody = raw.requestBody
+    ? await references.follow(raw.requestBody)
+    : upgradeBody(parameters, raw.consumes ?? document.consumes);
+  operation.body = requestBody && readBody(requestBody, (schema) => schemas.read(schema, where));
+}
+
+async function readOutputs(operation: Operation, raw: JsonObject, { document, references, schemas }: Reading) {
+  const responses = await references.follow(raw.responses);
+  const successes = Object.keys(responses).filter((status) => status.startsWith("2"));
+  const replies: JsonObject[] = [];
+  for (const status of successes.length ? successes : ["default"]) {
+    const reply = await references.follow(responses[status]);
+    replies.push(isSwagger(document) ? upgradeReply(reply, raw.produces ?? document.produces) : reply);
+  }
+  Object.assign(
+    operation,
+    readReplies(replies, (schema) => schemas.read(schema, operationKey(operation))),
+  );
+}
+
+function readPaging(raw: unknown): Paging | undefined {
+  const given = raw === false ? { style: "none" } : objectOf(raw);
+  const style = PAGING_STYLES.find((known) => known === given.style);
+  if (!style) return undefined;
+  const [param, next, items, more] = [given.param, given.next, given.items, given.more].map(stringOf);
+  const start = typeof given.start === "number" ? given.start : undefined;
+  return { style, param, next, items, more, start, in: given.in === "body" ? "body" : undefined };
+}
+
+function firstSentence(description: string): string {
+  const plain = description
+    .slice(0, 600)
+    .replace(/<\/?\w[^<>]*>/g, " ")
+    .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1");
+  return plain.trim().split(/(?<=[.!?])\s|(?<=。)|\n\s*\n/, 1)[0] ?? "";
+}

@@ -1,0 +1,91 @@
+import { decodeText } from "../host/text.ts";
+import { ConfigError, messageOf, type ReinsError } from "../model/errors.ts";
+import { isObject, type JsonObject, MAX_DEPTH } from "../model/json.ts";
+import { clip } from "../model/words.ts";
+
+export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+
+export const unusable = (name: string, why: string, hint?: string, subtype = "invalid_document"): ReinsError =>
+  new ConfigError({ subtype, message: `${name} ${why}.`, hint });
+
+export const tooLarge = (name: string, how = "is"): ReinsError =>
+  unusable(name, `${how} over 256 MB, which is the limit for a document`, undefined, "limit_exceeded");
+
+const tooDeep = (name: string) =>
+  unusable(name, `is nested more than ${MAX_DEPTH} deep, which is the limit`, undefined, "limit_exceeded");
+
+/** The value of a JSON or YAML file, within the limits. */
+export async function parseDocument(bytes: Uint8Array, name: string): Promise<unknown> {
+  const text = decodeText(bytes);
+  let jsonFault: unknown;
+  if (/^\s*[{[]/.test(text)) {
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch (error) {
+      jsonFault = error; // It may still be YAML in flow style.
+    }
+    if (value && exceedsDepth(value, MAX_DEPTH)) throw tooDeep(name);
+    if (value) return value;
+  }
+  const { CORE_SCHEMA, load, mergeTag } = await import("js-yaml");
+  let value: unknown;
+  try {
+    if (jsonFault && /\.json$/i.test(name)) throw jsonFault;
+    // The core schema leaves `NO`, `on` and dates as text. `json` lets a repeated key pass, as JSON does.
+    const options = { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxDepth: MAX_DEPTH + 2 };
+    value = text.trim() ? load(text, { ...options, maxTotalMergeKeys: 5_000_000 }) : undefined;
+  } catch (error) {
+    if (/maxDepth/.test(messageOf(error))) throw tooDeep(name);
+    const reason = clip(messageOf(jsonFault ?? error).split("\n", 1)[0] ?? "", 200);
+    throw unusable(name, `is not valid ${jsonFault ? "JSON" : "JSON or YAML"}: ${reason}`);
+  }
+  if (expandedSize(value, name, new Map(), 0).bytes > MAX_DOCUMENT_BYTES)
+    throw tooLarge(name, "has aliases that expand to");
+  return value;
+}
+
+function exceedsDepth(node: object, levels: number): boolean {
+  if (levels === 0) return true;
+  for (const child of Array.isArray(node) ? node : Object.values(node)) {
+    if (typeof child === "object" && child !== null && exceedsDepth(child, levels - 1)) return true;
+  }
+  return false;
+}
+
+interface Size {
+  bytes: number;
+  depth: number;
+}
+
+/** What a value would take with its aliases written out, found without writing them out. */
+function expandedSize(node: unknown, name: string, sizes: Map<object, Size>, level: number): Size {
+  if (typeof node !== "object" || node === null) return { bytes: String(node).length + 1, depth: 0 };
+  let size = sizes.get(node);
+  if (level + (size?.depth ?? 1) > MAX_DEPTH) throw tooDeep(name); // Also where an alias holds itself.
+  if (size) return size;
+  size = { bytes: 2, depth: 1 };
+  for (const [key, child] of Object.entries(node)) {
+    const inner = expandedSize(child, name, sizes, level + 1);
+    size.bytes += inner.bytes + (Array.isArray(node) ? 0 : key.length);
+    size.depth = Math.max(size.depth, inner.depth + 1);
+  }
+  sizes.set(node, size);
+  return size;
+}
+
+/** The value as an API document, or an error that says what it is instead. */
+export function asApiDocument(value: unknown, name: string): JsonObject {
+  const version = isObject(value) ? `${value.openapi ?? value.swagger ?? value.swaggerVersion ?? ""}` : "";
+  if (isObject(value) && /^[23](\.|$)/.test(version)) return value;
+  const hint = "Give an OpenAPI 3 or Swagger 2.0 document, in JSON or YAML.";
+  if (version) throw unusable(name, `has version ${clip(version, 20)}, which Reins does not read`, hint);
+  const looks = value === undefined ? "is empty" : typeof value === "string" && /^\s*</.test(value) && "is HTML or XML";
+  throw unusable(name, `is not an API document: it ${looks || 'has no "openapi" or "swagger" field'}`, hint);
+}
+
+/** Readers for a document's fields, which may hold anything. */
+export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const arrayOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const stringOf = (value: unknown): string | undefined =>
+  typeof value === "string" || typeof value === "number" ? `${value}`.trim() || undefined : undefined;

@@ -1,0 +1,73 @@
+/** Swagger 2.0 in the shapes of OpenAPI 3, one piece at a time, so that a bad operation fails alone. */
+import { hasFields, mediaKind } from "../model/http.ts";
+import type { JsonObject } from "../model/json.ts";
+import { isAbsoluteUrl } from "../model/path.ts";
+import { arrayOf, objectOf, stringOf } from "./parse.ts";
+
+const COLLECTIONS: Record<string, JsonObject> = {
+  csv: { explode: false },
+  multi: { explode: true },
+  ssv: { style: "spaceDelimited", explode: false },
+  tsv: { style: "tabDelimited", explode: false },
+  pipes: { style: "pipeDelimited", explode: false },
+};
+
+const FLOWS: Record<string, string> = { application: "clientCredentials", accessCode: "authorizationCode" };
+
+const serialisation = ({ type, collectionFormat }: JsonObject) =>
+  type === "array" ? COLLECTIONS[stringOf(collectionFormat) ?? "csv"] : undefined;
+
+/** A parameter is its own schema. */
+export const upgradeParameter = (parameter: JsonObject): JsonObject => ({
+  ...parameter,
+  ...serialisation(parameter),
+  schema: parameter.schema ?? { ...parameter, description: undefined },
+});
+
+/** The request body that `body` and `formData` parameters describe. */
+export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonObject | undefined {
+  const offered = arrayOf(consumes).map(String);
+  const contentFor = (types: string[], media: JsonObject) => Object.fromEntries(types.map((type) => [type, media]));
+
+  const body = parameters.find((parameter) => parameter.in === "body");
+  if (body) {
+    const content = contentFor(offered.length ? offered : ["application/json"], { schema: body.schema });
+    return { required: body.required, content };
+  }
+  const fields = parameters.filter((parameter) => parameter.in === "formData");
+  if (!fields.length) return undefined;
+  const required = fields.filter((field) => field.required === true).map((field) => field.name);
+  const media = {
+    schema: { type: "object", required, properties: Object.fromEntries(fields.map((field) => [field.name, field])) },
+    encoding: Object.fromEntries(fields.map((field) => [field.name, serialisation(field)])),
+  };
+  const hasFile = fields.some((field) => field.type === "file" || objectOf(field.items).type === "file");
+  const forms = offered.filter((type) => ["multipart", !hasFile && "form"].includes(mediaKind(type)));
+  const fallback = hasFile ? "multipart/form-data" : "application/x-www-form-urlencoded";
+  const raw = hasFile ? offered.filter((type) => !hasFields(type) && mediaKind(type) === "binary") : [];
+  const content = { ...contentFor(forms.length ? forms : [fallback], media), ...contentFor(raw, {}) };
+  return { required: required.length > 0, content };
+}
+
+/** A reply's media types, with its schema under each. */
+export function upgradeReply({ schema }: JsonObject, produces: unknown): JsonObject {
+  const types = arrayOf(produces).length ? arrayOf(produces) : schema ? ["application/json"] : [];
+  return { content: Object.fromEntries(types.map((type) => [type, { schema }])) };
+}
+
+export function upgradeServer({ host, basePath, schemes }: JsonObject, location: URL): string {
+  const path = stringOf(basePath) ?? "/";
+  const name = stringOf(host)?.replace(/^https?:\/\/|\/$/g, "");
+  if (isAbsoluteUrl(path)) return path;
+  const rooted = path.startsWith("/") ? path : `/${path}`;
+  // Servers list schemes that they do not serve, and the one that served the document is known to work.
+  if (!name || name === location.host) return rooted;
+  const offered = arrayOf(schemes);
+  return `${offered.includes("http") && !offered.includes("https") ? "http" : "https"}://${name}${rooted}`;
+}
+
+export function upgradeScheme(scheme: JsonObject): JsonObject {
+  if (scheme.type === "basic") return { ...scheme, type: "http", scheme: "basic" };
+  const flow = stringOf(scheme.flow);
+  return flow ? { ...scheme, flows: { [FLOWS[flow] ?? flow]: scheme } } : scheme;
+}

@@ -1,0 +1,75 @@
+import { NetworkError } from "../model/errors.ts";
+import { tryParseJson } from "../model/json.ts";
+
+const [QUOTE, BACKSLASH, NEWLINE] = [34, 92, 10];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
+const MAX_OUTLINE = 64 << 10;
+
+export interface Compactor {
+  /** The chunk without the white space outside strings. The chunk's own memory is used for it. */
+  push(chunk: Uint8Array): Uint8Array;
+  /** Throws if the text stopped in the middle of a value. */
+  end(): void;
+  /** The value with a stand-in for the contents of each array, which is enough to see its paging fields. */
+  outline(): unknown;
+}
+
+/** Makes JSON compact without parsing it, so that a reply of any size streams and keeps its digits and key order. */
+export function createCompactor(): Compactor {
+  let [depth, arrays, inString, escaped] = [0, 0, false, false];
+  const outline: Uint8Array[] = [];
+  let outlineSize = 0;
+  const keep = (bytes: Uint8Array) => {
+    outlineSize += bytes.length;
+    if (outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
+  };
+
+  function push(bytes: Uint8Array): Uint8Array {
+    const { length } = bytes;
+    let [from, to, kept] = [0, 0, 0];
+    // Copies of the state, since a loop over a closure's variables is several times slower.
+    let [level, open, quoted] = [depth, arrays, inString];
+    if (escaped && length) [from, to, escaped] = [1, 1, false];
+
+    while (from < length) {
+      if (quoted) {
+        let byte = 0;
+        while (from < length && byte !== QUOTE && byte !== BACKSLASH) bytes[to++] = byte = bytes[from++] as number;
+        if (byte === QUOTE) quoted = false;
+        else if (byte === BACKSLASH && from < length) bytes[to++] = bytes[from++] as number;
+        else escaped = byte === BACKSLASH;
+        continue;
+      }
+      const byte = bytes[from++] as number;
+      if (byte <= 32) continue;
+      // Some servers send one value after another under a JSON type. Each keeps its own line.
+      if (level === 0 && to < from - 1 && (to > 0 || outlineSize > 0) && byte >= OPEN_ARRAY && (byte & 31) === 27)
+        bytes[to++] = NEWLINE;
+      bytes[to++] = byte;
+      if (byte === QUOTE) quoted = true;
+      else if (byte === OPEN_OBJECT) level++;
+      else if (byte === CLOSE_OBJECT) level--;
+      else if (byte === OPEN_ARRAY) {
+        level++;
+        if (open++ === 0) keep(bytes.subarray(kept, to));
+      } else if (byte === CLOSE_ARRAY) {
+        level--;
+        if (--open > 0) continue;
+        if (bytes[to - 2] !== OPEN_ARRAY) keep(Buffer.from("{}"));
+        kept = to - 1;
+      }
+    }
+    if (open === 0) keep(bytes.subarray(kept, to));
+    [depth, arrays, inString] = [level, open, quoted];
+    return bytes.subarray(0, to);
+  }
+
+  return {
+    push,
+    end() {
+      if (depth !== 0 || inString)
+        throw new NetworkError({ message: "The reply ended in the middle of its JSON.", retryable: true });
+    },
+    outline: () => (outlineSize <= MAX_OUTLINE ? tryParseJson(`${Buffer.concat(outline)}`) : undefined),
+  };
+}

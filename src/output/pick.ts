@@ -1,0 +1,72 @@
+import { ValidationError } from "../model/errors.ts";
+import { isObject, type JsonObject, setOwn } from "../model/json.ts";
+import { didYouMean, listed } from "../model/nearest.ts";
+
+/** What is wanted at one level of a value, and what has been met there. */
+interface Level {
+  /** Each start of a wanted name that could be one field, since a field's own name may hold dots. */
+  keys: string[];
+  wanted: string[];
+  /** The fields that were found: `null` for one that is kept whole. */
+  found: Map<string, Level | null>;
+  /** Fields that exist here, taken from the first values met. */
+  existing: Set<string>;
+  values: number;
+}
+
+export interface Picker {
+  /** The picked fields of an object, or of each item. Arrays on the way are passed through. */
+  pick(value: unknown): unknown;
+  /** The error for the names that have matched nothing so far. */
+  fault(): ValidationError | undefined;
+}
+
+export function createPicker(names: string[]): Picker {
+  const root = levelFor(names);
+  return {
+    pick: (value) => pickFrom(value, root),
+    fault() {
+      const message = names.flatMap((name) => mismatch(root, name, "") ?? []).join(" ");
+      if (!message) return undefined;
+      const hint = root.existing.size ? `The fields are: ${listed([...root.existing], 100)}` : "Leave out --pick.";
+      return new ValidationError({ subtype: "unknown_field", message, hint });
+    },
+  };
+}
+
+function levelFor(wanted: string[]): Level {
+  const keys = wanted.flatMap((name) => name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join(".")));
+  return { keys: [...new Set(keys)], wanted, found: new Map(), existing: new Set(), values: 0 };
+}
+
+const after = (key: string, name: string) => (name.startsWith(`${key}.`) ? [name.slice(key.length + 1)] : []);
+
+function pickFrom(value: unknown, level: Level): unknown {
+  if (Array.isArray(value)) return value.map((item) => pickFrom(item, level));
+  if (value === null || value === undefined) return value;
+  if (level.values++ < 50 && isObject(value)) for (const key in value) level.existing.add(key);
+  if (!isObject(value)) return value;
+  const picked: JsonObject = {};
+  for (const key of level.keys) {
+    if (!Object.hasOwn(value, key)) continue;
+    let inner = level.found.get(key);
+    if (inner === undefined) {
+      inner = level.wanted.includes(key) ? null : levelFor(level.wanted.flatMap((name) => after(key, name)));
+      level.found.set(key, inner);
+    }
+    setOwn(picked, key, inner ? pickFrom(value[key], inner) : value[key]);
+  }
+  return picked;
+}
+
+/** Why a name matched nothing. Below an empty list or a `null` there is no telling, so any name passes. */
+function mismatch(level: Level, name: string, prefix: string): string | undefined {
+  if (!level.values || level.found.has(name)) return undefined;
+  const deeper = [...level.found].flatMap(([key, inner]) =>
+    after(key, name).map((rest) => (inner ? mismatch(inner, rest, `${prefix}${key}.`) : undefined)),
+  );
+  if (deeper.length) return deeper.includes(undefined) ? undefined : deeper[0];
+  const inside = prefix && ` ${prefix.slice(0, -1)} has: ${listed([...level.existing], 60) || "no fields"}.`;
+  const guess = didYouMean(name.split(".", 1)[0] ?? name, level.existing, (field) => prefix + field);
+  return `--pick ${prefix}${name} matches no field.${guess}${inside}`;
+}

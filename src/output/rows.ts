@@ -1,0 +1,25 @@
+import { isObject, type JsonObject, textOf } from "../model/json.ts";
+
+/** The list in an object that only wraps one, such as `{ total, items }`. */
+export function wrappedList(data: unknown): [name: string, items: unknown[]] | undefined {
+  if (!isObject(data) || "id" in data) return undefined;
+  const [list, other] = Object.entries(data).filter(([, field]) => Array.isArray(field) && isObject(field[0]));
+  return list && !other ? (list as [string, unknown[]]) : undefined;
+}
+
+/** An item's fields as text, nested ones under dotted names. */
+export function cellsOf(item: unknown, cells = new Map<string, unknown>(), prefix = ""): Map<string, unknown> {
+  if (!isObject(item) || (prefix && !Object.keys(item).length)) return cells.set(prefix.slice(0, -1) || "value", item);
+  for (const [key, field] of Object.entries(item as JsonObject)) cellsOf(field, cells, `${prefix}${key}.`);
+  return cells;
+}
+
+export const cellText = (value: unknown): string => (value === null || value === undefined ? "" : textOf(value));
+
+/** Every column that any row has, less those that only stand for an object which other rows spell out. */
+export function columnsOf(rows: Map<string, unknown>[]): string[] {
+  const filled = new Map<string, boolean>();
+  for (const row of rows) for (const [name, value] of row) filled.set(name, filled.get(name) || value !== null);
+  const names = [...filled.keys()];
+  return names.filter((name) => filled.get(name) || !names.some((other) => other.startsWith(`${name}.`)));
+}

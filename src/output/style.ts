@@ -1,0 +1,34 @@
+import type { Format } from "../model/global-flags.ts";
+import type { Notice } from "../model/result.ts";
+
+/** How one result is to be printed. */
+export interface Style {
+  format: Exclude<Format, "auto">;
+  /** The app's name, where the result is wrapped. */
+  envelope?: string;
+  /** Goes into the envelope's `meta`. */
+  notice?: Notice;
+  terminal: boolean;
+  columns?: number;
+  colour: boolean;
+  /** JSON was asked for, so that even jq's strings are quoted. */
+  json?: boolean;
+  pick?: string[];
+  jq?: string;
+  humanFormat?(data: unknown): string;
+}
+
+/** A result that is ready to be written. */
+export interface Rendered {
+  chunks: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+  /** `lines` is one JSON value a line. */
+  kind: "json" | "lines" | "text" | "bytes";
+  contentType: string;
+  /** It is in an envelope, which says for itself what it lacks. */
+  wrapped?: boolean;
+}
+
+export const paint = (text: string, code: number, { colour }: Pick<Style, "colour">): string =>
+  colour ? `\x1b[${code}m${text}\x1b[0m` : text;
+
+export const [BOLD, DIM, RED, YELLOW] = [1, 2, 31, 33] as const;

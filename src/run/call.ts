@@ -1,0 +1,75 @@
+import { ConfirmationRequiredError } from "../model/errors.ts";
+import type { Ctx } from "../model/plugin.ts";
+import { inert, shellLine } from "../model/words.ts";
+import type { Command } from "./app.ts";
+import { contextValues } from "./context.ts";
+import { argvOf, type Line } from "./input/line.ts";
+import type { Session } from "./session.ts";
+
+/** The limits on a command that runs inside another, such as a line of a batch. */
+export interface Embedding {
+  /** The outer command, which has stdin and the terminal. */
+  by: string;
+  localFiles: boolean;
+  readOnly?: boolean;
+  /** Why a command may not run there, if it may not. */
+  refuses?(command: Command): string | undefined;
+}
+
+/** One run of one command. */
+export interface Call {
+  session: Session;
+  command: Command;
+  line: Line;
+  embedded: boolean;
+  readOnly: boolean;
+  localFiles: boolean;
+  /** What has taken stdin. */
+  stdinOwner?: string;
+  /** When `--max-time` runs out. */
+  deadline?: number;
+  /** The number of writes that were sent, and whether any succeeded. */
+  writes: number;
+  wrote: boolean;
+  /** What failed after a write had succeeded. */
+  outputFault?: Error;
+  /** The request at which `--dry-run` stopped. */
+  preview?: object;
+  /** Present once a hook or the command needs it. */
+  ctx?: Ctx;
+  context(): Promise<Record<string, string>>;
+}
+
+export function createCall(session: Session, command: Command, line: Line, embedding?: Embedding): Call {
+  let context: ReturnType<Call["context"]> | undefined;
+  return {
+    ...{ session, command, line, writes: 0, wrote: false },
+    embedded: !!embedding,
+    readOnly: session.readOnly || !!embedding?.readOnly,
+    localFiles: embedding?.localFiles ?? true,
+    stdinOwner: embedding?.by,
+    context: () => (context ??= contextValues(session, line.context)),
+  };
+}
+
+/** Arguments as a command that can be pasted into a shell. */
+export const commandLine = ({ session }: Call, argv: string[]): string => `${session.app.bin} ${shellLine(argv)}`;
+
+/** Goes on with `--yes`, or after a yes on the terminal. `action` completes "This will …". */
+export async function confirm(call: Call, action: string): Promise<void> {
+  const { line, session } = call;
+  const { stdin, stderr, ask } = session.host;
+  if (line.flags.yes) return;
+  const canAsk = !call.stdinOwner && stdin.isTerminal && stderr.isTerminal;
+  if (
+    canAsk &&
+    /^y(es)?$/i.test((await ask(`${inert(session.secrets.redact(`This will ${action}.`))} Go on? [y/N] `)).trim())
+  )
+    return;
+  const tokens = [...line.ownTokens, ...line.globalTokens.filter(({ name }) => name !== "yes"), { raw: ["--yes"] }];
+  const again = commandLine(call, argvOf(line, tokens));
+  throw new ConfirmationRequiredError({
+    message: canAsk ? "Not confirmed." : `This will ${action}, so it needs --yes.`,
+    hint: again.length < 400 ? again : "Run it again with --yes.",
+  });
+}

@@ -1,0 +1,153 @@
+import { setHeader } from "../http/build.ts";
+import { type Attempt, type Sending, send } from "../http/send.ts";
+import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
+import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
+import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
+import type { Operation } from "../model/operation.ts";
+import type { RequestEvent } from "../model/plugin.ts";
+import { redactHeaders } from "../model/secrets.ts";
+import { IDEMPOTENCY_KEY } from "../schema/inputs.ts";
+import type { Call } from "./call.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
+import { afterUnauthorized, beforeRequest, observeRequest } from "./hooks.ts";
+import { admit } from "./policy.ts";
+
+export interface Intent {
+  /** The operation that built the request. */
+  operation?: Operation;
+  /** It is the request that the command exists to send. */
+  primary?: boolean;
+  /** Its URL is on an origin that a server named, so neither plugins nor flags add to it. */
+  foreign?: boolean;
+  idempotent?: boolean;
+}
+
+/** Sends a request for a call: with its flags, plugins, credentials and policy. */
+export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {}): Promise<Reply> {
+  const { session, line } = call;
+  const { app, host, credentials } = session;
+  const { operation } = intent;
+  const need = { security: operation?.security };
+  const request = withFlags(call, built, intent);
+  const limit = line.flags["max-time"];
+  call.deadline ??= limit === undefined ? undefined : Date.now() + limit * 1000;
+  let [last, isWrite] = [request, false];
+
+  const sending: Sending = {
+    transport: isUpload(request.body) && host.stderr.isTerminal ? await showingUpload(call) : host.transport,
+    sleep: host.sleep,
+    limits: { idle: limit === undefined ? DEFAULT_IDLE : limit * 1000 + 1000, deadline: call.deadline },
+    errorOnStatus: app.errorOnStatus,
+    idempotent: (intent.idempotent ?? call.command.idempotent) && IDEMPOTENCY_KEY in request.headers,
+    prepare: call.ctx && !intent.foreign ? (original) => beforeRequest(call, original) : undefined,
+    async admit(final) {
+      const isOwn = operation && final.method === built.method && final.url === built.url;
+      const isRead = await admit(call, final, isOwn ? operation.effect === "read" : undefined);
+      if (line.flags["dry-run"] && (!isRead || intent.primary)) {
+        call.preview ??= previewOf(call, await credentials.authorize(final, { ...need, preview: true }));
+        throw new PolicyError({ subtype: "dry_run", message: "This is a dry run, so the request was not sent." });
+      }
+      isWrite ||= !isRead;
+      return isRead;
+    },
+    authorize: async (final) => (last = await credentials.authorize(final, need)),
+    unauthorized: async (attempt) =>
+      (await afterUnauthorized(call, eventOf(call, attempt))) || credentials.renew(attempt.request),
+    observe: call.ctx || line.flags.trace ? (attempt) => observe(call, attempt) : undefined,
+  };
+  try {
+    const reply = await send(request, sending);
+    call.wrote ||= isWrite;
+    return reply;
+  } catch (thrown) {
+    const error = toError(thrown);
+    if (error.status !== undefined)
+      error.hint ??= error.status === 401 ? credentials.hint(last, need) : hintFor(call, error);
+    throw error;
+  }
+}
+
+function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Intent): HttpRequest {
+  const { app, secrets } = call.session;
+  const { header = {}, "idempotency-key": key, out } = call.line.flags;
+  const headers: HttpRequest["headers"] = {
+    ...defaultHeaders(app),
+    ...(out && { "accept-encoding": "identity" }),
+    ...request.headers,
+  };
+  const base = call.session.knownEndpoint();
+  if (foreign || (!primary && base && originOf(base.url) !== originOf(request.url))) return { ...request, headers };
+
+  const shown = redactHeaders(header);
+  for (const [name, value] of Object.entries(header)) {
+    if (shown[name] !== value) secrets.add(value.replace(/^\w+ +(?=\S)/, ""));
+    // A multipart body's own type carries its boundary.
+    const keeps =
+      name === "content-type" && essenceOf(headers[name]) === essenceOf(value) && mediaKind(value) === "multipart";
+    if (!keeps) headers[name] = name === "cookie" && headers.cookie ? `${headers.cookie}; ${value}` : value;
+  }
+  if (key !== undefined && (primary || request.method !== "GET")) {
+    // Under one key, a server would take a command's second write for a repeat of its first.
+    setHeader(headers, IDEMPOTENCY_KEY, ++call.writes === 1 ? key : `${key}-${call.writes}`);
+  }
+  return { ...request, headers };
+}
+
+function previewOf({ session }: Call, { method, url, headers, body }: HttpRequest): object {
+  const shown = (value: unknown): unknown => {
+    if (isUpload(value)) return shown(value.preview);
+    if (value instanceof Uint8Array) return { bytes: value.length };
+    if (Array.isArray(value)) return value.map(shown);
+    return isObject(value)
+      ? Object.fromEntries(Object.entries(value).map(([name, field]) => [name, shown(field)]))
+      : value;
+  };
+  const isJson = typeof body === "string" && mediaKind(headers["content-type"]) === "json";
+  const content = isJson ? (tryParseJson(body) ?? body) : shown(body);
+  return session.secrets.redact({ dry_run: true, method, url, headers: redactHeaders(headers), body: content ?? null });
+}
+
+function eventOf({ session }: Call, { request, number, duration, reply, error }: Attempt): RequestEvent {
+  const facts = { url: request.url, status: reply?.status, headers: reply && redactHeaders(reply.headers) };
+  return { method: request.method, attempt: number, duration, error, ...session.secrets.redact(facts) };
+}
+
+async function observe(call: Call, attempt: Attempt): Promise<void> {
+  const { host, secrets } = call.session;
+  const event = eventOf(call, attempt);
+  if (call.line.flags.trace) {
+    const { method, url, status, headers, duration: ms, error } = event;
+    const request = {
+      trace: "request",
+      method,
+      url,
+      attempt: attempt.number,
+      headers: redactHeaders(attempt.request.headers),
+    };
+    const response = error
+      ? { trace: "error", message: error.message, ms }
+      : { trace: "response", status, headers, ms };
+    await host.stderr.write([request, response].map((entry) => `${stringifyJson(secrets.redact(entry))}\n`).join(""));
+  }
+  await observeRequest(call, event, !!attempt.reply && attempt.reply.status < 400);
+}
+
+async function showingUpload({ session: { host } }: Call): Promise<Sending["transport"]> {
+  const { withBytesProgress } = await import("../output/progress.ts");
+  return ({ body, ...request }, limits) => {
+    const shown = isUpload(body)
+      ? { ...body, open: () => withBytesProgress(body.open(), host.stderr, "Sending", body.length) }
+      : body;
+    return host.transport({ ...request, body: shown }, limits);
+  };
+}
+
+function hintFor({ session, command }: Call, { status = 0, retry_after: wait }: ReinsError): string {
+  const { bin, builtins } = session.app;
+  if (wait !== undefined) return `Wait ${wait} s, and try again.`;
+  if (status === 429 || status >= 500) return "Try again later.";
+  if (status === 403 && builtins.auth) return `The credential may lack a permission. See: ${bin} auth status`;
+  if (status === 404)
+    return "Check the names and ids that you gave. Some APIs also answer 404 to a missing permission.";
+  return `${bin} describe ${command.name}`;
+}

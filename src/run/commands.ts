@@ -1,0 +1,136 @@
+import type { Catalog, CommandRecord } from "../catalog/catalog.ts";
+import { type CommandInfo, type CommandSummary, type Module, moduleOf, writes } from "../model/command.ts";
+import { ValidationError } from "../model/errors.ts";
+import { own } from "../model/json.ts";
+import { didYouMean } from "../model/nearest.ts";
+import { operationKey } from "../model/operation.ts";
+import { shellLine } from "../model/words.ts";
+import type { App, Command } from "./app.ts";
+import { operationCommand } from "./operation-command.ts";
+import type { Session } from "./session.ts";
+
+/** An app's own command replaces the built-in of its name. */
+export async function builtinsUnder({ builtins, commands }: App, word: string): Promise<Command[]> {
+  const family = commands.has(word) ? [] : ((await own(builtins, word)?.()) ?? []);
+  const isReplaced = (name: string) => [...commands.keys()].some((other) => `${other} `.startsWith(`${name} `));
+  return family.filter(({ name }) => !isReplaced(name));
+}
+
+const generated = new WeakMap<CommandRecord, Command>();
+
+export function generatedCommand(app: App, catalog: Catalog, name: string): Command | undefined {
+  const record = catalog.command(name);
+  if (!record) return undefined;
+  const make = (operation: CommandRecord["operation"]) => operationCommand(app, catalog, name, operation);
+  const command = generated.get(record) ?? { ...make(record.operation), detail: record.detail && make(record.detail) };
+  generated.set(record, command);
+  return command;
+}
+
+/** The command that `words` start with, and how many of them it takes. The catalog is opened only if it must be. */
+export async function findCommand(
+  session: Session,
+  words: string[],
+): Promise<{ command: Command; length: number } | undefined> {
+  const { app } = session;
+  const names = words.slice(0, 8).map((_, index) => words.slice(0, index + 1).join(" "));
+  const first = (lookup: (name: string) => Command | undefined) => {
+    for (const [index, name] of names.entries()) {
+      const command = lookup(name);
+      if (command) return { command, length: index + 1 };
+    }
+    return undefined;
+  };
+  const declared = first((name) => app.commands.get(name));
+  if (declared || !names[0]) return declared;
+  if (own(app.builtins, moduleOf(names[0]))) {
+    const family = await builtinsUnder(app, moduleOf(names[0]));
+    return first((name) => family.find((command) => command.name === name));
+  }
+  const catalog = await session.catalog();
+  // Generated names have three words, unless a document says otherwise.
+  const usual = catalog && names[2] !== undefined && generatedCommand(app, catalog, names[2]);
+  return usual ? { command: usual, length: 3 } : catalog && first((name) => generatedCommand(app, catalog, name));
+}
+
+/** The one operation that an id or `GET /path` names, apart from any that it is merged with. */
+export async function findOperation(session: Session, target: string): Promise<Command | undefined> {
+  const catalog = await session.catalog();
+  const refs =
+    catalog?.operations(target.replace(/^([a-z]+) +(?=\/)/i, (_, method) => `${method.toUpperCase()} `)) ?? [];
+  if (refs.length > 1) {
+    throw new ValidationError({
+      subtype: "ambiguous_operation",
+      message: `${refs.length} operations have the id ${target}: ${refs.map(({ key }) => key).join(", ")}.`,
+      hint: `${session.app.bin} call ${shellLine([refs[0]?.key ?? ""])}`,
+    });
+  }
+  const [ref] = refs;
+  const command = ref && catalog && generatedCommand(session.app, catalog, ref.command);
+  if (!command?.detail?.operation) return command;
+  if (operationKey(command.detail.operation) === ref?.key) return command.detail;
+  const list = listsAlone.get(command) ?? { ...command, detail: undefined };
+  listsAlone.set(command, list);
+  return list;
+}
+
+const listsAlone = new WeakMap<Command, Command>();
+
+/** The same, after a look at whether the document has changed; or an error with the nearest id. */
+export async function requireOperation(session: Session, target: string): Promise<Command> {
+  const command = await orAfterLook(session, () => findOperation(session, target));
+  if (command) return command;
+  const ids = (await session.catalog())?.operationIds() ?? [];
+  throw new ValidationError({
+    subtype: "unknown_command",
+    message: `There is no operation ${JSON.stringify(target)}.${didYouMean(target, ids)}`,
+    hint: `${session.app.bin} search ${shellLine([target])}`,
+  });
+}
+
+/** What is not found may be new, so a remote document is checked before giving up. */
+export async function orAfterLook<T>(session: Session, find: () => Promise<T | undefined>): Promise<T | undefined> {
+  return (await find()) ?? ((await (await session.keeper())?.lookAgain()) ? find() : undefined);
+}
+
+export const summaryOf = ({ name, summary, effect, operation, detail }: CommandInfo): CommandSummary => ({
+  ...{ name, summary, effect, method: operation?.method, path: operation?.path },
+  detailPath: detail?.operation?.path,
+});
+
+/** False for a write in read-only mode. */
+export const isVisible = ({ readOnly }: Session, command: Pick<CommandSummary, "effect">): boolean =>
+  !readOnly || !writes(command);
+
+export const declaredCommands = (session: Session): Command[] =>
+  [...session.app.commands.values()].filter((command) => isVisible(session, command));
+
+/** The first words of all visible commands but the built-ins. */
+export function modulesOf(session: Session, catalog: Catalog | undefined): Module[] {
+  const modules = new Map<string, Module>();
+  for (const command of declaredCommands(session)) {
+    const name = moduleOf(command.name);
+    const { commands = 0, reads = 0 } = modules.get(name) ?? {};
+    const description = name === command.name ? command.summary : undefined;
+    modules.set(name, { name, description, commands: commands + 1, reads: reads + Number(!writes(command)) });
+  }
+  for (const module of catalog?.modules() ?? []) {
+    const { commands = 0, reads = 0 } = modules.get(module.name) ?? {};
+    const visible = session.readOnly ? module.reads : module.commands;
+    if (visible) modules.set(module.name, { ...module, commands: commands + visible, reads: reads + module.reads });
+  }
+  return [...modules.values()];
+}
+
+/** The visible commands under some first words. With none, every command but the built-ins. */
+export async function listCommands(session: Session, prefix = ""): Promise<CommandSummary[]> {
+  const { app } = session;
+  const word = moduleOf(prefix);
+  const builtins = await builtinsUnder(app, word);
+  const catalog = builtins.length ? undefined : await session.catalog();
+  const modules = prefix ? [word] : (catalog?.modules().map(({ name }) => name) ?? []);
+  return [
+    ...[...app.commands.values(), ...builtins].map(summaryOf),
+    ...modules.flatMap((name) => catalog?.list(name) ?? []).filter(({ name }) => !app.commands.has(name)),
+  ].filter((command) => isVisible(session, command) && (!prefix || `${command.name} `.startsWith(`${prefix} `)));
+}

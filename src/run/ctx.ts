@@ -1,0 +1,136 @@
+import { urlFor, withInputs } from "../http/build.ts";
+import { pagerOf } from "../http/paging/pager.ts";
+import { dataOf } from "../http/reply.ts";
+import type { Args } from "../model/command.ts";
+import { ValidationError } from "../model/errors.ts";
+import type { HttpRequest, Reply } from "../model/http.ts";
+import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
+import { isAbsoluteUrl } from "../model/path.ts";
+import type { ApiResponse, Ctx, Log, Pages, RequestOptions, Untyped } from "../model/plugin.ts";
+import type { ItemsOutput } from "../model/result.ts";
+import { inert } from "../model/words.ts";
+import { asResult } from "../output/render.ts";
+import type { Call } from "./call.ts";
+import { sendFor } from "./client.ts";
+import { requireOperation } from "./commands.ts";
+import { bindValues } from "./input/bind.ts";
+import { parseInput, readText } from "./input/files.ts";
+import { requestOf } from "./operation-command.ts";
+
+const NO_REFS = () => undefined;
+
+export async function createCtx(call: Call): Promise<Ctx> {
+  const request = async (options: RequestOptions) => responseOf(await sendFor(call, await build(call, options)));
+  const withBody = (method: string) => (path: string, body?: unknown) => request({ method, path, body });
+  let piped: Promise<unknown> | undefined;
+  return {
+    command: call.command.name,
+    get: (path, query) => request({ path, query }),
+    post: withBody("POST"),
+    put: withBody("PUT"),
+    patch: withBody("PATCH"),
+    delete: (path) => request({ method: "DELETE", path }),
+    request,
+    paginate: (target, query, paging) =>
+      paginate(call, typeof target === "string" ? { path: target, query } : { query, ...target }, paging),
+    async call(operationId, params = {}, body) {
+      const command = await requireOperation(call.session, operationId);
+      const built = await requestOf(call.session, command, await bindValues(call, command, params, body));
+      return responseOf(await sendFor(call, built, { operation: command.operation, idempotent: command.idempotent }));
+    },
+    pipe: (): Promise<Untyped> => (piped ??= readPipe(call)),
+    state: {},
+    context: await call.context(),
+    log: logFor(call),
+  };
+}
+
+const responseOf = async (reply: Reply): Promise<ApiResponse> => ({
+  status: reply.status,
+  data: await dataOf(reply),
+  headers: reply.headers,
+});
+
+async function build(
+  { session }: Call,
+  { method = "GET", path, query = {}, headers = {}, body }: RequestOptions,
+): Promise<HttpRequest> {
+  const base = isAbsoluteUrl(path) ? "" : (await session.endpoint()).url;
+  const params: Args["params"] = new Map();
+  for (const [place, values] of [
+    ["query", query],
+    ["header", headers],
+  ] as const) {
+    for (const [name, given] of Object.entries(values)) {
+      const value = given instanceof Date ? given.toISOString() : given;
+      if (value !== undefined && value !== null) params.set({ name, in: place, schema: {} }, value);
+    }
+  }
+  const stated = Object.entries(headers).find(([name]) => name.toLowerCase() === "content-type")?.[1];
+  const isForm = body instanceof URLSearchParams;
+  const mediaType =
+    stated ?? (isForm ? "application/x-www-form-urlencoded" : body instanceof Uint8Array ? "*/*" : "application/json");
+  // Text with a stated type is already serialised.
+  const raw = isForm || (stated && typeof body === "string") ? `${body}` : undefined;
+  const start = { method: method.toUpperCase(), url: urlFor(base, path), headers: {} };
+  return withInputs(
+    start,
+    { params, body, raw, content: { mediaType, schema: {} } },
+    { resolve: NO_REFS, objectQuery: session.app.objectQuery },
+  );
+}
+
+function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["paginate"]>[2]): Pages<Untyped> {
+  async function start(): Promise<ItemsOutput> {
+    const request = await build(call, options);
+    const parameters = Object.keys(options.query ?? {}).map((name) => ({ name, in: "query" as const, schema: {} }));
+    const { walkPages } = await import("./walk.ts");
+    const output = await walkPages(call, request, pagerOf({ parameters, resolve: NO_REFS }, paging, true), {});
+    if ("items" in output) return output;
+    throw new ValidationError({ subtype: "not_a_list", message: `The reply from ${options.path} holds no list.` });
+  }
+  return {
+    // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited, and starts only then
+    then: (resolve, reject) =>
+      start()
+        .then(asResult)
+        .then((result) => ({ ...result, data: result?.data as Untyped[] }))
+        .then(resolve, reject),
+    async *[Symbol.asyncIterator]() {
+      for await (const items of (await start()).items) yield* items;
+    },
+  };
+}
+
+async function readPipe(call: Call): Promise<unknown> {
+  const text = call.session.host.stdin.isTerminal ? "" : await readText(call, "-", "The command");
+  if (!text.trim()) {
+    const hint = "Pipe another command's output into this one. If you did, that command failed.";
+    throw new ValidationError({ subtype: "empty_input", message: "There is nothing on stdin.", hint });
+  }
+  const lines = text.split("\n").filter((line) => line.trim());
+  const whole = tryParseJson(text);
+  const isLines = whole === undefined && tryParseJson(lines[0] ?? "") !== undefined;
+  const value = isLines
+    ? lines.map((line, index) => parseInput(line, `Line ${index + 1} of stdin`))
+    : (whole ?? parseInput(text, "stdin"));
+  if (isObject(value) && value.ok === false && isObject(value.error)) {
+    throw new ValidationError({
+      subtype: "failed_input",
+      message: `The command before this one failed: ${value.error.message}`,
+    });
+  }
+  return isObject(value) && value.ok === true && "data" in value && "source" in value ? value.data : value;
+}
+
+function logFor({ session: { host, secrets }, line, embedded }: Call): Log {
+  const at = (level: string) => (message: string, details?: unknown) => {
+    if (!line.flags.trace && (embedded || level === "debug" || !host.stderr.isTerminal)) return;
+    const entry = secrets.redact({ log: level, message, details });
+    const text = line.flags.trace
+      ? stringifyJson(entry)
+      : inert(`${entry.message} ${details === undefined ? "" : stringifyJson(entry.details)}`.trim());
+    host.stderr.write(`${text}\n`)?.catch(() => {});
+  };
+  return Object.assign(at("info"), { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") });
+}

@@ -1,0 +1,77 @@
+import type { CatalogSource } from "../catalog/source.ts";
+import { send } from "../http/send.ts";
+import { moduleOf } from "../model/command.ts";
+import { ConfigError, toError } from "../model/errors.ts";
+import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
+import { isAbsoluteUrl, joinUrl } from "../model/path.ts";
+import type { App } from "./app.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
+import type { Session } from "./session.ts";
+
+/** How long a check may hold up a command that has an old catalog to fall back on. */
+const HURRIED_IDLE = 3000;
+
+/** The start of a source that is a path below the base URL, and so moves with it. */
+export const ON_API = "~api/";
+
+export const isRemote = (source = ""): boolean => isAbsoluteUrl(source) || source.startsWith(ON_API);
+
+/** Where a session's catalog comes from. */
+export async function catalogSource(session: Session): Promise<CatalogSource> {
+  const { app, folders, credentials } = session;
+  const given = app.document?.source;
+  const source = given?.startsWith(ON_API)
+    ? joinUrl(session.knownEndpoint()?.url ?? "", given.slice(ON_API.length))
+    : given;
+  const isOnApi =
+    source && isAbsoluteUrl(source) && originOf(source) === originOf(session.knownEndpoint()?.url ?? source);
+  return {
+    ...app.document,
+    source,
+    context: app.context,
+    reserved: reservedWords(app),
+    folders,
+    account: isOnApi ? await credentials.account() : undefined,
+    download: (url, headers, patient) => download(session, url, headers, patient),
+  };
+}
+
+/** A namespace may share its word with a module, unless one of its commands would hide generated ones. */
+function reservedWords({ builtins, commands }: App): string[] {
+  const hiding = [...commands.keys()].filter((name) => /^\S+( (get|create|update|delete))?$/.test(name));
+  return [...new Set([...Object.keys(builtins), "help", ...hiding.map(moduleOf)])].sort();
+}
+
+async function download(
+  session: Session,
+  url: string,
+  extra: Record<string, string>,
+  patient: boolean,
+): Promise<Reply> {
+  const { app, host, credentials } = session;
+  const headers = {
+    ...defaultHeaders(app),
+    accept: "application/vnd.oai.openapi+json, application/json, */*;q=0.8",
+    ...extra,
+  };
+  let last: HttpRequest = { method: "GET", url, headers };
+  try {
+    return await send(last, {
+      transport: host.transport,
+      sleep: host.sleep,
+      limits: { idle: patient ? DEFAULT_IDLE : HURRIED_IDLE },
+      retries: patient ? undefined : 0,
+      admit: () => true,
+      authorize: async (request) => (last = await credentials.authorize(request)),
+      unauthorized: ({ request }) => credentials.renew(request),
+    });
+  } catch (thrown) {
+    const error = toError(thrown);
+    if (error.url !== undefined && error.subtype !== "token_request_failed")
+      error.message = `${url} cannot be downloaded: ${error.message}`;
+    if (error.status === 401 || error.status === 403) error.hint ??= credentials.hint(last);
+    throw error.type === "api"
+      ? new ConfigError({ subtype: "invalid_document", message: error.message, status: error.status, url })
+      : error;
+  }
+}

@@ -1,0 +1,61 @@
+import { isUtf8 } from "node:buffer";
+import { memorySink } from "../host/host.ts";
+import { type ErrorReport, exitCodeOf, toError } from "../model/errors.ts";
+import { tryParseJson } from "../model/json.ts";
+import type { Notice } from "../model/result.ts";
+import { mergedNotice, reportOf } from "../output/report.ts";
+import type { Rendered } from "../output/style.ts";
+import type { Embedding } from "./call.ts";
+import { emit } from "./emit.ts";
+import type { Flags } from "./input/flags.ts";
+import { openingOf, perform, route } from "./pipeline.ts";
+import { earlyFlags } from "./run-app.ts";
+import type { Session } from "./session.ts";
+import { styleOf } from "./style.ts";
+
+export type Answer =
+  /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. */
+  { ok: true; json: string; notice?: Notice } | { ok: false; error: ErrorReport; exitCode: number };
+
+/** Runs one command line inside another command, through the same pipeline, and returns what it would have printed. */
+export async function runEmbedded(
+  outer: Session,
+  argv: readonly string[],
+  embedding: Embedding,
+  presets: Flags = {},
+): Promise<Answer> {
+  const { app } = outer;
+  let session = outer;
+  try {
+    const opening = openingOf(app, argv);
+    const { profile } = earlyFlags(app, opening);
+    if (profile !== undefined) session = await outer.withProfile(profile);
+    const call = await route(session, argv, opening, embedding);
+    // A line cannot opt out of a dry run.
+    const flags = { ...presets, ...call.line.flags, "dry-run": presets["dry-run"] || call.line.flags["dry-run"] };
+    call.line.flags = flags;
+    const output = await perform(call);
+    const stdout = memorySink();
+    const format = flags.output === "csv" || flags.output === "human" ? flags.output : "compact";
+    const style = styleOf(
+      app,
+      { stdout, env: {} },
+      { ...flags, output: format, json: format === "compact", envelope: false },
+    );
+    const { kind, notices } = await emit(call, "exitCode" in output ? { data: null } : output, style, stdout);
+    return { ok: true, json: asJson(stdout.bytes(), kind), notice: session.secrets.redact(mergedNotice(notices)) };
+  } catch (thrown) {
+    const error = toError(thrown);
+    return { ok: false, error: reportOf(error, session.secrets), exitCode: exitCodeOf(error, app.exitCodes) };
+  }
+}
+
+function asJson(bytes: Buffer, kind: Rendered["kind"]): string {
+  if (kind === "bytes" && (!isUtf8(bytes) || bytes.includes(0)))
+    return JSON.stringify({ base64: bytes.toString("base64") });
+  const text = bytes.toString();
+  if (kind === "lines") return `[${text.trimEnd().replaceAll("\n", ",")}]`;
+  // A reply over 1 MiB is passed on without a parse, and must not be able to break the line that holds it.
+  const isJson = kind === "json" && (bytes.length <= 2 ** 20 || tryParseJson(text) !== undefined);
+  return !text ? "null" : isJson ? text.trimEnd() : JSON.stringify(text);
+}

@@ -1,0 +1,174 @@
+import type { Args, Content } from "../../model/command.ts";
+import { ValidationError } from "../../model/errors.ts";
+import { essenceOf, hasFields, mediaKind } from "../../model/http.ts";
+import { isObject, own, withValueAt } from "../../model/json.ts";
+import { kebab } from "../../model/words.ts";
+import { fieldSchema, flatten, isBinary, typesOf } from "../../schema/fold.ts";
+import { inputsOf } from "../../schema/inputs.ts";
+import type { Command } from "../app.ts";
+import type { Call } from "../call.ts";
+import { decodeInput, openUpload, parseInput, readInput, readText } from "./files.ts";
+import { targetOf } from "./line.ts";
+
+export type Field = [path: string[], value: unknown];
+type BodyArgs = Pick<Args, "body" | "raw" | "content">;
+
+const ANY_JSON: Content = { mediaType: "application/json", schema: {} };
+
+const invalid = (message: string, hint?: string) => new ValidationError({ subtype: "invalid_body", message, hint });
+
+/** The body that a command line gives: whole, with its field flags laid over it. */
+export async function readBody(call: Call, command: Command, flagged: Field[]): Promise<BodyArgs> {
+  const { flags } = call.line;
+  const [json, file] = [flags["json-body"], flags["body-file"]];
+  const fromFiles = [
+    ...(flags["from-file"] ?? []).map(([field, path]) => ({ field, path, what: "--from-file" })),
+    ...(flags["from-file-base64"] ?? []).map(([field, path]) => ({ field, path, what: "--from-file-base64" })),
+  ].map((one) => ({ ...one, at: fieldPath(command, one.field) }));
+  const names = [...flagged.map(([[name]]) => name), ...fromFiles.map(({ at: [name] }) => name)];
+  const isGiven = names.length > 0 || (json ?? file) !== undefined;
+
+  if (json !== undefined && file !== undefined) throw invalid("Give --json-body or --body-file, not both.");
+  if (!command.body && !isGiven) return {};
+  if (!command.body && !(flags["no-validate"] && command.operation)) {
+    throw invalid(
+      `${command.name} takes no body.`,
+      command.operation && "If the document is wrong, add --no-validate.",
+    );
+  }
+  const content = await chooseContent(call, command, names);
+  if (!isGiven) return emptyBody(call, command, content);
+
+  let whole: BodyArgs = {};
+  if (file !== undefined) whole = await readBodyFile(call, file, content);
+  else if (json !== undefined)
+    whole = { body: parseInput(json, "--json-body"), raw: mediaKind(content.mediaType) === "json" ? json : undefined };
+  if (!names.length) return { ...whole, body: await withFiles(call, command, content, whole.body), content };
+  if (whole.body === undefined ? whole.raw : !isObject(whole.body))
+    throw invalid("Field flags can be laid only over a JSON object.");
+
+  let body = flagged.reduce((root, [path, value]) => withValueAt(root, path, value), whole.body);
+  for (const { at, path, what } of fromFiles) {
+    const isFilePart = at.length === 1 && takesFile(command, content, at[0] ?? "");
+    const read = async () =>
+      what === "--from-file" ? readText(call, path, what) : (await readInput(call, path, what)).toString("base64");
+    body = withValueAt(body, at, isFilePart && what === "--from-file" ? path : await read());
+  }
+  return { body: await withFiles(call, command, content, body), content };
+}
+
+/** A field by its exact name or path, or by its flag. */
+function fieldPath(command: Command, field: string): string[] {
+  const fields = inputsOf(command).filter(({ parameter }) => !parameter);
+  const named = fields.find(({ name }) => name === field) ?? fields.find(({ name }) => kebab(name) === field);
+  return named ? [named.name] : (targetOf(command, `body.${field}`)?.path ?? [field]);
+}
+
+const takesFile = ({ resolve }: Command, { mediaType, schema }: Content, name: string) =>
+  mediaKind(mediaType) === "multipart" && isBinary(fieldSchema(flatten(schema, resolve), name), resolve);
+
+/** The preferred media type, unless a `Content-Type`, a field or a file's extension says that another is meant. */
+async function chooseContent(
+  { line: { flags } }: Call,
+  command: Command,
+  names: (string | undefined)[],
+): Promise<Content> {
+  const offered = command.body?.content ?? [ANY_JSON];
+  const [preferred] = offered;
+  const ofType = (type?: string | null) =>
+    offered.find(({ mediaType }) => type && essenceOf(mediaType) === essenceOf(type));
+  const stated = flags.header?.["content-type"];
+  if (stated) return { ...(ofType(stated) ?? preferred), mediaType: stated };
+  if (offered.length === 1 && (!names.length || hasFields(preferred.mediaType))) return preferred;
+
+  if (names.length) {
+    const lists = (content: Content) =>
+      names.every((name = "") => fieldSchema(flatten(content.schema, command.resolve), name));
+    const structured = offered.filter(({ mediaType }) => hasFields(mediaType));
+    const withFile = structured.find((content) => names.some((name = "") => takesFile(command, content, name)));
+    return withFile ?? structured.find(lists) ?? structured[0] ?? preferred;
+  }
+  const file = flags["body-file"];
+  if (file === undefined) return preferred;
+  const type = (await import("mime")).default.getType(file);
+  const takesBytes = offered.find(({ mediaType }) => mediaKind(mediaType) === "binary");
+  const mayBeJson = (!type || mediaKind(type) === "json") && mediaKind(preferred.mediaType) !== "multipart";
+  const ofKind = offered.find(
+    ({ mediaType }) =>
+      ["xml", "ndjson"].includes(mediaKind(mediaType)) && mediaKind(mediaType) === mediaKind(type ?? ""),
+  );
+  return ofType(type) ?? ofKind ?? (mayBeJson ? undefined : takesBytes) ?? preferred;
+}
+
+function emptyBody({ line }: Call, command: Command, content: Content): BodyArgs {
+  const { body, resolve } = command;
+  const kind = mediaKind(content.mediaType);
+  const view = flatten(content.schema, resolve);
+  const file = inputsOf(command).find((input) => input.file && takesFile(command, content, input.name));
+  const isObjectBody = hasFields(content.mediaType) && (typesOf(view)?.includes("object") ?? true);
+  if (file || (kind === "binary" && content.mediaType !== "*/*" && !command.open)) {
+    throw invalid("An upload needs a file.", `Give it with ${file ? `--${file.flag}` : "--body-file"} FILE.`);
+  }
+  if (!body?.required) return {};
+  if (isObjectBody) return { body: {}, content };
+  if (line.flags["no-validate"]) return {};
+  throw invalid(
+    `${command.name} needs a body.`,
+    `Give it with ${hasFields(content.mediaType) ? "--json-body JSON or " : ""}--body-file FILE.`,
+  );
+}
+
+async function readBodyFile(call: Call, path: string, { mediaType }: Content): Promise<BodyArgs> {
+  const what = "--body-file";
+  const kind = mediaKind(mediaType);
+  if (kind === "binary" || kind === "xml" || /boundary=/i.test(mediaType))
+    return { raw: await openUpload(call, path, what) };
+  if (!hasFields(mediaType)) {
+    // Text is streamed as it is, unless its editor marked it with a BOM, which no server expects.
+    const file = await openUpload(call, path, what);
+    const chunks: Uint8Array[] = [];
+    const { hasBom } = await import("../../host/text.ts");
+    for await (const chunk of file.length === undefined ? [] : file.open()) {
+      if (chunks.push(chunk) === 1 && !hasBom(chunk)) break;
+    }
+    return { raw: chunks[0] && hasBom(chunks[0]) ? await decodeInput(Buffer.concat(chunks), path, what) : file };
+  }
+  const text = await readText(call, path, what);
+  if (kind === "form" && /^[^\s{["]+=/.test(text)) return { raw: text.trimEnd() };
+  return { body: parseInput(text, `${what} ${path}`), raw: kind === "json" ? text : undefined };
+}
+
+/** The body with each path in a binary field replaced by its file. */
+async function withFiles(call: Call, command: Command, content: Content, body: unknown): Promise<unknown> {
+  if (mediaKind(content.mediaType) !== "multipart" || !isObject(body)) return body;
+  if (!Object.keys(body).length) emptyBody(call, command, content);
+  let filled: unknown = body;
+  for (const name of Object.keys(body).filter((name) => takesFile(command, content, name))) {
+    const value = own(body, name);
+    const files: unknown[] = [];
+    for (const item of [value].flat())
+      files.push(typeof item === "string" ? await openUpload(call, item, `--${kebab(name)}`) : item);
+    filled = withValueAt(filled, [name], Array.isArray(value) ? files : files[0]);
+  }
+  return filled;
+}
+
+/** The one document that a JSON-mode command takes. */
+export async function readDocument(call: Call, given: Map<string, string>): Promise<BodyArgs> {
+  const { flags } = call.line;
+  const [text, file] = [given.get("input") ?? flags["json-body"], given.get("input-file") ?? flags["body-file"]];
+  if (text !== undefined && file !== undefined) throw invalid("Give --input or --input-file, not both.");
+  if (text !== undefined) return { body: parseInput(text, "--input") };
+  if (file === undefined && (call.stdinOwner || call.session.host.stdin.isTerminal)) {
+    throw invalid(
+      "This command needs one JSON document.",
+      "Give it with --input JSON or --input-file FILE, or pipe it in.",
+    );
+  }
+  return {
+    body: parseInput(
+      await readText(call, file ?? "-", "--input-file"),
+      file === undefined ? "stdin" : `--input-file ${file}`,
+    ),
+  };
+}

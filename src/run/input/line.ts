@@ -1,0 +1,134 @@
+import type { Place } from "../../model/command.ts";
+import { setOwn } from "../../model/json.ts";
+import { fieldSchema, flatten } from "../../schema/fold.ts";
+import { exactFlag, IDEMPOTENCY_KEY, type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
+import type { App, Command } from "../app.ts";
+import { addFlag, type Flags } from "./flags.ts";
+import {
+  appFlagTakesValue,
+  badFlag,
+  contextName,
+  type FlagToken,
+  globalName,
+  isWord,
+  NEEDS_VALUE,
+  tokenise,
+} from "./tokens.ts";
+
+/** A command line, sorted but not yet checked. */
+export interface Line {
+  /** The words that chose the command. */
+  head: string[];
+  words: string[];
+  flags: Flags;
+  /** The global flags and the command's own, as they were typed. */
+  globalTokens: FlagToken[];
+  ownTokens: FlagToken[];
+  /** Context values from flags. */
+  context: Record<string, string>;
+}
+
+/** What a flag fills. */
+export interface Target {
+  input: Input;
+  /** For a body field, its path. */
+  path?: string[];
+  /** The flag is the `--no-` form of a switch. */
+  negated?: boolean;
+  /** The command does not declare it. */
+  undeclared?: boolean;
+}
+
+/** The flags of a command whose body is one document. */
+export const DOCUMENT_FLAGS = ["input", "input-file"];
+
+const flagTables = new WeakMap<Command, Map<string, Target>>();
+
+function flagTable(command: Command): Map<string, Target> {
+  let table = flagTables.get(command);
+  if (table) return table;
+  table = new Map();
+  for (const input of inputsOf(command)) {
+    const target = { input, path: input.parameter ? undefined : [input.name] };
+    table.set(input.parameter?.in === "header" ? exactFlag(input).toLowerCase() : exactFlag(input), target);
+    if (input.flag && input.flag !== IDEMPOTENCY_KEY) table.set(input.flag, target);
+  }
+  flagTables.set(command, table);
+  return table;
+}
+
+export function targetOf(command: Command, name: string): Target | undefined {
+  const table = flagTable(command);
+  const direct = table.get(name.startsWith("header.") ? name.toLowerCase() : name);
+  if (direct) return direct;
+  const positive = name.startsWith("no-") ? targetOf(command, name.slice(3)) : undefined;
+  if (positive && isSwitch(flatten(positive.input.schema, command.resolve))) return { ...positive, negated: true };
+
+  const [, place, rest = ""] = /^(query|header|cookie|body)\.(.+)/s.exec(name) ?? [];
+  if (!place) return undefined;
+  const input = { name: rest, flag: name, required: false, schema: {} };
+  if (place !== "body")
+    return { input: { ...input, parameter: { name: rest, in: place as Place, schema: {} } }, undeclared: true };
+
+  let schema = command.body?.content[0].schema;
+  const path: string[] = [];
+  for (const parts = rest.split("."); parts.length; ) {
+    const view = flatten(schema, command.resolve);
+    // A field's own name may hold dots.
+    const length =
+      parts.findLastIndex((_, index) => Object.hasOwn(view.properties ?? {}, parts.slice(0, index + 1).join("."))) + 1;
+    const key = parts.splice(0, length || 1).join(".");
+    path.push(key);
+    schema = fieldSchema(view, key);
+  }
+  return { input: { ...input, schema: schema ?? {} }, path };
+}
+
+/** Sorts the arguments that follow a command's words. */
+export function readLine(app: App, command: Command | undefined, head: string[], argv: readonly string[]): Line {
+  const forms = [command, command?.detail].filter((form) => form !== undefined);
+  const ownTakesValue = (name: string) => {
+    if (command?.body?.document && DOCUMENT_FLAGS.includes(name)) return true;
+    for (const form of forms) {
+      const target = targetOf(form, name);
+      if (target) return !isSwitch(flatten(target.input.schema, form.resolve));
+    }
+    return undefined;
+  };
+  // An alias yields to an input of the same name.
+  const globalOf = (name: string) =>
+    globalName(app, name) === name || ownTakesValue(name) === undefined ? globalName(app, name) : undefined;
+
+  const line: Line = { head, words: [], flags: {}, globalTokens: [], ownTokens: [], context: {} };
+  let previous: FlagToken | undefined;
+  for (const token of tokenise(
+    argv,
+    (name) => (globalOf(name) ? undefined : ownTakesValue(name)) ?? appFlagTakesValue(app, name),
+  )) {
+    if (isWord(token)) {
+      if (previous && previous.value === undefined && !token.isLiteral && /^(true|false)$/.test(token.word)) {
+        throw badFlag(previous.name, `is a switch. Write --${previous.name}=${token.word}.`);
+      }
+      line.words.push(token.word);
+      previous = undefined;
+      continue;
+    }
+    previous = token;
+    const global = globalOf(token.name);
+    if (global) addFlag(line.flags, global, token);
+    else if (token.value === undefined && (ownTakesValue(token.name) ?? appFlagTakesValue(app, token.name)))
+      throw badFlag(token.name, NEEDS_VALUE);
+    const context = global ? undefined : contextName(app, token.name);
+    if (context !== undefined) setOwn(line.context, context, token.value ?? "");
+    (global ? line.globalTokens : line.ownTokens).push(token);
+  }
+  return line;
+}
+
+/** Arguments that give a command line again, with flags before any word that could be taken for one. */
+export function argvOf({ head, words }: Pick<Line, "head" | "words">, tokens: Pick<FlagToken, "raw">[]): string[] {
+  const flags = tokens.flatMap(({ raw }) => raw);
+  return words.some((word) => word.startsWith("-"))
+    ? [...head, ...flags, "--", ...words]
+    : [...head, ...words, ...flags];
+}

@@ -1,0 +1,74 @@
+import { ValidationError } from "../../model/errors.ts";
+import { type GlobalFlagName, globalFlag, isGlobalFlag } from "../../model/global-flags.ts";
+import { own } from "../../model/json.ts";
+import { kebab } from "../../model/words.ts";
+import type { App } from "../app.ts";
+
+export interface FlagToken {
+  /** Without its dashes. */
+  name: string;
+  /** Absent for a switch that stands alone. */
+  value?: string;
+  /** As it was typed. */
+  raw: string[];
+}
+
+export interface WordToken {
+  word: string;
+  /** Its place in the arguments. */
+  index: number;
+  /** It follows `--`. */
+  isLiteral: boolean;
+}
+
+/** Whether a flag takes a value. `undefined` for one that is not known. */
+export type TakesValue = (name: string) => boolean | undefined;
+
+const isFlag = (text: string) => /^--?[^-\d\s.][^\s=]*(=|$)/.test(text);
+
+/** Splits arguments into flags and words. A flag that is not known takes the next word, which is the likelier case. */
+export function tokenise(argv: readonly string[], takesValue: TakesValue): (FlagToken | WordToken)[] {
+  const tokens: (FlagToken | WordToken)[] = [];
+  let isLiteral = false;
+  for (let index = 0; index < argv.length; index++) {
+    const text = argv[index] ?? "";
+    if (text === "--" && !isLiteral) isLiteral = true;
+    else if (isLiteral || !isFlag(text)) tokens.push({ word: text, index, isLiteral });
+    else {
+      const equals = text.indexOf("=");
+      const spelled = equals < 0 ? text : text.slice(0, equals);
+      const name = spelled === "-h" ? "help" : spelled.replace(/^--/, "");
+      const next = argv[index + 1];
+      // `--title --dry-run` has lost its title. Taking the next flag for it would send what was meant as a preview.
+      const isValue = next !== undefined && next !== "--" && !(next.startsWith("--") && isFlag(next));
+      if (equals >= 0) tokens.push({ name, value: text.slice(equals + 1), raw: [text] });
+      else if (takesValue(name) === false || !isValue) tokens.push({ name, raw: [text] });
+      else tokens.push({ name, value: argv[++index], raw: [text, next] });
+    }
+  }
+  return tokens;
+}
+
+export const isWord = (token: FlagToken | WordToken): token is WordToken => "word" in token;
+
+/** The global flag that a name stands for in this app. */
+export const globalName = ({ flagAliases }: App, name: string): GlobalFlagName | "no-envelope" | undefined =>
+  isGlobalFlag(name) ? (name as GlobalFlagName) : own(flagAliases, name);
+
+export const contextName = ({ context }: App, flag: string): string | undefined =>
+  context.find((name) => kebab(name) === flag);
+
+/** For the flags that every command of an app takes. */
+export function appFlagTakesValue(app: App, name: string): boolean | undefined {
+  const global = globalName(app, name);
+  return global ? globalFlag(global)?.value !== undefined : contextName(app, name) === undefined ? undefined : true;
+}
+
+export const badFlag = (name: string, problem: string, hint?: string): ValidationError =>
+  new ValidationError({
+    message: `--${name} ${problem}`,
+    hint,
+    params: [{ param: `--${name}`, message: `--${name} ${problem}` }],
+  });
+
+export const NEEDS_VALUE = "needs a value. Write one that starts with -- after an equals sign.";

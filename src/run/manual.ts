@@ -1,0 +1,26 @@
+import type { Manual } from "../manual/manual.ts";
+import { declaredCommands, modulesOf, summaryOf } from "./commands.ts";
+import { isRemote } from "./document.ts";
+import type { Session } from "./session.ts";
+
+/** What help, the guide and skills say about a session's app. A document that cannot be had only makes it shorter. */
+export async function manualOf(session: Session): Promise<Manual> {
+  const { app, credentials, readOnly } = session;
+  const keeper = await session.keeper().catch(() => undefined);
+  // Help never waits for a first download.
+  const isAtHand = keeper?.stored ?? !isRemote(app.document?.source);
+  const catalog = isAtHand ? await keeper?.current().catch(() => undefined) : undefined;
+  const { title = "", version } = catalog?.meta.api ?? {};
+  const { name, bin, envPrefix, envelope, exitCodes, context, callsApi } = app;
+  return {
+    ...{ name, bin, envPrefix, envelope, exitCodes, context, callsApi, readOnly },
+    description: app.description ?? title,
+    version: app.version ?? version,
+    generated: !!app.document,
+    modules: modulesOf(session, catalog),
+    declared: declaredCommands(session).map(summaryOf),
+    builtins: Object.keys(app.builtins).filter((word) => !app.commands.has(word)),
+    credentials: credentials.variables(),
+    login: credentials.canLogin(),
+  };
+}

@@ -1,0 +1,63 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { buildRequest } from "../http/build.ts";
+import { type Pager, pagerOf } from "../http/paging/pager.ts";
+import type { Args, CommandInfo } from "../model/command.ts";
+import { ConfigError, InternalError } from "../model/errors.ts";
+import { type HttpRequest, originOf } from "../model/http.ts";
+import { type Operation, operationKey } from "../model/operation.ts";
+import { isIdempotencyKey } from "../schema/inputs.ts";
+import type { App, Command } from "./app.ts";
+import { replyOrList } from "./listing.ts";
+import type { Session } from "./session.ts";
+
+/** The command that sends one operation of a document. */
+export function operationCommand(app: App, catalog: Catalog, name: string, operation: Operation): Command {
+  const { summary, description, effect, parameters, body, returns, method } = operation;
+  const verb = name.split(" ")[1];
+  let pager: Pager | undefined;
+  const command: Command = {
+    ...{ name, summary, description, effect, parameters, body, returns, operation },
+    resolve: catalog.resolve,
+    confirm:
+      app.confirm && (method === "delete" || effect === "destructive" || (verb === "delete" && effect !== "read")),
+    idempotent: parameters.some(isIdempotencyKey),
+    dryRun: "request",
+    async run(call, args) {
+      const request = await requestOf(call.session, command, args);
+      // A POST that lists is named `get`. Any other write is repeated only for a page that its reply promises.
+      const mayProbe = effect === "read" || verb === "get" || !!operation.paging;
+      const pages = () => (pager ??= pagerOf(command, operation.paging, mayProbe));
+      return replyOrList(call, request, pages, { operation, primary: true });
+    },
+  };
+  return command;
+}
+
+/** Throws for an operation that its document describes too badly to be run. */
+export function checkUsable({ bin }: App, { operation }: CommandInfo): void {
+  if (!operation?.problem) return;
+  const message = `${operationKey(operation)} cannot be run. ${operation.problem}`;
+  throw new ConfigError({ subtype: "broken_operation", message, hint: `${bin} doctor` });
+}
+
+export async function requestOf(session: Session, command: CommandInfo, args: Args): Promise<HttpRequest> {
+  const { operation, resolve } = command;
+  if (!operation) throw new InternalError({ message: `${command.name} is not an operation.` });
+  checkUsable(session.app, command);
+  return buildRequest(operation, args, {
+    baseUrl: await serverFor(session, operation),
+    resolve,
+    objectQuery: session.app.objectQuery,
+  });
+}
+
+/** An operation's own server counts unless the user has pointed the app away from the document's. */
+export async function serverFor(session: Session, { server }: Pick<Operation, "server">): Promise<string> {
+  const { url: base, gateway } = await session.endpoint();
+  if (!server || gateway || server.includes("{") || !URL.canParse(server, base)) return base;
+  const own = new URL(server, `${base}/`);
+  const { baseUrl: stated, api } = (await session.catalog())?.meta ?? {};
+  if (stated && own.origin === originOf(stated)) return originOf(base) + own.pathname;
+  const isRedirected = stated ? originOf(stated) !== originOf(base) : !!api?.server?.includes("{");
+  return isRedirected && own.origin !== originOf(base) ? base : own.href;
+}

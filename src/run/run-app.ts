@@ -1,0 +1,49 @@
+import { type Host, ReaderGone } from "../host/host.ts";
+import { exitCodeOf, toError } from "../model/errors.ts";
+import { createSecrets } from "../model/secrets.ts";
+import { errorText, noticeText, reportOf } from "../output/report.ts";
+import type { App } from "./app.ts";
+import { emit } from "./emit.ts";
+import { addFlag, type Flags } from "./input/flags.ts";
+import { globalName } from "./input/tokens.ts";
+import { type Opening, openingOf, perform, route } from "./pipeline.ts";
+import { openSession, type Session } from "./session.ts";
+import { presetFlags, styleOf } from "./style.ts";
+
+/** Runs one command line, prints its result or its error, and resolves to the exit code. It never rejects. */
+export async function runApp(app: App, argv: readonly string[], host: Host): Promise<number> {
+  const opening = openingOf(app, argv);
+  let flags: Flags = {};
+  let session: Session | undefined;
+  try {
+    flags = earlyFlags(app, opening);
+    session = await openSession(app, host, flags.profile);
+    const presets = presetFlags(session);
+    flags = { ...presets, ...flags };
+    const call = await route(session, argv, opening);
+    flags = call.line.flags = { ...presets, ...call.line.flags };
+
+    const output = await perform(call);
+    if ("exitCode" in output) return output.exitCode;
+    const style = styleOf(app, host, flags);
+    const { notices } = await emit(call, output, style, host.stdout);
+    if (notices.length) await host.stderr.write(noticeText(session.secrets.redact(notices), style));
+    return 0;
+  } catch (thrown) {
+    if (thrown instanceof ReaderGone) return 0;
+    const error = toError(thrown);
+    const text = errorText(reportOf(error, session?.secrets ?? createSecrets()), styleOf(app, host, flags));
+    await Promise.resolve(host.stderr.write(text)).catch(() => {});
+    return exitCodeOf(error, app.exitCodes);
+  }
+}
+
+/** The flags that are needed before the command is known: whose session it is, and how an error is to look. */
+export function earlyFlags(app: App, opening: Opening): Flags {
+  const flags: Flags = {};
+  for (const token of opening.flags) {
+    const name = /^(profile|output|json|(no-)?envelope)$/.test(token.name) && globalName(app, token.name);
+    if (name) addFlag(flags, name, token);
+  }
+  return flags;
+}

@@ -1,0 +1,96 @@
+import { type Credentials, createCredentials } from "../auth/credentials.ts";
+import { type Endpoint, endpointFrom } from "../auth/endpoint.ts";
+import { findProfile, type NamedProfile } from "../auth/profiles.ts";
+import { loadVariables, type Variables } from "../auth/variables.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { createKeeper, type Keeper } from "../catalog/keeper.ts";
+import type { Host } from "../host/host.ts";
+import { ConfigError } from "../model/errors.ts";
+import { createSecrets, type Secrets } from "../model/secrets.ts";
+import type { App } from "./app.ts";
+import { catalogSource } from "./document.ts";
+
+/** An app as one user has it set up. One process makes one, however many commands it runs. */
+export interface Session {
+  app: App;
+  host: Host;
+  folders: { state: string; cache: string };
+  variables: Variables;
+  profile?: NamedProfile;
+  readOnly: boolean;
+  secrets: Secrets;
+  credentials: Credentials;
+  /** Absent for an app with no document. */
+  keeper(): Promise<Keeper | undefined>;
+  /** The catalog, fresh. */
+  catalog(): Promise<Catalog | undefined>;
+  /** Why the catalog that this session has used may be out of date. */
+  staleness(): string | undefined;
+  /** Where requests go, as far as is known without reading the document. */
+  knownEndpoint(): Endpoint | undefined;
+  /** Where requests go. It fails if nothing says. */
+  endpoint(): Promise<Endpoint>;
+  /** The same app under another profile. */
+  withProfile(name: string): Promise<Session>;
+}
+
+export async function openSession(app: App, host: Host, profileName?: string): Promise<Session> {
+  const variables = await loadVariables(host, app.envPrefix, app.envNames);
+  const folders = app.folders(host);
+  // A folder that was cloned from someone else may not choose whose credentials are used.
+  const chosen =
+    profileName ?? variables.layers.find(({ source, get }) => source !== "./.env" && get("PROFILE"))?.get("PROFILE");
+  const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
+  const secrets = createSecrets();
+  const others = new Map<string, Promise<Session>>();
+  let opening: Promise<Keeper> | undefined;
+  let keeper: Keeper | undefined;
+  let known: Endpoint | undefined;
+
+  function knownEndpoint(): Endpoint | undefined {
+    const fromDocument = keeper?.stored?.meta.baseUrl;
+    known ??=
+      endpointFrom(variables) ?? (profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : app.endpoint);
+    return known ?? (fromDocument ? { url: fromDocument, source: "document" } : undefined);
+  }
+
+  const session: Session = {
+    app,
+    host,
+    folders,
+    variables,
+    profile,
+    secrets,
+    // Any place can turn it on, and none can turn it off.
+    readOnly: app.readOnly || variables.layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0")),
+    credentials: createCredentials({
+      ...{ host, bin: app.bin, state: folders.state, variables, profile, secrets },
+      endpoint: knownEndpoint,
+      api: () => keeper?.stored?.meta.api,
+    }),
+    async keeper() {
+      if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createKeeper));
+      return keeper;
+    },
+    catalog: async () => (keeper ?? (await session.keeper()))?.current(),
+    staleness: () => keeper?.stale,
+    knownEndpoint,
+    async endpoint() {
+      if (!knownEndpoint()) await session.catalog();
+      const endpoint = knownEndpoint();
+      if (endpoint) return endpoint;
+      throw new ConfigError({
+        subtype: "no_base_url",
+        message: `Nothing says where the API of ${app.name} is.`,
+        hint: `Set ${variables.nameOf("BASE_URL")}.`,
+      });
+    },
+    withProfile(name) {
+      const other =
+        others.get(name) ?? (name === profile?.name ? Promise.resolve(session) : openSession(app, host, name));
+      others.set(name, other);
+      return other;
+    },
+  };
+  return session;
+}

@@ -1,0 +1,85 @@
+import type { CommandInfo, Parameter, Resolve, Schema } from "../model/command.ts";
+import { isGlobalFlag } from "../model/global-flags.ts";
+import { hasFields, mediaKind } from "../model/http.ts";
+import { kebab } from "../model/words.ts";
+import { type Folded, flatten, isBinary, typesOf } from "./fold.ts";
+
+/** Something that a command line can give: a parameter, or a top-level field of the body. */
+export interface Input {
+  name: string;
+  /** Absent for a body field. */
+  parameter?: Parameter;
+  /** The flag that works, without its dashes. Absent for a positional argument. */
+  flag?: string;
+  required: boolean;
+  schema: Schema;
+  /** It takes a file's path. */
+  file?: boolean;
+}
+
+export const IDEMPOTENCY_KEY = "idempotency-key";
+
+export const isIdempotencyKey = (parameter: Parameter): boolean =>
+  parameter.in === "header" && parameter.name.toLowerCase() === IDEMPOTENCY_KEY;
+
+/** The flag that reaches an input whatever else shares its name. */
+export const exactFlag = ({ name, parameter }: Pick<Input, "name" | "parameter">): string =>
+  `${parameter?.in ?? "body"}.${name}`;
+
+const known = new WeakMap<CommandInfo, Input[]>();
+
+/** A command's inputs. On a clash a global flag keeps the short name, then a parameter, then a body field. */
+export function inputsOf(command: CommandInfo): Input[] {
+  let inputs = known.get(command);
+  if (inputs) return inputs;
+  const parameters = command.parameters.map(
+    (parameter): Input => ({
+      name: parameter.name,
+      parameter,
+      required: !!parameter.required,
+      schema: parameter.schema,
+    }),
+  );
+  inputs = [...parameters, ...bodyFields(command)];
+  const taken = new Set<string>();
+  for (const input of inputs) {
+    if (input.parameter?.positional) continue;
+    const short = kebab(input.name);
+    const free = short && !taken.has(short) && !isGlobalFlag(short);
+    input.flag = free || (input.parameter && isIdempotencyKey(input.parameter)) ? short : exactFlag(input);
+    taken.add(short);
+  }
+  known.set(command, inputs);
+  return inputs;
+}
+
+function bodyFields({ body, resolve }: CommandInfo): Input[] {
+  const fields = new Map<string, Input>();
+  for (const content of !body || body.document ? [] : body.content) {
+    if (!hasFields(content.mediaType)) continue;
+    const view = flatten(content.schema, resolve);
+    for (const [name, schema] of Object.entries(view.properties ?? {})) {
+      if (fields.has(name) || flatten(schema, resolve).readOnly) continue;
+      const required = content === body?.content[0] && !!view.required?.includes(name);
+      const file = mediaKind(content.mediaType) === "multipart" && isBinary(schema, resolve);
+      fields.set(name, { name, schema, required, file });
+    }
+  }
+  return [...fields.values()];
+}
+
+/** True for a flag that needs no value. */
+export function isSwitch(view: Folded): boolean {
+  const types = typesOf(view);
+  return !!types?.includes("boolean") && types.every((type) => type === "boolean" || type === "null");
+}
+
+/** An input as the user would type it. */
+export const spell = ({ flag, name }: Input): string => (flag ? `--${flag}` : `<${name}>`);
+
+/** What is sent for a required parameter that was not given: its default, or its only choice. */
+export function standIn({ parameter, required, schema }: Input, resolve: Resolve): unknown {
+  if (!required || !parameter || parameter.positional || parameter.in === "args") return undefined;
+  const view = flatten(schema, resolve);
+  return view.default ?? (view.enum?.length === 1 ? view.enum[0] : undefined);
+}

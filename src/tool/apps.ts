@@ -1,0 +1,48 @@
+import { builtin, word } from "../builtins/builtin.ts";
+import { listFolder, remove as removePath, statOf } from "../host/files.ts";
+import type { Host } from "../host/host.ts";
+import { messageOf, ValidationError } from "../model/errors.ts";
+import { didYouMean } from "../model/nearest.ts";
+import { appsFolder, foldersOf, isAppName, type Registration, registrationStore } from "./registry.ts";
+
+export const appNames = (host: Host): string[] =>
+  listFolder(appsFolder(host)).filter((name) => isAppName(name) && statOf(registrationStore(host, name).path));
+
+export const unknownApp = (host: Host, name: string): ValidationError =>
+  new ValidationError({
+    subtype: "unknown_app",
+    message: `No app is registered as "${name}".${didYouMean(name, appNames(host))}`,
+    hint: "reins list",
+  });
+
+export async function requireRegistration(host: Host, name: string): Promise<Registration> {
+  const registration = isAppName(name) ? await registrationStore(host, name).read() : undefined;
+  if (!registration) throw unknownApp(host, name);
+  return registration;
+}
+
+export const list = builtin({
+  name: "list",
+  summary: "List the registered apps",
+  async run({ session: { host } }) {
+    const entryFor = (name: string) =>
+      requireRegistration(host, name).then(
+        ({ baseUrl, source, gateway }) => ({ name, base_url: baseUrl, gateway, source }),
+        (error) => ({ name, error: messageOf(error) }),
+      );
+    return { data: await Promise.all(appNames(host).map(entryFor)) };
+  },
+});
+
+export const remove = builtin({
+  name: "remove",
+  summary: "Remove a registered app, with its stored context, profiles and logins",
+  effect: "write",
+  changesFiles: true,
+  inputs: { name: word("The app") },
+  run({ session: { host } }, { name }) {
+    if (!appNames(host).includes(name)) throw unknownApp(host, name);
+    for (const folder of Object.values(foldersOf(host, name))) removePath(folder);
+    return { data: { removed: name } };
+  },
+});

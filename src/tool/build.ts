@@ -1,0 +1,3 @@
+import type { Command } from "../run/app.ts";
+
+export const commands: Command[] = [];

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { API_BUILTINS } from "../builtins/index.ts";
+import type { Host } from "../host/host.ts";
+import { type Stored, stored } from "../host/stored.ts";
+import { variableName } from "../model/words.ts";
+import type { App } from "../run/app.ts";
+
+/** What `reins add` stores about an app. */
+export interface Registration {
+  /** An absolute path, or a URL. */
+  source: string;
+  /** Absent for an app that is reached only through a gateway. */
+  baseUrl?: string;
+  /** The base URL is the document's, on an origin that the user did not type. */
+  untyped?: boolean;
+  context: string[];
+  overlay?: string;
+  envPrefix?: string;
+  tokenUrl?: string;
+  gateway?: string;
+}
+
+export const isAppName = (name: string): boolean => /^[a-z][a-z\d]*([-_][a-z\d]+)*$/.test(name) && name.length <= 48;
+
+export const appsFolder = ({ dirs }: Host): string => join(dirs.config, "apps");
+
+export const foldersOf = (host: Host, name: string): { state: string; cache: string } => ({
+  state: join(appsFolder(host), name),
+  cache: join(host.dirs.cache, "apps", name),
+});
+
+export const registrationStore = (host: Host, name: string): Stored<Registration> =>
+  stored(
+    join(foldersOf(host, name).state, "app.json"),
+    1,
+    ({ source, context }) => typeof source === "string" && Array.isArray(context),
+  );
+
+/** How a registered app was started. */
+export interface Launch {
+  /** What the user types to run it. */
+  bin?: string;
+  readOnly?: boolean;
+}
+
+export function registeredApp(name: string, registration: Registration, { bin, readOnly = false }: Launch = {}): App {
+  const { source, overlay, context, baseUrl, gateway, untyped, tokenUrl } = registration;
+  const url = gateway ?? baseUrl;
+  return {
+    ...{ name, context, readOnly },
+    bin: bin ?? `reins ${name}`,
+    envPrefix: registration.envPrefix ?? variableName(name),
+    endpoint:
+      url === undefined ? undefined : { url, source: untyped && !gateway ? "document" : "app", gateway: !!gateway },
+    oauth: tokenUrl === undefined ? undefined : { endpoints: { token: tokenUrl } },
+    callsApi: true,
+    document: { source, overlay, pinned: true },
+    commands: new Map(),
+    builtins: API_BUILTINS,
+    plugins: [],
+    envelope: false,
+    confirm: true,
+    folders: (host) => foldersOf(host, name),
+  };
+}

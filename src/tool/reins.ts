@@ -1,0 +1,45 @@
+import { DISCOVERY_BUILTINS } from "../builtins/index.ts";
+import { appOf, defineCli } from "../declare/define-cli.ts";
+import type { Commands, Namespaces } from "../declare/define-plugin.ts";
+import type { Host } from "../host/host.ts";
+import { moduleOf } from "../model/command.ts";
+import { ValidationError } from "../model/errors.ts";
+import { didYouMean } from "../model/nearest.ts";
+import { VERSION } from "../model/version.ts";
+import type { App } from "../run/app.ts";
+import { add } from "./add.ts";
+import { appNames, list, remove } from "./apps.ts";
+import { commands as build } from "./build.ts";
+import { commands as gateway } from "./gateway.ts";
+import { commands as init } from "./init.ts";
+import { commands as link } from "./link.ts";
+
+const cli = defineCli({
+  name: "reins",
+  description: "turns any HTTP API into a CLI. Add a document, then run `reins NAME …`",
+  version: VERSION,
+  envelope: false,
+  namespaces: {
+    gateway: Object.fromEntries(gateway.map((command) => [command.name.replace("gateway ", ""), command])),
+  } as unknown as Namespaces,
+  commands: Object.fromEntries(
+    [add, list, remove, ...link, ...init, ...build].map((command) => [command.name, command]),
+  ) as unknown as Commands,
+});
+
+/** `reins` itself. It has no API, so it has none of the built-ins that are about one. */
+const reins = { ...appOf(cli), callsApi: false, builtins: DISCOVERY_BUILTINS } as App;
+
+/**
+ * `reins` for a command line whose first word is no registered app. If that word is no command either, it becomes one
+ * that fails with the reason: the app's file is damaged, or the name is misspelled.
+ */
+export function reinsFor(host: Host, word = "help", damage?: Error): App {
+  const known = ["help", ...Object.keys(reins.builtins), ...[...reins.commands.keys()].map(moduleOf)];
+  if (known.includes(word)) return reins;
+  const fail = () => {
+    const message = `"${word}" is neither a command nor a registered app.${didYouMean(word, [...appNames(host), ...known])}`;
+    return Promise.reject(damage ?? new ValidationError({ subtype: "unknown_command", message, hint: "reins list" }));
+  };
+  return { ...reins, builtins: { [word]: fail } };
+}

@@ -1,0 +1,63 @@
+// The built executable, real sockets and real pipes.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import http from "node:http";
+import path from "node:path";
+import { buffer } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { folder } from "./folder.ts";
+import { argvOf, printed } from "./outcome.ts";
+
+export const ROOT = path.resolve(import.meta.dirname, "../..");
+export const REINS = path.join(ROOT, "dist/bin/reins.cjs");
+
+/** A loopback server. `reply(request, response, index)` returns `{ status, headers, json | body }`, or answers itself. */
+export async function serve(reply = () => ({ json: {} }), create = http.createServer) {
+  const requests = [];
+  const server = create(async (incoming, response) => {
+    const bytes = await buffer(incoming).catch(() => Buffer.alloc(0));
+    const { method, url, headers, socket } = incoming;
+    const request = { method, url, headers, bytes, body: `${bytes}`, port: socket.remotePort };
+    const answer = await reply(request, response, requests.push(request) - 1);
+    if (!answer) return;
+    response.writeHead(answer.status ?? 200, { "content-type": "application/json", ...answer.headers });
+    response.end(answer.body ?? JSON.stringify(answer.json));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => server.close().closeAllConnections();
+  onTestFinished(close);
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, close, server };
+}
+
+export async function ended(child) {
+  const [bytes, stderr, [exitCode]] = await Promise.all([
+    buffer(child.stdout),
+    buffer(child.stderr),
+    once(child, "close"),
+  ]);
+  return { exitCode, bytes, stdout: `${bytes}`, stderr: `${stderr}` };
+}
+
+/** An empty home, a working folder, and ways to run programs there. stdin stays open unless `stdin` is given. */
+export function machine() {
+  const [work, home] = [folder(), folder()];
+  const env = { PATH: process.env.PATH, HOME: home.dir, REINS_HOME: path.join(home.dir, "reins") };
+  function start([program, ...argv], options = {}) {
+    const child = spawn(program, argv, { cwd: options.cwd ?? work.dir, env: { ...env, ...options.env } });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    child.stdin.on("error", () => {});
+    if (options.stdin !== undefined) child.stdin.end(options.stdin);
+    return child;
+  }
+  const startReins = (line, options?) => start([process.execPath, REINS, ...argvOf(line)], options);
+  const exec = (argv, options?) => ended(start(argv, options));
+  return { ...work, home, env, start, exec, startReins, reins: (line, options?) => ended(startReins(line, options)) };
+}
+
+/** A document registered as `demo`, pointed at a new server. */
+export async function registered(document, reply?, flags = []) {
+  const [box, api] = [machine(), await serve(reply)];
+  printed(await box.reins(["add", "demo", box.write("api.json", document), "--base-url", api.url, ...flags]));
+  const startDemo = (line, options?) => box.startReins(["demo", ...argvOf(line)], options);
+  return { ...box, ...api, startDemo, run: (line, options?) => ended(startDemo(line, options)) };
+}
