@@ -38,7 +38,7 @@ const PARTICLES = wordSet("up out off on back down over in");
 export function readQuestion(query: string, known: Known): Question {
   const typed = wordsOf(query.replace(PREAMBLE, "")).slice(0, MOST_WORDS);
   const words = typed.map((word, at) => {
-    const joined = [`${typed[at - 1]}${word}`, `${word}${typed[at + 1]}`];
+    const joined = [(typed[at - 1] ?? "") + word, word + (typed[at + 1] ?? "")];
     const understood = FILLER.has(word) || isVerb(word) || known.has(stemOf(word)) || linesFor(word).length;
     if (understood || joined.some((pair) => known.has(stemOf(pair)))) return word;
     return respell(word, `${known.vocabulary()} ${PLAIN_VERBS} `) ?? word;
