@@ -4,6 +4,7 @@ import type { Api, Requirement } from "../model/operation.ts";
 import type { Secrets } from "../model/secrets.ts";
 import type { Endpoint } from "./endpoint.ts";
 import type { NamedProfile } from "./profiles.ts";
+import type { TokenStore } from "./token-store.ts";
 import type { Variables } from "./variables.ts";
 
 export interface CredentialSetting {
@@ -14,6 +15,7 @@ export interface CredentialSetting {
   variables: Variables;
   profile?: NamedProfile;
   secrets: Secrets;
+  store: TokenStore;
   /** These two are absent until a first catalog exists, unless the app was given a base URL. */
   endpoint(): Endpoint | undefined;
   api(): Api | undefined;

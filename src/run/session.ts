@@ -1,6 +1,7 @@
 import { type Credentials, createCredentials } from "../auth/credentials.ts";
 import { type Endpoint, endpointFrom } from "../auth/endpoint.ts";
 import { findProfile, type NamedProfile } from "../auth/profiles.ts";
+import { fileTokenStore, type TokenStore } from "../auth/token-store.ts";
 import { loadVariables, type Variables } from "../auth/variables.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { createKeeper, type Keeper } from "../catalog/keeper.ts";
@@ -34,7 +35,17 @@ export interface Session {
   withProfile(name: string): Promise<Session>;
 }
 
-export async function openSession(app: App, host: Host, profileName?: string): Promise<Session> {
+export interface SessionOptions {
+  /** Keeps tokens somewhere else than in the app's own file, which it is given. */
+  tokenStore?(file: TokenStore): TokenStore;
+}
+
+export async function openSession(
+  app: App,
+  host: Host,
+  profileName?: string,
+  options: SessionOptions = {},
+): Promise<Session> {
   const variables = await loadVariables(host, app.envPrefix, app.envNames);
   const folders = app.folders(host);
   // A folder that was cloned from someone else may not choose whose credentials are used.
@@ -42,6 +53,8 @@ export async function openSession(app: App, host: Host, profileName?: string): P
     profileName ?? variables.layers.find(({ source, get }) => source !== "./.env" && get("PROFILE"))?.get("PROFILE");
   const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
   const secrets = createSecrets();
+  const namespace = [app.oauth?.credentialNamespace ?? app.name, profile?.name].filter(Boolean).join(".");
+  const file = fileTokenStore(folders.state, namespace);
   const others = new Map<string, Promise<Session>>();
   let opening: Promise<Keeper> | undefined;
   let keeper: Keeper | undefined;
@@ -65,6 +78,7 @@ export async function openSession(app: App, host: Host, profileName?: string): P
     readOnly: app.readOnly || variables.layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0")),
     credentials: createCredentials({
       ...{ host, bin: app.bin, state: folders.state, variables, profile, secrets },
+      store: options.tokenStore?.(file) ?? file,
       endpoint: knownEndpoint,
       api: () => keeper?.stored?.meta.api,
     }),

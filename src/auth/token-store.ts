@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { stored } from "../host/stored.ts";
+import { isObject } from "../model/json.ts";
+import type { Parties } from "./settings.ts";
+
+/** An access token, and what keeps it alive. Times are as `Date.now()` gives them. */
+export interface Grant {
+  accessToken: string;
+  refreshToken?: string;
+  expiresAt?: number;
+  renewAt?: number;
+  /** Who renews and revokes it. Absent for a token that the user supplied. */
+  parties?: Parties;
+  /** Tells one login from another, and outlasts renewals. */
+  account?: string;
+}
+
+/** A login that `auth login --no-wait` began. */
+export type PendingLogin = { parties: Parties; expiresAt: number } & (
+  | { deviceCode: string; interval: number }
+  | { verifier: string; state: string; redirectUri: string }
+);
+
+/** Plain JSON. Every key starts with the origin of the API that the entry is for. */
+export interface Tokens {
+  grants: Record<string, Grant>;
+  pending?: Record<string, PendingLogin>;
+}
+
+/** Where an app's tokens are kept. All who share one share each renewal. */
+export interface TokenStore {
+  read(): Promise<Tokens | undefined>;
+  /**
+   * Reads, changes and writes under a lock that survives the death of its holder. `change` may wait for a token
+   * request, and is called once. If it throws, or returns what it was given, nothing is written.
+   */
+  update(change: (tokens: Tokens | undefined) => Promise<Tokens>): Promise<Tokens>;
+}
+
+const isGrant = (grant: unknown) => isObject(grant) && typeof grant.accessToken === "string";
+
+export const fileTokenStore = (state: string, name: string): TokenStore =>
+  stored<Tokens>(
+    join(state, "credentials", `${name}.json`),
+    1,
+    ({ grants, pending = {} }) => isObject(grants) && Object.values(grants).every(isGrant) && isObject(pending),
+  );
