@@ -1,4 +1,5 @@
-import { frontMatter, guide } from "../manual/guide.ts";
+import { guide } from "../manual/guide.ts";
+import { frontMatter } from "../manual/skill.ts";
 import { manualOf } from "../run/manual.ts";
 import { builtin, toggle } from "./builtin.ts";
 

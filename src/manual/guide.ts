@@ -1,11 +1,12 @@
 import { EXIT_CODES } from "../model/errors.ts";
-import { clip, inert, kebab, variableName } from "../model/words.ts";
+import { inert, kebab, variableName } from "../model/words.ts";
 import { fitting, type Manual } from "./manual.ts";
+import { paragraphs, prose } from "./markdown.ts";
 
 /** How to drive an app, for an agent. It is the text of `agents`, and the core of the app's skill. */
-export function guide(manual: Manual): string {
+export function guide(manual: Manual, introduction?: string): string {
   const { bin, envPrefix, generated, callsApi, readOnly, context } = manual;
-  const title = `# ${manual.name}${manual.version ? ` ${clip(manual.version, 20)}` : ""}`;
+  const title = `# ${manual.name}${manual.version ? ` ${prose(manual.version, 20)}` : ""}`;
   const credentials = fitting(
     manual.credentials.map((names) => names.join(" + ")),
     240,
@@ -63,7 +64,7 @@ export function guide(manual: Manual): string {
   const shown = sections.flatMap(([heading, ...lines]) =>
     lines.some(Boolean) ? [[`## ${heading}`, ...lines.filter(Boolean)].join("\n")] : [],
   );
-  return inert([title, ...shown].join("\n\n"));
+  return inert(paragraphs(title, introduction, ...shown));
 }
 
 const MEANINGS: Partial<Record<keyof typeof EXIT_CODES, string>> = {
@@ -83,9 +84,3 @@ const exitCodes = ({ exitCodes }: Manual) =>
         `${exitCodes?.[type as keyof typeof EXIT_CODES] ?? EXIT_CODES[type as keyof typeof EXIT_CODES]} ${meaning}`,
     )
     .join("; ");
-
-/** The front matter of the app's skill. JSON strings are valid YAML, whatever they hold. */
-export function frontMatter({ name, description }: Manual): string {
-  const text = `Use the ${name} command-line tool: ${clip(description, 400)}`;
-  return `---\nname: ${kebab(name)}\ndescription: ${JSON.stringify(inert(text))}\n---`;
-}

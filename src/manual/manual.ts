@@ -7,6 +7,8 @@ export interface Manual {
   /** What the user types to run it. */
   bin: string;
   description: string;
+  /** What its document says about the API. */
+  about?: string;
   version?: string;
   envPrefix: string;
   envelope: boolean;

@@ -1,5 +1,6 @@
 import type { Manual } from "../manual/manual.ts";
-import { declaredCommands, modulesOf, summaryOf } from "./commands.ts";
+import type { Chapter } from "../manual/reference.ts";
+import { declaredCommands, generatedCommand, listCommands, modulesOf, summaryOf } from "./commands.ts";
 import { isRemote } from "./document.ts";
 import type { Session } from "./session.ts";
 
@@ -10,10 +11,10 @@ export async function manualOf(session: Session): Promise<Manual> {
   // Help never waits for a first download.
   const isAtHand = keeper?.stored ?? !isRemote(app.document?.source);
   const catalog = isAtHand ? await keeper?.current().catch(() => undefined) : undefined;
-  const { title = "", version } = catalog?.meta.api ?? {};
+  const { title = "", description: about, version } = catalog?.meta.api ?? {};
   const { name, bin, envPrefix, envelope, exitCodes, context, callsApi } = app;
   return {
-    ...{ name, bin, envPrefix, envelope, exitCodes, context, callsApi, readOnly },
+    ...{ name, bin, envPrefix, envelope, exitCodes, context, callsApi, readOnly, about },
     description: app.description ?? title,
     version: app.version ?? version,
     generated: !!app.document,
@@ -23,4 +24,17 @@ export async function manualOf(session: Session): Promise<Manual> {
     credentials: credentials.variables(),
     login: credentials.canLogin(),
   };
+}
+
+/** Every visible command but the built-ins, by module. It fails if the document cannot be had. */
+export async function chaptersOf(session: Session): Promise<Chapter[]> {
+  const { app } = session;
+  const catalog = await session.catalog();
+  const commandOf = (name: string) => app.commands.get(name) ?? (catalog && generatedCommand(app, catalog, name));
+  return Promise.all(
+    modulesOf(session, catalog).map(async ({ name, description }) => {
+      const commands = (await listCommands(session, name)).flatMap((summary) => commandOf(summary.name) ?? []);
+      return { name, description, commands };
+    }),
+  );
 }

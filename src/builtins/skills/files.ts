@@ -1,0 +1,16 @@
+import { marked } from "../../manual/markers.ts";
+import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
+import { chaptersOf, manualOf } from "../../run/manual.ts";
+import type { Session } from "../../run/session.ts";
+
+/** The app's generated skill: each file's text, by its path inside the skill's own folder (`SKILL.md`, `references/…`). */
+export async function skillFiles(session: Session, name = skillNameOf(session.app.name)): Promise<Map<string, string>> {
+  // First, because the manual makes do without a catalog that has not been fetched yet.
+  const chapters = await chaptersOf(session);
+  const manual = await manualOf(session);
+  const references = chapters.flatMap((chapter) => referencesOf(manual, chapter));
+  return new Map([
+    [SKILL_FILE, marked(manual.name, router(manual, name), frontMatter(manual, name))],
+    ...references.map(([file, text]) => [`${REFERENCES}/${file}`, marked(manual.name, text)] as const),
+  ]);
+}

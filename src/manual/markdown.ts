@@ -1,0 +1,26 @@
+import { clip, inert } from "../model/words.ts";
+
+/** What Markdown would act on anywhere in a line, and what it would act on only at the start of one. */
+const INLINE = /[\\`*[\]<|~]|&(?=#?\w+;)|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g;
+const LEADING = /^[#>+=-]|(?<=^\d+)[.)]/;
+
+/** Someone else's text as one line of Markdown that shows just that text. */
+export const prose = (text: string, limit = Infinity): string =>
+  clip(inert(text), limit).replace(INLINE, "\\$&").replace(LEADING, "\\$&");
+
+/** The same as a code span. Its fence is longer than any run of backticks that it holds. */
+export function code(text: string): string {
+  const line = clip(inert(text), Infinity);
+  const longest = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longest + 1);
+  return longest ? `${fence} ${line} ${fence}` : fence + line + fence;
+}
+
+/** A table ends a cell at a bar even inside a code span. */
+const row = (cells: string[]) => `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
+
+/** A table of cells that are already Markdown, or nothing if it has no rows. */
+export const table = (head: string[], rows: string[][]): string =>
+  rows.length ? [head, head.map(() => "---"), ...rows].map(row).join("\n") : "";
+
+export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n\n");

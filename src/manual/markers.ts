@@ -1,0 +1,89 @@
+/** The generated part of a Markdown file stands between two comments. The rest of the file is its author's. */
+import { createHash } from "node:crypto";
+import { ValidationError } from "../model/errors.ts";
+
+const MARKER = /^[ \t]*<!-- reins:(begin|end)\b.*/gm;
+const BEGIN = /^\s*<!-- reins:begin v1 app=(\S+)(?: description=(\w+))? .*-->\s*$/;
+const END = "<!-- reins:end -->";
+const FRONT_MATTER = /^---\r?\n(?:.*?\n)?---(?=\r?\n|$)/s;
+/** With the indented lines that continue it. */
+const DESCRIPTION = /^description:.*(\r?\n[ \t].*)*/m;
+
+export const digestOf = (content: string | Uint8Array): string =>
+  createHash("sha256").update(content).digest("hex").slice(0, 16);
+
+const descriptionIn = (text: string) => DESCRIPTION.exec(FRONT_MATTER.exec(text)?.[0] ?? "")?.[0];
+
+/**
+ * A generated file. Front matter must come first, and so outside the markers. The digest of its description tells
+ * later whether the author has written their own.
+ */
+export function marked(app: string, body: string, frontMatter = ""): string {
+  const description = descriptionIn(frontMatter);
+  const facts = `v1 app=${app}${description ? ` description=${digestOf(description)}` : ""}`;
+  const block = `<!-- reins:begin ${facts} (generated: write outside the markers) -->\n${body}\n\n${END}\n`;
+  return frontMatter ? `${frontMatter}\n\n${block}` : block;
+}
+
+interface Parts {
+  before: string;
+  block: string;
+  after: string;
+  app: string;
+  description?: string;
+}
+
+/** A file's parts, or `undefined` if it has no markers. `file` names it in the error for broken ones. */
+export function partsOf(text: string, file: string): Parts | undefined {
+  const [begin, end, ...extra] = text.matchAll(MARKER);
+  if (!begin) return undefined;
+  const [, app, description] = BEGIN.exec(begin[0]) ?? [];
+  if (!app || end?.[0].trim() !== END || extra.length) {
+    throw new ValidationError({
+      subtype: "broken_markers",
+      message: `${file} must have one "reins:begin v1" marker, as it was written, and then one ${END}.`,
+      hint: "Mend the markers, or delete them with the text between them.",
+    });
+  }
+  const stop = end.index + end[0].length;
+  return {
+    before: text.slice(0, begin.index),
+    block: text.slice(begin.index, stop),
+    after: text.slice(stop),
+    app,
+    description,
+  };
+}
+
+/** The text of a file once its generated part is that of `fresh`. A file with no markers gets that part at its end. */
+export function merged(present: string, fresh: string, file: string): string {
+  const next = partsOf(present.includes("\r\n") ? fresh.replaceAll("\n", "\r\n") : fresh, file);
+  if (!next) return present;
+  const newline = next.after;
+  const old = partsOf(present, file) ?? {
+    ...next,
+    before: present && present.trimEnd() + newline + newline,
+    description: undefined,
+  };
+  if (old.app !== next.app) {
+    throw new ValidationError({
+      subtype: "foreign_file",
+      message: `${file} was generated for ${old.app}, not for ${next.app}.`,
+      hint: "Choose another folder with --dir, or delete the file.",
+    });
+  }
+  const description = descriptionIn(old.before);
+  const isOurs = description !== undefined && digestOf(description) === old.description;
+  const before = !FRONT_MATTER.test(old.before)
+    ? next.before + old.before
+    : old.before.replace(DESCRIPTION, (own) => (isOurs && descriptionIn(next.before)) || own);
+  return before + next.block + old.after;
+}
+
+/** What is left of a file that `app` no longer generates: nothing, unless its author wrote in it. */
+export function withoutGenerated(present: string, app: string, file: string): string | undefined {
+  const parts = partsOf(present, file);
+  if (parts?.app !== app) return present;
+  const rest = parts.before + parts.after;
+  return rest.trim() ? rest : undefined;
+}

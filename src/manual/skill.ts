@@ -1,0 +1,96 @@
+import { clip, inert, kebab } from "../model/words.ts";
+import { guide } from "./guide.ts";
+import { fitting, type Manual, sizeOf } from "./manual.ts";
+import { code, paragraphs, prose } from "./markdown.ts";
+import { briefEntry, type Chapter, fullEntry, pageName, pagesOf } from "./reference.ts";
+
+export const SKILL_FILE = "SKILL.md";
+export const REFERENCES = "references";
+
+/** 5 KB, less the markers. */
+const ROUTER_BYTES = 4900;
+/** About 6,000 tokens. */
+const REFERENCE_BYTES = 24_000;
+/** A module with more commands than this gets a line for each, and not a section. */
+const FEW_COMMANDS = 12;
+
+/** The rule of the Agent Skills specification. */
+export const isSkillName = (name: string): boolean => /^[a-z\d]+(-[a-z\d]+)*$/.test(name) && name.length <= 64;
+
+export const skillNameOf = (app: string): string => kebab(app).slice(0, 64).replace(/-$/, "") || "cli";
+
+const largestFirst = ({ modules }: Manual) => modules.toSorted((a, b) => b.commands - a.commands);
+
+/** At most `bytes` of some text, whatever its script. */
+const clipBytes = (text: string, bytes: number): string =>
+  sizeOf(text) <= bytes ? text : clipBytes(clip(text, Math.min(bytes, text.length - 8)), bytes);
+
+/** An agent chooses a skill by this alone, so it says what the app is, and names the things that it works on. */
+function descriptionOf(manual: Manual): string {
+  const { name, bin, description, about = "", readOnly, generated, declared } = manual;
+  const opening = about.replace(/\[([^\]]*)\]\([^)]*\)|<[^>]*>/g, "$1").split(/(?<=\.)\s|(?<=。)/, 1)[0] ?? "";
+  const subject = [description || name, opening === description ? "" : opening]
+    .map((text) => clipBytes(clip(text, 200), 200).replace(/[.。]$/, ""))
+    .filter(Boolean);
+  const own = declared.map(({ summary }) => clip(summary, 60).replace(/\.$/, ""));
+  const areas = generated ? largestFirst(manual).map((module) => module.name) : [];
+  const tasks = fitting(own, areas.length ? 120 : 260, "; ").text;
+  const topics = fitting(areas, 260 - sizeOf(tasks), ", ").text;
+  return [
+    ...subject,
+    `Use when a task needs to ${readOnly ? "look up or list" : "look up, create or change"} anything in ${name}, through the \`${bin}\` command rather than raw HTTP`,
+    tasks && `Tasks: ${tasks}`,
+    topics && `Covers: ${topics}`,
+  ]
+    .filter(Boolean)
+    .join(". ");
+}
+
+/**
+ * The line of front matter that holds the description. A JSON string is valid YAML. Some loaders end the front matter
+ * at any `---`, and some refuse a description that holds a tag.
+ */
+export function descriptionLine(manual: Manual): string {
+  const text = inert(descriptionOf(manual))
+    .replace(/[<>\ufffe\uffff]/g, " ")
+    .replace(/-{3,}/g, "—")
+    .toWellFormed();
+  return `description: ${JSON.stringify(`${clip(text, 1000)}.`)}`;
+}
+
+export const frontMatter = (manual: Manual, name = skillNameOf(manual.name)): string =>
+  // YAML would read a bare `404` or `null` as something other than text.
+  `---\nname: ${/^(\d|(null|true|false|yes|no|on|off)$)/.test(name) ? `"${name}"` : name}\n${descriptionLine(manual)}\n---`;
+
+/** The body of SKILL.md: the guide, and as much about the modules as there is room for. */
+export function router(manual: Manual, name: string): string {
+  const { bin, modules } = manual;
+  const start = `${guide(manual)}\n\n## Modules\nTo see all of a module's commands, read \`${REFERENCES}/MODULE.md\`.`;
+  const room = ROUTER_BYTES - sizeOf(frontMatter(manual, name) + start + bin) - 60;
+  const lines = modules.map(({ name: module, description = "" }) =>
+    [`- [${prose(module)}](${REFERENCES}/${pageName(module)})`, prose(description, 80)].filter(Boolean).join(": "),
+  );
+  if (sizeOf(lines.join("\n")) <= room) return [start, ...lines].join("\n");
+  const { text, left } = fitting(
+    largestFirst(manual).map((module) => prose(module.name)),
+    Math.min(room, 1200),
+    ", ",
+  );
+  return paragraphs(start, left ? `${text}, and ${left} more: ${code(`${bin} describe`)} lists them all.` : text);
+}
+
+/** A module's reference pages, by file name. */
+export function referencesOf({ bin }: Manual, chapter: Chapter): [file: string, text: string][] {
+  const { commands } = chapter;
+  const layout = { separator: "\n\n", bytes: REFERENCE_BYTES };
+  const pages = (entryOf: typeof fullEntry, more?: object) =>
+    pagesOf(
+      chapter,
+      commands.map((command) => entryOf(bin, command)),
+      { ...layout, ...more },
+    );
+  const full = commands.length <= FEW_COMMANDS ? pages(fullEntry) : [];
+  if (full.length === 1) return full;
+  const intro = `${code(`${bin} describe COMMAND`)} shows each input's type and choices, and the reply's fields.`;
+  return pages(briefEntry, { intro, separator: "\n" });
+}
