@@ -146,7 +146,7 @@ async function parse(
     const fault =
       /^Invalid (input|option)/.test(issue.message) &&
       faults.find((one) => one.path.join() === path.map(String).join());
-    if (isDocument && issue.message.startsWith("Unrecognized key")) continue;
+    if (issue.message.startsWith("Unrecognized key")) continue;
     report({
       param: nameAt(path),
       message: fault ? `${nameAt(path)} ${fault.message}` : `${nameAt(path)}: ${issue.message}`,

@@ -8,8 +8,8 @@ const MAX_OUTLINE = 64 << 10;
 export interface Compactor {
   /** The chunk without the white space outside strings. The chunk's own memory is used for it. */
   push(chunk: Uint8Array): Uint8Array;
-  /** Throws if the text stopped in the middle of a value. */
-  end(): void;
+  /** What remains to be written. Throws if the text stopped in the middle of a value. */
+  end(): string;
   /** The value with a stand-in for the contents of each array, which is enough to see its paging fields. */
   outline(): unknown;
 }
@@ -19,6 +19,7 @@ export function createCompactor(): Compactor {
   let [depth, arrays, inString, escaped] = [0, 0, false, false];
   const outline: Uint8Array[] = [];
   let outlineSize = 0;
+  let last = NEWLINE;
   const keep = (bytes: Uint8Array) => {
     outlineSize += bytes.length;
     if (outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
@@ -41,10 +42,11 @@ export function createCompactor(): Compactor {
         continue;
       }
       const byte = bytes[from++] as number;
-      if (byte <= 32) continue;
-      // Some servers send one value after another under a JSON type. Each keeps its own line.
-      if (level === 0 && to < from - 1 && (to > 0 || outlineSize > 0) && byte >= OPEN_ARRAY && (byte & 31) === 27)
-        bytes[to++] = NEWLINE;
+      if (byte <= 32) {
+        // Some servers send one value after another under a JSON type. Each keeps its own line.
+        if (level === 0 && byte === NEWLINE && (to ? bytes[to - 1] : last) !== NEWLINE) bytes[to++] = byte;
+        continue;
+      }
       bytes[to++] = byte;
       if (byte === QUOTE) quoted = true;
       else if (byte === OPEN_OBJECT) level++;
@@ -61,6 +63,7 @@ export function createCompactor(): Compactor {
     }
     if (open === 0) keep(bytes.subarray(kept, to));
     [depth, arrays, inString] = [level, open, quoted];
+    last = bytes[to - 1] ?? last;
     return bytes.subarray(0, to);
   }
 
@@ -69,6 +72,7 @@ export function createCompactor(): Compactor {
     end() {
       if (depth !== 0 || inString)
         throw new NetworkError({ message: "The reply ended in the middle of its JSON.", retryable: true });
+      return last === NEWLINE ? "" : "\n";
     },
     outline: () => (outlineSize <= MAX_OUTLINE ? tryParseJson(`${Buffer.concat(outline)}`) : undefined),
   };

@@ -1,5 +1,5 @@
 import { ValidationError } from "../model/errors.ts";
-import { isObject, type JsonObject, setOwn } from "../model/json.ts";
+import { isObject, type JsonObject, setOwn, valueAt } from "../model/json.ts";
 import { didYouMean, listed } from "../model/nearest.ts";
 
 /** What is wanted at one level of a value, and what has been met there. */
@@ -12,6 +12,7 @@ interface Level {
   /** Fields that exist here, taken from the first values met. */
   existing: Set<string>;
   values: number;
+  first?: JsonObject;
 }
 
 export interface Picker {
@@ -46,6 +47,7 @@ function pickFrom(value: unknown, level: Level): unknown {
   if (value === null || value === undefined) return value;
   if (level.values++ < 50 && isObject(value)) for (const key in value) level.existing.add(key);
   if (!isObject(value)) return value;
+  level.first ??= value;
   const picked: JsonObject = {};
   for (const key of level.keys) {
     if (!Object.hasOwn(value, key)) continue;
@@ -67,6 +69,12 @@ function mismatch(level: Level, name: string, prefix: string): string | undefine
   );
   if (deeper.length) return deeper.includes(undefined) ? undefined : deeper[0];
   const inside = prefix && ` ${prefix.slice(0, -1)} has: ${listed([...level.existing], 60) || "no fields"}.`;
-  const guess = didYouMean(name.split(".", 1)[0] ?? name, level.existing, (field) => prefix + field);
+  const [word = name] = name.split(".", 1);
+  // The commonest slip is to pick an item's field from the object that wraps the list.
+  const [holder] =
+    Object.entries(level.first ?? {}).find(([, field]) => valueAt([field].flat()[0], [word]) !== undefined) ?? [];
+  const guess = holder
+    ? ` Did you mean ${prefix}${holder}.${name}?`
+    : didYouMean(word, level.existing, (field) => prefix + field);
   return `--pick ${prefix}${name} matches no field.${guess}${inside}`;
 }

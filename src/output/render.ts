@@ -67,7 +67,8 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
   const result = await asResult(output);
   if (result && (!asItCame || isEmpty(reply))) return render(result, style);
   if (result) {
-    const chunks = [Buffer.concat([createCompactor().push(Buffer.from(reply.head)), Buffer.of(10)])];
+    const compactor = createCompactor();
+    const chunks = [Buffer.concat([compactor.push(Buffer.from(reply.head)), Buffer.from(compactor.end())])];
     return { chunks, kind: "json", contentType: "application/json", meta: () => result.meta };
   }
   if (isShaped === undefined && !style.terminal) return renderExactly({ reply });
@@ -88,8 +89,7 @@ function renderLarge({ reply, inspect }: ReplyOutput): Rendering {
   const compactor = createCompactor();
   async function* chunks() {
     for await (const chunk of chunksOf(reply)) yield compactor.push(chunk);
-    compactor.end();
-    yield "\n";
+    yield compactor.end();
   }
   return {
     chunks: chunks(),

@@ -13,7 +13,6 @@ interface Outlook {
   next?: Turn;
   /** `next` counts from a first page whose number nobody has stated. */
   guessed?: boolean;
-  total?: number;
 }
 
 export interface Page extends Outlook {
@@ -153,7 +152,7 @@ function byLastId(clues: Clues, input = inputLike(clues, LAST_ID_INPUT), field =
 }
 
 function byCounting(clues: Clues, declaredInput?: PageInput): Outlook | undefined {
-  const { items, facts, flag, request, declared, outlined } = clues;
+  const { items, flag, request, declared, outlined } = clues;
   const numbered = (role: RegExp) => clues.inputs.filter(({ key, isNumber }) => isNumber && role.test(key));
   const candidates = [...numbered(PAGE), ...numbered(OFFSET)];
   const input = declaredInput ?? candidates.find((one) => sentValue(request, one) !== undefined) ?? candidates[0];
@@ -165,26 +164,30 @@ function byCounting(clues: Clues, declaredInput?: PageInput): Outlook | undefine
   const at = numberIn(sentValue(request, input)) ?? numberIn(echoed) ?? input.assumed;
   const next = byPage ? (at ?? 1) + 1 : outlined ? undefined : (at ?? 0) + items.length;
 
-  const total = numberIn(factsLike(clues, TOTAL)[0]?.[1] ?? facts.get("total") ?? facts.get("count"));
+  const more = flag ? "yes" : (byTotals(clues, byPage, at) ?? fullness(clues));
+  return { more, guessed: byPage && at === undefined, next: next === undefined ? undefined : { input, value: next } };
+}
+
+/** What a stated number of pages or items says about a page, where it can be believed. */
+function byTotals(clues: Clues, byPage: boolean, at = Number(byPage)): More | undefined {
+  const { facts, items, before = 0 } = clues;
   const pages = numberIn(factsLike(clues, /^(totalpages|pagecount|lastpage|pages)$/)[0]?.[1]);
-  const earlier =
-    clues.before || (byPage ? Math.max((at ?? 1) - 1, 0) * Math.max(items.length, sizeOf(clues) ?? 0) : (at ?? 0));
-  const seen = earlier + items.length;
-  // Some servers give the page's length as the total. That can be told only when the page looks full.
-  const isRound = items.length % 10 === 0 || items.length % 25 === 0 || items.length === sizeOf(clues);
-  const stated =
-    pages !== undefined && byPage ? pages > (at ?? 1) : total === undefined || outlined ? undefined : total > seen;
-  const doubted =
-    pages === undefined &&
-    total !== undefined &&
-    (total < items.length || (total === items.length && (isRound || (!facts.has("total") && facts.has("count")))));
-  const more = flag || stated ? "yes" : stated === undefined || doubted ? fullness(clues) : "unlikely";
-  return {
-    more,
-    total,
-    guessed: byPage && at === undefined,
-    next: next === undefined ? undefined : { input, value: next },
-  };
+  const isFromZero = inputLike(clues, PAGE)?.assumed === 0;
+  const earlier = byPage ? Math.max(at - Number(!isFromZero), 0) : at;
+  if (byPage && pages !== undefined) return pages > earlier + 1 ? "yes" : "unlikely";
+  const stated = factsLike(clues, TOTAL)[0]?.[1] ?? facts.get("total");
+  const total = numberIn(stated ?? facts.get("count"));
+  if (total === undefined || clues.outlined) return undefined;
+
+  // Earlier pages were at least as long as this one, and at most as long as was asked for.
+  const least = Math.max(before, byPage ? earlier * items.length : earlier) + items.length;
+  const size = byPage && !before && earlier ? sizeOf(clues) : 0;
+  const most = Math.max(least, earlier * (size ?? Infinity) + items.length);
+  if (total > most) return "yes";
+  // Some servers give the page's own length as the total. That can be suspected only where the page looks full.
+  const looksFull = items.length % 10 === 0 || items.length % 25 === 0 || items.length === sizeOf(clues);
+  if (total === items.length && (looksFull || stated === undefined)) return undefined;
+  return total === least || total === most ? "unlikely" : undefined;
 }
 
 function bySilence(clues: Clues): Outlook {

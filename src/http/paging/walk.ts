@@ -79,7 +79,8 @@ async function* follow(walk: Walk, request: HttpRequest, first: Page, options: W
       return;
     }
     const position = { turn: guessed ? undefined : next, skip: guessed ? index : skip, index };
-    if (walk.count >= options.maxItems || pages >= options.maxPages) {
+    // With enough items and no word from the server, one more page tells whether the list is whole.
+    if ((walk.count >= options.maxItems && more === "yes") || pages >= options.maxPages) {
       if (more !== "unlikely") walk.stoppedAt = position;
       return;
     }

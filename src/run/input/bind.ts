@@ -1,6 +1,6 @@
 import type { Args, Parameter } from "../../model/command.ts";
 import { GLOBAL_FLAGS } from "../../model/global-flags.ts";
-import { isNumber, isObject, type JsonObject, own, textOf } from "../../model/json.ts";
+import { isNumber, isObject, type JsonObject, own, parseNumber, textOf } from "../../model/json.ts";
 import { didYouMean, listed } from "../../model/nearest.ts";
 import { kebab } from "../../model/words.ts";
 import { coerce } from "../../schema/coerce.ts";
@@ -143,7 +143,15 @@ function bindFlags(call: Call, command: Command, merged: Command, params: Args["
   const fields: Field[] = [];
   for (const { target, texts } of groups.values()) {
     const { input, path } = target;
-    const types = typesOf(flatten(input.schema, command.resolve));
+    const view = flatten(input.schema, command.resolve);
+    const types = typesOf(view);
+    // Such lists often take ids or names, and the wrong one of the two succeeds and does nothing.
+    const isUntypedList = path && types?.includes("array") && !typesOf(flatten(view.items, command.resolve));
+    const number = isUntypedList && texts.find((text) => parseNumber(text) !== undefined);
+    if (number) {
+      const message = `The document does not say whether --${input.flag} takes numbers or text. Write '[${number}]' or '["${number}"]'.`;
+      report({ param: `--${input.flag}`, message });
+    }
     const isRepeated = texts.length > 1 && types && !types.includes("array");
     if (isRepeated)
       report({ param: `--${input.flag}`, message: `--${input.flag} takes one value, and was given ${texts.length}.` });

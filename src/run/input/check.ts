@@ -46,6 +46,14 @@ export async function checkArgs(call: Call, command: Command, args: Args, report
   const skips = !!command.operation && !!call.line.flags["no-validate"];
   const bodySchema = (args.content ?? command.body?.content[0])?.schema;
 
+  function check(value: unknown, schema: Schema, input?: Input): void {
+    hidePasswords(value, schema, resolve, secrets);
+    for (const fault of skips ? [] : validate(value, schema, resolve)) {
+      // A command that checks its own input may drop what it does not know, so that much is checked here.
+      if (!command.check || fault.kind === "unknown") report(problemOf(fault, command, input));
+    }
+  }
+
   for (const input of inputsOf(command)) {
     const { parameter, required, schema } = input;
     if (!parameter) break;
@@ -66,16 +74,9 @@ export async function checkArgs(call: Call, command: Command, args: Args, report
     if (value === undefined) continue;
     if (parameter.in === "cookie" || (parameter.in === "header" && isSecretHeader(input.name.toLowerCase())))
       secrets.add(textOf(value));
-    hidePasswords(value, schema, resolve, secrets);
-    if (!skips && !command.check)
-      for (const fault of validate(value, schema, resolve)) report(problemOf(fault, command, input));
+    check(value, schema, input);
   }
-  if (args.body !== undefined && bodySchema) {
-    hidePasswords(args.body, bodySchema, resolve, secrets);
-    const faults = skips ? [] : validate(args.body, bodySchema, resolve);
-    // A command that checks its own input may drop what it does not know, so that much is checked here.
-    for (const fault of faults) if (!command.check || fault.kind === "unknown") report(problemOf(fault, command));
-  }
+  if (args.body !== undefined && bodySchema) check(args.body, bodySchema);
   return command.check?.(args, report) ?? args;
 }
 

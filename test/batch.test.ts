@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { integer, openapi, record, takes } from "./support/documents.ts";
+import { generated } from "./support/in-process.ts";
+import { jsonLines, printed } from "./support/outcome.ts";
+import { registered } from "./support/process.ts";
+
+const rows = openapi({
+  "GET /rows/{id} get": {},
+  "POST /rows add": takes(record({ n: integer })),
+  "DELETE /rows/{id} drop": {},
+});
+const linesFor = (...lines) => lines.map((line) => JSON.stringify({ argv: line.split(" ") })).join("\n");
+const batch = (demo, stdin, flags = "", options?) => demo.run(`batch --input-file - ${flags}`, { stdin, ...options });
+const outcomes = ({ stdout }) =>
+  jsonLines(stdout).map(({ line, ok, data, error }) => [line, ok ? data : error.subtype]);
+
+test("answers come in order, whatever order they end in", async () => {
+  let [running, most] = [0, 0];
+  async function reply({ url }) {
+    most = Math.max(most, ++running);
+    await sleep(30 - 5 * Number(url.at(-1)));
+    running--;
+    return { body: url.at(-1) };
+  }
+  const result = await batch(
+    generated(rows, { reply }),
+    linesFor(...[1, 2, 3, 4, 5].map((n) => `call get ${n}`)),
+    "--concurrency 3",
+  );
+  expect([outcomes(result).map(([, data]) => data), most]).toEqual([[1, 2, 3, 4, 5], 3]);
+});
+
+test("a bad line fails alone, and the first failure sets the exit code", async () => {
+  const stdin = `${linesFor("call drop 1", "call add --n x")}\n\n{"argv":\n${linesFor("batch --input-file -", "call add --body-file -", "call get 1")}`;
+  const result = await batch(generated(rows), stdin, "--yes");
+  expect([result.exitCode, result.requests.length]).toEqual([10, 1]);
+  expect(outcomes(result)).toEqual([
+    [1, "confirmation_required"],
+    [2, "invalid_input"],
+    [4, "invalid_line"],
+    [5, "not_embeddable"],
+    [6, "unreadable_file"],
+    [7, {}],
+  ]);
+});
+
+test("failed lines can be fed in again as they were printed", async () => {
+  const demo = generated(rows);
+  const first = await batch(demo, linesFor("call add --n 1", "call add --n 2"), "", {
+    reply: ({ body }) => ({ status: body.includes("2") ? 500 : 201 }),
+  });
+  const again = await batch(
+    demo,
+    first.stdout
+      .split("\n")
+      .filter((line) => line.includes('"ok":false'))
+      .join("\n"),
+  );
+  expect(again.requests.map(({ body }) => body)).toEqual(['{"n":2}']);
+});
+
+test("the batch's flags apply to every line, and no line escapes a dry run", async () => {
+  const demo = generated(rows, { reply: () => ({ body: '{"id":9007199254740993,"name":"a"}' }) });
+  expect(printed(await batch(demo, linesFor("call get 1", "call get 1 --pick name"), "--pick id"))).toBe(
+    '{"line":1,"ok":true,"data":{"id":9007199254740993}}\n{"line":2,"ok":true,"data":{"name":"a"}}\n',
+  );
+  const preview = await batch(demo, linesFor("call add --n 1 --dry-run=false"), "--dry-run");
+  expect([outcomes(preview)[0][1].dry_run, preview.requests]).toEqual([true, []]);
+});
+
+test("every kind of reply stays on its own line, and a partial list says so", async () => {
+  const replies = [
+    { body: "a\nb", headers: { "content-type": "text/plain" } },
+    { body: Buffer.of(0, 255), headers: { "content-type": "image/png" } },
+    { body: '{"a":1}\n{"a":2}\n', headers: { "content-type": "application/x-ndjson" } },
+    { status: 204 },
+    { json: [1], headers: { link: "</rows/2>; rel=next" } },
+  ];
+  const result = await batch(
+    generated(rows, { reply: (_, index) => replies[index] }),
+    linesFor(...replies.map(() => "call get 1")),
+  );
+  expect(outcomes(result).map(([, data]) => data)).toEqual([
+    "a\nb",
+    { base64: "AP8=" },
+    [{ a: 1 }, { a: 2 }],
+    null,
+    [1],
+  ]);
+  expect(jsonLines(result.stdout).at(-1).notice.type).toBe("more_pages");
+});
+
+test("a file as Windows saves it is read, over one connection", async () => {
+  const demo = await registered(rows);
+  demo.write(
+    "calls.jsonl",
+    Buffer.from(`\ufeff${linesFor("call get ñ", "call get 2", "call get 3").replaceAll("\n", "\r\n")}\r\n`, "utf16le"),
+  );
+  expect(jsonLines(printed(await demo.run("batch --input-file calls.jsonl")))).toHaveLength(3);
+  expect([demo.requests[0].url, new Set(demo.requests.map(({ port }) => port)).size]).toEqual(["/rows/%C3%B1", 1]);
+});
