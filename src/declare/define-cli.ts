@@ -11,9 +11,15 @@ const APP = Symbol.for("reins.app");
 /** The app behind a CLI, or `undefined` for any other value. */
 export const appOf = (cli: unknown): App | undefined => (cli as { [APP]?: App } | undefined)?.[APP];
 
-function cliFor(options: Options, entry: string): Cli {
+/** What a CLI's `run` does. */
+export type Runner = (app: App, argv: readonly string[]) => Promise<void>;
+
+export const runAsCli: Runner = (app, argv) => runAsProcess((host) => runApp(app, argv, host));
+
+/** The CLI that the options declare in the file `entry`. */
+export function cliFor(options: Options, entry: string, run = runAsCli): Cli {
   const app = assemble(options, entry);
-  const cli: Cli = { name: app.name, run: (argv) => runAsProcess((host) => runApp(app, argv, host)) };
+  const cli: Cli = { name: app.name, run: (argv) => run(app, argv) };
   return Object.assign(cli, { [APP]: app });
 }
 

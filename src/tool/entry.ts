@@ -1,0 +1,31 @@
+import { resolve } from "node:path";
+import { realPath, statOf } from "../host/files.ts";
+import type { Host } from "../host/host.ts";
+import { evaluate } from "../host/modules.ts";
+import { isReinsError, messageOf, ValidationError } from "../model/errors.ts";
+import type { App } from "../run/app.ts";
+import { type Bundle, bundleEntry, unusableEntry } from "./ship/bundle.ts";
+import { type Program, startProgram } from "./ship/program.ts";
+
+/** True for an argument that names a source file, and so no registered app. */
+export const isEntry = (target: string): boolean => /\.[cm]?[jt]s$/.test(target);
+
+/** The app that an entry exports or runs. It is not run. */
+export const loadEntry = async (path: string, host: Host): Promise<App> => (await readEntry(path, host)).app;
+
+export async function readEntry(path: string, host: Host): Promise<{ app: App; file: string; bundle: Bundle }> {
+  const given = resolve(host.cwd, path);
+  if (!statOf(given)?.isFile()) throw new ValidationError({ subtype: "no_such_file", message: `${given} is no file.` });
+  const file = realPath(given);
+  const bundle = await bundleEntry(file);
+  const app = await new Promise<App | undefined>((found, fail) => {
+    // The entry's `run` never ends, since what follows it may well be `process.exit()`.
+    const hold = (running: App) => new Promise<void>(() => found(running));
+    startProgram(evaluate<Program>(bundle.code, file), file, hold).then(found, fail);
+  }).catch((error) => {
+    throw isReinsError(error) ? error : unusableEntry(file, `failed as it was loaded: ${messageOf(error)}`);
+  });
+  if (!app)
+    throw unusableEntry(file, "neither exports nor runs an app.", "End it with: export default defineCli({ … })");
+  return { app, file, bundle };
+}

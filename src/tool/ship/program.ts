@@ -1,0 +1,19 @@
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Options } from "../../declare/assemble.ts";
+import { appOf, cliFor, type Runner } from "../../declare/define-cli.ts";
+import * as sdk from "../../index.ts";
+import type { App } from "../../run/app.ts";
+
+/** A bundled entry. It is handed its `reins` and its `import.meta`, and resolves to its exports. */
+export type Program = (reins: object, meta: object) => Promise<{ default?: unknown }>;
+
+/** Runs an entry's top level as if it were `file`, with `run` in place of its apps' own. Resolves to the exported app. */
+export async function startProgram(program: Program, file: string, run: Runner): Promise<App | undefined> {
+  const defineCli = (options: Options) => cliFor(options, file, run);
+  const exports = await program(
+    { ...sdk, defineCli, defineCliApp: async (options: Options) => defineCli(options) },
+    { url: pathToFileURL(file).href, filename: file, dirname: dirname(file), main: true },
+  );
+  return appOf(await exports.default);
+}
