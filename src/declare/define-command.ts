@@ -41,7 +41,7 @@ export interface CommandDefinition<Args = Untyped, Data = Untyped> {
   /** What it may do. With none it stays listed in read-only mode, and is stopped at its first write. */
   policy?: Policy;
   /** Does the work. Throw one of `errs` to fail with its exit code. */
-  run(ctx: Ctx, args: Args): Result<Data> | Promise<Result<Data>>;
+  run(ctx: Ctx, args: Args): Result<Data> | PromiseLike<Result<Data>>;
   /** The result as text for a terminal. Write it after `run`, and `data` has the type that `run` returns. */
   humanFormat?(data: Data): string;
 }
