@@ -73,6 +73,10 @@ export interface App {
   /** Absolute paths. */
   skillsDir?: string;
   skillsTargets?: { key: string; dir: string }[];
+  /** Where its hand-written skills are, if not in `skillsDir`. */
+  shippedSkills?: string;
+  /** The registered apps that its first word may name. Only `reins` has any. */
+  appNames?(host: Host): string[];
   /** `state` holds what the user stored, and `cache` what can be made again. */
   folders(host: Host): { state: string; cache: string };
 }

@@ -11,15 +11,17 @@ export const main = (argv: string[], launch?: Launch): Promise<void> =>
 
 export async function runReins(argv: string[], host: Host, launch?: Launch): Promise<number> {
   const first = tokenise(argv, (name) => (isGlobalFlag(name) ? !!globalFlag(name)?.value : undefined)).find(isWord);
-  const name = first && isAppName(first.word) ? first.word : undefined;
+  // In `completion __complete -- NAME WORDS…`, the words are that app's to complete.
+  const index = argv[0] === "completion" && argv[2] === "--" && argv.length > 4 ? 3 : (first?.index ?? -1);
+  const name = isAppName(argv[index] ?? "") ? argv[index] : undefined;
   const found =
     name === undefined
       ? undefined
       : await registrationStore(host, name)
           .read()
           .catch((error: Error) => error);
-  if (first && found && !(found instanceof Error))
-    return runApp(registeredApp(first.word, found, launch), argv.toSpliced(first.index, 1), host);
+  if (name && found && !(found instanceof Error))
+    return runApp(registeredApp(name, found, launch), argv.toSpliced(index, 1), host);
   return runApp(
     (await import("./reins.ts")).reinsFor(host, first?.word, found instanceof Error ? found : undefined),
     argv,

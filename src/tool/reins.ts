@@ -19,6 +19,7 @@ const cli = defineCli({
   description: "turns any HTTP API into a CLI. Add a document, then run `reins NAME …`",
   version: VERSION,
   envelope: false,
+  skillsDir: "skills",
   namespaces: {
     gateway: Object.fromEntries(gateway.map((command) => [command.name.replace("gateway ", ""), command])),
   } as unknown as Namespaces,
@@ -27,8 +28,11 @@ const cli = defineCli({
   ) as unknown as Commands,
 });
 
+// The package's skills are there to be read. `reins skills gen` must not write into an install.
+const { skillsDir: shippedSkills, ...app } = appOf(cli) as App;
+
 /** `reins` itself. It has no API, so it has none of the built-ins that are about one. */
-const reins = { ...appOf(cli), callsApi: false, builtins: DISCOVERY_BUILTINS } as App;
+const reins: App = { ...app, callsApi: false, builtins: DISCOVERY_BUILTINS, shippedSkills, appNames };
 
 /**
  * `reins` for a command line whose first word is no registered app. If that word is no command either, it becomes one
