@@ -1,3 +1,43 @@
-import type { Command } from "../run/app.ts";
+import { COMPLETE, SHELLS, scriptFor } from "../manual/shells.ts";
+import { ValidationError } from "../model/errors.ts";
+import type { TextOutput } from "../model/result.ts";
+import type { App } from "../run/app.ts";
+import { builtin, rest, word } from "./builtin.ts";
+import { candidatesFor } from "./completion/candidates.ts";
 
-export const commands: Command[] = [];
+const about = {
+  name: "completion",
+  summary: "Print a script that completes commands, flags and choices",
+  description:
+    "Load it at the shell's start. bash, and zsh after compinit: source <(APP completion SHELL). " +
+    "fish: APP completion fish | source",
+};
+
+const candidates = builtin({
+  ...about,
+  standalone: true,
+  inputs: { words: rest("The words typed so far, ending with the one to complete") },
+  async run({ session }, { words }) {
+    // An error would land in the middle of the line that is being typed.
+    const lines = await candidatesFor(session, words).catch(() => []);
+    if (lines.length) await session.host.stdout.write(`${lines.join("\n")}\n`);
+    return { exitCode: 0 };
+  },
+});
+
+function script(app: App, typed: string): TextOutput {
+  const shell = SHELLS.find((known) => known === typed);
+  if (shell) return { text: scriptFor(shell, app) };
+  throw new ValidationError({ message: `<shell> must be one of ${SHELLS.join(", ")}.` });
+}
+
+const completion = builtin({
+  ...about,
+  inputs: { shell: word("The shell", { enum: [...SHELLS] }) },
+  // This keeps the scripts' own form out of help, and its words out of `shell`.
+  forward: async ({ app }, first) =>
+    first === COMPLETE ? candidates : builtin({ ...about, run: () => script(app, first) }),
+  run: ({ session }, { shell }) => script(session.app, shell),
+});
+
+export const commands = [completion];

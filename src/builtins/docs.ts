@@ -1,3 +1,34 @@
-import type { Command } from "../run/app.ts";
+import { COMMAND_PAGES, docsOf } from "../manual/docs.ts";
+import { marked } from "../manual/markers.ts";
+import { builtinsUnder, isVisible } from "../run/commands.ts";
+import { localPath } from "../run/input/files.ts";
+import { chaptersOf, manualOf } from "../run/manual.ts";
+import { builtin, text } from "./builtin.ts";
+import { CHECK, writeGenerated } from "./generated.ts";
 
-export const commands: Command[] = [];
+const docs = builtin({
+  name: "docs",
+  summary: "Write the Markdown reference",
+  description: "Text outside the generated markers is kept.",
+  inputs: { dir: text("Where to write (default: docs/reference)", { minLength: 1 }), check: CHECK },
+  changesFiles: true,
+  async run(call, { dir = "docs/reference", check }) {
+    const { session } = call;
+    const modules = await chaptersOf(session);
+    const manual = await manualOf(session);
+    // Where a declared namespace shares a built-in's word, its page already lists both.
+    const words = manual.builtins.filter((word) => !modules.some(({ name }) => name === word));
+    const families = await Promise.all(
+      words.map(async (name) => {
+        const commands = await builtinsUnder(session.app, name);
+        return { name, commands: commands.filter((command) => isVisible(session, command)) };
+      }),
+    );
+    const builtins = families.filter(({ commands }) => commands.length);
+    const app = manual.name;
+    const files = new Map([...docsOf(manual, modules, builtins)].map(([path, page]) => [path, marked(app, page)]));
+    return writeGenerated(call, { app, dir: localPath(call, dir, "--dir"), files, pages: COMMAND_PAGES }, check);
+  },
+});
+
+export const commands = [docs];

@@ -1,3 +1,16 @@
-import type { Command } from "../run/app.ts";
+import { builtin } from "./builtin.ts";
 
-export const commands: Command[] = [];
+const mcp = builtin({
+  name: "mcp",
+  summary: "Serve the app to an MCP client over stdio",
+  description:
+    "Offers four tools: search, describe, read and write. A reply is cut to 20,000 bytes, or to --max-bytes. " +
+    "--profile, --dry-run, --header, --max-time and context flags apply to every call.",
+  standalone: true,
+  async run(call) {
+    await (await import("./mcp/server.ts")).serve(call);
+    return { exitCode: 0 };
+  },
+});
+
+export const commands = [mcp];

@@ -1,3 +1,126 @@
-import type { Command } from "../run/app.ts";
+import { isUtf8 } from "node:buffer";
+import { join } from "node:path";
+import type { Tree } from "../host/tree.ts";
+import { frontMatterOf } from "../manual/markers.ts";
+import { isSkillName, REFERENCES, SKILL_FILE, skillNameOf } from "../manual/skill.ts";
+import { ValidationError } from "../model/errors.ts";
+import { isObject } from "../model/json.ts";
+import { didYouMean, listed } from "../model/nearest.ts";
+import type { Result } from "../model/result.ts";
+import { localPath } from "../run/input/files.ts";
+import type { Session } from "../run/session.ts";
+import { builtin, optionalWord, text, toggle, word } from "./builtin.ts";
+import { CHECK, writeGenerated } from "./generated.ts";
+import { skillFiles } from "./skills/files.ts";
+import { type Outcome, syncTarget } from "./skills/install.ts";
+import { offeredSkills } from "./skills/offered.ts";
+import { targetsOf } from "./skills/targets.ts";
 
-export const commands: Command[] = [];
+const gen = builtin({
+  name: "skills gen",
+  summary: "Write the app's skill: DIR/NAME/SKILL.md and its references",
+  description: "Text outside the generated markers is kept, and so is a description that you have edited.",
+  inputs: {
+    name: optionalWord("The skill's name (default: the app's)"),
+    dir: text("The folder of skills (default: the app's own, else ./skills)", { minLength: 1 }),
+    check: CHECK,
+  },
+  changesFiles: true,
+  async run(call, { name = skillNameOf(call.session.app.name), dir, check }) {
+    const { session } = call;
+    if (!isSkillName(name)) {
+      const message = `"${name}" cannot name a skill. Use up to 64 lower-case letters, digits and single hyphens.`;
+      throw new ValidationError({ message, hint: `${session.app.bin} skills gen ${skillNameOf(name)}` });
+    }
+    const folder = join(localPath(call, dir ?? session.app.skillsDir ?? "skills", "--dir"), name);
+    const files = await skillFiles(session, name);
+    return writeGenerated(call, { app: session.app.name, dir: folder, files, pages: REFERENCES }, check);
+  },
+});
+
+const list = builtin({
+  name: "skills list",
+  summary: "List the skills that the app offers",
+  async run({ session }) {
+    const entries = offeredSkills(session).map(async ({ name, files }) => {
+      const tree = await files();
+      return { name, description: await descriptionOf(tree), files: tree.size };
+    });
+    return { data: await Promise.all(entries) };
+  },
+});
+
+/** A skill whose front matter is not YAML is still listed. */
+async function descriptionOf(skill: Tree): Promise<unknown> {
+  const { loadAll } = await import("js-yaml");
+  try {
+    return loadAll(frontMatterOf(`${skill.get(SKILL_FILE)?.content}`)).find(isObject)?.description;
+  } catch {
+    return undefined;
+  }
+}
+
+const read = builtin({
+  name: "skills read",
+  summary: "Print a skill, or one of its files",
+  inputs: { name: word("NAME, or NAME/FILE such as NAME/references/MODULE.md") },
+  async run({ session }, { name: typed }) {
+    const [name = "", ...rest] = typed.split("/");
+    const skills = offeredSkills(session);
+    const tree = await skills.find((skill) => skill.name === name)?.files();
+    if (!tree)
+      throw missing(
+        "skill",
+        name,
+        skills.map((skill) => skill.name),
+      );
+    const path = rest.join("/") || SKILL_FILE;
+    const { content } = tree.get(path) ?? {};
+    if (!content) throw missing("file", path, [...tree.keys()]);
+    if (!isUtf8(content))
+      throw new ValidationError({ message: `${typed} is not text.`, hint: `${session.app.bin} skills sync` });
+    return { text: `${content}` };
+  },
+});
+
+const missing = (kind: string, name: string, known: string[]) =>
+  new ValidationError({
+    subtype: `unknown_${kind}`,
+    message: `There is no ${kind} "${name}".${didYouMean(name, known)}`,
+    hint: `There is: ${listed(known, 20)}`,
+  });
+
+const PROJECT = toggle("Use the working folder, and not the home folder");
+
+const sync = builtin({
+  name: "skills sync",
+  summary: "Install the app's skills where agents look for them",
+  description:
+    "Writes to ~/.agents/skills and to the folder of each agent that is present. A skill that this app did not " +
+    "install is skipped, and a file that you have edited is kept.",
+  inputs: { project: PROJECT },
+  changesFiles: true,
+  async run({ session }, { project }) {
+    const skills = offeredSkills(session).map(async ({ name, files }) => [name, await files()] as const);
+    return syncAll(session, new Map(await Promise.all(skills)), project);
+  },
+});
+
+const remove = builtin({
+  name: "skills remove",
+  summary: "Remove the skills that `skills sync` installed",
+  description: "A file that you have edited or added is kept.",
+  inputs: { project: PROJECT },
+  changesFiles: true,
+  run: ({ session }, { project }) => syncAll(session, new Map(), project),
+});
+
+async function syncAll(session: Session, skills: Map<string, Tree>, inProject?: boolean): Promise<Result> {
+  const data: Outcome[] = [];
+  // One at a time, since one agent's folder is often a link to another's.
+  for (const target of targetsOf(session, inProject))
+    data.push(...(await syncTarget(session.app.name, target, skills)));
+  return { data };
+}
+
+export const commands = [gen, list, read, sync, remove];

@@ -26,7 +26,7 @@ export function guide(manual: Manual, introduction?: string): string {
     ],
     [
       "Call it",
-      `\`${bin} ${generated ? "MODULE get|create|update|delete RESOURCE" : "COMMAND"} [ARGS] [--flags]\``,
+      `\`${bin} ${generated ? `MODULE ${readOnly ? "get" : "get|create|update|delete"} RESOURCE` : "COMMAND"} [ARGS] [--flags]\``,
       `- ${generated ? "Path parameters are positional. Other parameters and body fields" : "Inputs"} are \`--kebab-case\` flags. Repeat a flag for an array, give objects as JSON, and booleans as \`--x\` or \`--no-x\`.`,
       generated &&
         !readOnly &&

@@ -2,7 +2,7 @@ import { clip, inert } from "../model/words.ts";
 
 /** What Markdown would act on anywhere in a line, and what it would act on only at the start of one. */
 const INLINE = /[\\`*[\]<|~]|&(?=#?\w+;)|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g;
-const LEADING = /^[#>+=-]|(?<=^\d+)[.)]/;
+const LEADING = /^[#>+=-]|(?<=^\d+)[.)](?= |$)/;
 
 /** Someone else's text as one line of Markdown that shows just that text. */
 export const prose = (text: string, limit = Infinity): string =>

@@ -12,7 +12,9 @@ const DESCRIPTION = /^description:.*(\r?\n[ \t].*)*/m;
 export const digestOf = (content: string | Uint8Array): string =>
   createHash("sha256").update(content).digest("hex").slice(0, 16);
 
-const descriptionIn = (text: string) => DESCRIPTION.exec(FRONT_MATTER.exec(text)?.[0] ?? "")?.[0];
+export const frontMatterOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? "";
+
+const descriptionIn = (text: string) => DESCRIPTION.exec(frontMatterOf(text))?.[0];
 
 /**
  * A generated file. Front matter must come first, and so outside the markers. The digest of its description tells

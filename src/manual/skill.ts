@@ -27,7 +27,7 @@ const clipBytes = (text: string, bytes: number): string =>
 
 /** An agent chooses a skill by this alone, so it says what the app is, and names the things that it works on. */
 function descriptionOf(manual: Manual): string {
-  const { name, bin, description, about = "", readOnly, generated, declared } = manual;
+  const { name, bin, description, about = "", readOnly, callsApi, generated, declared } = manual;
   const opening = about.replace(/\[([^\]]*)\]\([^)]*\)|<[^>]*>/g, "$1").split(/(?<=\.)\s|(?<=。)/, 1)[0] ?? "";
   const subject = [description || name, opening === description ? "" : opening]
     .map((text) => clipBytes(clip(text, 200), 200).replace(/[.。]$/, ""))
@@ -38,7 +38,9 @@ function descriptionOf(manual: Manual): string {
   const topics = fitting(areas, 260 - sizeOf(tasks), ", ").text;
   return [
     ...subject,
-    `Use when a task needs to ${readOnly ? "look up or list" : "look up, create or change"} anything in ${name}, through the \`${bin}\` command rather than raw HTTP`,
+    callsApi
+      ? `Use when a task needs to ${readOnly ? "read" : "read or change"} data in ${name}, and run \`${bin}\` rather than raw HTTP`
+      : `Use when a task calls for the \`${bin}\` command`,
     tasks && `Tasks: ${tasks}`,
     topics && `Covers: ${topics}`,
   ]
@@ -50,12 +52,12 @@ function descriptionOf(manual: Manual): string {
  * The line of front matter that holds the description. A JSON string is valid YAML. Some loaders end the front matter
  * at any `---`, and some refuse a description that holds a tag.
  */
-export function descriptionLine(manual: Manual): string {
+function descriptionLine(manual: Manual): string {
   const text = inert(descriptionOf(manual))
     .replace(/[<>\ufffe\uffff]/g, " ")
     .replace(/-{3,}/g, "—")
     .toWellFormed();
-  return `description: ${JSON.stringify(`${clip(text, 1000)}.`)}`;
+  return `description: ${JSON.stringify(clip(text, 1000))}`;
 }
 
 export const frontMatter = (manual: Manual, name = skillNameOf(manual.name)): string =>

@@ -1,0 +1,125 @@
+import { choicesOf, detailInputs } from "../../manual/usage.ts";
+import { FORMATS, GLOBAL_FLAGS } from "../../model/global-flags.ts";
+import { textOf } from "../../model/json.ts";
+import { clip, inert, kebab } from "../../model/words.ts";
+import type { Command } from "../../run/app.ts";
+import { findCommand, isVisible, listCommands, modulesOf } from "../../run/commands.ts";
+import { isRemote } from "../../run/document.ts";
+import { DOCUMENT_FLAGS, targetOf } from "../../run/input/line.ts";
+import { appFlagTakesValue, globalName, isWord, tokenise } from "../../run/input/tokens.ts";
+import { openingOf } from "../../run/pipeline.ts";
+import type { Session } from "../../run/session.ts";
+import { flatten } from "../../schema/fold.ts";
+import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
+
+type Candidate = [word: string, description?: string];
+
+const isTypable = (word: string) => /^[^\t\n]+$/.test(word) && word === inert(word);
+
+/** What the last of `typed` could become, as `word<TAB>description` lines. */
+export async function candidatesFor(online: Session, typed: string[]): Promise<string[]> {
+  // A key press never waits for a download.
+  const stored = async () => (await online.keeper())?.stored;
+  const session = isRemote(online.app.document?.source) ? { ...online, catalog: stored } : online;
+  const current = typed.at(-1) ?? "";
+  const all = await candidatesAfter(session, typed.slice(0, -1), current);
+  const fitting = new Map<string, string | undefined>();
+  for (const [word, about] of all)
+    if (word.startsWith(current) && isTypable(word)) fitting.set(word, fitting.get(word) ?? about);
+  return [...fitting].map(([word, about]) => (about ? `${word}\t${clip(inert(about), 70)}` : word));
+}
+
+async function candidatesAfter(session: Session, before: string[], current: string): Promise<Candidate[]> {
+  const { app } = session;
+  const words = openingOf(app, before).words.map(({ word }) => word);
+  if (words[0] === "help" && !app.commands.has("help")) words.shift();
+  let { command, length = 0 } = (await findCommand(session, words)) ?? {};
+  const target = words[length];
+  if (command?.forward && target !== undefined)
+    [command, length] = [await command.forward(session, target), length + 1];
+  if (command && !isVisible(session, command)) return [];
+
+  const inputOf = (name: string) =>
+    [command, command?.detail].map((form) => form && targetOf(form, name)).find((found) => found && !found.undeclared)
+      ?.input;
+  const takesValue = (name: string) => {
+    const input = inputOf(name);
+    return input && command ? !isSwitch(flatten(input.schema, command.resolve)) : appFlagTakesValue(app, name);
+  };
+  const valuesOf = (name: string) =>
+    globalName(app, name) === "output" ? [...FORMATS] : command ? choices(command, inputOf(name)) : [];
+  const tokens = tokenise(before, takesValue);
+  const last = tokens.at(-1);
+
+  if (!before.includes("--")) {
+    const [, joined] = /^--([^=]+)=/.exec(current) ?? [];
+    if (joined) return valuesOf(joined).map((value) => [`--${joined}=${value}`]);
+    if (last && !isWord(last) && last.value === undefined && takesValue(last.name))
+      return valuesOf(last.name).map((value) => [value]);
+    if (current.startsWith("-")) return flagsOf(session, command, current);
+  }
+  if (!command) return nextWords(session, words, current);
+  return argumentsOf(session, command, words.slice(length), tokens.filter(isWord).length - length, current);
+}
+
+function choices({ resolve }: Command, input?: Input): string[] {
+  if (!input) return [];
+  const values = isSwitch(flatten(input.schema, resolve)) ? [true, false] : choicesOf(input.schema, resolve);
+  return values?.map(textOf) ?? [];
+}
+
+/** The words that can follow the start of a command's name. */
+async function nextWords(session: Session, words: string[], current: string): Promise<Candidate[]> {
+  const { app, host } = session;
+  if (!words.length) {
+    const modules = modulesOf(session, await session.catalog());
+    const others = [...Object.keys(app.builtins), ...(app.appNames?.(host) ?? [])];
+    return [
+      ...others.map((word): Candidate => [word]),
+      ...modules.map(({ name, description }): Candidate => [name, description]),
+    ];
+  }
+  const start = `${words.join(" ")} `;
+  const commands = (await listCommands(session, words.join(" "))).filter(({ name }) =>
+    name.startsWith(start + current),
+  );
+  return commands.map(({ name, summary }) => {
+    const end = name.indexOf(" ", start.length);
+    return end < 0 ? [name.slice(start.length), summary] : [name.slice(start.length, end)];
+  });
+}
+
+function flagsOf({ app }: Session, command: Command | undefined, current: string): Candidate[] {
+  const own = command ? ownFlags(command, current.startsWith("--no")) : [];
+  const global = Object.entries(GLOBAL_FLAGS).map(([name, { help }]): Candidate => [`--${name}`, help]);
+  const context = app.context.map((name): Candidate => [`--${kebab(name)}`]);
+  return [...context, ...own, ...global];
+}
+
+function ownFlags(command: Command, negated = false): Candidate[] {
+  const flags = [...inputsOf(command), ...detailInputs(command)].flatMap(({ flag, parameter, schema }): Candidate[] => {
+    if (!flag) return [];
+    const view = flatten(schema, command.resolve);
+    const about = parameter?.description ?? view.description;
+    return [[`--${flag}`, about], ...(negated && isSwitch(view) ? [[`--no-${flag}`] as Candidate] : [])];
+  });
+  return command.body?.document ? [...flags, ...DOCUMENT_FLAGS.map((flag): Candidate => [`--${flag}`])] : flags;
+}
+
+/** The values of the positional argument at `position`; after the last one, the command's own flags. */
+async function argumentsOf(
+  session: Session,
+  command: Command,
+  given: string[],
+  position: number,
+  current: string,
+): Promise<Candidate[]> {
+  const builtin = command.unhooked ? command.name : undefined;
+  if (builtin === "describe") return nextWords(session, given, current);
+  if (builtin === "call") return (await session.catalog())?.operationIds().map((id) => [id]) ?? [];
+  const positional = [...inputsOf(command), ...detailInputs(command)].filter(({ flag }) => !flag);
+  const final = positional.at(-1);
+  const isList = final?.parameter?.in === "args" && flatten(final.schema, command.resolve).items;
+  const input = positional[position] ?? (isList ? final : undefined);
+  return input ? choices(command, input).map((value) => [value]) : ownFlags(command);
+}

@@ -1,0 +1,63 @@
+/** Lays generated Markdown over a folder that an author also writes in. `skills` and `docs` share it. */
+import { isUtf8 } from "node:buffer";
+import { join } from "node:path";
+import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../host/tree.ts";
+import { merged, withoutGenerated } from "../manual/markers.ts";
+import { ValidationError } from "../model/errors.ts";
+import { listed } from "../model/nearest.ts";
+import type { Result } from "../model/result.ts";
+import { type Call, commandLine } from "../run/call.ts";
+import { argvOf } from "../run/input/line.ts";
+import { toggle } from "./builtin.ts";
+
+export const CHECK = toggle("Write nothing, and exit 2 if the files are out of date");
+
+export interface Generated {
+  /** The app that the markers name. */
+  app: string;
+  dir: string;
+  files: Map<string, string>;
+  /** The one folder in `dir` where pages of earlier runs may be left. */
+  pages: string;
+}
+
+/** Text that is to be written back, and so may not lose a byte. */
+export function editableText({ content }: TreeFile, file: string): string {
+  if (isUtf8(content)) return content.toString().replace(/^\ufeff/, "");
+  throw new ValidationError({ subtype: "unreadable_file", message: `${file} is not text in UTF-8.` });
+}
+
+/** What brings `present` up to date. It throws for a file that it cannot change safely, before any is written. */
+export function changesFor({ app, dir, files, pages }: Generated, present: Tree): Changes {
+  const changes: Changes = new Map();
+  const leftovers = [...present]
+    .filter(([path, { content }]) => path.startsWith(`${pages}/`) && content.includes("<!-- reins:"))
+    .map(([path]) => path);
+  for (const path of new Set([...leftovers, ...files.keys()])) {
+    const [file, fresh, full] = [present.get(path), files.get(path), join(dir, path)];
+    const before = file && editableText(file, full);
+    const after =
+      before === undefined ? fresh : fresh ? merged(before, fresh, full) : withoutGenerated(before, app, full);
+    if (after !== before) changes.set(path, after === undefined ? undefined : { content: Buffer.from(after) });
+  }
+  return changes;
+}
+
+/** Writes what has changed, or with `check` fails if anything has. */
+export async function writeGenerated(call: Call, generated: Generated, check = false): Promise<Result> {
+  const { dir, files, pages } = generated;
+  const isOurs = (path: string) =>
+    files.has(path) || path === pages || (path.startsWith(`${pages}/`) && path.endsWith(".md"));
+  const changes = changesFor(generated, readTree(dir, isOurs));
+  if (check && changes.size) {
+    const flags = call.line.ownTokens.filter(({ name }) => name !== "check");
+    throw new ValidationError({
+      subtype: "drift",
+      message: `${dir} is out of date: ${listed([...changes.keys()], 10)}.`,
+      hint: commandLine(call, argvOf(call.line, flags)),
+    });
+  }
+  await applyChanges(dir, changes);
+  const written = [...changes.values()].filter(Boolean).length;
+  return { data: { path: dir, files: files.size, written, removed: changes.size - written } };
+}

@@ -1,0 +1,73 @@
+import { Readable, Writable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+} from "@modelcontextprotocol/sdk/types.js";
+import { toError, ValidationError } from "../../model/errors.ts";
+import { type JsonObject, stringifyJson } from "../../model/json.ts";
+import { VERSION } from "../../model/version.ts";
+import { clip, inert } from "../../model/words.ts";
+import { reportOf } from "../../output/report.ts";
+import type { Call } from "../../run/call.ts";
+import { manualOf } from "../../run/manual.ts";
+import { validate } from "../../schema/validate.ts";
+import { shortened } from "./shorten.ts";
+import { type Reply, TOOLS, type Tool } from "./tools.ts";
+
+/** About 5,000 tokens. */
+const REPLY_BYTES = 20_000;
+
+/** Serves the app until the client closes stdin. */
+export async function serve(call: Call): Promise<void> {
+  const { session } = call;
+  const { name, description } = await manualOf(session);
+  const tools = TOOLS.filter((tool) => tool.readsOnly || !session.readOnly);
+  const server = new Server(
+    { name, version: session.app.version ?? VERSION },
+    { capabilities: { tools: {} }, instructions: clip(inert(description), 200) || undefined },
+  );
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.map((tool) => ({
+      name: tool.name,
+      description: tool.description.replace("APP", name),
+      inputSchema: { type: "object" as const, ...tool.input },
+      annotations: { readOnlyHint: tool.readsOnly },
+    })),
+  }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+    const tool = tools.find((one) => one.name === params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    return callTool(call, tool, params.arguments ?? {});
+  });
+
+  const { stdin, stdout } = session.host;
+  const input = Readable.from(stdin.read());
+  const output = new Writable({
+    write: (chunk, _, done) => void Promise.resolve(stdout.write(chunk)).then(() => done(), done),
+  });
+  await server.connect(new StdioServerTransport(input, output));
+  // The server is left open, so that calls that are under way still get their answers.
+  await Promise.race([finished(input), finished(output)]);
+}
+
+async function callTool(call: Call, tool: Tool, args: JsonObject): Promise<CallToolResult> {
+  const reply = await replyOf(call, tool, args).catch(
+    (thrown): Reply => ({ ok: false, error: reportOf(toError(thrown), call.session.secrets) }),
+  );
+  const asText = (text: string) => ({ type: "text" as const, text });
+  if (!reply.ok) return { isError: true, content: [asText(stringifyJson({ ok: false, error: reply.error }))] };
+  const result = shortened(reply.json, call.line.flags["max-bytes"] ?? REPLY_BYTES, tool.whenCut);
+  return { content: [result, ...(reply.notice ? [stringifyJson({ notice: reply.notice })] : [])].map(asText) };
+}
+
+async function replyOf(call: Call, tool: Tool, args: JsonObject): Promise<Reply> {
+  const faults = validate(args, tool.input, () => undefined);
+  if (!faults.length) return tool.run(call, args);
+  throw new ValidationError({ message: faults.map(({ path, message }) => `${path.join(".")} ${message}`).join(" ") });
+}

@@ -1,0 +1,46 @@
+import { basename, join } from "node:path";
+import { listFolder, readIfPresent } from "../../host/files.ts";
+import { readTree, type Tree } from "../../host/tree.ts";
+import { partsOf } from "../../manual/markers.ts";
+import { REFERENCES, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
+import type { Session } from "../../run/session.ts";
+import { changesFor } from "../generated.ts";
+import { skillFiles } from "./files.ts";
+
+export interface Skill {
+  name: string;
+  /** Its files as they are today: what its author wrote, around what the app would generate now. */
+  files(): Promise<Tree>;
+}
+
+/** These are a folder's own affair, and no part of its skill. */
+const isHidden = (path: string) => basename(path).startsWith(".");
+
+/** The skills in the app's folder, and its generated one, whether or not that has been written there. */
+export function offeredSkills(session: Session): Skill[] {
+  const { name: app, skillsDir, shippedSkills = skillsDir } = session.app;
+  const generated = new Set<string>();
+  const folders = new Map<string, string>();
+  for (const name of shippedSkills ? listFolder(shippedSkills) : []) {
+    const dir = join(shippedSkills ?? "", name);
+    const router = readIfPresent(join(dir, SKILL_FILE));
+    if (router) folders.set(name, dir);
+    if (router && partsOf(`${router}`, join(dir, SKILL_FILE))?.app === app) generated.add(name);
+  }
+  if (!generated.size) generated.add(skillNameOf(app));
+
+  return [...new Set([...generated, ...folders.keys()])].map((name) => ({
+    name,
+    async files() {
+      const dir = folders.get(name);
+      const tree: Tree = dir ? readTree(dir, (path) => !isHidden(path)) : new Map();
+      if (!generated.has(name)) return tree;
+      const files = await skillFiles(session, name);
+      for (const [path, file] of changesFor({ app, dir: dir ?? name, files, pages: REFERENCES }, tree)) {
+        if (file) tree.set(path, file);
+        else tree.delete(path);
+      }
+      return tree;
+    },
+  }));
+}

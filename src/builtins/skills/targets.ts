@@ -1,0 +1,30 @@
+import { dirname, join } from "node:path";
+import { statOf } from "../../host/files.ts";
+import type { Session } from "../../run/session.ts";
+
+/** A folder where an agent looks for skills. */
+export interface Target {
+  key: string;
+  dir: string;
+}
+
+/** Each agent's own folder, in the home folder and in a project. */
+const AGENTS: Record<string, { home: string; project: string }> = {
+  claude: { home: ".claude", project: ".claude" },
+  codex: { home: ".codex", project: ".codex" },
+  cursor: { home: ".cursor", project: ".cursor" },
+  gemini: { home: ".gemini", project: ".gemini" },
+  opencode: { home: ".config/opencode", project: ".opencode" },
+  windsurf: { home: ".codeium/windsurf", project: ".windsurf" },
+};
+
+/** The folder that agents share, and then the app's own targets or those of the agents that are present. */
+export function targetsOf({ app, host }: Session, inProject = false): Target[] {
+  const shared = { key: "agents", dir: join(inProject ? host.cwd : host.home, ".agents", "skills") };
+  const present = Object.entries(AGENTS).flatMap(([key, { home, project }]) => {
+    const dir = join(inProject ? join(host.cwd, project) : join(host.home, home), "skills");
+    return [dirname(dir), join(host.home, home)].some((folder) => statOf(folder)?.isDirectory()) ? [{ key, dir }] : [];
+  });
+  const others = (!inProject && app.skillsTargets) || present;
+  return others.some(({ dir }) => dir === shared.dir) ? others : [shared, ...others];
+}
