@@ -42,19 +42,19 @@ const list = builtin({
   name: "skills list",
   summary: "List the skills that the app offers",
   async run({ session }) {
-    const entries = offeredSkills(session).map(async ({ name, files }) => {
-      const tree = await files();
-      return { name, description: await descriptionOf(tree), files: tree.size };
-    });
+    const entries = offeredSkills(session).map(async ({ name, file }) => ({
+      name,
+      description: await descriptionOf(`${await file(SKILL_FILE)}`),
+    }));
     return { data: await Promise.all(entries) };
   },
 });
 
 /** A skill whose front matter is not YAML is still listed. */
-async function descriptionOf(skill: Tree): Promise<unknown> {
+async function descriptionOf(skill: string): Promise<unknown> {
   const { loadAll } = await import("js-yaml");
   try {
-    return loadAll(frontMatterOf(`${skill.get(SKILL_FILE)?.content}`)).find(isObject)?.description;
+    return loadAll(frontMatterOf(skill)).find(isObject)?.description;
   } catch {
     return undefined;
   }
@@ -66,17 +66,12 @@ const read = builtin({
   inputs: { name: word("NAME, or NAME/FILE such as NAME/references/MODULE.md") },
   async run({ session }, { name: typed }) {
     const [name = "", ...rest] = typed.split("/");
-    const skills = offeredSkills(session);
-    const tree = await skills.find((skill) => skill.name === name)?.files();
-    if (!tree)
-      throw missing(
-        "skill",
-        name,
-        skills.map((skill) => skill.name),
-      );
+    const skills = new Map(offeredSkills(session).map((skill) => [skill.name, skill]));
+    const skill = skills.get(name);
+    if (!skill) throw missing("skill", name, [...skills.keys()]);
     const path = rest.join("/") || SKILL_FILE;
-    const { content } = tree.get(path) ?? {};
-    if (!content) throw missing("file", path, [...tree.keys()]);
+    const content = await skill.file(path);
+    if (!content) throw missing("file", path, [...(await skill.files()).keys()]);
     if (!isUtf8(content))
       throw new ValidationError({ message: `${typed} is not text.`, hint: `${session.app.bin} skills sync` });
     return { text: `${content}` };

@@ -81,6 +81,10 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
 export const pageName = (module: string, part?: number): string =>
   `${module.replace(/[^\p{L}\p{M}\p{N}_-]/gu, (sign) => `_${sign.codePointAt(0)?.toString(16)}_`)}${part ? `.${part}` : ""}.md`;
 
+/** True if a file would be the module's page, or one of its parts. */
+export const isPageOf = (module: string, file: string): boolean =>
+  file.replace(/\.\d+\.md$/, ".md") === pageName(module);
+
 interface Layout {
   /** What follows a page's title. */
   intro?: string;

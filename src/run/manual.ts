@@ -27,14 +27,16 @@ export async function manualOf(session: Session): Promise<Manual> {
 }
 
 /** Every visible command but the built-ins, by module. It fails if the document cannot be had. */
-export async function chaptersOf(session: Session): Promise<Chapter[]> {
+export async function chaptersOf(session: Session, wanted = (_module: string) => true): Promise<Chapter[]> {
   const { app } = session;
   const catalog = await session.catalog();
   const commandOf = (name: string) => app.commands.get(name) ?? (catalog && generatedCommand(app, catalog, name));
   return Promise.all(
-    modulesOf(session, catalog).map(async ({ name, description }) => {
-      const commands = (await listCommands(session, name)).flatMap((summary) => commandOf(summary.name) ?? []);
-      return { name, description, commands };
-    }),
+    modulesOf(session, catalog)
+      .filter(({ name }) => wanted(name))
+      .map(async ({ name, description }) => {
+        const commands = (await listCommands(session, name)).flatMap((summary) => commandOf(summary.name) ?? []);
+        return { name, description, commands };
+      }),
   );
 }

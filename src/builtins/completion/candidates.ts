@@ -116,7 +116,10 @@ async function argumentsOf(
 ): Promise<Candidate[]> {
   const builtin = command.unhooked ? command.name : undefined;
   if (builtin === "describe") return nextWords(session, given, current);
-  if (builtin === "call") return (await session.catalog())?.operationIds().map((id) => [id]) ?? [];
+  if (builtin === "call") {
+    const ids = (await session.catalog())?.operationIds() ?? [];
+    return ids.filter((id) => id.startsWith(current)).map((id) => [id]);
+  }
   const positional = [...inputsOf(command), ...detailInputs(command)].filter(({ flag }) => !flag);
   const final = positional.at(-1);
   const isList = final?.parameter?.in === "args" && flatten(final.schema, command.resolve).items;

@@ -1,12 +1,21 @@
+import { basename } from "node:path";
 import { marked } from "../../manual/markers.ts";
+import { isPageOf } from "../../manual/reference.ts";
 import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
 import { chaptersOf, manualOf } from "../../run/manual.ts";
 import type { Session } from "../../run/session.ts";
 
-/** The app's generated skill: each file's text, by its path inside the skill's own folder (`SKILL.md`, `references/…`). */
-export async function skillFiles(session: Session, name = skillNameOf(session.app.name)): Promise<Map<string, string>> {
+/**
+ * The app's generated skill: each file's text, by its path inside the skill's own folder. With `only`, a path, it
+ * skips the modules that that file does not need.
+ */
+export async function skillFiles(
+  session: Session,
+  name = skillNameOf(session.app.name),
+  only?: string,
+): Promise<Map<string, string>> {
   // First, because the manual makes do without a catalog that has not been fetched yet.
-  const chapters = await chaptersOf(session);
+  const chapters = await chaptersOf(session, (module) => !only || isPageOf(module, basename(only)));
   const manual = await manualOf(session);
   const references = chapters.flatMap((chapter) => referencesOf(manual, chapter));
   return new Map([

@@ -11,6 +11,8 @@ export interface Skill {
   name: string;
   /** Its files as they are today: what its author wrote, around what the app would generate now. */
   files(): Promise<Tree>;
+  /** One of them, without the work of generating all. */
+  file(path: string): Promise<Buffer | undefined>;
 }
 
 /** These are a folder's own affair, and no part of its skill. */
@@ -29,18 +31,22 @@ export function offeredSkills(session: Session): Skill[] {
   }
   if (!generated.size) generated.add(skillNameOf(app));
 
+  async function filesOf(name: string, only?: string): Promise<Tree> {
+    const dir = folders.get(name);
+    const isWanted = (path: string) => !isHidden(path) && (!only || `${only}/`.startsWith(`${path}/`));
+    const tree: Tree = dir ? readTree(dir, isWanted) : new Map();
+    if (!generated.has(name)) return tree;
+    const files = await skillFiles(session, name, only);
+    for (const [path, file] of changesFor({ app, dir: dir ?? name, files, pages: REFERENCES }, tree)) {
+      if (file) tree.set(path, file);
+      else tree.delete(path);
+    }
+    return tree;
+  }
+
   return [...new Set([...generated, ...folders.keys()])].map((name) => ({
     name,
-    async files() {
-      const dir = folders.get(name);
-      const tree: Tree = dir ? readTree(dir, (path) => !isHidden(path)) : new Map();
-      if (!generated.has(name)) return tree;
-      const files = await skillFiles(session, name);
-      for (const [path, file] of changesFor({ app, dir: dir ?? name, files, pages: REFERENCES }, tree)) {
-        if (file) tree.set(path, file);
-        else tree.delete(path);
-      }
-      return tree;
-    },
+    files: () => filesOf(name),
+    file: async (path) => (await filesOf(name, path)).get(path)?.content,
   }));
 }
