@@ -18,6 +18,8 @@ export async function encodeBody(value: unknown, content: Content, resolve: Reso
   const contentType = content.mediaType;
   if (value instanceof Uint8Array || isUpload(value)) return { body: value, contentType };
   const kind = mediaKind(contentType);
+  if (contentType === "*/*" && typeof value !== "string")
+    return { body: stringifyJson(value), contentType: "application/json" };
   if (kind === "json") return { body: stringifyJson(value), contentType };
   if (typeof value === "string") return { body: value, contentType };
   if (kind === "ndjson")
@@ -32,11 +34,12 @@ export async function encodeBody(value: unknown, content: Content, resolve: Reso
   if (kind === "multipart" && isObject(value)) {
     return (await import("./multipart.ts")).multipartBody(value, content, resolve);
   }
+  if (kind === "xml") return { body: (await import("./xml.ts")).xmlBody(value, content.schema, resolve), contentType };
   if (kind === "text" || kind === "binary") return { body: textOf(value), contentType };
   throw new ValidationError({
     subtype: "invalid_body",
     message: `This JSON cannot be written as ${contentType}.`,
-    hint: kind === "xml" ? "Give the XML itself with --body-file FILE." : "Give a JSON object of the fields.",
+    hint: "Give a JSON object of the fields.",
   });
 }
 

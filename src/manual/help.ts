@@ -6,7 +6,7 @@ import { listed } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
 import { clip, inert, variableName } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
-import { type Input, inputsOf, spell } from "../schema/inputs.ts";
+import { type Input, inputsOf, spell, takesFields } from "../schema/inputs.ts";
 import { fitting, type Manual, sizeOf } from "./manual.ts";
 import { outline } from "./outline.ts";
 import { choicesOf, detailInputs, typeName, usageOf } from "./usage.ts";
@@ -109,7 +109,8 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
       )
     : rows(inputs.filter(({ parameter }) => !parameter));
   const mediaType = body?.content[0].mediaType ?? "";
-  const ways: GlobalFlagName[] = hasFields(mediaType) ? ["json-body", "body-file"] : ["body-file"];
+  const ways: GlobalFlagName[] =
+    body && takesFields(body.content[0], resolve) ? ["json-body", "body-file"] : ["body-file"];
   const source = body?.document ? "--input JSON, --input-file FILE or stdin" : ways.map(flagWithValue).join(" or ");
   const shape = body && !fieldRows.length && hasFields(mediaType) ? outline(body.content[0].schema, resolve, 800) : "";
 

@@ -1,8 +1,7 @@
 import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
-import { hasFields } from "../model/http.ts";
 import { type JsonObject, textOf } from "../model/json.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
-import { type Input, inputsOf, isSwitch, standIn } from "../schema/inputs.ts";
+import { type Input, inputsOf, isSwitch, standIn, takesFields } from "../schema/inputs.ts";
 
 /** A type in a word: `integer`, `string[]`, `string|null`. */
 export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
@@ -64,7 +63,7 @@ export function usageOf(bin: string, command: CommandInfo): string {
   if (flags.length > MAX_FLAGS) flags.splice(MAX_FLAGS, Infinity, "…");
 
   if (body?.document) flags.push("--input <json>");
-  else if (body && !hasFields(body.content[0].mediaType)) flags.push("--body-file <file>");
+  else if (body && !takesFields(body.content[0], resolve)) flags.push("--body-file <file>");
   else if (body && !fields.length) flags.push(body.required ? "--json-body <json>" : "[--json-body <json>]");
   else if (body && !hasFieldFlag && !upload.length) {
     // Where nothing is required, the fields' names are what saves a `describe`.

@@ -31,6 +31,7 @@ export interface Schema {
   minItems?: number;
   maxItems?: number;
   pattern?: string;
+  xml?: { name?: string; prefix?: string; namespace?: string; attribute?: boolean; wrapped?: boolean };
 }
 
 /** Finds the schema that a `$ref` names. */

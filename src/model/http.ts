@@ -64,6 +64,8 @@ const MEDIA_KINDS: [MediaKind, RegExp][] = [
   ["text", /^text\/|[/+-](yaml|graphql|javascript|sql|toml)$/],
 ];
 
+export const JSON_PATCH = "application/json-patch+json";
+
 /** A `Content-Type` without its parameters. */
 export const essenceOf = (contentType = ""): string => (contentType.split(";", 1)[0] ?? "").trim().toLowerCase();
 

@@ -1,6 +1,7 @@
-import type { Body, Content, Schema } from "../model/command.ts";
-import { essenceOf, type MediaKind, mediaKind } from "../model/http.ts";
-import { isObject, type JsonObject } from "../model/json.ts";
+import type { Body, Content, Resolve, Schema } from "../model/command.ts";
+import { essenceOf, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
+import { isObject, type JsonObject, own } from "../model/json.ts";
+import { flatten } from "../schema/fold.ts";
 import { readSerialisation } from "./parameters.ts";
 import { objectOf } from "./parse.ts";
 
@@ -8,7 +9,10 @@ type ReadSchema = (raw: unknown) => Schema;
 
 const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "ndjson", "text", "xml", "binary", "events"];
 
-const rank = (type: string) => (essenceOf(type) === "application/json" ? -1 : PREFERENCE.indexOf(mediaKind(type)));
+/** A JSON Patch comes after other JSON, because documents give it the schema of the object that it changes. */
+const RANKS: Record<string, number> = { "application/json": -1, [JSON_PATCH]: 0.5 };
+
+const rank = (type: string) => own(RANKS, essenceOf(type)) ?? PREFERENCE.indexOf(mediaKind(type));
 
 export function readBody(requestBody: JsonObject, read: ReadSchema): Body | undefined {
   const offered = Object.entries(objectOf(requestBody.content)).map(([type, raw]): Content => {
@@ -16,7 +20,6 @@ export function readBody(requestBody: JsonObject, read: ReadSchema): Body | unde
     const schema = read(media.schema);
     const encodings = Object.entries(objectOf(media.encoding)).filter(([, how]) => isObject(how));
     const encoding = Object.fromEntries(encodings.map(([name, how]) => [name, readSerialisation(objectOf(how))]));
-    if (mediaKind(type) === "multipart") markFiles(schema);
     return { mediaType: concreteType(type, schema), schema, encoding: encodings.length ? encoding : undefined };
   });
   const [first, ...rest] = offered.sort((a, b) => rank(a.mediaType) - rank(b.mediaType));
@@ -30,12 +33,15 @@ function concreteType(type: string, schema: Schema): string {
   return isBytes && !type.includes("json") ? "*/*" : "application/json";
 }
 
-/** In OpenAPI 3.1 a part with no type at all is a file. */
-function markFiles({ properties = {} }: Schema): void {
-  for (const property of Object.values(properties)) {
-    const part = property.items ?? property;
-    if (Object.keys(part).every((key) => key === "description")) part.format = "binary";
-  }
+/** In OpenAPI 3.1 a part with no type at all is a file. Its schema may be shared, so the mark is laid over it. */
+export function markFiles(content: Content, resolve: Resolve): void {
+  if (mediaKind(content.mediaType) !== "multipart") return;
+  const file = { type: "string", format: "binary" };
+  const marks = Object.entries(flatten(content.schema, resolve).properties ?? {}).flatMap(([name, field]) => {
+    const isUntyped = Object.keys(field.items ?? field).every((key) => key === "description");
+    return isUntyped ? [[name, field.items ? { items: file } : file]] : [];
+  });
+  if (marks.length) content.schema = { allOf: [content.schema, { properties: Object.fromEntries(marks) }] };
 }
 
 /** What to ask for, and what comes back, given an operation's successful replies. */

@@ -2,7 +2,7 @@ import type { Effect } from "../model/command.ts";
 import { messageOf } from "../model/errors.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
 import { type Api, type Operation, operationKey, type Paging, type Problem } from "../model/operation.ts";
-import { hasDotSegment } from "../model/path.ts";
+import { decode, hasDotSegment } from "../model/path.ts";
 import { clip } from "../model/words.ts";
 import { isSwagger, readSecurity, readServer } from "./api.ts";
 import { readBody, readReplies } from "./bodies.ts";
@@ -101,7 +101,7 @@ async function readOne(
     paging,
   };
   try {
-    if (hasDotSegment(path)) throw new Error('The path has a "." or ".." segment.');
+    if (hasDotSegment(decode(path))) throw new Error('The path has a "." or ".." segment.');
     await readInputs(operation, raw, item, reading, warn);
   } catch (error) {
     operation.problem = messageOf(error);
@@ -120,8 +120,11 @@ async function readInputs(
 ): Promise<void> {
   const where = operationKey(operation);
   const parameters: JsonObject[] = [];
-  for (const node of [...arrayOf(item.parameters), ...arrayOf(raw.parameters)])
-    parameters.push(await references.follow(node));
+  for (const given of [item.parameters, raw.parameters]) {
+    const ref = stringOf(objectOf(given).$ref);
+    const list = (ref ? await references.target(ref) : given) ?? [];
+    for (const node of [list].flat()) parameters.push(await references.follow(node));
+  }
   const upgraded = parameters.map((one) => (one.schema || one.content ? one : upgradeParameter(one)));
   operation.parameters = readParameters(upgraded, { where, path: operation.path, api, context, schemas, warn });
   const requestBody = raw.requestBody

@@ -28,13 +28,11 @@ export async function parseDocument(bytes: Uint8Array, name: string): Promise<un
     if (value && exceedsDepth(value, MAX_DEPTH)) throw tooDeep(name);
     if (value) return value;
   }
-  const { CORE_SCHEMA, load, mergeTag } = await import("js-yaml");
+  const { parseYaml } = await import("./yaml.ts");
   let value: unknown;
   try {
     if (jsonFault && /\.json$/i.test(name)) throw jsonFault;
-    // The core schema leaves `NO`, `on` and dates as text. `json` lets a repeated key pass, as JSON does.
-    const options = { schema: CORE_SCHEMA.withTags(mergeTag), json: true, maxDepth: MAX_DEPTH + 2 };
-    value = text.trim() ? load(text, { ...options, maxTotalMergeKeys: 5_000_000 }) : undefined;
+    value = parseYaml(text);
   } catch (error) {
     if (/maxDepth/.test(messageOf(error))) throw tooDeep(name);
     const reason = clip(messageOf(jsonFault ?? error).split("\n", 1)[0] ?? "", 200);

@@ -1,5 +1,6 @@
 import type { Schema } from "../model/command.ts";
 import { isObject, type JsonObject, setOwn } from "../model/json.ts";
+import { objectOf, stringOf } from "./parse.ts";
 import { BrokenReference, type References } from "./references.ts";
 
 /** A document's schemas in one dialect. Each shared one is kept once, and references to it stay references. */
@@ -19,20 +20,12 @@ const isTrue = (value: unknown) => value === true;
 const COPIED = new Map<string, (value: unknown) => boolean>([
   ...["description", "format", "pattern"].map((key) => [key, isString] as const),
   ...["readOnly", "writeOnly", "deprecated"].map((key) => [key, isTrue] as const),
-  ...[
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-  ].map((key) => [key, Number.isFinite] as const),
   ["enum", (value) => Array.isArray(value) && value.length > 0],
   ["default", (value) => value !== null],
   ["const", () => true],
 ]);
+
+const BOUNDS = /^(min|max)(imum|Length|Items)$|^exclusiveM(in|ax)imum$/;
 
 /** Keywords under which an object may have fields that its `properties` do not list. */
 const OPENERS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"]);
@@ -54,10 +47,14 @@ export function createSchemas(references: References): Schemas {
       else if (key === "items" && isObject(value) && !raw.prefixItems) schema.items = read(value, where);
       else if (key === "additionalProperties" && value) schema[key] = isObject(value) ? read(value, where) : true;
       else if ((key === "properties" || key === "patternProperties") && isObject(value)) {
-        for (const name in value) setOwn((schema[key] ??= {}), name, read(value[name], where));
+        // A reference may not stand for the whole list. The fields that it hides must not be refused.
+        if (typeof value.$ref === "string") schema.additionalProperties ??= true;
+        else for (const name in value) setOwn((schema[key] ??= {}), name, read(value[name], where));
       } else if ((key === "allOf" || key === "anyOf" || key === "oneOf") && Array.isArray(value)) {
         schema[key] = value.map((part) => read(part, where));
-      } else if (value && OPENERS.has(key)) schema.additionalProperties ??= true;
+      } else if (key === "xml") schema.xml = readXml(objectOf(value));
+      else if (value && OPENERS.has(key)) schema.additionalProperties ??= true;
+      else if (BOUNDS.test(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
     }
     return modernise(schema, raw);
   }
@@ -82,12 +79,30 @@ export function createSchemas(references: References): Schemas {
 
 function readType(schema: Schema, type: unknown): void {
   if (type === "file") Object.assign(schema, { type: "string", format: "binary" });
-  else if (typeof type === "string" && TYPES.has(type)) schema.type = type;
+  else if (typeof type === "string" && TYPES.has(type.toLowerCase())) schema.type = type.toLowerCase();
   else if (Array.isArray(type) && type.every((one) => TYPES.has(`${one}`))) schema.type = type.map(String);
 }
 
+/** A number that was written as text, unless it is too long to keep its digits. */
+function asNumber(value: unknown): unknown {
+  const number = typeof value === "string" && value.trim() ? Number(value) : Number.NaN;
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : value;
+}
+
+const readXml = ({ name, prefix, namespace, attribute, wrapped }: JsonObject): Schema["xml"] => ({
+  name: stringOf(name),
+  prefix: stringOf(prefix),
+  namespace: stringOf(namespace),
+  attribute: attribute === true || undefined,
+  wrapped: wrapped === true || undefined,
+});
+
 /** What Swagger 2.0 and OpenAPI 3.0 say in their own way. */
 function modernise(schema: Schema, raw: JsonObject): Schema {
+  if (schema.type === "number" || schema.type === "integer") {
+    if (schema.enum) schema.enum = schema.enum.map(asNumber);
+    if (schema.default) schema.default = asNumber(schema.default);
+  }
   if (raw.exclusiveMinimum === true) [schema.exclusiveMinimum, schema.minimum] = [schema.minimum, undefined];
   if (raw.exclusiveMaximum === true) [schema.exclusiveMaximum, schema.maximum] = [schema.maximum, undefined];
   if (raw.contentMediaType && !raw.contentEncoding && !raw.contentSchema) schema.format ??= "binary";

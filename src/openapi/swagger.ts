@@ -29,12 +29,13 @@ export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonOb
   const offered = arrayOf(consumes).map(String);
   const contentFor = (types: string[], media: JsonObject) => Object.fromEntries(types.map((type) => [type, media]));
 
-  const body = parameters.find((parameter) => parameter.in === "body");
+  const body = parameters.findLast((parameter) => parameter.in === "body");
   if (body) {
     const content = contentFor(offered.length ? offered : ["application/json"], { schema: body.schema });
     return { required: body.required, content };
   }
-  const fields = parameters.filter((parameter) => parameter.in === "formData");
+  const inForm = parameters.filter((parameter) => parameter.in === "formData");
+  const fields = [...new Map(inForm.map((field) => [field.name, field])).values()];
   if (!fields.length) return undefined;
   const required = fields.filter((field) => field.required === true).map((field) => field.name);
   const media = {

@@ -1,7 +1,9 @@
-import type { CommandInfo, Parameter, Resolve, Schema } from "../model/command.ts";
+import type { CommandInfo, Content, Parameter, Resolve, Schema } from "../model/command.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { hasFields, mediaKind } from "../model/http.ts";
+import { textOf } from "../model/json.ts";
 import { kebab } from "../model/words.ts";
+import { coerce } from "./coerce.ts";
 import { type Folded, flatten, isBinary, typesOf } from "./fold.ts";
 
 /** Something that a command line can give: a parameter, or a top-level field of the body. */
@@ -53,15 +55,19 @@ export function inputsOf(command: CommandInfo): Input[] {
   return inputs;
 }
 
+/** True for a body that is made of named fields. XML is, where its schema lists them. */
+export const takesFields = ({ mediaType, schema }: Content, resolve: Resolve): boolean =>
+  hasFields(mediaType) || (mediaKind(mediaType) === "xml" && !!flatten(schema, resolve).properties);
+
 function bodyFields({ body, resolve }: CommandInfo): Input[] {
   const fields = new Map<string, Input>();
   for (const content of !body || body.document ? [] : body.content) {
-    if (!hasFields(content.mediaType)) continue;
+    if (!takesFields(content, resolve)) continue;
     const view = flatten(content.schema, resolve);
     for (const [name, schema] of Object.entries(view.properties ?? {})) {
-      if (fields.has(name) || flatten(schema, resolve).readOnly) continue;
-      const required = content === body?.content[0] && !!view.required?.includes(name);
       const file = mediaKind(content.mediaType) === "multipart" && isBinary(schema, resolve);
+      if ((fields.has(name) && !file) || flatten(schema, resolve).readOnly) continue;
+      const required = fields.get(name)?.required ?? (content === body?.content[0] && !!view.required?.includes(name));
       fields.set(name, { name, schema, required, file });
     }
   }
@@ -81,5 +87,7 @@ export const spell = ({ flag, name }: Input): string => (flag ? `--${flag}` : `<
 export function standIn({ parameter, required, schema }: Input, resolve: Resolve): unknown {
   if (!required || !parameter || parameter.positional || parameter.in === "args") return undefined;
   const view = flatten(schema, resolve);
-  return view.default ?? (view.enum?.length === 1 ? view.enum[0] : undefined);
+  const value = view.default ?? (view.enum?.length === 1 ? view.enum[0] : undefined);
+  // Documents often write a number's default as text, and a list's as one item.
+  return value === undefined ? undefined : coerce([textOf(value)], schema, resolve);
 }

@@ -1,9 +1,9 @@
-import { runInNewContext } from "node:vm";
 import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
 import { didYouMean, listed } from "../model/nearest.ts";
 import { type Folded, fieldSchema, flatten, fold, jsonType } from "./fold.ts";
+import { createPatterns, type Patterns } from "./patterns.ts";
 
 export interface Fault {
   /** Where it is, from the value's root. */
@@ -22,6 +22,7 @@ export interface Fault {
 export function validate(value: unknown, schema: Schema, resolve: Resolve): Fault[] {
   // Without this, nested alternatives would cost time that grows as a power of the depth.
   const tried = new Map<Schema, Map<unknown, Fault[]>>();
+  const patterns = createPatterns();
 
   function check(value: unknown, schema: Schema | undefined, isBranch = false): Fault[] {
     if (!schema || isUpload(value)) return [];
@@ -30,7 +31,7 @@ export function validate(value: unknown, schema: Schema, resolve: Resolve): Faul
     if (view.types && !hasType(value, view.types)) return [wrongType(value, view.types)];
 
     const faults: Fault[] = [];
-    const broken = brokenRule(value, view);
+    const broken = brokenRule(value, view, patterns);
     if (broken) faults.push({ path: [], kind: "value", message: broken });
     if (Array.isArray(value)) for (let i = 0; i < value.length; i++) within(faults, i, check(value[i], view.items));
     else if (isObject(value)) checkFields(faults, value, view, isBranch ? undefined : flatten(schema, resolve));
@@ -44,14 +45,15 @@ export function validate(value: unknown, schema: Schema, resolve: Resolve): Faul
     }
     for (const name in value) {
       if (value[name] === undefined) continue;
-      if (whole && !fieldSchema(whole, name)) {
+      const field = fieldSchema(view, name);
+      if (whole && !(whole === view ? field : fieldSchema(whole, name))) {
         faults.push({
           path: [name],
           kind: "unknown",
           message: "is not a known field.",
           known: Object.keys(whole.properties ?? {}),
         });
-      } else within(faults, name, check(value[name], fieldSchema(view, name)));
+      } else within(faults, name, check(value[name], field));
     }
   }
 
@@ -69,12 +71,15 @@ export function validate(value: unknown, schema: Schema, resolve: Resolve): Faul
     const view = flatten({ anyOf: union }, resolve);
     const near = attempts.filter(([first]) => first?.kind !== "type" || first.path.length);
     if (!near.length) return [wrongType(value, view.types ?? [])];
-    const choices = view.enum && brokenRule(value, { enum: view.enum, unions: [] });
+    const choices = view.enum && wrongChoice(value, view.enum);
     if (choices) return [{ path: [], kind: "value", message: choices }];
     return near.reduce((best, faults) => (distance(faults) < distance(best) ? faults : best));
   }
 
-  return check(value, schema);
+  for (; ; tried.clear()) {
+    const faults = check(value, schema);
+    if (!patterns.settle()) return faults;
+  }
 }
 
 function within(faults: Fault[], key: string | number, inner: Fault[]): void {
@@ -109,12 +114,16 @@ function shown(value: unknown): string {
   return text.length <= 60 ? text : `this ${jsonType(value)}`;
 }
 
-function brokenRule(value: unknown, view: Folded): string | undefined {
+function wrongChoice(value: unknown, listedChoices: unknown[]): string | undefined {
+  if (listedChoices.includes(value) || Array.isArray(value)) return undefined;
   // By text, since documents often list numbers as the choices of a string, and the reverse.
-  const choices = Array.isArray(value) ? undefined : view.enum?.map(textOf);
-  if (choices && !choices.includes(textOf(value)) && !(isNumber(value) && choices.includes(`${Number(value)}`))) {
-    return `must be one of ${listed(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
-  }
+  const choices = listedChoices.map(textOf);
+  if (choices.includes(textOf(value)) || (isNumber(value) && choices.includes(`${Number(value)}`))) return undefined;
+  return `must be one of ${listed(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
+}
+
+function brokenRule(value: unknown, view: Folded, patterns: Patterns): string | undefined {
+  if (view.enum) return wrongChoice(value, view.enum);
   if (isNumber(value)) {
     const number = Number(value);
     if (number <= (view.exclusiveMinimum ?? Number.NaN)) return `must be more than ${view.exclusiveMinimum}.`;
@@ -123,7 +132,7 @@ function brokenRule(value: unknown, view: Folded): string | undefined {
   }
   if (Array.isArray(value)) return outOfRange(value.length, view.minItems, view.maxItems, "have", " items");
   if (typeof value !== "string") return undefined;
-  if (view.pattern && !matches(view.pattern, value)) return `must match ${view.pattern}`;
+  if (view.pattern && !patterns.matches(view.pattern, value)) return `must match ${view.pattern}`;
   if (view.minLength === undefined && view.maxLength === undefined) return undefined;
   const length = value.replace(/[\udc00-\udfff]/g, "").length;
   return outOfRange(length, view.minLength, view.maxLength, "have", " characters");
@@ -132,30 +141,4 @@ function brokenRule(value: unknown, view: Folded): string | undefined {
 function outOfRange(size: number, least = -Infinity, most = Infinity, verb: string, unit: string) {
   if (size < least) return `must ${verb} at least ${least}${unit}.`;
   return size > most ? `must ${verb} at most ${most}${unit}.` : undefined;
-}
-
-const patterns = new Map<string, (text: string) => boolean>();
-
-/** A pattern that JavaScript cannot run, or that runs away, passes: the server has the last word. */
-function matches(source: string, text: string): boolean {
-  try {
-    const test = patterns.get(source) ?? compilePattern(source);
-    patterns.set(source, test);
-    return test(text);
-  } catch {
-    patterns.set(source, () => true);
-    return true;
-  }
-}
-
-function compilePattern(source: string): (text: string) => boolean {
-  // These mean something in other dialects, or as /delimiters/, and would silently mean something else here.
-  if (/\\[AZzhQ]|\[:\w+:\]|&&\[|^\/.*\/\w*$/.test(source)) return () => true;
-  // Without `u` the syntax is looser, and `[\w-.]` is common; with it, a character is a code point.
-  const plain = /\\[pP]|\\u\{/.test(source) ? undefined : new RegExp(source);
-  const test = (text: string) =>
-    !!plain?.test(text) || ((!plain || /[\ud800-\udfff]/.test(text)) && new RegExp(source, "u").test(text));
-  const mayRunAway = /\)[*+{]/.test(source) || (source.match(/[*+]/g)?.length ?? 0) > 3;
-  return (text) =>
-    mayRunAway && text.length > 20 ? runInNewContext("test(text)", { test, text }, { timeout: 200 }) : test(text);
 }

@@ -1,10 +1,10 @@
 import type { Args, Content } from "../../model/command.ts";
 import { ValidationError } from "../../model/errors.ts";
-import { essenceOf, hasFields, mediaKind } from "../../model/http.ts";
+import { essenceOf, hasFields, JSON_PATCH, mediaKind } from "../../model/http.ts";
 import { isObject, own, withValueAt } from "../../model/json.ts";
 import { kebab } from "../../model/words.ts";
 import { fieldSchema, flatten, isBinary, typesOf } from "../../schema/fold.ts";
-import { inputsOf } from "../../schema/inputs.ts";
+import { inputsOf, takesFields } from "../../schema/inputs.ts";
 import type { Command } from "../app.ts";
 import type { Call } from "../call.ts";
 import { decodeInput, openUpload, parseInput, readInput, readText } from "./files.ts";
@@ -36,13 +36,14 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
       command.operation && "If the document is wrong, add --no-validate.",
     );
   }
-  const content = await chooseContent(call, command, names);
+  let content = await chooseContent(call, command, names);
   if (!isGiven) return emptyBody(call, command, content);
 
   let whole: BodyArgs = {};
   if (file !== undefined) whole = await readBodyFile(call, file, content);
   else if (json !== undefined)
     whole = { body: parseInput(json, "--json-body"), raw: mediaKind(content.mediaType) === "json" ? json : undefined };
+  if (Array.isArray(whole.body)) content = asPatch(call, command, content);
   if (!names.length) return { ...whole, body: await withFiles(call, command, content, whole.body), content };
   if (whole.body === undefined ? whole.raw : !isObject(whole.body))
     throw invalid("Field flags can be laid only over a JSON object.");
@@ -79,12 +80,12 @@ async function chooseContent(
     offered.find(({ mediaType }) => type && essenceOf(mediaType) === essenceOf(type));
   const stated = flags.header?.["content-type"];
   if (stated) return { ...(ofType(stated) ?? preferred), mediaType: stated };
-  if (offered.length === 1 && (!names.length || hasFields(preferred.mediaType))) return preferred;
+  if (offered.length === 1) return preferred;
 
   if (names.length) {
     const lists = (content: Content) =>
       names.every((name = "") => fieldSchema(flatten(content.schema, command.resolve), name));
-    const structured = offered.filter(({ mediaType }) => hasFields(mediaType));
+    const structured = offered.filter((content) => takesFields(content, command.resolve));
     const withFile = structured.find((content) => names.some((name = "") => takesFile(command, content, name)));
     return withFile ?? structured.find(lists) ?? structured[0] ?? preferred;
   }
@@ -98,6 +99,15 @@ async function chooseContent(
       ["xml", "ndjson"].includes(mediaKind(mediaType)) && mediaKind(mediaType) === mediaKind(type ?? ""),
   );
   return ofType(type) ?? ofKind ?? (mayBeJson ? undefined : takesBytes) ?? preferred;
+}
+
+/** An array, where the schema is that of an object and a JSON Patch is on offer, is the patch. */
+function asPatch({ line }: Call, { body, resolve }: Command, chosen: Content): Content {
+  const among = line.flags.header?.["content-type"] ? [chosen] : body?.content;
+  const patch = among?.find(({ mediaType }) => essenceOf(mediaType) === JSON_PATCH);
+  const takesArray = ({ schema }: Content) => typesOf(flatten(schema, resolve))?.includes("array") ?? true;
+  if (!patch || takesArray(chosen)) return chosen;
+  return takesArray(patch) ? patch : { ...patch, schema: {} };
 }
 
 function emptyBody({ line }: Call, command: Command, content: Content): BodyArgs {
@@ -114,16 +124,17 @@ function emptyBody({ line }: Call, command: Command, content: Content): BodyArgs
   if (line.flags["no-validate"]) return {};
   throw invalid(
     `${command.name} needs a body.`,
-    `Give it with ${hasFields(content.mediaType) ? "--json-body JSON or " : ""}--body-file FILE.`,
+    `Give it with ${takesFields(content, resolve) ? "--json-body JSON or " : ""}--body-file FILE.`,
   );
 }
 
 async function readBodyFile(call: Call, path: string, { mediaType }: Content): Promise<BodyArgs> {
   const what = "--body-file";
   const kind = mediaKind(mediaType);
-  if (kind === "binary" || kind === "xml" || /boundary=/i.test(mediaType))
+  const isJsonForXml = kind === "xml" && /\.json$/i.test(path);
+  if (kind === "binary" || (kind === "xml" && !isJsonForXml) || /boundary=/i.test(mediaType))
     return { raw: await openUpload(call, path, what) };
-  if (!hasFields(mediaType)) {
+  if (!hasFields(mediaType) && !isJsonForXml) {
     // Text is streamed as it is, unless its editor marked it with a BOM, which no server expects.
     const file = await openUpload(call, path, what);
     const chunks: Uint8Array[] = [];

@@ -1,0 +1,77 @@
+import { runInNewContext } from "node:vm";
+
+/** Tests a document's patterns. One that JavaScript cannot run, or that runs away, passes: the server has the last word. */
+export interface Patterns {
+  /** A test that may be slow is put off, and passes until `settle` has run it. */
+  matches(source: string, text: string): boolean;
+  /** Runs the tests that were put off, together, since each time limit costs a millisecond. True if any failed. */
+  settle(): boolean;
+}
+
+interface Pattern {
+  test(text: string): boolean;
+  /** The length of text up to which backtracking cannot take long. */
+  safeLength: number;
+  waiting: Set<string>;
+  results: Map<string, boolean>;
+}
+
+const TIME_LIMIT = 250;
+
+export function createPatterns(): Patterns {
+  const patterns = new Map<string, Pattern>();
+  return {
+    matches(source, text) {
+      let pattern = patterns.get(source);
+      if (!pattern) patterns.set(source, (pattern = compile(source)));
+      if (text.length <= pattern.safeLength) return pattern.test(text);
+      const result = pattern.results.get(text);
+      if (result === undefined) pattern.waiting.add(text);
+      return result ?? true;
+    },
+    settle: () => [...patterns.values()].filter(runWaiting).length > 0,
+  };
+}
+
+function runWaiting(pattern: Pattern): boolean {
+  const { test, waiting, results } = pattern;
+  if (!waiting.size) return false;
+  let hasFailed = false;
+  function run(): void {
+    for (const text of waiting) {
+      const result = test(text);
+      results.set(text, result);
+      hasFailed ||= !result;
+    }
+  }
+  try {
+    runInNewContext("run()", { run }, { timeout: TIME_LIMIT });
+  } catch {
+    pattern.test = () => true;
+  }
+  waiting.clear();
+  return hasFailed;
+}
+
+function compile(source: string): Pattern {
+  // These mean something in other dialects, or as /delimiters/, and would silently mean something else here.
+  const isForeign = /\\[AZzhQ]|\[:\w+:\]|&&\[|^\/.*\/\w*$/.test(source);
+  // Without `u` the syntax is looser, and `[\w-.]` is common; with it, a character is a code point.
+  const flags = /\\[pP]|\\u\{/.test(source) ? ["u"] : ["", "u"];
+  const readings = isForeign ? [] : flags.flatMap((flag) => regExpOf(source, flag));
+  const repeats = source.match(/[*+]|,\d*\}/g)?.length ?? 0;
+  return {
+    test: (text) => !readings.length || readings.some((reading) => reading.test(text)),
+    safeLength: /\)[*+{]/.test(source) || repeats > 2 ? 12 : 200,
+    waiting: new Set(),
+    results: new Map(),
+  };
+}
+
+function regExpOf(source: string, flags: string): RegExp[] {
+  try {
+    return [new RegExp(source, flags)];
+  } catch {
+    return [];
+  }
+}
