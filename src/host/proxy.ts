@@ -4,7 +4,9 @@ import { HttpsProxyAgent } from "https-proxy-agent";
 import { ConfigError } from "../model/errors.ts";
 
 /** Tunnels `https` through the proxy, and hands it plain `http`, which most proxies refuse to tunnel. */
-export function proxyAgent(proxy: string, secure: boolean): Agent {
+export function proxyAgent(found: string, secure: boolean): Agent {
+  // For a bare `host:port`, proxy-from-env assumes the request's scheme. Other tools, and so users, assume `http`.
+  const proxy = Object.values(process.env).includes(found) ? found : found.replace(/^https:/, "http:");
   if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
     throw new ConfigError({
       subtype: "invalid_proxy",

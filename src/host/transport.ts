@@ -8,6 +8,9 @@ interface Route {
   agent?: Agent;
 }
 
+/** Node.js stops at 16 KB, which long `Link` and `Set-Cookie` headers can pass. */
+const MAX_HEADER_BYTES = 256 << 10;
+
 const routes = new Map<string, Promise<Route>>();
 
 /** How to reach an origin. `fetch` is avoided because loading it costs more than a whole call. */
@@ -58,7 +61,15 @@ export const nodeTransport: Transport = async (request, limits) => {
     });
     // Unread bytes mean that our own reader is slow, which is no fault of the server.
     outgoing.on("timeout", () => (incoming?.readableLength ? outgoing.socket?.setTimeout(limits.idle) : stall()));
-    outgoing.on("close", () => clearTimeout(timer));
+    // Otherwise the proxy's refusal would pass for the API's own answer.
+    outgoing.on("proxyConnect", ({ statusCode, statusText }) => {
+      if (statusCode !== 200) reject(explain(refusedByProxy(url, `${statusCode} ${statusText}`)));
+    });
+    outgoing.on("close", () => {
+      clearTimeout(timer);
+      // A switch of protocols ends a request with neither a response nor an error.
+      if (!incoming) reject(explain(new Error("it sent no HTTP reply")));
+    });
     outgoing.on("error", (error) => reject(explain(error)));
     outgoing.on("response", (response) => {
       incoming = response;
@@ -85,6 +96,7 @@ function open(route: Route, url: URL, { method, headers, body }: HttpRequest, { 
       headers: { ...asBytes(headers), ...framing },
       agent: route.agent,
       timeout: idle,
+      maxHeaderSize: MAX_HEADER_BYTES,
     });
   } catch (error) {
     throw new ValidationError({
@@ -123,6 +135,13 @@ async function* chunks(response: IncomingMessage, outgoing: ClientRequest, expla
     if (!outgoing.writableEnded) outgoing.destroy();
   }
 }
+
+const refusedByProxy = (url: URL, status: string) =>
+  new NetworkError({
+    subtype: "connection_refused",
+    message: `The proxy refused a connection to ${url.host}: HTTP ${status}`,
+    hint: "Check HTTPS_PROXY and the user and password in it, or list the host in NO_PROXY.",
+  });
 
 const FAILURES: [codes: RegExp, subtype: string, happened: string, hint: string][] = [
   [/^(ENOTFOUND|EAI_)/, "dns_failure", "could not be resolved", "Check the base URL, the network and HTTPS_PROXY."],

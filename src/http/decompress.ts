@@ -21,7 +21,8 @@ export function decompress(body: Bytes, encodings: string, url: string): Bytes {
     .split(/\s*,\s*/)
     .reduceRight((bytes, name) => {
       if (name === "zstd" || name === "compress") {
-        throw new APIError({ subtype: "unsupported_encoding", message: `The reply is compressed with ${name}.`, url });
+        const message = `The reply is compressed with ${name}, which was not asked for.`;
+        throw new APIError({ subtype: "unsupported_encoding", message, url, outcome: "unknown" });
       }
       // Other names, such as `identity` or a misplaced charset, compress nothing.
       const decoder = Object.hasOwn(DECODERS, name) && DECODERS[name];
@@ -43,6 +44,6 @@ async function* decode(body: Bytes, decoder: (first: Uint8Array) => Transform, u
   } catch (error) {
     throw isReinsError(error)
       ? error
-      : new NetworkError({ message: `The compressed reply is damaged: ${messageOf(error)}`, url });
+      : new NetworkError({ message: `The compressed reply is damaged: ${messageOf(error)}`, url, outcome: "unknown" });
   }
 }

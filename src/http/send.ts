@@ -45,7 +45,7 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
   const prepare = () => sending.prepare?.(original) ?? original;
   let request = await prepare();
   let [retries, redirects] = [0, 0];
-  let [renewed, leftOrigin, hasWritten] = [false, false, false];
+  let [renewed, leftOrigin, hasWritten, mayHaveWritten] = [false, false, false, false];
 
   for (let number = 1; ; number++) {
     const isRead = await sending.admit(request);
@@ -59,7 +59,8 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
     if (next) {
       await discard(reply);
       if (++redirects > MAX_REDIRECTS) {
-        throw new APIError({ subtype: "redirect", message: `More than ${MAX_REDIRECTS} redirects.`, url: request.url });
+        const message = `More than ${MAX_REDIRECTS} redirects.`;
+        throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), hasWritten);
       }
       // Once another origin has had a say in where the request goes, it carries no credential even back home.
       leftOrigin ||= originOf(next.url) !== originOf(request.url);
@@ -76,13 +77,13 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
         continue;
       }
     }
+    // A retry that is turned away says nothing about the attempts before it.
+    mayHaveWritten ||= !isRead && (error.outcome === "unknown" || [502, 504].includes(error.status ?? 0));
     const isSafe = isRead || !!sending.idempotent;
     const wait =
       retries < (sending.retries ?? 2) && canResend(request) ? waitBefore(++retries, attempt, isSafe) : undefined;
-    if (wait === undefined || Date.now() + wait >= (sending.limits.deadline ?? Infinity)) {
-      const mayHaveArrived = error.outcome === "unknown" || [502, 504].includes(error.status ?? 0);
-      throw withOutcome(error, hasWritten || (!isRead && mayHaveArrived));
-    }
+    if (wait === undefined || Date.now() + wait >= (sending.limits.deadline ?? Infinity))
+      throw withOutcome(error, hasWritten || mayHaveWritten);
     await sending.sleep(wait);
   }
 }
