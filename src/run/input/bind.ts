@@ -33,7 +33,12 @@ export async function bind(call: Call, merged: Command): Promise<{ command: Comm
   const { fields, document } = bindFlags(call, command, merged, given, problems.report);
   const params = await withImplied(call, command, given);
   problems.failIf(({ subtype }) => subtype === "extra_argument");
-  const body = command.body?.document ? await readDocument(call, document) : await readBody(call, command, fields);
+  const reading = command.body?.document ? readDocument(call, document) : readBody(call, command, fields);
+  const body = await reading.catch((error) => {
+    // A misspelt flag is often why the body seems to be missing.
+    problems.failIf(({ subtype }) => subtype === "unknown_flag");
+    throw error;
+  });
 
   const args = await checkArgs(call, command, { params, ...body }, problems.report);
   problems.failIf(() => true);
