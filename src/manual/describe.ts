@@ -2,24 +2,26 @@ import type { CommandInfo, Schema } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { type JsonObject, own, stringifyJson } from "../model/json.ts";
 import { didYouMean, listed } from "../model/nearest.ts";
-import { clip, kebab } from "../model/words.ts";
+import { kebab, prose } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf } from "../schema/inputs.ts";
 import { type Detail, expand, TooLarge } from "./expand.ts";
 import { sizeOf } from "./manual.ts";
-import { outline } from "./outline.ts";
+import { inputOutline, outline } from "./outline.ts";
 import { choicesOf, detailInputs, typeName, usageOf } from "./usage.ts";
 
 /** 8 KB, less room for an envelope. */
 const BUDGET = 7800;
 const FULL_BUDGET = 2 ** 20;
+const FULL_OUTLINE = 2 ** 16;
 
 /** From the most that is worth showing to the least that will do. The first that fits is used. */
 const STEPS: Detail[] = [
   { depth: 5, text: 300, entries: 200 },
   { depth: 3, text: 160, entries: 100 },
   { depth: 2, text: 120, entries: 100 },
-  { depth: 1, text: 120, entries: 100 },
+  { depth: 1, text: 120, entries: 100, sketch: 240 },
+  { depth: 1, text: 50, entries: 100, sketch: 100 },
   { depth: 1, text: 50, entries: 100 },
   { depth: 1, text: 0, entries: 150 },
   { depth: 1, text: 0, entries: 40 },
@@ -52,25 +54,30 @@ export function describeCommand(command: CommandInfo, { bin, at, full }: Describ
 }
 
 function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget: number): JsonObject {
-  const { name, summary, description = "", operation, body, returns, resolve } = command;
+  const { name, summary, description, operation, body, returns, resolve } = command;
   const other = command.detail;
   const inputs = inputsOf(command);
   const optional = detailInputs(command).map((input) => ({ ...input, required: false }));
   const parameters = [...inputs, ...optional]
     .filter(({ parameter }) => parameter)
     .sort((a, b) => Number(!!a.flag) - Number(!!b.flag));
+  // Where some must go, the required ones stay.
+  const shown =
+    parameters.length > detail.entries
+      ? parameters.toSorted((a, b) => Number(!!a.flag && !a.required) - Number(!!b.flag && !b.required))
+      : parameters;
   const renamed = inputs
     .filter((input) => !input.parameter && input.flag !== kebab(input.name))
     .slice(0, detail.entries);
   const shape = (schema?: Schema) =>
-    schema && outline(schema, resolve, budget > BUDGET ? 1 << 16 : 600 + detail.text * 5);
+    schema && outline(schema, resolve, budget > BUDGET ? FULL_OUTLINE : 600 + detail.text * 5);
   const [list, item] = [shape(returns), shape(other?.returns)];
-  const about = clip(description, 200 + detail.text * 3);
+  const about = prose(description, 200 + detail.text * 3);
   const isCut = about.endsWith("…") || parameters.length > detail.entries || !detail.text;
   return {
     command: name,
     summary,
-    description: about,
+    description: about === summary ? "" : about,
     method: operation?.method,
     path: operation?.path,
     operation_id: operation?.id,
@@ -80,7 +87,7 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     deprecated: operation?.deprecated,
     problem: operation?.problem,
     usage: usageOf(bin, command),
-    parameters: parameters.slice(0, detail.entries).map((input) => describeParameter(input, command, detail)),
+    parameters: shown.slice(0, detail.entries).map((input) => describeParameter(input, command, detail)),
     content_type: body && body.content[0].mediaType !== "application/json" ? body.content[0].mediaType : undefined,
     body: body && expand(body.content[0].schema, resolve, "body", detail, budget),
     body_flags: renamed.length
@@ -110,8 +117,9 @@ function describeParameter(
     choices: choices?.slice(0, detail.entries),
     cut: choices && choices.length > detail.entries ? `--at parameters.${name} --full` : undefined,
     default: detail.text ? view.default : undefined,
-    fields: hasFields && detail.text ? outline(schema, resolve, detail.text * 2) : undefined,
-    description: (detail.text && clip(parameter?.description ?? view.description ?? "", detail.text)) || undefined,
+    fields:
+      hasFields && detail.text ? inputOutline(schema, resolve, Math.min(detail.text * 2, FULL_OUTLINE)) : undefined,
+    description: (detail.text && prose(parameter?.description ?? view.description, detail.text)) || undefined,
   };
 }
 

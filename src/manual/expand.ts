@@ -1,7 +1,8 @@
 import type { Resolve, Schema } from "../model/command.ts";
 import { type JsonObject, own, setOwn } from "../model/json.ts";
-import { clip } from "../model/words.ts";
+import { prose } from "../model/words.ts";
 import { flatten, fold, typesOf } from "../schema/fold.ts";
+import { inputOutline } from "./outline.ts";
 
 /** How much of a schema to write out. */
 export interface Detail {
@@ -10,6 +11,8 @@ export interface Detail {
   text: number;
   /** The most choices, and the most fields of one object. */
   entries: number;
+  /** The most bytes for the outline of an object that lies below `depth`. */
+  sketch?: number;
 }
 
 export class TooLarge extends Error {}
@@ -49,7 +52,7 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
     const view = apart ? fold(schema, resolve) : flatten(schema, resolve);
     const types = typesOf(view);
     const node: JsonObject = { type: types?.length === 1 ? types[0] : types };
-    const description = detail.text ? clip(view.description ?? "", depth > 1 ? detail.text / 2 : detail.text) : "";
+    const description = detail.text ? prose(view.description, depth > 1 ? detail.text / 2 : detail.text) : "";
     if (description) node.description = description;
     for (const key of detail.text ? KEPT : []) if (view[key] !== undefined) node[key] = view[key];
     spent += 16 + description.length;
@@ -62,7 +65,12 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
     const others = typeof view.additionalProperties === "object" ? view.additionalProperties : undefined;
     const identity = view.properties ?? view.items ?? others ?? (apart ? unions[0] : undefined);
     if (!identity) return node;
-    if (ancestors.has(identity) || (depth >= detail.depth && (view.properties || apart))) return { ...node, cut };
+    if (ancestors.has(identity)) return { ...node, cut };
+    if (depth >= detail.depth && (view.properties || apart)) {
+      const fields = detail.sketch ? inputOutline(schema, resolve, detail.sketch) : undefined;
+      spent += fields?.length ?? 0;
+      return { ...node, fields, cut };
+    }
 
     ancestors.add(identity);
     if (view.items) node.items = visit(view.items, path, depth);

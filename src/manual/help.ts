@@ -4,12 +4,12 @@ import { hasFields } from "../model/http.ts";
 import { textOf } from "../model/json.ts";
 import { listed } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
-import { clip, inert, variableName } from "../model/words.ts";
+import { clip, inert, prose, variableName } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell, takesFields } from "../schema/inputs.ts";
 import { fitting, type Manual, sizeOf } from "./manual.ts";
-import { outline } from "./outline.ts";
-import { choicesOf, detailInputs, typeName, usageOf } from "./usage.ts";
+import { inputOutline } from "./outline.ts";
+import { choicesOf, detailInputs, inputType, usageOf } from "./usage.ts";
 
 const ROOT_BYTES = 2450;
 
@@ -87,13 +87,13 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
     const choices = choicesOf(input.schema, resolve);
     const facts = [
       input.required && !isOptional && "(required)",
-      clip(input.parameter?.description ?? view.description ?? "", 240),
+      prose(input.parameter?.description ?? view.description, 240),
       choices && `[${listed(choices.map(textOf), 60)}]`,
-      (view.properties ?? flatten(view.items, resolve).properties) && outline(input.schema, resolve, 400),
+      (view.properties ?? flatten(view.items, resolve).properties) && inputOutline(input.schema, resolve, 400),
       view.default !== undefined && `(default: ${clip(textOf(view.default), 60)})`,
       input.parameter?.context && `(context: also ${envPrefix}_${variableName(input.name)})`,
     ];
-    return [`${spell(input)} ${typeName(input.schema, resolve)}`, facts.filter(Boolean).join(" ")];
+    return [`${spell(input)} ${inputType(input, resolve)}`, facts.filter(Boolean).join(" ")];
   }
   const rows = (inputs: Input[], isOptional = false) => inputs.map((input) => row(input, isOptional));
   const [inputs, extra] = [inputsOf(command), detailInputs(command)];
@@ -112,10 +112,11 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
   const ways: GlobalFlagName[] =
     body && takesFields(body.content[0], resolve) ? ["json-body", "body-file"] : ["body-file"];
   const source = body?.document ? "--input JSON, --input-file FILE or stdin" : ways.map(flagWithValue).join(" or ");
-  const shape = body && !fieldRows.length && hasFields(mediaType) ? outline(body.content[0].schema, resolve, 800) : "";
+  const shape =
+    body && !fieldRows.length && hasFields(mediaType) ? inputOutline(body.content[0].schema, resolve, 800) : "";
 
   return page(
-    [`${command.summary}${operation?.deprecated ? " (deprecated)" : ""}`, clip(command.description ?? "", 800)]
+    [`${command.summary}${operation?.deprecated ? " (deprecated)" : ""}`, prose(command.description, 800)]
       .filter(Boolean)
       .join("\n"),
     [`Usage: ${usageOf(bin, command)}`, ...sends, operation?.problem].filter(Boolean).join("\n"),

@@ -3,14 +3,25 @@ import { textOf } from "../model/json.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { sizeOf } from "./manual.ts";
 
-/** How deep to go, and how many fields to show of a nested object. Each step is smaller than the one before. */
-const STEPS: [depth: number, nestedFields: number][] = [
-  [6, 200],
-  [3, 30],
-  [2, 30],
-  [2, 10],
-  [2, 5],
-  [1, 0],
+type Hidden = "readOnly" | "writeOnly";
+
+interface Step {
+  depth: number;
+  /** How many fields to show of a nested object. */
+  nestedFields: number;
+  /** Plain values have no types or choices, which leaves room for more names. */
+  isBare?: boolean;
+}
+
+/** Each step is smaller than the one before. */
+const STEPS: Step[] = [
+  { depth: 6, nestedFields: 200 },
+  { depth: 3, nestedFields: 30 },
+  { depth: 2, nestedFields: 30 },
+  { depth: 2, nestedFields: 10 },
+  { depth: 2, nestedFields: 5 },
+  { depth: 1, nestedFields: 0 },
+  { depth: 1, nestedFields: 0, isBare: true },
 ];
 const SHORT_TYPES: Record<string, string> = { integer: "int", number: "num", boolean: "bool" };
 
@@ -18,10 +29,10 @@ const SHORT_TYPES: Record<string, string> = { integer: "int", number: "num", boo
  * A schema's shape in few bytes, such as `[{id:int,title,state:open|closed,user:{login,…},assignee:=user}]`. A field
  * with no type is a string, `=user` has the shape of that field, and `…` stands for what was left out.
  */
-export function outline(schema: Schema, resolve: Resolve, bytes: number): string {
+export function outline(schema: Schema, resolve: Resolve, bytes: number, hidden: Hidden = "writeOnly"): string {
   let text = "";
-  for (const [depth, nestedFields] of STEPS) {
-    text = outlineTo(schema, resolve, depth, nestedFields, bytes);
+  for (const step of STEPS) {
+    text = outlineTo(schema, resolve, step, bytes, hidden);
     if (sizeOf(text) <= bytes) return text || "string";
   }
   return `${Buffer.from(text)
@@ -29,15 +40,22 @@ export function outline(schema: Schema, resolve: Resolve, bytes: number): string
     .replace(/,[^,]*$/, "")},…`;
 }
 
-function outlineTo(root: Schema, resolve: Resolve, maxDepth: number, nestedFields: number, bytes: number): string {
+/** The same for an input, which has no `readOnly` fields. */
+export const inputOutline = (schema: Schema, resolve: Resolve, bytes: number): string =>
+  outline(schema, resolve, bytes, "readOnly");
+
+function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hidden: Hidden): string {
+  const { depth: maxDepth, nestedFields, isBare } = step;
   const shown = new Map<object, string>();
   let spent = 0;
 
   function shape(schema: Schema | undefined, path: string, depth: number, lists = 0): string {
     const view = flatten(schema, resolve);
-    if (view.items) return `[${lists < 4 ? shape(view.items, path, depth, lists + 1) : "…"}]`;
+    if (view.items)
+      return `[${lists < 4 ? shape(view.items, path, depth, lists + 1) || (isBare ? "…" : "string") : "…"}]`;
     const { properties } = view;
     if (!properties) {
+      if (isBare) return "";
       const choices = view.enum
         ?.filter((choice) => choice !== null)
         .map(textOf)
@@ -48,11 +66,13 @@ function outlineTo(root: Schema, resolve: Resolve, maxDepth: number, nestedField
       return types.join() === "string" ? "" : types.map((type) => SHORT_TYPES[type] ?? type).join("|");
     }
     const before = shown.get(properties);
-    if (before !== undefined) return `=${before || "."}`;
-    if (depth >= maxDepth || (spent > bytes && depth > 0)) return "{…}";
+    // Such as an id that becomes an object on request.
+    const orText = view.types?.includes("string") && !isBare ? "string|" : "";
+    if (before !== undefined) return `${orText}=${before || "."}`;
+    if (depth >= maxDepth || (spent > bytes && depth > 0)) return `${orText}{…}`;
     shown.set(properties, path);
 
-    const all = Object.entries(properties).filter(([, field]) => !flatten(field, resolve).writeOnly);
+    const all = Object.entries(properties).filter(([, field]) => !flatten(field, resolve)[hidden]);
     // The items of a wrapped list are what the caller came for, so they count as the top.
     const isWrapper = depth === 0 && !path && !properties.id && all.length <= 8;
     // Links are many, and seldom what is wanted.
@@ -70,7 +90,7 @@ function outlineTo(root: Schema, resolve: Resolve, maxDepth: number, nestedField
       );
       return inner ? `${name}:${inner}` : name;
     });
-    return `{${parts.join(",")}${fields.length < all.length ? ",…" : ""}}`;
+    return `${orText}{${parts.join(",")}${fields.length < all.length ? ",…" : ""}}`;
   }
 
   return shape(root, "", 0);

@@ -6,12 +6,17 @@ import { type Input, inputsOf, isSwitch, standIn, takesFields } from "../schema/
 /** A type in a word: `integer`, `string[]`, `string|null`. */
 export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
   const view = flatten(schema, resolve);
-  if (view.format === "binary") return "file";
   const named = (type: string) => {
     const item = type === "array" && view.items && depth < 3 ? typeName(view.items, resolve, depth + 1) : "any";
     return item === "any" ? type : item.includes("|") ? `(${item})[]` : `${item}[]`;
   };
   return typesOf(view)?.map(named).join("|") ?? "any";
+}
+
+/** Only a part of a multipart body takes a file's path. Elsewhere a `binary` value is sent as it is typed. */
+export function inputType({ schema, file }: Input, resolve: Resolve): string {
+  if (!file) return typeName(schema, resolve);
+  return flatten(schema, resolve).items ? "file[]" : "file";
 }
 
 /** The choices of an input, or of its items. */

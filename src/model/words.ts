@@ -19,6 +19,17 @@ export function clip(text: string, limit: number): string {
   return `${cut.replace(/ \S{0,20}$/, "")}…`;
 }
 
+/** A description without the HTML tags and link targets that cost bytes and say nothing. `<owner>` is not a tag. */
+export const withoutMarkup = (text: string): string =>
+  text
+    .replace(/<\/?(p|br|div|[ou]l|li|d[ltd]|h\d|table|t[rdh]|pre|note|important)(\s[^<>]*|\/)?>/gi, " ")
+    .replace(/<\/?(a|b|i|em|strong|span|code|tt)(\s[^<>]*)?>/gi, "")
+    .replace(/\[([^[\]]*)\]\([^()\s]*[/#][^()\s]*\)/g, "$1");
+
+/** A description as plain text of at most `limit` characters. With no limit, it keeps its links. */
+export const prose = (text: string | undefined, limit: number): string =>
+  text ? clip(limit === Infinity ? text : withoutMarkup(text), limit) : "";
+
 /** Text without the characters that a terminal would act on. Tabs and line feeds stay. */
 export const inert = (text: string): string =>
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes

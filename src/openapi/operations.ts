@@ -3,7 +3,7 @@ import { messageOf } from "../model/errors.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
 import { type Api, type Operation, operationKey, type Paging, type Problem } from "../model/operation.ts";
 import { decode, hasDotSegment } from "../model/path.ts";
-import { clip } from "../model/words.ts";
+import { clip, withoutMarkup } from "../model/words.ts";
 import { isSwagger, readSecurity, readServer } from "./api.ts";
 import { readBody, readReplies } from "./bodies.ts";
 import { effectOf, type Nameable } from "./naming/index.ts";
@@ -157,9 +157,6 @@ function readPaging(raw: unknown): Paging | undefined {
 }
 
 function firstSentence(description: string): string {
-  const plain = description
-    .slice(0, 600)
-    .replace(/<\/?\w[^<>]*>/g, " ")
-    .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1");
+  const plain = withoutMarkup(description.slice(0, 600));
   return plain.trim().split(/(?<=[.!?])\s|(?<=。)|\n\s*\n/, 1)[0] ?? "";
 }
