@@ -53,7 +53,8 @@ function sampleBody({ follow, sampleIf }, { operation }, write) {
   const stated = offered.length > 1 && !type.includes("*") ? [`--header=Content-Type: ${type}`] : [];
   const isStructured = MEDIA_TYPES.some((pattern) => pattern.test(type)) || /^(\*|application)\/\*/.test(type);
   const value = isStructured ? sampleIf(true, media?.schema ?? { type: "object" }) : FILE;
-  const isFile = value === FILE || (!/json|\*/i.test(type) && !isRecord(value));
+  const hasNoRoot = /xml/i.test(type) && !media?.schema?.$ref && !media?.schema?.xml?.name;
+  const isFile = value === FILE || hasNoRoot || (!/json|\*/i.test(type) && !isRecord(value));
   const file = /urlencoded/i.test(type) ? write("sample.txt", "a=1") : FILE;
   const whole = [...stated, isFile ? `--body-file=${file}` : `--json-body=${JSON.stringify(value)}`];
   const fields = isRecord(value) ? Object.entries(value) : [];

@@ -14,22 +14,23 @@ const MAX_HEADER_BYTES = 256 << 10;
 const routes = new Map<string, Promise<Route>>();
 
 /** How to reach an origin. `fetch` is avoided because loading it costs more than a whole call. */
-export function routeTo(url: URL): Promise<Route> {
-  const route = routes.get(url.origin) ?? openRoute(url);
-  routes.set(url.origin, route);
+export function routeTo(url: URL, idle?: number): Promise<Route> {
+  const key = `${url.origin} ${idle}`;
+  const route = routes.get(key) ?? openRoute(url, idle);
+  routes.set(key, route);
   return route;
 }
 
-async function openRoute(url: URL): Promise<Route> {
+async function openRoute(url: URL, idle?: number): Promise<Route> {
   const secure = url.protocol === "https:";
   const { request } = secure ? await import("node:https") : await import("node:http");
   const proxy = getProxyForUrl(url.href);
-  return { request, agent: proxy ? (await import("./proxy.ts")).proxyAgent(proxy, secure) : undefined };
+  return { request, agent: proxy ? (await import("./proxy.ts")).proxyAgent(proxy, secure, idle) : undefined };
 }
 
 export const nodeTransport: Transport = async (request, limits) => {
   const url = new URL(request.url);
-  const route = await routeTo(url);
+  const route = await routeTo(url, limits.idle);
   const outgoing = open(route, url, request, limits);
   let incoming: IncomingMessage | undefined;
   let connected = false;
@@ -63,7 +64,7 @@ export const nodeTransport: Transport = async (request, limits) => {
     outgoing.on("timeout", () => (incoming?.readableLength ? outgoing.socket?.setTimeout(limits.idle) : stall()));
     // Otherwise the proxy's refusal would pass for the API's own answer.
     outgoing.on("proxyConnect", ({ statusCode, statusText }) => {
-      if (statusCode !== 200) reject(explain(refusedByProxy(url, `${statusCode} ${statusText}`)));
+      if (statusCode && statusCode !== 200) reject(explain(refusedByProxy(url, `${statusCode} ${statusText}`)));
     });
     outgoing.on("close", () => {
       clearTimeout(timer);

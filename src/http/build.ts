@@ -14,7 +14,7 @@ import {
   withQuery,
 } from "../model/path.ts";
 import { encodeBody } from "./body.ts";
-import { formPairs, headerValue, joinPairs, pathValue } from "./serialise.ts";
+import { cookiePairs, formPairs, headerValue, joinPairs, pathValue } from "./serialise.ts";
 
 export interface BuildOptions {
   baseUrl: string;
@@ -46,7 +46,7 @@ export async function withInputs(
     const how = options.objectQuery && isObject(value) ? { contentType: "application/json" } : parameter;
     if (place === "header") setHeader(headers, name, headerValue(value, parameter));
     if (place === "query") for (const pair of formPairs(name, value, how)) query.push(pair);
-    if (place === "cookie") for (const pair of formPairs(name, value, parameter)) cookies.push(pair);
+    if (place === "cookie") for (const pair of cookiePairs(name, value, parameter)) cookies.push(pair);
   }
   if (cookies.length) setHeader(headers, "cookie", joinPairs(cookies, "; "));
 

@@ -32,7 +32,7 @@ const encodeReserved: Encode = (text) =>
 
 /** The `[name, value]` pairs of a query parameter, a cookie or a form field, each encoded with `escapeName`. */
 export function formPairs(name: string, value: unknown, how: Serialisation, escapeName = encode): [string, string][] {
-  const { style = "form", explode = style === "form", contentType } = how;
+  const { style = "form", explode = style === "form" || style === "cookie", contentType } = how;
   const escaped = how.allowReserved && escapeName === encode ? encodeReserved : escapeName;
   const pair = (key: string, field: unknown): [string, string] => [escapeName(key), escaped(scalar(field))];
 
@@ -55,6 +55,10 @@ function nestedPairs(name: string, value: unknown): [string, unknown][] {
   const inner = entriesOf(value).flatMap(([key, field]) => nestedPairs(`${name}[${key}]`, field));
   return inner.length ? inner : [[name, ""]];
 }
+
+/** OpenAPI 3.2's `cookie` style encodes nothing, but a value must not be able to start another cookie. */
+export const cookiePairs = (name: string, value: unknown, how: Serialisation): [string, string][] =>
+  formPairs(name, value, how, how.style === "cookie" ? (text) => text.replace(/[^!-:<-~]+/g, encode) : encode);
 
 export const joinPairs = (pairs: [string, string][], separator = "&"): string =>
   pairs.map((pair) => pair.join("=")).join(separator);

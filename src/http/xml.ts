@@ -2,8 +2,7 @@ import { begin, type XMLElement } from "xmlbuilder";
 import type { Resolve, Schema } from "../model/command.ts";
 import { messageOf, ValidationError } from "../model/errors.ts";
 import { isObject, own, textOf } from "../model/json.ts";
-import { decode } from "../model/path.ts";
-import { fieldSchema, flatten } from "../schema/fold.ts";
+import { fieldSchema, flatten, xmlRootName } from "../schema/fold.ts";
 
 type Hints = NonNullable<Schema["xml"]>;
 
@@ -35,8 +34,10 @@ export function xmlBody(body: unknown, root: Schema, resolve: Resolve): string {
   }
 
   try {
+    const rootName = xmlRootName(root, resolve);
+    if (!rootName) throw new Error("the document gives its root element no name");
     const document = begin();
-    add(document as unknown as XMLElement, ...rootOf(body, root, resolve), true);
+    add(document as unknown as XMLElement, rootName, body, root, true);
     return `<?xml version="1.0" encoding="UTF-8"?>${document.end()}`;
   } catch (error) {
     throw new ValidationError({
@@ -46,14 +47,4 @@ export function xmlBody(body: unknown, root: Schema, resolve: Resolve): string {
       hint: "Give the XML itself with --body-file FILE.",
     });
   }
-}
-
-/** The root is named by its hint, else by its component. Some documents make it the body's only field. */
-function rootOf(body: unknown, schema: Schema, resolve: Resolve): [string, unknown, Schema | undefined] {
-  const view = flatten(schema, resolve);
-  const name = view.xml?.name ?? decode(schema.$ref ?? "").match(/#.*\/([^/]+)$/)?.[1];
-  if (name) return [name, body, schema];
-  const [only, ...others] = isObject(body) ? Object.entries(body) : [];
-  if (only && !others.length && isObject(only[1])) return [...only, fieldSchema(view, only[0])];
-  throw new Error("its root element has no name in the document");
 }

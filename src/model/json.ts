@@ -133,7 +133,7 @@ function markNumbers(text: string): string | undefined {
 const isDigit = (code: number) => code >= 48 && code <= 57;
 const inNumber = (code: number) => isDigit(code) || code === 46 || (code | 32) === 101 || code === 43 || code === 45;
 
-function endOfString(text: string, start: number): number {
+export function endOfString(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
     let slashes = 0;
     while (text.charCodeAt(end - slashes - 1) === 92) slashes++;

@@ -15,7 +15,10 @@ const RANKS: Record<string, number> = { "application/json": -1, [JSON_PATCH]: 0.
 const rank = (type: string) => own(RANKS, essenceOf(type)) ?? PREFERENCE.indexOf(mediaKind(type));
 
 export function readBody(requestBody: JsonObject, read: ReadSchema): Body | undefined {
-  const offered = Object.entries(objectOf(requestBody.content)).map(([type, raw]): Content => {
+  const given = Object.entries(objectOf(requestBody.content));
+  const isEmpty = given.every(([, media]) => holdsNothing(objectOf(objectOf(media).schema)));
+  if (isEmpty && !requestBody.required) return undefined;
+  const offered = given.map(([type, raw]): Content => {
     const media = objectOf(raw);
     const schema = read(media.schema);
     const encodings = Object.entries(objectOf(media.encoding)).filter(([, how]) => isObject(how));
@@ -25,6 +28,10 @@ export function readBody(requestBody: JsonObject, read: ReadSchema): Body | unde
   const [first, ...rest] = offered.sort((a, b) => rank(a.mediaType) - rank(b.mediaType));
   return first && { required: requestBody.required === true || undefined, content: [first, ...rest] };
 }
+
+/** Some generators give every operation a body, and say that it has no fields. */
+const holdsNothing = ({ type, additionalProperties, properties, ...others }: JsonObject) =>
+  additionalProperties === false && !Object.keys({ ...objectOf(properties), ...others }).length;
 
 /** A range such as `application/*+json` cannot be sent as a `Content-Type`. `image/*` waits for the file's own. */
 function concreteType(type: string, schema: Schema): string {

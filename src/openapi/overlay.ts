@@ -32,16 +32,20 @@ export function applyOverlay(original: JsonObject, overlay: unknown, name: strin
       });
     }
     const change = copy === undefined ? update : select(copy)[0]?.value;
-    // From the last, so that removing an item does not shift those still to be removed.
-    for (const { location, value } of nodes.toReversed()) {
-      const key = location.at(-1);
-      const parent = location.slice(0, -1).reduce((node: unknown, step) => (node as JsonObject)[step], document);
-      if (remove !== true) {
-        const merged = change === undefined ? value : merge(value, structuredClone(change), true);
-        if (key !== undefined) setOwn(parent as JsonObject, `${key}`, merged);
-      } else if (Array.isArray(parent)) parent.splice(Number(key), 1);
-      else if (key !== undefined) delete (parent as JsonObject)[key];
+    // Parents are found before anything changes, and lists are closed up after, so that no match shifts another.
+    const matches = nodes.map(({ location, value }) => ({
+      parent: location.slice(0, -1).reduce((node, step) => node[step] as JsonObject, document),
+      key: location.at(-1),
+      value,
+    }));
+    for (const { parent, key, value } of matches) {
+      const merged = remove === true || change === undefined ? value : merge(value, structuredClone(change), true);
+      if (key === undefined) continue;
+      if (remove === true) delete parent[key];
+      else setOwn(parent, `${key}`, merged);
     }
+    for (const parent of new Set(matches.map(({ parent }) => parent)))
+      if (Array.isArray(parent)) parent.splice(0, parent.length, ...parent.filter(() => true));
   }
   return document;
 }

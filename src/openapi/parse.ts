@@ -1,6 +1,6 @@
 import { decodeText } from "../host/text.ts";
 import { ConfigError, messageOf, type ReinsError } from "../model/errors.ts";
-import { isObject, type JsonObject, MAX_DEPTH } from "../model/json.ts";
+import { endOfString, isObject, type JsonObject, MAX_DEPTH } from "../model/json.ts";
 import { clip } from "../model/words.ts";
 
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
@@ -19,14 +19,12 @@ export async function parseDocument(bytes: Uint8Array, name: string): Promise<un
   const text = decodeText(bytes);
   let jsonFault: unknown;
   if (/^\s*[{[]/.test(text)) {
-    let value: unknown;
+    if (isTooDeep(text)) throw tooDeep(name);
     try {
-      value = JSON.parse(text);
+      return JSON.parse(text);
     } catch (error) {
       jsonFault = error; // It may still be YAML in flow style.
     }
-    if (value && exceedsDepth(value, MAX_DEPTH)) throw tooDeep(name);
-    if (value) return value;
   }
   const { parseYaml } = await import("./yaml.ts");
   let value: unknown;
@@ -43,10 +41,13 @@ export async function parseDocument(bytes: Uint8Array, name: string): Promise<un
   return value;
 }
 
-function exceedsDepth(node: object, levels: number): boolean {
-  if (levels === 0) return true;
-  for (const child of Array.isArray(node) ? node : Object.values(node)) {
-    if (typeof child === "object" && child !== null && exceedsDepth(child, levels - 1)) return true;
+/** Found from the text, since parsing deep nesting takes fifty times its size in memory. */
+function isTooDeep(json: string): boolean {
+  for (let at = 0, depth = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (code === 34) at = endOfString(json, at);
+    else if (code === 93 || code === 125) depth--;
+    else if ((code === 91 || code === 123) && ++depth > MAX_DEPTH) return true;
   }
   return false;
 }

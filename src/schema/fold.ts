@@ -119,6 +119,10 @@ export function fieldSchema(view: Folded, name: string): Schema | undefined {
   return ANY;
 }
 
+/** An XML body's root element is named by its hint, else by the component that it refers to. */
+export const xmlRootName = (schema: Schema, resolve: Resolve): string | undefined =>
+  fold(schema, resolve).xml?.name ?? schema.$ref?.match(/#.*\/([^/]+)$/)?.[1];
+
 /** True for a field that takes a file, or several. */
 export function isBinary(schema: Schema | undefined, resolve: Resolve): boolean {
   const view = flatten(schema, resolve);

@@ -4,7 +4,7 @@ import { hasFields, mediaKind } from "../model/http.ts";
 import { textOf } from "../model/json.ts";
 import { kebab } from "../model/words.ts";
 import { coerce } from "./coerce.ts";
-import { type Folded, flatten, isBinary, typesOf } from "./fold.ts";
+import { type Folded, flatten, isBinary, typesOf, xmlRootName } from "./fold.ts";
 
 /** Something that a command line can give: a parameter, or a top-level field of the body. */
 export interface Input {
@@ -55,9 +55,10 @@ export function inputsOf(command: CommandInfo): Input[] {
   return inputs;
 }
 
-/** True for a body that is made of named fields. XML is, where its schema lists them. */
+/** True for a body that is made of named fields. XML is, where its schema names them and their root. */
 export const takesFields = ({ mediaType, schema }: Content, resolve: Resolve): boolean =>
-  hasFields(mediaType) || (mediaKind(mediaType) === "xml" && !!flatten(schema, resolve).properties);
+  hasFields(mediaType) ||
+  (mediaKind(mediaType) === "xml" && !!flatten(schema, resolve).properties && !!xmlRootName(schema, resolve));
 
 function bodyFields({ body, resolve }: CommandInfo): Input[] {
   const fields = new Map<string, Input>();

@@ -1,5 +1,5 @@
 import type { Args, Content } from "../../model/command.ts";
-import { ValidationError } from "../../model/errors.ts";
+import { type ReinsError, ValidationError } from "../../model/errors.ts";
 import { essenceOf, hasFields, JSON_PATCH, mediaKind } from "../../model/http.ts";
 import { isObject, own, withValueAt } from "../../model/json.ts";
 import { kebab } from "../../model/words.ts";
@@ -40,7 +40,7 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
   if (!isGiven) return emptyBody(call, command, content);
 
   let whole: BodyArgs = {};
-  if (file !== undefined) whole = await readBodyFile(call, file, content);
+  if (file !== undefined) whole = await readBodyFile(call, file, content).catch(pointToParts(content));
   else if (json !== undefined)
     whole = { body: parseInput(json, "--json-body"), raw: mediaKind(content.mediaType) === "json" ? json : undefined };
   if (Array.isArray(whole.body)) content = asPatch(call, command, content);
@@ -50,10 +50,10 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
 
   let body = flagged.reduce((root, [path, value]) => withValueAt(root, path, value), whole.body);
   for (const { at, path, what } of fromFiles) {
-    const isFilePart = at.length === 1 && takesFile(command, content, at[0] ?? "");
-    const read = async () =>
-      what === "--from-file" ? readText(call, path, what) : (await readInput(call, path, what)).toString("base64");
-    body = withValueAt(body, at, isFilePart && what === "--from-file" ? path : await read());
+    if (what === "--from-file-base64")
+      body = withValueAt(body, at, (await readInput(call, path, what)).toString("base64"));
+    else
+      body = withValueAt(body, at, await (mayBeFile(command, content, at) ? openUpload : readText)(call, path, what));
   }
   return { body: await withFiles(call, command, content, body), content };
 }
@@ -67,6 +67,13 @@ function fieldPath(command: Command, field: string): string[] {
 
 const takesFile = ({ resolve }: Command, { mediaType, schema }: Content, name: string) =>
   mediaKind(mediaType) === "multipart" && isBinary(fieldSchema(flatten(schema, resolve), name), resolve);
+
+/** A part that the document says nothing about may be a file too. */
+function mayBeFile(command: Command, content: Content, [name = "", ...inner]: string[]): boolean {
+  const field = fieldSchema(flatten(content.schema, command.resolve), name);
+  const isUntyped = mediaKind(content.mediaType) === "multipart" && !typesOf(flatten(field, command.resolve));
+  return !inner.length && (isUntyped || takesFile(command, content, name));
+}
 
 /** The preferred media type, unless a `Content-Type`, a field or a file's extension says that another is meant. */
 async function chooseContent(
@@ -127,6 +134,16 @@ function emptyBody({ line }: Call, command: Command, content: Content): BodyArgs
     `Give it with ${takesFields(content, resolve) ? "--json-body JSON or " : ""}--body-file FILE.`,
   );
 }
+
+/** Whoever gives a multipart body's file as the whole body needs to hear where it belongs. */
+const pointToParts =
+  ({ mediaType }: Content) =>
+  (error: ReinsError) => {
+    if (mediaKind(mediaType) === "multipart")
+      error.hint ??=
+        "Here --body-file takes the fields as JSON. Send a file with its field's flag, or --from-file FIELD=PATH.";
+    throw error;
+  };
 
 async function readBodyFile(call: Call, path: string, { mediaType }: Content): Promise<BodyArgs> {
   const what = "--body-file";
