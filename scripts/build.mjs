@@ -1,4 +1,4 @@
-// Builds dist/: the executable (CommonJS, which starts faster), the SDK (ES modules) and its types.
+// Builds dist/: the program (CommonJS, which starts faster), the ES modules that export the SDK from it, and their types.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
@@ -23,6 +23,14 @@ function catalogFormat() {
   return hash.digest("hex").slice(0, 12);
 }
 
+/** A module of the source, for the steps that `reins build` takes too. */
+async function fromSource(input) {
+  const { output } = await build({ input, platform: "node", write: false });
+  return import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
+}
+const { absentLibraries } = await fromSource("src/tool/ship/absent-libraries.ts");
+const { notices } = await fromSource("src/tool/ship/notices.ts");
+
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -30,8 +38,9 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
+    plugins: [absentLibraries],
     transform: { define: { ...define, ...more }, target: "node20" },
-    preserveEntrySignatures: "allow-extension",
+    preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },
     output: { minify: true, ...output },
   });
@@ -41,18 +50,53 @@ async function bundle(input, output, more = {}) {
 
 const commonjs = { format: "cjs", dir: path.join(out, "bin"), dynamicImportInCjs: false };
 const names = "[name]-[hash].cjs";
+const group = (name, files) => ({ name, test: (id) => files.some((file) => id === path.resolve("src", file)) });
 const chunks = await bundle(
-  { main: "src/tool/main.ts" },
-  { ...commonjs, entryFileNames: names, chunkFileNames: names },
+  {
+    main: "src/tool/main.ts",
+    shipped: "src/tool/ship/shipped.ts",
+    index: "src/index.ts",
+    testing: "src/testing/index.ts",
+  },
+  {
+    ...commonjs,
+    entryFileNames: names,
+    chunkFileNames: names,
+    // Each file costs start-up time, so what every call needs is in one, and what a declared command adds in another.
+    codeSplitting: {
+      groups: [
+        group("core", ["run/run-app.ts", "host/process-host.ts", "tool/registry.ts"]),
+        group("sdk", ["index.ts", "run/ctx.ts", "tool/ship/program.ts"]),
+      ],
+    },
+  },
 );
-const mainChunk = JSON.stringify(`./${chunks.find((chunk) => chunk.isEntry).fileName}`);
-await bundle({ reins: "src/bin/reins.ts" }, { ...commonjs, entryFileNames: "[name].cjs" }, { MAIN_CHUNK: mainChunk });
+const entry = (name) => chunks.find((chunk) => chunk.isEntry && chunk.name === name);
+
+/** The two files that start a program: `reins` itself, and the head of a built app's launchers. */
+for (const [name, chunk] of [
+  ["reins", "main"],
+  ["launch", "shipped"],
+]) {
+  const first = { FIRST_CHUNK: JSON.stringify(`./${entry(chunk).fileName}`) };
+  await bundle({ [name]: `src/bin/${name}.ts` }, { ...commonjs, entryFileNames: "[name].cjs" }, first);
+}
 fs.chmodSync(path.join(out, "bin/reins.cjs"), 0o755);
 
-await bundle(
-  { index: "src/index.ts", testing: "src/testing/index.ts" },
-  { format: "esm", dir: path.join(out, "sdk"), keepNames: false },
-);
+// `reins build` copies the chunks that a built app can reach. The loop also visits those that it adds.
+const reached = new Set([entry("shipped").fileName]);
+for (const name of reached) {
+  const { imports = [], dynamicImports = [] } = chunks.find((chunk) => chunk.fileName === name) ?? {};
+  for (const next of [...imports, ...dynamicImports]) if (next.endsWith(".cjs")) reached.add(next);
+}
+fs.writeFileSync(path.join(out, "bin/shipped.json"), JSON.stringify([...reached]));
+
+// The SDK shares the executable's chunks, so that each library is installed once.
+fs.mkdirSync(path.join(out, "sdk"));
+for (const { name, fileName, exports } of [entry("index"), entry("testing")]) {
+  const code = `import sdk from "../bin/${fileName}";\nexport const { ${exports.join(", ")} } = sdk;\n`;
+  fs.writeFileSync(path.join(out, "sdk", `${name}.js`), code);
+}
 
 if (!process.argv.includes("--no-types")) {
   const tsc = path.join(root, "node_modules/typescript/bin/tsc");
@@ -68,18 +112,7 @@ if (!process.argv.includes("--no-types")) {
   execFileSync(process.execPath, [tsc, ...flags], { stdio: "inherit" });
 }
 
-/** The licences of the libraries that are bundled. */
-function notices() {
-  const packages = new Set(
-    [...bundled].flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []),
-  );
-  return [...packages].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8"));
-    const file = fs.readdirSync(folder).find((one) => /^licen[cs]e/i.test(one));
-    return `${name} ${version} (${license})\n\n${file ? fs.readFileSync(path.join(folder, file), "utf8").trim() : ""}\n`;
-  });
-}
-fs.writeFileSync(path.join(out, "THIRD-PARTY-NOTICES"), notices().join(`\n${"-".repeat(80)}\n\n`));
+fs.writeFileSync(path.join(out, "THIRD-PARTY-NOTICES"), notices(bundled));
 
 fs.chmodSync(out, 0o755);
 const old = `${out}-old`;

@@ -15,18 +15,26 @@ type Wrapper = (
   dirname: string,
 ) => void;
 
-/** `cacheFolders` are tried in order, and each is worked out only if it is reached. */
-export function createLoader(folder: string, nodeRequire: Require, cacheFolders: (() => string)[]): Require {
+export function createLoader(folder: string, nodeRequire: Require): Require {
   const modules = new Map<string, { exports: object }>();
 
-  function compile(name: string, filename: string): Script {
-    const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
+  /** The second is for an install that its user cannot write to, and is worked out only if it is reached. */
+  function* cacheFolders(): Generator<string> {
+    yield join(folder, "cache");
+    const { REINS_HOME } = process.env;
+    const { homedir } = nodeRequire("node:os") as typeof import("node:os");
+    yield REINS_HOME ? join(REINS_HOME, "cache", "code") : join(homedir(), ".cache", "reins", "code");
+  }
+
+  /** A cache holds its script's name, so that is not the whole path: the folder may be moved, or handed on. */
+  function compile(filename: string): Script {
+    const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(join(folder, filename), "utf8")}\n})`;
     const caches: string[] = [];
-    for (const cacheFolder of cacheFolders) {
-      const path = join(cacheFolder(), `${name}.${process.version}-${process.arch}`);
-      const script = existsSync(path) && new Script(source, { filename, cachedData: readFileSync(path) });
-      // A cache that V8 rejects was made under other flags. It is left for the runs that have those.
-      if (script) return script;
+    for (const cacheFolder of cacheFolders()) {
+      const path = join(cacheFolder, `${filename}.${process.version}-${process.arch}`);
+      const cachedData = readCache(path);
+      const script = cachedData && new Script(source, { filename, cachedData });
+      if (script && !script.cachedDataRejected) return script;
       caches.push(path);
     }
     const path = caches.find(canCreate);
@@ -35,12 +43,10 @@ export function createLoader(folder: string, nodeRequire: Require, cacheFolders:
     // V8 compiles a function only when it first runs, and caches only what it has compiled.
     const { setFlagsFromString } = nodeRequire("node:v8") as typeof import("node:v8");
     setFlagsFromString("--no-lazy");
-    const script = new Script(source, { filename });
+    // V8 remembers a script by its name and text, and would hand back the lazy one whose cache it has just rejected.
+    const script = new Script(source, { filename, columnOffset: 1 });
     setFlagsFromString("--lazy");
-    try {
-      writeFileSync(`${path}.${process.pid}`, script.createCachedData(), { flush: true });
-      renameSync(`${path}.${process.pid}`, path);
-    } catch {} // Without a cache the next start is only slower.
+    writeCache(path, script.createCachedData());
     return script;
   }
 
@@ -51,10 +57,28 @@ export function createLoader(folder: string, nodeRequire: Require, cacheFolders:
       module = { exports: {} };
       modules.set(id, module);
       const filename = join(folder, id);
-      (compile(id.slice(2), filename).runInThisContext() as Wrapper)(module.exports, load, module, filename, folder);
+      (compile(id.slice(2)).runInThisContext() as Wrapper)(module.exports, load, module, filename, folder);
     }
     return module.exports;
   };
+}
+
+/** V8 crashes on a cache with a damaged body. So a file holds it twice: comparing is far quicker than a checksum. */
+function readCache(path: string): Buffer | undefined {
+  try {
+    const bytes = existsSync(path) ? readFileSync(path) : undefined;
+    const half = bytes?.subarray(0, bytes.length / 2);
+    return half?.length && bytes?.subarray(half.length).equals(half) ? half : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function writeCache(path: string, data: Buffer): void {
+  try {
+    writeFileSync(`${path}.${process.pid}`, Buffer.concat([data, data]));
+    renameSync(`${path}.${process.pid}`, path);
+  } catch {} // Without a cache the next start is only slower.
 }
 
 function canCreate(path: string): boolean {

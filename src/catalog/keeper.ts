@@ -73,7 +73,9 @@ export function createKeeper(source: CatalogSource): Keeper {
     },
     async current() {
       if (!catalog) return check(undefined);
-      const due = remote && !isWithin(path ? checkedAt : statOf(marker("checked"))?.mtimeMs, HOUR);
+      // A prebuilt catalog cannot be touched, so a marker stands for its last check.
+      const due =
+        remote && !isWithin(checkedAt, HOUR) && (!!path || !isWithin(statOf(marker("checked"))?.mtimeMs, HOUR));
       if (!due && matchesFiles(catalog)) return catalog;
       if (!remote || !markedLately("failed")) return check(catalog);
       stale ??= "The last check of the document failed.";
@@ -98,7 +100,7 @@ function findStored(source: CatalogSource): { catalog?: Catalog; path?: string }
     const path = catalogPath(source, account);
     const file = openFile(path);
     const catalog = file && openCatalog(file);
-    if (catalog) return { catalog, path };
+    if (catalog && (!source.prebuilt || catalog.meta.recipe === recipeOf(source))) return { catalog, path };
     file?.close();
   }
   const file = source.prebuilt?.();

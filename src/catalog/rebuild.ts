@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { basename } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { fileFault, readBytes, statOf, writeAtomically } from "../host/files.ts";
 import { collect } from "../http/reply.ts";
@@ -10,11 +11,13 @@ import { type Compiled, compile } from "../openapi/compile.ts";
 import { MAX_DOCUMENT_BYTES, tooLarge, unusable } from "../openapi/parse.ts";
 import { type Catalog, type CatalogMeta, openCatalog, type Stamp } from "./catalog.ts";
 import { memoryFile } from "./pack.ts";
-import { type CatalogSource, catalogPath, markOf, nameMap, type Pins, pins, recipeOf } from "./source.ts";
+import { type CatalogSource, catalogPath, markOf, nameMap, nameMapAt, type Pins, pins, recipeOf } from "./source.ts";
 import { writeCatalog } from "./write.ts";
 
 export interface Rebuilt {
   catalog: Catalog;
+  /** The name of every operation, past and present. Absent if the document had not changed. */
+  names?: Record<string, string>;
   /** Stores the catalog, its names and its pins. Nothing is stored before this. */
   save(): Promise<void>;
 }
@@ -26,21 +29,28 @@ export interface RebuildOptions {
   repin?: boolean;
   /** Give up soon on a slow server, because there is an old catalog to fall back on. */
   hurried?: boolean;
+  /** The catalog is for other machines, so it may hold no path of this one. */
+  portable?: boolean;
 }
 
 /** Reads a document and compiles it. */
-export async function rebuild(from: CatalogSource, { unless, repin, hurried }: RebuildOptions = {}): Promise<Rebuilt> {
+export async function rebuild(from: CatalogSource, options: RebuildOptions = {}): Promise<Rebuilt> {
+  const { unless, repin, hurried, portable } = options;
   const { source, overlay, folders } = from;
-  if (!source) throw new ConfigError({ subtype: "no_document", message: "This app has no document to read." });
+  if (!source) {
+    const message = "This app's commands were fixed when it was built, so there is no document to read.";
+    throw new ConfigError({ subtype: "no_document", message, hint: "Install a newer version of it." });
+  }
+  const label = (where: string) => (portable ? basename(where.replace(/\?.*/, "")) : where);
   const stamps: Stamp[] = [];
   const download = (url: string, headers = {}) => from.download(url, headers, !hurried);
   const read = async (where: string) =>
-    isAbsoluteUrl(where) ? bodyOf(await download(where), where) : readLocal(where, stamps);
+    isAbsoluteUrl(where) ? bodyOf(await download(where), where) : readLocal(where, label(where), stamps);
 
   const reply = isAbsoluteUrl(source) ? await download(source, conditions(unless?.meta)) : undefined;
   const unchanged = unless && { catalog: unless, save: async () => {} };
   if (unchanged && reply?.status === 304) return unchanged;
-  const bytes = reply ? await bodyOf(reply, source) : readLocal(source, stamps);
+  const bytes = reply ? await bodyOf(reply, source) : readLocal(source, source, stamps);
   const digest = reply && createHash("sha1").update(bytes).digest("hex");
   if (unchanged && digest && digest === unless.meta.digest) return unchanged;
 
@@ -50,13 +60,13 @@ export async function rebuild(from: CatalogSource, { unless, repin, hurried }: R
     {
       location: reply ? new URL(reply.url) : pathToFileURL(source),
       fetch: (url) => read(url.protocol === "file:" ? fileURLToPath(url) : url.href),
-      overlay: overlay ? { bytes: await read(overlay), name: overlay } : undefined,
+      overlay: overlay ? { bytes: await read(overlay), name: label(overlay) } : undefined,
       context: from.context,
       reserved: from.reserved,
-      previous: mergeNames(previous, from.names?.()),
+      previous: mergeNames(previous, await keptNames(from, stamps)),
     },
   );
-  const pinned = from.pinned && !repin ? await pins(folders.state).read() : undefined;
+  const pinned = from.pinned && !repin ? (shippedPins(from) ?? (await pins(folders.state).read())) : undefined;
   const { api, baseUrl } = withPins(compiled, pinned);
   const { etag, "last-modified": lastModified } = reply?.headers ?? {};
   const meta = {
@@ -64,25 +74,40 @@ export async function rebuild(from: CatalogSource, { unless, repin, hurried }: R
     api,
     baseUrl,
     commands: compiled.commands.length,
-    stamps,
+    stamps: portable ? [] : stamps,
     etag,
     lastModified,
     digest,
   };
+  const { names } = compiled;
   const packed = writeCatalog(compiled, meta);
   const catalog = openCatalog(memoryFile(packed));
   if (!catalog) throw new InternalError({ message: "The new catalog cannot be read." });
 
   return {
     catalog,
+    names,
     async save() {
-      const { names } = compiled;
       if (JSON.stringify(names) !== JSON.stringify(previous)) await nameMap(folders.state).write({ names });
       if (from.pinned && !pinned) await pins(folders.state).write({ baseUrl, schemes: oauthSchemes(api) });
       // A catalog is a cache: where it cannot be kept, the next run makes it again.
       await writeAtomically(catalogPath(from, from.account), packed, { mode: 0o600, fsync: false }).catch(() => {});
     },
   };
+}
+
+async function keptNames({ names }: CatalogSource, stamps: Stamp[]): Promise<Record<string, string> | undefined> {
+  if (!names) return undefined;
+  stamps.push([names, markOf(names)]);
+  return (await nameMapAt(names).read())?.names;
+}
+
+/** A built app's URLs are those that its author saw, and not those of a user's first download. */
+function shippedPins({ prebuilt }: CatalogSource): Pins | undefined {
+  const file = prebuilt?.();
+  const meta = file && openCatalog(file)?.meta;
+  file?.close();
+  return meta && { baseUrl: meta.baseUrl, schemes: oauthSchemes(meta.api) };
 }
 
 function mergeNames(stored: Record<string, string> = {}, shipped?: Record<string, string>): Record<string, string> {
@@ -104,16 +129,16 @@ async function bodyOf(reply: Reply, name: string): Promise<Buffer> {
   return collect(reply, MAX_DOCUMENT_BYTES, () => tooLarge(name));
 }
 
-function readLocal(path: string, stamps: Stamp[]): Buffer {
+function readLocal(path: string, name: string, stamps: Stamp[]): Buffer {
   try {
     // Marked before it is read, so that a change in between is seen on the next run.
     stamps.push([path, markOf(path)]);
     const stats = statOf(path);
-    if (stats && !stats.isFile()) throw unusable(path, "is not a regular file");
-    if (stats && stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(path);
+    if (stats && !stats.isFile()) throw unusable(name, "is not a regular file");
+    if (stats && stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(name);
     return readBytes(path);
   } catch (error) {
-    throw isReinsError(error) ? error : unusable(path, `cannot be read: ${fileFault(error)}`);
+    throw isReinsError(error) ? error : unusable(name, `cannot be read: ${fileFault(error)}`);
   }
 }
 

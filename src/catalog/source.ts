@@ -16,8 +16,10 @@ export interface DocumentSettings {
   pinned?: boolean;
   /** A catalog that ships with the app, used until a newer one is made. */
   prebuilt?(): OpenFile | undefined;
-  /** A name map that ships with the app. Its names win over those stored here. */
-  names?(): Record<string, string> | undefined;
+  /** Tells one build of the app from another, so that no catalog outlives the build that made it. */
+  edition?: number;
+  /** The path of a name map that is kept with the app's code, if it exists. Its names win over those stored here. */
+  names?: string;
 }
 
 export interface CatalogSource extends DocumentSettings {
@@ -36,8 +38,8 @@ export interface Pins {
   schemes: Api["schemes"];
 }
 
-export const recipeOf = ({ source, overlay, context, reserved }: CatalogSource): string =>
-  `${BUILD} ${hashOf(JSON.stringify([source, overlay, context, reserved]))}`;
+export const recipeOf = ({ source, overlay, context, reserved, edition }: CatalogSource): string =>
+  `${BUILD} ${hashOf(JSON.stringify([source, overlay, context, reserved, edition]))}`;
 
 /** Two hashes, so that no two accounts are likely ever to share a file. */
 export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>
@@ -52,8 +54,14 @@ export function markOf(path: string): string {
   return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
 }
 
-export const nameMap = (state: string): Stored<{ names: Record<string, string> }> =>
-  stored(join(state, "names.json"), 1, ({ names }) => isObject(names));
+export type NameMap = Stored<{ names: Record<string, string> }>;
+
+export const nameMapAt = (path: string): NameMap => stored(path, 1, ({ names }) => isObject(names));
+
+export const nameMap = (state: string): NameMap => nameMapAt(join(state, "names.json"));
+
+/** What an app's name map is called in its project. */
+export const namesFile = (app: string): string => `${app}.names.json`;
 
 export const pins = (state: string): Stored<Pins> =>
   stored(join(state, "pins.json"), 1, ({ schemes }) => isObject(schemes));

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { checkBaseUrl } from "../auth/endpoint.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
-import { ancestors } from "../host/dirs.ts";
-import { statOf } from "../host/files.ts";
+import { namesFile } from "../catalog/source.ts";
+import { cliFolders, packageRoot } from "../host/dirs.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { isObject } from "../model/json.ts";
 import { kebab, variableName } from "../model/words.ts";
@@ -35,7 +35,7 @@ export function assemble(options: Options, entry: string): App {
   const locate = (path: string) => {
     if (isRemote(path)) return path;
     if (/^~([/\\]|$)/.test(path)) return join(homedir(), path.slice(1));
-    root ??= ancestors(dirname(entry)).find((folder) => statOf(join(folder, "package.json"))) ?? dirname(entry);
+    root ??= packageRoot(entry);
     return resolve(root, path);
   };
   const plugins = (options.plugins ?? []).toSorted(
@@ -57,7 +57,12 @@ export function assemble(options: Options, entry: string): App {
     document:
       source === undefined
         ? undefined
-        : { source, overlay: openapi?.overlay && locate(openapi.overlay), pinned: isRemote(source) },
+        : {
+            source,
+            overlay: openapi?.overlay && locate(openapi.overlay),
+            pinned: isRemote(source),
+            names: locate(namesFile(name)),
+          },
     objectQuery: openapi?.objectQuery,
     commands: commandsOf(options, plugins),
     builtins: API_BUILTINS,
@@ -69,18 +74,12 @@ export function assemble(options: Options, entry: string): App {
     readOnly: options.readOnly ?? false,
     skillsDir: options.skillsDir && locate(options.skillsDir),
     skillsTargets: options.skillsTargets?.map((target) => ({ ...target, dir: locate(target.dir) })),
-    folders: ({ dirs }) =>
-      dir
-        ? { state: locate(dir), cache: join(locate(dir), "cache") }
-        : { state: join(dirs.config, "clis", name), cache: join(dirs.cache, "clis", name) },
+    folders: ({ dirs }) => (dir ? { state: locate(dir), cache: join(locate(dir), "cache") } : cliFolders(dirs, name)),
   };
 }
 
 const isDefinition = (value: CommandDefinition | Namespaces): value is CommandDefinition =>
   typeof value.run === "function" || typeof value.description === "string";
-
-/** Reins' own commands are already in the model's form. */
-const isReadyMade = (value: object): value is Command => "parameters" in value && "dryRun" in value;
 
 function commandsOf(options: Options, plugins: Plugin[]): Map<string, Command> {
   const commands = new Map<string, Command>();
@@ -100,8 +99,7 @@ function commandsOf(options: Options, plugins: Plugin[]): Map<string, Command> {
         throw badDefinition(`"${name}" is declared twice, by ${other.owner} and by ${owner}. Rename one of them.`);
       }
       owners.set(name, { owner, isCommand });
-      if (isReadyMade(value)) commands.set(name, { ...value, name });
-      else if (isDefinition(value)) commands.set(name, declaredCommand(name, value, options.context ?? [], plugin));
+      if (isDefinition(value)) commands.set(name, declaredCommand(name, value, options.context ?? [], plugin));
       else add(value, `${name} `, plugin);
     }
   }

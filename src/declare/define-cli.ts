@@ -9,7 +9,11 @@ import type { Cli, CliAppOptions, CliOptions } from "./options.ts";
 const APP = Symbol.for("reins.app");
 
 /** The app behind a CLI, or `undefined` for any other value. */
-export const appOf = (cli: unknown): App | undefined => (cli as { [APP]?: App } | undefined)?.[APP];
+export function appOf(cli: Cli): App;
+export function appOf(cli: unknown): App | undefined;
+export function appOf(cli: unknown): App | undefined {
+  return (cli as { [APP]?: App } | undefined)?.[APP];
+}
 
 /** What a CLI's `run` does. */
 export type Runner = (app: App, argv: readonly string[]) => Promise<void>;

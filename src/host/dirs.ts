@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { statOf } from "./files.ts";
 import type { Host } from "./host.ts";
 
 export const dirsUnder = (root: string): Host["dirs"] => ({
@@ -16,5 +17,15 @@ export function reinsDirs(): Host["dirs"] {
   return { config, cache, state: process.platform === "linux" ? log : data };
 }
 
+/** The folders of a CLI that runs by itself, and not as `reins NAME`. */
+export const cliFolders = (dirs: Host["dirs"], name: string): { state: string; cache: string } => ({
+  state: join(dirs.config, "clis", name),
+  cache: join(dirs.cache, "clis", name),
+});
+
 /** A folder and each of its parents, the nearest first. */
 export const ancestors = (dir: string): string[] => (dirname(dir) === dir ? [dir] : [dir, ...ancestors(dirname(dir))]);
+
+/** The folder of the package that a file belongs to, or the file's own if there is none. */
+export const packageRoot = (file: string): string =>
+  ancestors(dirname(file)).find((folder) => statOf(join(folder, "package.json"))) ?? dirname(file);

@@ -4,6 +4,7 @@ import {
   constants,
   createReadStream,
   fstatSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   openSync,
@@ -29,6 +30,10 @@ export function statOf(path: string): Stats | undefined {
     throw error;
   }
 }
+
+/** True even for a link that leads nowhere. */
+export const isPresent = (path: string): boolean =>
+  !!(statOf(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false }));
 
 /** Throws unless `path` is a file or a pipe that may be read. */
 export function checkReadable(path: string): void {

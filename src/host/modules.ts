@@ -1,12 +1,11 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { compileFunction } from "node:vm";
-import { ancestors } from "./dirs.ts";
+import { packageRoot } from "./dirs.ts";
 import { statOf } from "./files.ts";
 
 /** The folder that Reins is installed in. */
-export const reinsRoot = (): string =>
-  ancestors(import.meta.dirname).find((folder) => statOf(join(folder, "package.json"))) ?? import.meta.dirname;
+export const reinsRoot = (): string => packageRoot(import.meta.filename);
 
 /** A package as `file` would find it, or `undefined` if it is not installed there. */
 export function installedFor<Exports>(file: string, name: string): Exports | undefined {

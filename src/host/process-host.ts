@@ -27,6 +27,8 @@ export function processHost(): Host {
   };
 }
 
+export const processArguments = (): string[] => process.argv.slice(2);
+
 /** Runs a program as this process: Ctrl-C ends it with 130, and its result becomes the exit code. */
 export async function runAsProcess(program: (host: Host) => Promise<number>): Promise<void> {
   const interrupt = () => process.exit(INTERRUPTED);

@@ -88,7 +88,7 @@ function checkName({ session: { app } }: Call, name: string): void {
     });
 }
 
-function checkedUrl(url: string, what: string): string {
+export function checkedUrl(url: string, what: string): string {
   try {
     return checkBaseUrl(url, what);
   } catch (error) {

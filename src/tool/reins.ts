@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { DISCOVERY_BUILTINS } from "../builtins/index.ts";
 import { appOf, defineCli } from "../declare/define-cli.ts";
-import type { Commands, Namespaces } from "../declare/define-plugin.ts";
 import type { Host } from "../host/host.ts";
+import { reinsRoot } from "../host/modules.ts";
 import { moduleOf } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { didYouMean } from "../model/nearest.ts";
@@ -9,30 +10,25 @@ import { VERSION } from "../model/version.ts";
 import type { App } from "../run/app.ts";
 import { add } from "./add.ts";
 import { appNames, list, remove } from "./apps.ts";
-import { commands as build } from "./build.ts";
+import { build } from "./build.ts";
 import { commands as gateway } from "./gateway.ts";
-import { commands as init } from "./init.ts";
-import { commands as link } from "./link.ts";
+import { init } from "./init.ts";
+import { link } from "./link.ts";
 
 const cli = defineCli({
   name: "reins",
   description: "turns any HTTP API into a CLI. Add a document, then run `reins NAME …`",
   version: VERSION,
   envelope: false,
-  skillsDir: "skills",
-  namespaces: {
-    gateway: Object.fromEntries(gateway.map((command) => [command.name.replace("gateway ", ""), command])),
-  } as unknown as Namespaces,
-  commands: Object.fromEntries(
-    [add, list, remove, ...link, ...init, ...build].map((command) => [command.name, command]),
-  ) as unknown as Commands,
 });
 
-// The package's skills are there to be read. `reins skills gen` must not write into an install.
-const { skillsDir: shippedSkills, ...app } = appOf(cli) as App;
-
 /** `reins` itself. It has no API, so it has none of the built-ins that are about one. */
-const reins: App = { ...app, callsApi: false, builtins: DISCOVERY_BUILTINS, shippedSkills, appNames };
+const reins: App = {
+  ...appOf(cli),
+  ...{ callsApi: false, builtins: DISCOVERY_BUILTINS, appNames, shippedSkills: join(reinsRoot(), "skills") },
+  // These have plain JSON Schema for their inputs, where `defineCommand` would need Zod.
+  commands: new Map([add, list, remove, link, init, build, ...gateway].map((command) => [command.name, command])),
+};
 
 /**
  * `reins` for a command line whose first word is no registered app. If that word is no command either, it becomes one

@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { Plugin } from "rolldown";
 import { installedFor, reinsRoot } from "../../host/modules.ts";
 import { ConfigError, messageOf } from "../../model/errors.ts";
+import { absentLibraries } from "./absent-libraries.ts";
 
 export interface Bundle {
   /** CommonJS that exports a `Program`. */
@@ -25,7 +26,7 @@ export async function bundleEntry(entry: string): Promise<Bundle> {
     input: START,
     cwd: dirname(entry),
     platform: "node",
-    plugins: [withoutImports(entry)],
+    plugins: [withoutImports(entry), absentLibraries],
     transform: {
       target: "node20",
       define: { "import.meta": "$meta", __filename: "$meta.filename", __dirname: "$meta.dirname" },

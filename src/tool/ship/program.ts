@@ -17,3 +17,15 @@ export async function startProgram(program: Program, file: string, run: Runner):
   );
   return appOf(await exports.default);
 }
+
+/** Runs an entry's app exactly once: as the entry itself does, or else when its top level has ended. */
+export async function runProgram(program: Program, file: string, argv: string[], run: Runner): Promise<void> {
+  const runByEntry = new Set<App>();
+  const runHere = new Map<App, Promise<void>>();
+  const exported = await startProgram(program, file, (app, line) => {
+    runByEntry.add(app);
+    return runHere.get(app) ?? run(app, line);
+  });
+  if (!exported || runByEntry.has(exported)) return;
+  await runHere.set(exported, run(exported, argv)).get(exported);
+}

@@ -1,0 +1,106 @@
+import { basename, dirname, join } from "node:path";
+import { packageRoot } from "../../host/dirs.ts";
+import { remove, statOf } from "../../host/files.ts";
+import type { Host } from "../../host/host.ts";
+import { applyChanges, type Tree } from "../../host/tree.ts";
+import { digestOf } from "../../manual/markers.ts";
+import { ValidationError } from "../../model/errors.ts";
+import type { JsonObject } from "../../model/json.ts";
+import { shellLine } from "../../model/words.ts";
+import type { App } from "../../run/app.ts";
+import { type Call, commandLine, confirm } from "../../run/call.ts";
+import { localPath } from "../../run/input/files.ts";
+import { requireRegistration } from "../apps.ts";
+import { isEntry, readEntry } from "../entry.ts";
+import { registeredApp } from "../registry.ts";
+import { compileApp, documentFiles, holdsCredential, namesText, shippedDocument, skillsOf } from "./contents.ts";
+import { compileExecutable, executablePath, findBun } from "./executable.ts";
+import { checkEmpty, type File, packageIn, treeOf } from "./files.ts";
+import { isBuiltPackage, packageFiles, runtimeFiles } from "./package.ts";
+import { type Manifest, SHIPPED } from "./shipped.ts";
+
+/** An app to build, whether it was registered or declared. */
+interface Subject {
+  app: App;
+  code: Pick<Manifest, "registration" | "program">;
+  files: File[];
+  /** The package.json of its project. */
+  project: JsonObject;
+  /** The files that were bundled. */
+  sources: string[];
+}
+
+export async function buildApp(
+  call: Call,
+  { app: target, binary }: { app: string; binary?: boolean },
+): Promise<object> {
+  const { host } = call.session;
+  const given = call.line.flags.out;
+  if (!given || given === "-") {
+    const hint = commandLine(call, ["build", target, "--out", "PATH", ...(binary ? ["--binary"] : [])]);
+    throw new ValidationError({ subtype: "missing_flag", message: "--out must say where to put the build.", hint });
+  }
+  const out = binary ? executablePath(localPath(call, given, "--out")) : localPath(call, given, "--out");
+  const bun = binary ? findBun(host) : undefined;
+  if (bun ? statOf(out) : isBuiltPackage(out)) await confirm(call, `replace ${out}`);
+  else if (!bun) checkEmpty(out);
+
+  const subject = isEntry(target) ? await declared(target, host) : await registered(target, host, out);
+  const { app } = subject;
+  const compiled = app.document && (await compileApp(app, host, true));
+  const manifest: Manifest = {
+    ...{ name: app.name, builtAt: Date.now(), ...subject.code },
+    document: app.document && shippedDocument(app.document),
+  };
+  const tree: Tree = new Map([
+    ...treeOf([...runtimeFiles(), ...subject.files, ...(compiled ? documentFiles(app, compiled) : [])]),
+    ...(await skillsOf(app, host, compiled?.catalog)),
+  ]);
+
+  if (bun) await compileExecutable(bun, manifest, tree, out);
+  else
+    await writePackage(out, new Map([...tree, ...treeOf(packageFiles(subject, manifest, compiled?.catalog.meta.api))]));
+  const names = subject.code.program && app.document?.names;
+  if (names && compiled) await applyChanges(dirname(names), treeOf([[basename(names), namesText(compiled.names)]]));
+  return {
+    name: app.name,
+    path: out,
+    commands: (compiled?.catalog.meta.commands ?? 0) + app.commands.size,
+    document: manifest.document && (manifest.document.source ? "kept fresh" : "fixed"),
+    names: names || undefined,
+    next: bun ? `${shellLine([out])} --help` : `npm install --global --install-links ${shellLine([out])}`,
+  };
+}
+
+async function declared(entry: string, host: Host): Promise<Subject> {
+  const { app, file, bundle } = await readEntry(entry, host);
+  const chunk = `app-${digestOf(bundle.code)}.cjs`;
+  return {
+    app,
+    code: { program: `./${chunk}` },
+    files: [[`lib/${chunk}`, bundle.code]],
+    project: packageIn(packageRoot(file)),
+    sources: bundle.sources,
+  };
+}
+
+async function registered(name: string, host: Host, out: string): Promise<Subject> {
+  const { source, overlay, ...settings } = await requireRegistration(host, name);
+  if ([settings.baseUrl, settings.tokenUrl, settings.gateway].some(holdsCredential)) {
+    const message = `One of the URLs of ${name} has a credential in its query, which a build would hand to everyone.`;
+    throw new ValidationError({ subtype: "holds_credential", message, hint: `Add ${name} again without it.` });
+  }
+  const app = registeredApp(name, { source, overlay, ...settings }, { bin: name });
+  return {
+    // The names of an earlier build are those that its users know.
+    app: { ...app, document: { ...app.document, names: join(out, SHIPPED.names) } },
+    code: { registration: { ...settings, source: "" } },
+    ...{ files: [], project: {}, sources: [] },
+  };
+}
+
+/** Of an earlier build, the code and the skills are removed. What someone has put beside them stays. */
+async function writePackage(out: string, tree: Tree): Promise<void> {
+  for (const folder of ["bin", "lib", SHIPPED.skills]) remove(join(out, folder));
+  await applyChanges(out, tree);
+}

@@ -1,0 +1,85 @@
+import { dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { isPresent, readIfPresent } from "../../host/files.ts";
+import type { Host } from "../../host/host.ts";
+import { reinsRoot } from "../../host/modules.ts";
+import { isWindows, isWritable, programsNamed, searchPath } from "../../host/programs.ts";
+import { applyChanges } from "../../host/tree.ts";
+import { ValidationError } from "../../model/errors.ts";
+import { requireRegistration } from "../apps.ts";
+import type { Launch } from "../registry.ts";
+import { treeOf } from "./files.ts";
+
+/** A shell runs these itself, so a launcher of such a name would never be reached. */
+const SHELL_WORDS =
+  /^(alias|bg|case|cd|do|done|eval|exec|exit|export|fg|for|history|if|jobs|read|set|source|time|type|wait)$/;
+
+/** Every launcher holds this, which is how a later `link` knows its own. */
+const signature = (app: string) => `Reins launcher v1 for the app "${app}".`;
+
+export async function linkApp(
+  host: Host,
+  { name, dir, as }: { name: string; dir?: string; as?: string },
+): Promise<object> {
+  await requireRegistration(host, name);
+  const folder = dir === undefined ? defaultFolder(host) : resolve(host.cwd, dir);
+  const bins = [as ?? name, `${as ?? name}-ro`];
+  const reins = join(reinsRoot(), "dist/bin/reins.cjs");
+  const files = treeOf(bins.flatMap((bin, index) => launcher(reins, name, { bin, readOnly: index > 0 })));
+  const paths = [...files.keys()].map((file) => join(folder, file));
+
+  const taken = (message: string) =>
+    new ValidationError({ subtype: "name_taken", message, hint: `reins link ${name} --as ${bins[0]}-api` });
+  const isForeign = (path: string) =>
+    isPresent(path) && !readIfPresent(path)?.subarray(0, 200).includes(signature(name));
+  const overwritten = paths.find(isForeign);
+  if (overwritten) throw taken(`${overwritten} exists, and is not a launcher of ${name}.`);
+  for (const bin of bins) {
+    const shadowed = programsNamed(bin, host, [folder, ...searchPath(host)]).find(isForeign);
+    if (shadowed) throw taken(`"${bin}" would shadow ${shadowed}, or be hidden by it.`);
+    if (SHELL_WORDS.test(bin)) throw taken(`"${bin}" is a command of the shell itself.`);
+  }
+
+  await applyChanges(folder, files);
+  const isOnPath = searchPath(host).includes(folder);
+  return { name, launchers: paths, on_path: isOnPath, next: isOnPath ? `${bins[0]} --help` : `Add ${folder} to PATH.` };
+}
+
+function defaultFolder(host: Host): string {
+  const own = join(host.home, ".local", "bin");
+  if (searchPath(host).includes(own)) return own;
+  // A project's node_modules/.bin is on PATH only while npm runs a script.
+  const reins = programsNamed("reins", host).find((path) => !path.includes("node_modules"));
+  return reins && isWritable(dirname(reins)) ? dirname(reins) : own;
+}
+
+/** One launcher's files. The app's name goes first, so no argument can choose another app. */
+export function launcher(
+  reins: string,
+  app: string,
+  launch: Required<Launch>,
+  windows = isWindows,
+): [string, string][] {
+  const script = `#!/usr/bin/env node
+// ${signature(app)}
+const start = ({ run }) => run([${JSON.stringify(app)}, ...process.argv.slice(2)], ${JSON.stringify(launch)});
+// Below a package.json that says so, this file is an ES module.
+if (typeof require === "function") start(require(${JSON.stringify(reins)}));
+else import(${JSON.stringify(pathToFileURL(reins).href)}).then((module) => start(module.default));
+`;
+  const { bin } = launch;
+  if (!windows) return [[bin, script]];
+  // Git Bash runs the script itself. PowerShell has a file of its own, since cmd.exe would read the arguments again.
+  const cmd = [`@rem ${signature(app)}`, `@node "%~dp0${bin}" %*`];
+  const powershell = [
+    `# ${signature(app)}`,
+    `if ($MyInvocation.ExpectingInput) { $input | & node "$PSScriptRoot/${bin}" $args }`,
+    `else { & node "$PSScriptRoot/${bin}" $args }`,
+    "exit $LASTEXITCODE",
+  ];
+  return [
+    [bin, script],
+    [`${bin}.cmd`, `${cmd.join("\r\n")}\r\n`],
+    [`${bin}.ps1`, `${powershell.join("\r\n")}\r\n`],
+  ];
+}

@@ -1,0 +1,79 @@
+/** What starts a built app. The rest of this folder runs only on the machine that builds one. */
+import { join } from "node:path";
+import type { DocumentSettings } from "../../catalog/source.ts";
+import { openBunFile } from "../../host/bun-file.ts";
+import { cliFolders } from "../../host/dirs.ts";
+import { openFile } from "../../host/files.ts";
+import { processArguments, runAsProcess } from "../../host/process-host.ts";
+import type { App } from "../../run/app.ts";
+import { runApp } from "../../run/run-app.ts";
+import { type Registration, registeredApp } from "../registry.ts";
+import type { Program } from "./program.ts";
+
+/** The files that a built app reads, from its root. */
+export const SHIPPED = {
+  catalog: "lib/catalog.bin",
+  names: "lib/names.json",
+  overlay: "lib/overlay",
+  skills: "skills",
+};
+
+/** What a build knew about its app. It is written into the app's launchers. */
+export interface Manifest {
+  name: string;
+  builtAt: number;
+  /** The chunk that holds an app that was declared. */
+  program?: string;
+  /** For an app that was registered. */
+  registration?: Registration;
+  /** Only a document or an overlay that is remote has its place here. */
+  document?: { source?: string; overlay?: string; shipsOverlay?: boolean };
+}
+
+export interface Start {
+  root: string;
+  readOnly: boolean;
+  /** The executable's path, if the app's files are inside one. */
+  executable?: string;
+  program?: Program;
+}
+
+export async function runShipped(manifest: Manifest, start: Start): Promise<void> {
+  const { name, registration } = manifest;
+  const run = (app: App, argv: readonly string[]) =>
+    runAsProcess((host) => runApp(asShipped(app, manifest, start), argv, host));
+  if (registration) {
+    const app = registeredApp(name, registration, { bin: name });
+    return run({ ...app, folders: ({ dirs }) => cliFolders(dirs, name) }, processArguments());
+  }
+  if (!start.program) return;
+  const { runProgram } = await import("./program.ts");
+  return runProgram(start.program, start.executable ?? join(start.root, "lib", "app.cjs"), processArguments(), run);
+}
+
+function asShipped(app: App, manifest: Manifest, start: Start): App {
+  const mode = start.readOnly && { readOnly: true, bin: `${app.bin}-ro` };
+  const files = app.name === manifest.name && {
+    document: documentOf(manifest, start),
+    // Its skills are there to be read. `skills gen` must not write into an install.
+    skillsDir: undefined,
+    shippedSkills: join(start.root, SHIPPED.skills),
+  };
+  return { ...app, ...mode, ...files };
+}
+
+function documentOf({ document, builtAt }: Manifest, { root, executable }: Start): DocumentSettings | undefined {
+  if (!document) return undefined;
+  return {
+    source: document.source,
+    overlay: document.shipsOverlay ? join(root, SHIPPED.overlay) : document.overlay,
+    names: join(root, SHIPPED.names),
+    pinned: true,
+    edition: builtAt,
+    prebuilt() {
+      const file = (executable ? openBunFile : openFile)(join(root, SHIPPED.catalog));
+      // A file's own time is that of the install.
+      return file && { ...file, modified: builtAt };
+    },
+  };
+}
