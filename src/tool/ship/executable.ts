@@ -12,6 +12,8 @@ import type { Manifest } from "./shipped.ts";
 
 const FLAGS = [
   ...["--compile", "--bytecode", "--format=esm", "--minify", "--asset-naming=[dir]/[name].[ext]"],
+  // Bun would write in the paths that the files have on this machine.
+  ...["--define=__filename=import.meta.path", "--define=__dirname=import.meta.dir"],
   // Without these, the executable would take settings from the working folder, and run code that they name.
   ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
 ];
