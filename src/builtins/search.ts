@@ -13,9 +13,11 @@ const search = builtin({
   async run({ session }, { words, limit }) {
     const hits = await searchCommands(session, words.join(" "), limit);
     return {
-      data: hits.map(({ command, score }) => {
+      data: hits.map(({ command, score }, place) => {
         const { command: name, ...route } = briefOf(summaryOf(command));
-        return { command: name, summary: command.summary, ...route, usage: usageOf(session.app.bin, command), score };
+        // The best hit's optional flags often save a `describe`. The others' are not worth their bytes.
+        const usage = usageOf(session.app.bin, command, place === 0);
+        return { command: name, summary: command.summary, ...route, usage, score };
       }),
     };
   },

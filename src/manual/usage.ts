@@ -46,8 +46,8 @@ function placeholder({ schema, file }: Input, resolve: Resolve): string {
 
 const MAX_FLAGS = 12;
 
-/** The shortest command line that works: the words, and what is required. */
-export function usageOf(bin: string, command: CommandInfo): string {
+/** The shortest command line that works: the words, and what is required. `withOptions` names the other flags too. */
+export function usageOf(bin: string, command: CommandInfo, withOptions = false): string {
   const { body, resolve } = command;
   const inputs = inputsOf(command).filter(({ parameter }) => !parameter?.context);
   const positional = inputs
@@ -62,7 +62,6 @@ export function usageOf(bin: string, command: CommandInfo): string {
 
   const fields = inputs.filter(({ parameter }) => !parameter);
   const needed = inputs.filter((input) => input.flag && input.required && standIn(input, resolve) === undefined);
-  const hasFieldFlag = needed.some((input) => fields.includes(input));
   const upload = needed.some(({ file }) => file) ? [] : fields.filter(({ file }) => file).slice(0, 1);
   const flags = [...needed, ...upload].map((input) => `--${input.flag}${placeholder(input, resolve)}`);
   if (flags.length > MAX_FLAGS) flags.splice(MAX_FLAGS, Infinity, "…");
@@ -70,11 +69,11 @@ export function usageOf(bin: string, command: CommandInfo): string {
   if (body?.document) flags.push("--input <json>");
   else if (body && !takesFields(body.content[0], resolve)) flags.push("--body-file <file>");
   else if (body && !fields.length) flags.push(body.required ? "--json-body <json>" : "[--json-body <json>]");
-  else if (body && !hasFieldFlag && !upload.length) {
-    // Where nothing is required, the fields' names are what saves a `describe`.
-    const names = fields.map(({ flag }) => `--${flag}`);
-    flags.push(`[${names.slice(0, 4).join("|")}${names.length > 4 ? "|…" : ""} <value>]`);
-  }
+
+  const others = inputs.filter((input) => input.flag && !needed.includes(input) && !upload.includes(input));
+  const names = others.map(({ flag }) => `--${flag}`);
+  if (withOptions && names.length)
+    flags.push(`[${[...names.slice(0, MAX_FLAGS), ...(names[MAX_FLAGS] ? ["…"] : [])].join(" ")}]`);
   return [bin, command.name, ...positional, ...id, ...flags, ...(command.confirm ? ["--yes"] : [])].join(" ");
 }
 
