@@ -35,17 +35,42 @@ export function matchRoutes(method: string, target: string, bucket: (key: string
   return [...new Set(keys)]
     .flatMap((key) => bucket(`${method} ${key}`))
     .flatMap((route) => {
-      const { pattern, literalness, fixed } = compiled(route);
+      const { pattern, fixed } = compiled(route);
       if (!pattern.test(subject) || fixed.some(([name, value]) => !asked.getAll(name).includes(value))) return [];
-      const sameEnd = templateOf(route.path).endsWith("/") === path.endsWith("/");
-      return [{ route, score: `${literalness} ${fixed.length} ${Number(sameEnd)}` }];
+      return [{ route, score: scoreOf(route, path) }];
     })
     .sort((a, b) => (a.score < b.score ? 1 : a.score > b.score ? -1 : 0))
     .map(({ route }) => route);
 }
 
+/**
+ * Those of a path's matches that a server may choose. One that minds case and encoding passes over a route that is
+ * spelled otherwise, so they run down to the first that is spelled as the path is, and its equals. Without such a
+ * route there are none, since that server may have one that the document lacks.
+ */
+export function contenders(matches: Route[], path: string): Route[] {
+  const subject = withoutForcedEscapes(segmentsOf(path).join("/"));
+  const exact = matches.find((route) => compiled(route).exact.test(subject));
+  if (!exact) return [];
+  return [exact, ...matches.filter((route) => route !== exact && scoreOf(route, path) >= scoreOf(exact, path))];
+}
+
+/** The query values that a route's path fixes. */
+export const fixedQuery = (route: Route): [name: string, value: string][] => compiled(route).fixed;
+
+/** Decodes the characters that a URL cannot hold as they are. */
+const withoutForcedEscapes = (text: string) => text.replace(/(%(2[02]|3[ce]|60|[89a-f][\da-f]))+/gi, decode);
+
+function scoreOf(route: Route, path: string): string {
+  const { literalness, fixed, endsInSlash } = compiled(route);
+  return `${literalness} ${fixed.length} ${Number(endsInSlash === path.endsWith("/"))}`;
+}
+
 interface Matcher {
   pattern: RegExp;
+  /** The same, for a path in the document's own case and encoding. */
+  exact: RegExp;
+  endsInSlash: boolean;
   literalness: string;
   /** Query values that the path itself fixes, as in `/things?mode=all` or `/#Action=List`. */
   fixed: [string, string][];
@@ -57,13 +82,16 @@ function compiled(route: Route): Matcher {
   let matcher = matchers.get(route);
   if (matcher) return matcher;
   const segments = segmentsOf(templateOf(route.path));
-  const source = segments
-    .join("/")
-    .split(PLACEHOLDER)
-    .map((part, index) => (index % 2 ? (spansSegments(part) ? ".+" : "[^/]+") : decode(part).replace(/\W/g, "\\$&")));
+  const parts = segments.join("/").split(PLACEHOLDER);
+  const source = (spell: (literal: string) => string) =>
+    parts
+      .map((part, index) => (index % 2 ? (spansSegments(part) ? ".+" : "[^/]+") : spell(part).replace(/\W/g, "\\$&")))
+      .join("");
   const stated = /\?([^#]*)|#(Action=.*)/.exec(route.path.replace(/\{[?&][^}]*\}/g, ""));
   matcher = {
-    pattern: new RegExp(`^${source.join("")}$`, "is"),
+    pattern: new RegExp(`^${source(decode)}$`, "is"),
+    exact: new RegExp(`^${source(withoutForcedEscapes)}$`, "s"),
+    endsInSlash: templateOf(route.path).endsWith("/"),
     literalness: segments.map((segment) => (!segment.includes("{") ? 2 : /^\{[^}]*\}$/.test(segment) ? 0 : 1)).join(""),
     fixed: [...new URLSearchParams(stated?.[1] ?? stated?.[2])].filter(([, value]) => !value.includes("{")),
   };

@@ -1,4 +1,7 @@
+import { join } from "node:path";
+import { hashOf } from "../catalog/pack.ts";
 import type { CatalogSource } from "../catalog/source.ts";
+import { GATEWAY_PATHS } from "../http/gateway.ts";
 import { send } from "../http/send.ts";
 import { moduleOf } from "../model/command.ts";
 import { ConfigError, toError } from "../model/errors.ts";
@@ -18,23 +21,35 @@ export const isRemote = (source = ""): boolean => isAbsoluteUrl(source) || sourc
 
 /** Where a session's catalog comes from. */
 export async function catalogSource(session: Session): Promise<CatalogSource> {
-  const { app, folders, credentials } = session;
-  const given = app.document?.source;
-  const source = given?.startsWith(ON_API)
-    ? joinUrl(session.knownEndpoint()?.url ?? "", given.slice(ON_API.length))
-    : given;
-  const isOnApi =
-    source && isAbsoluteUrl(source) && originOf(source) === originOf(session.knownEndpoint()?.url ?? source);
+  const { app } = session;
+  const endpoint = session.knownEndpoint();
+  const isServed = endpoint?.gateway && isRemote(app.document?.source);
   return {
-    ...app.document,
-    source,
+    ...(isServed ? servedDocument(session, endpoint.url) : await ownDocument(session)),
     context: app.context,
     reserved: reservedWords(app),
-    folders,
-    account: isOnApi ? await credentials.account() : undefined,
     download: (url, headers, patient) => download(session, url, headers, patient),
   };
 }
+
+async function ownDocument({ app, folders, credentials, knownEndpoint }: Session) {
+  const given = app.document?.source;
+  const source = given?.startsWith(ON_API) ? joinUrl(knownEndpoint()?.url ?? "", given.slice(ON_API.length)) : given;
+  const isOnApi = source && isAbsoluteUrl(source) && originOf(source) === originOf(knownEndpoint()?.url ?? source);
+  return { ...app.document, source, folders, account: isOnApi ? await credentials.account() : undefined };
+}
+
+/**
+ * A sandbox cannot reach a remote document, so it takes the gateway's, which is already overlaid and named. It is the
+ * same for every token, and is kept apart so that it never pins a URL or a name for calls that go straight to the API.
+ */
+function servedDocument({ folders }: Session, gateway: string) {
+  const folder = gatewayFolder(folders.cache, gateway);
+  return { source: joinUrl(gateway, GATEWAY_PATHS.document), folders: { state: folder, cache: folder } };
+}
+
+/** Where a client keeps what one gateway has told it. */
+export const gatewayFolder = (cache: string, gateway: string): string => join(cache, `gateway-${hashOf(gateway)}`);
 
 /** A namespace may share its word with a module, unless one of its commands would hide generated ones. */
 function reservedWords({ builtins, commands }: App): string[] {
@@ -42,7 +57,7 @@ function reservedWords({ builtins, commands }: App): string[] {
   return [...new Set([...Object.keys(builtins), "help", ...hiding.map(moduleOf)])].sort();
 }
 
-async function download(
+export async function download(
   session: Session,
   url: string,
   extra: Record<string, string>,

@@ -1,0 +1,78 @@
+/**
+ * The document that a gateway serves, written from its catalog. So it has the gateway's own names and effects, any
+ * version of Reins can read it, and it holds no server, security scheme, hidden operation or location of a file.
+ */
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Body, Parameter, Schema } from "../model/command.ts";
+import { isObject, type JsonObject } from "../model/json.ts";
+import type { Operation } from "../model/operation.ts";
+import { type Guarded, looseName } from "./inputs.ts";
+
+type WriteSchema = (schema: Schema) => unknown;
+
+export function documentOf(name: string, catalog: Catalog | undefined, guarded: Guarded): JsonObject {
+  const { title = name, description, version = "" } = catalog?.meta.api ?? {};
+  const modules = catalog?.modules() ?? [];
+  const shared = new Map<string, string>();
+  const write: WriteSchema = (schema) => withRefs(schema, shared);
+  const paths = new Map<string, JsonObject>();
+
+  for (const { name: command } of modules.flatMap((module) => catalog?.list(module.name) ?? [])) {
+    const { operation, detail } = catalog?.command(command) ?? {};
+    for (const one of [operation, detail]) {
+      if (!one || one.problem) continue;
+      const written = { ...writeOperation(one, write, guarded), "x-reins-name": command, tags: command.split(" ", 1) };
+      paths.set(one.path, { ...paths.get(one.path), [one.method]: written });
+    }
+  }
+  const schemas: JsonObject = {};
+  // The loop also visits the entries that writing adds.
+  for (const [ref, key] of shared) schemas[key] = write(catalog?.resolve(ref) ?? {});
+  return {
+    openapi: "3.1.0",
+    info: { title, description, version },
+    tags: modules.map((module) => ({ name: module.name, description: module.description })),
+    paths: Object.fromEntries(paths),
+    components: { schemas },
+  };
+}
+
+/** A copy whose references lead to `components`. `shared` gathers their new names. */
+function withRefs(value: unknown, shared: Map<string, string>): unknown {
+  if (Array.isArray(value)) return value.map((item) => withRefs(item, shared));
+  if (!isObject(value)) return value;
+  const copy = Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withRefs(field, shared)]));
+  if (typeof value.$ref !== "string") return copy;
+  const [, label = "schema"] = /#.*\/([\w.-]+)$/.exec(value.$ref) ?? [];
+  if (!shared.has(value.$ref)) shared.set(value.$ref, `${label}-${shared.size}`);
+  return { ...copy, $ref: `#/components/schemas/${shared.get(value.$ref)}` };
+}
+
+function writeOperation(operation: Operation, write: WriteSchema, guarded: Guarded): JsonObject {
+  const { id, summary, description, deprecated, effect, paging, parameters, body, accept, returns } = operation;
+  const isGuarded = ({ name, in: place }: Parameter) =>
+    place !== "path" && place !== "args" && guarded[place].has(looseName(name));
+  const types = accept?.split(", ") ?? (returns ? ["*/*"] : []);
+  const content = Object.fromEntries(types.map((type) => [type, { schema: returns && write(returns) }]));
+  return {
+    ...{ operationId: id, summary, description, deprecated },
+    "x-reins-effect": effect,
+    "x-reins-paging": paging,
+    parameters: parameters.filter((one) => !isGuarded(one)).map((one) => writeParameter(one, write)),
+    requestBody: body && writeBody(body, write),
+    responses: { 200: { description: "OK", content } },
+  };
+}
+
+function writeParameter({ schema, contentType, positional, context, ...rest }: Parameter, write: WriteSchema) {
+  // A password's default is a credential.
+  const written = write(schema.format === "password" ? { ...schema, default: undefined } : schema);
+  return { ...rest, ...(contentType ? { content: { [contentType]: { schema: written } } } : { schema: written }) };
+}
+
+const writeBody = ({ required, content }: Body, write: WriteSchema) => ({
+  required,
+  content: Object.fromEntries(
+    content.map(({ mediaType, schema, encoding }) => [mediaType, { schema: write(schema), encoding }]),
+  ),
+});

@@ -1,0 +1,94 @@
+/** From a request's method and target to what is forwarded. Nothing after this reads the client's target again. */
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Route } from "../catalog/routes.ts";
+import { clip } from "../model/words.ts";
+import type { Session } from "../run/session.ts";
+import type { Facts } from "./audit.ts";
+import { filterQuery, type Guarded, guardedNames, type Inputs, inputsOf, openInputs } from "./inputs.ts";
+import { isAllowedByPath, judge, sight } from "./judge.ts";
+import { pathOf } from "./paths.ts";
+import { recent } from "./recent.ts";
+import { Refusal } from "./refusal.ts";
+import type { State } from "./state.ts";
+import type { Grant } from "./tokens.ts";
+import { createUpstreams, type Upstream } from "./upstream.ts";
+
+export interface Plan {
+  method: string;
+  path: string;
+  /** Without its `?`. */
+  query: string;
+  /** The undeclared parameters that were left out. */
+  dropped: string[];
+  command: string | null;
+  isRead: boolean;
+  inputs: Inputs;
+  upstream: Upstream;
+}
+
+/** The decisions that one version of the document leads to. */
+export interface Planner {
+  catalog?: Catalog;
+  guarded: Guarded;
+  /** Throws a refusal unless the token allows the request. The command's name is noted in `facts` either way. */
+  plan(grant: Grant, method: string, target: string, facts: Pick<Facts, "command">): Plan | Promise<Plan>;
+  /** Lets the token follow a next-page link that the API gave it, even where the document would not. */
+  vouch(grant: Grant, from: Plan, target: string): Promise<void>;
+}
+
+export function createPlanner(session: Session, state: State, catalog?: Catalog): Planner {
+  const guarded = guardedNames(catalog?.meta.api);
+  const open = openInputs(guarded);
+  const upstreamOf = createUpstreams(session);
+  const routeInputs = new Map<Route, Inputs>();
+  const plans = recent<Plan>(200_000);
+
+  function read(method: string, target: string) {
+    const path = pathOf(target);
+    const query = target.slice(path.length);
+    const sighting = sight(catalog, method, path, query);
+    const { route, operation } = sighting;
+    if (!catalog || !route || !operation) return { sighting, query: query.slice(1), inputs: open };
+    const inputs = routeInputs.get(route) ?? inputsOf(route, operation, catalog.resolve, guarded);
+    routeInputs.set(route, inputs);
+    return { sighting, query: query.slice(1), inputs };
+  }
+
+  async function decide(grant: Grant, method: string, target: string, facts: Pick<Facts, "command">): Promise<Plan> {
+    const { sighting, query, inputs } = read(method, target);
+    const { path, route, operation, isRead } = sighting;
+    facts.command = route?.command ?? null;
+    let filtered = filterQuery(query, inputs);
+    const isUndocumented = route ? filtered.dropped.length > 0 : !isAllowedByPath(sighting, grant.rules);
+    const voucher = isUndocumented && method === "GET" ? await state.voucher(grant, target) : undefined;
+    facts.command ??= voucher || null;
+    judge(sighting, grant.rules, session.readOnly, voucher !== undefined);
+
+    if (voucher !== undefined) filtered = filterQuery(query, open);
+    // Without its `dry_run=true`, say, a write would do what was not asked for.
+    if (filtered.dropped.length && !isRead) {
+      const names = clip(filtered.dropped.join(", "), 200);
+      throw new Refusal("input_denied", `"${facts.command}" does not declare these parameters: ${names}.`);
+    }
+    return { method, path, ...filtered, command: facts.command, isRead, inputs, upstream: await upstreamOf(operation) };
+  }
+
+  const keyOf = ({ id }: Grant, method: string, target: string) => `${id} ${method} ${target}`;
+  return {
+    catalog,
+    guarded,
+    plan(grant, method, target, facts) {
+      const key = keyOf(grant, method, target);
+      const known = plans.get(key);
+      if (known) facts.command = known.command;
+      // One that dropped a parameter may yet be vouched for.
+      return known ?? decide(grant, method, target, facts).then((plan) => (plan.dropped.length ? plan : plans.keep(key, plan)));
+    },
+    async vouch(grant, from, target) {
+      if (plans.get(keyOf(grant, "GET", target))) return;
+      const { sighting, query, inputs } = read("GET", target);
+      if (sighting.isRead && (!sighting.route || filterQuery(query, inputs).dropped.length))
+        await state.vouch(grant, target, from.command ?? "");
+    },
+  };
+}

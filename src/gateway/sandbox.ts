@@ -1,0 +1,39 @@
+/** The client's side: an app that is known only by a gateway's address. */
+import { join } from "node:path";
+import { statOf } from "../host/files.ts";
+import type { Host } from "../host/host.ts";
+import { stored } from "../host/stored.ts";
+import { GATEWAY_PATHS } from "../http/gateway.ts";
+import { jsonOf } from "../http/reply.ts";
+import { isObject } from "../model/json.ts";
+import { joinUrl } from "../model/path.ts";
+import type { App } from "../run/app.ts";
+import { download, gatewayFolder } from "../run/document.ts";
+import { openSession } from "../run/session.ts";
+
+const HOUR = 3_600_000;
+
+/** What a command line depends on, and a document cannot say. */
+type Served = Pick<App, "context" | "objectQuery">;
+
+const isServed = (value: unknown): value is Served => isObject(value) && Array.isArray(value.context);
+
+/** The app with its gateway's settings. If they cannot be had, the command that follows will say what is wrong. */
+export async function withServedSettings(app: App, host: Host): Promise<App> {
+  const served = await servedSettings(app, host).catch(() => undefined);
+  if (!served) return app;
+  return { ...app, context: [...new Set([...app.context, ...served.context])], objectQuery: served.objectQuery };
+}
+
+async function servedSettings(app: App, host: Host): Promise<Served | undefined> {
+  const session = await openSession(app, host);
+  const { url, gateway } = await session.endpoint();
+  if (!gateway) return undefined;
+  const file = stored<Served>(join(gatewayFolder(session.folders.cache, url), "app.json"), 1, isServed);
+  if (Date.now() - (statOf(file.path)?.mtimeMs ?? 0) < HOUR) return file.read();
+  const fresh = await download(session, joinUrl(url, GATEWAY_PATHS.settings), {}, false).then(jsonOf, () => undefined);
+  if (!isServed(fresh)) return file.read();
+  const served = { context: fresh.context, objectQuery: fresh.objectQuery };
+  await file.write(served).catch(() => {}); // It is a cache.
+  return served;
+}

@@ -1,0 +1,34 @@
+/** What a gateway tells a client that has nothing but its address and a token. */
+import { createHash } from "node:crypto";
+import { GATEWAY_PATHS } from "../http/gateway.ts";
+import { stringifyJson } from "../model/json.ts";
+import type { App } from "../run/app.ts";
+import { documentOf } from "./document.ts";
+import type { Exchange } from "./exchange.ts";
+import type { Planner } from "./plan.ts";
+
+export interface OwnFile {
+  bytes: Buffer;
+  etag: string;
+}
+
+/** By path. Each is written when it is first asked for. */
+export const ownFiles = ({ name, context, objectQuery }: App, { catalog, guarded }: Planner) =>
+  new Map<string, () => OwnFile>([
+    [GATEWAY_PATHS.document, jsonFile(() => documentOf(name, catalog, guarded))],
+    [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery }))],
+  ]);
+
+function jsonFile(value: () => object): () => OwnFile {
+  let file: OwnFile | undefined;
+  return () => {
+    if (file) return file;
+    const bytes = Buffer.from(stringifyJson(value()));
+    return (file = { bytes, etag: `"${createHash("sha256").update(bytes).digest("base64url")}"` });
+  };
+}
+
+export function sendFile({ request, answer }: Exchange, { bytes, etag }: OwnFile): void {
+  if (request.headers["if-none-match"] === etag) answer(304, { etag }, Buffer.alloc(0));
+  else answer(200, { etag, "content-type": "application/json", "content-length": bytes.length }, bytes);
+}

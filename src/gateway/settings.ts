@@ -1,0 +1,82 @@
+/** The flags of the gateway's commands, as values. */
+import { BlockList, isIP } from "node:net";
+import { checkBaseUrl } from "../auth/endpoint.ts";
+import { own } from "../model/json.ts";
+import { badFlag } from "../run/input/tokens.ts";
+
+export interface Settings {
+  hostname: string;
+  port: number;
+  /** Absent where any address may connect. */
+  allowFrom?: BlockList;
+  /** A subject may send `limit` requests in each `period`. */
+  rate?: { limit: number; period: number };
+  maxBody: number;
+  /** Milliseconds: without progress, and for a whole exchange. */
+  idle: number;
+  timeLimit: number;
+  /** Empty unless the operator gave one. */
+  publicUrl: string;
+}
+
+export interface ServeFlags {
+  listen: string;
+  "allow-from": string[];
+  "rate-limit"?: string;
+  "max-body": string;
+  "idle-timeout": string;
+  "time-limit": string;
+  "public-url"?: string;
+}
+
+const MILLISECONDS = { "": 1000, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const BYTES = { "": 1, b: 1, kb: 2 ** 10, mb: 2 ** 20, gb: 2 ** 30 };
+
+function quantity(text: string, units: Record<string, number>): number {
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/.exec(text.toLowerCase()) ?? [];
+  return Math.round(Number(amount) * (own(units, unit) ?? Number.NaN));
+}
+
+export function durationOf(text: string, flag: string): number {
+  const duration = quantity(text, MILLISECONDS);
+  if (duration > 0 && duration <= 7 * MILLISECONDS.d) return duration;
+  throw badFlag(flag, "takes a time of up to 7d, such as 30s, 15m or 2h.");
+}
+
+export function settingsOf(flags: ServeFlags): Settings {
+  const [, bracketed, plain, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d+)$/.exec(flags.listen) ?? [];
+  if (!(Number(port) <= 65_535)) throw badFlag("listen", "takes HOST:PORT or PORT, such as 127.0.0.1:8787.");
+  const maxBody = quantity(flags["max-body"], BYTES);
+  if (!(maxBody >= 0)) throw badFlag("max-body", "takes a size, such as 500kb or 10mb.");
+  const { "rate-limit": rate, "public-url": publicUrl, "allow-from": ranges } = flags;
+  return {
+    hostname: bracketed ?? (plain || "127.0.0.1"),
+    port: Number(port),
+    allowFrom: ranges.length ? rangesOf(ranges.flatMap((list) => list.split(","))) : undefined,
+    rate: rate === undefined ? undefined : rateOf(rate),
+    maxBody,
+    idle: durationOf(flags["idle-timeout"], "idle-timeout"),
+    timeLimit: durationOf(flags["time-limit"], "time-limit"),
+    publicUrl: publicUrl === undefined ? "" : checkBaseUrl(publicUrl, "--public-url"),
+  };
+}
+
+function rateOf(text: string): Settings["rate"] {
+  const [, limit, count, unit] = /^([1-9]\d*)\/(\d*)([smhd])$/.exec(text) ?? [];
+  if (!limit) throw badFlag("rate-limit", "takes requests in a period, such as 10/s or 600/5m.");
+  return { limit: Number(limit), period: durationOf(`${count || 1}${unit}`, "rate-limit") };
+}
+
+export const familyOf = (address: string): "ipv4" | "ipv6" => (address.includes(":") ? "ipv6" : "ipv4");
+
+function rangesOf(ranges: string[]): BlockList {
+  const list = new BlockList();
+  for (const range of ranges) {
+    const [, address = "", prefix] = /^([^/]+)(?:\/(\d+))?$/.exec(range.trim()) ?? [];
+    const bits = isIP(address) === 4 ? 32 : 128;
+    if (!isIP(address) || Number(prefix) > bits)
+      throw badFlag("allow-from", `takes an address or a range, such as 10.0.0.0/8, and not "${range}".`);
+    list.addSubnet(address, Number(prefix ?? bits), familyOf(address));
+  }
+  return list;
+}

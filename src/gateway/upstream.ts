@@ -1,0 +1,78 @@
+/** Where the API is, and the credentials that the gateway adds for it. */
+import type { Agent, request } from "node:http";
+import { urlToHttpOptions } from "node:url";
+import { routeTo } from "../host/transport.ts";
+import type { HttpRequest } from "../model/http.ts";
+import type { Operation } from "../model/operation.ts";
+import { serverFor } from "../run/operation-command.ts";
+import type { Session } from "../run/session.ts";
+import { Refusal } from "./refusal.ts";
+
+/** The credential chain renews a token well before it expires, so its answer is good for this long. */
+const REUSE_MS = 1000;
+
+export interface Upstream {
+  url: URL;
+  /** The server's URL and its path, with no query or trailing slash. */
+  base: string;
+  basePath: string;
+  send: typeof request;
+  address: { hostname?: string | null; port?: string | number | null; agent?: Agent };
+  credential(): Promise<Credential>;
+  /** After a 401: true if there is now a fresh credential. */
+  renew(rejected: Credential): Promise<boolean>;
+}
+
+/** A request for the server itself, with credentials. Its headers and query are added to each forwarded request. */
+export interface Credential extends HttpRequest {
+  query: string;
+}
+
+/** Finds the upstream for an operation. Operations with the same server and security share one. */
+export function createUpstreams(session: Session): (operation?: Operation) => Promise<Upstream> {
+  const known = new Map<string, Upstream>();
+  return async ({ server, security } = {} as Operation) => {
+    const key = JSON.stringify([server, security]);
+    const upstream = known.get(key) ?? (await openUpstream(session, { server, security }));
+    known.set(key, upstream);
+    return upstream;
+  };
+}
+
+async function openUpstream(session: Session, operation: Pick<Operation, "server" | "security">): Promise<Upstream> {
+  const { credentials } = session;
+  const url = new URL(await serverFor(session, operation));
+  const basePath = url.pathname.replace(/\/+$/, "");
+  const { request: send, agent } = await routeTo(url);
+  const { hostname, port } = urlToHttpOptions(url);
+  let current: { credential: Promise<Credential>; until: number } | undefined;
+
+  const unavailable = (cause: unknown): never => {
+    throw new Refusal("no_credential", "The gateway cannot get its credential for the API.", { cause });
+  };
+  function fetchCredential() {
+    const fetching = { credential: authorize(), until: Infinity };
+    const settle = () => (fetching.until = performance.now() + REUSE_MS);
+    fetching.credential.then(settle, settle);
+    return fetching;
+  }
+  const authorize = () =>
+    credentials
+      .authorize({ method: "GET", url: url.href, headers: {} }, { security: operation.security })
+      .then((sent) => ({ ...sent, query: new URL(sent.url).search.slice(1) }), unavailable);
+
+  return {
+    ...{ url, basePath, send },
+    base: url.origin + basePath,
+    address: { hostname, port, agent },
+    credential() {
+      if (!current || current.until < performance.now()) current = fetchCredential();
+      return current.credential;
+    },
+    async renew(rejected) {
+      const isRenewed = await credentials.renew(rejected).catch(unavailable);
+      if (isRenewed) current = undefined;
+      return isRenewed;
+    },
+  };
+}
