@@ -37,7 +37,10 @@ const MAX_BACKLOG = 2 ** 20;
 export function openAudit(path: string, app: string, warn: (error: Error) => void): Audit {
   const file = appendFile(path);
   const unwritable = (error: unknown) =>
-    new ConfigError({ subtype: "unwritable_file", message: `The audit log ${path} cannot be written: ${fileFault(error)}.` });
+    new ConfigError({
+      subtype: "unwritable_file",
+      message: `The audit log ${path} cannot be written: ${fileFault(error)}.`,
+    });
   let [lines, backlog] = ["", ""];
   let written: Promise<boolean> | undefined;
   let stamp = { at: 0, start: "" };

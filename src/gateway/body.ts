@@ -40,7 +40,9 @@ export async function openBody(
   invite();
 
   const chunks = checked(request, limit, watch);
-  const framing: Body["framing"] = length ? { "content-length": `${Number(length)}` } : { "transfer-encoding": "chunked" };
+  const framing: Body["framing"] = length
+    ? { "content-length": `${Number(length)}` }
+    : { "transfer-encoding": "chunked" };
   if (!length || Number(length) > MAX_HELD) return { framing, canResend: false, sendTo: (to) => write(chunks, to) };
   const held: Buffer[] = [];
   for await (const chunk of chunks) held.push(chunk);

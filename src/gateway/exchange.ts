@@ -1,5 +1,5 @@
 /** One request, from its arrival to the end of its reply. It is decided, and audited, exactly once. */
-import { type ClientRequest, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
+import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import { networkError } from "../host/transport.ts";
 import type { Audit, Facts } from "./audit.ts";
 import type { Body } from "./body.ts";

@@ -22,7 +22,11 @@ const malformed = (what: string) => new Refusal("malformed_request", `The form $
 export function formWatch(headers: Record<string, string>, inputs: Inputs): Watch | undefined {
   const type = headers["content-type"] ?? "";
   // Rack reads a body with no type as a form.
-  const kind = /^multipart\//i.test(type) ? "multipart" : !type || /form-(urlenc|data)/i.test(type) ? "form" : undefined;
+  const kind = /^multipart\//i.test(type)
+    ? "multipart"
+    : !type || /form-(urlenc|data)/i.test(type)
+      ? "form"
+      : undefined;
   if (!kind) return undefined;
   if (type && inputs.bodyKinds?.every((one) => one !== kind && one !== "binary"))
     throw new Refusal("input_denied", `The operation does not take a body of type ${clip(type, 80)}.`);
@@ -60,7 +64,8 @@ function scanPairs(check: CheckName): Scan {
   };
 }
 
-const MULTIPART = /^multipart\/[\w-]+(?:; *charset=[\w-]+)?; *boundary=("?)([\w'()+./:=?-]{1,200})\1(?:; *charset=[\w-]+)?$/i;
+const MULTIPART =
+  /^multipart\/[\w-]+(?:; *charset=[\w-]+)?; *boundary=("?)([\w'()+./:=?-]{1,200})\1(?:; *charset=[\w-]+)?$/i;
 const PART_HEADERS = /^(\r\n[\w-]+:[^\r\n]*)*$/;
 const DISPOSITION = /^content-disposition: *[\w-]+; *name=("?)([^"\\;]*)\1(; *filename\*?=("[^"]*"|[^\s";]*))*$/i;
 

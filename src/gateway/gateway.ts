@@ -70,7 +70,9 @@ export async function createGateway({ session, state }: Opened, settings: Settin
     if (reply.statusCode !== 401 || !(await upstream.renew(credential))) return reply;
     reply.destroy();
     if (!body || body.canResend) return exchange.send(plan, headers, await upstream.credential(), body);
-    throw new Refusal("no_credential", "The gateway had to renew its credential. Send the body again.", { retryAfter: 1 });
+    throw new Refusal("no_credential", "The gateway had to renew its credential. Send the body again.", {
+      retryAfter: 1,
+    });
   }
 
   async function relay(exchange: Exchange, grant: Grant, plan: Plan, reply: IncomingMessage): Promise<void> {

@@ -1,8 +1,8 @@
 /** Which operation a request is for, and whether a token's rules let it through. */
 import type { Catalog } from "../catalog/catalog.ts";
 import { contenders, type Route } from "../catalog/routes.ts";
-import { PLACEHOLDER, placeholderName } from "../model/path.ts";
 import type { Operation } from "../model/operation.ts";
+import { PLACEHOLDER, placeholderName } from "../model/path.ts";
 import { clip } from "../model/words.ts";
 import { looksLikeRead } from "../run/policy.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
@@ -81,7 +81,8 @@ export function judge(sighting: Sighting, rules: Rules, readOnly: boolean, vouch
     if (rules.deniesPath(method, reading.path)) throw new Refusal("not_allowed", `This token may not send ${asked}.`);
     for (const one of reading.routes) {
       if (one.command === undefined) throw unknown();
-      const isAllowed = rules.allowsCommand(one) || (isAllowedByPath(sighting, rules) && rules.allowsPath(method, reading.path));
+      const isAllowed =
+        rules.allowsCommand(one) || (isAllowedByPath(sighting, rules) && rules.allowsPath(method, reading.path));
       if (isAllowed && !rules.deniesCommand(one)) continue;
       const why = one.command === route?.command ? "" : `, which the API could take ${asked} for`;
       throw new Refusal("not_allowed", `This token may not run "${one.command}"${why}.`);
@@ -91,4 +92,5 @@ export function judge(sighting: Sighting, rules: Rules, readOnly: boolean, vouch
 }
 
 export const isAllowedByPath = ({ method, path }: Sighting, rules: Rules): boolean =>
-  rules.allowsPath(method, path) && otherReadings(path).every((other) => rules.allowsPath(method, splitAtEscapes(other)));
+  rules.allowsPath(method, path) &&
+  otherReadings(path).every((other) => rules.allowsPath(method, splitAtEscapes(other)));

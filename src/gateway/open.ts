@@ -18,7 +18,11 @@ export async function withGateway<T>(
   const session = await openSession(app, host);
   const local = await localState(host, session.folders.state);
   // A folder that was cloned from someone else may not choose where keys and tokens are kept.
-  const url = flag ?? session.variables.layers.find(({ source, get }) => source !== "./.env" && get("GATEWAY_REDIS"))?.get("GATEWAY_REDIS");
+  const url =
+    flag ??
+    session.variables.layers
+      .find(({ source, get }) => source !== "./.env" && get("GATEWAY_REDIS"))
+      ?.get("GATEWAY_REDIS");
   if (url === undefined) return work({ session, state: local });
 
   const { connectRedis, sharedState, sharedTokens } = await import("./redis.ts");

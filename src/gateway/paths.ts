@@ -60,8 +60,9 @@ function withSeparators(path: string): string[] {
 /** The other paths that a server may take this one for. */
 export function otherReadings(path: string): string[] {
   if (!/[%;]|\.(\/|$)/.test(path)) return [];
-  const readings = HABITS.reduce((paths, habit) => [...new Set([...paths, ...paths.flatMap(habit)])], [path]);
-  return readings.slice(1);
+  const readings = new Set([path]);
+  for (const habit of HABITS) for (const reading of [...readings].flatMap(habit)) readings.add(reading);
+  return [...readings].slice(1);
 }
 
 /** The path for a server that takes `.json` and the like for a choice of format, as Rails does. */

@@ -82,7 +82,10 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
       const known = plans.get(key);
       if (known) facts.command = known.command;
       // One that dropped a parameter may yet be vouched for.
-      return known ?? decide(grant, method, target, facts).then((plan) => (plan.dropped.length ? plan : plans.keep(key, plan)));
+      return (
+        known ??
+        decide(grant, method, target, facts).then((plan) => (plan.dropped.length ? plan : plans.keep(key, plan)))
+      );
     },
     async vouch(grant, from, target) {
       if (plans.get(keyOf(grant, "GET", target))) return;

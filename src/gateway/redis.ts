@@ -1,7 +1,7 @@
 /** The state that replicas share. Whatever Redis does not answer in time is a failure, and never a guess. */
 import { randomUUID } from "node:crypto";
 import { createClient } from "redis";
-import type { TokenStore, Tokens } from "../auth/store.ts";
+import type { TokenStore, Tokens } from "../auth/token-store.ts";
 import type { Host } from "../host/host.ts";
 import { ConfigError, messageOf } from "../model/errors.ts";
 import type { State } from "./state.ts";
@@ -74,7 +74,8 @@ export async function sharedState({ key: named, send }: Redis, local: State): Pr
       return !!(await send("EVAL", IS_REVOKED, 3, ...keys, key, Date.now(), grant.issued)) || local.isRevoked(grant);
     },
     // It is kept for an hour longer, for a replica whose clock is behind.
-    revoke: (id, expires) => send("SET", named(`revoked:${id}`), 1, "PX", Math.max(expires - Date.now(), 0) + 3_600_000),
+    revoke: (id, expires) =>
+      send("SET", named(`revoked:${id}`), 1, "PX", Math.max(expires - Date.now(), 0) + 3_600_000),
     count: (subject, period) => send("EVAL", COUNT, 1, named(`rate:${subject}`), period),
     vouch: ({ id, expires }, target, command) =>
       send("SET", named(`link:${id} ${target}`), command, "PX", Math.max(expires - Date.now(), 1)),

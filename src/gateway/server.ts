@@ -67,8 +67,8 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
     const refusal = refusalFor(codeOf(error) ?? "");
     const exchange = latest.get(socket);
     if (!refusal || !socket.writable) return void socket.destroy();
-    if (!exchange || (exchange.response.writableEnded && exchange.request.complete)) return refuse(socket, refusal);
-    exchange.fail(refusal);
+    if (exchange && !(exchange.response.writableEnded && exchange.request.complete)) exchange.fail(refusal);
+    else refuse(socket, refusal);
     socket.destroySoon();
   }
 
@@ -108,7 +108,9 @@ function serverFor({ tls, idle, timeLimit }: ServerSetting): Server {
     insecureHTTPParser: false,
   };
   try {
-    const server = tls ? createSecureServer({ ...options, ...tls, handshakeTimeout: HEADERS_MS }) : createServer(options);
+    const server = tls
+      ? createSecureServer({ ...options, ...tls, handshakeTimeout: HEADERS_MS })
+      : createServer(options);
     return server.setTimeout(idle);
   } catch (error) {
     const message = `--tls-cert and --tls-key must be a PEM certificate and its key: ${messageOf(error)}`;
@@ -120,7 +122,9 @@ function serverFor({ tls, idle, timeLimit }: ServerSetting): Server {
 function refusalFor(code: string): Refusal | undefined {
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") return new Refusal("slow_client", "The request did not arrive in time.");
   if (code === "HPE_HEADER_OVERFLOW") return new Refusal("headers_too_large", "The request's headers are too large.");
-  return code.startsWith("HPE_") ? new Refusal("malformed_request", `The request is not valid HTTP: ${code}.`) : undefined;
+  return code.startsWith("HPE_")
+    ? new Refusal("malformed_request", `The request is not valid HTTP: ${code}.`)
+    : undefined;
 }
 
 async function answerHealth(response: ServerResponse, { isHealthy }: ServerSetting): Promise<void> {

@@ -29,9 +29,15 @@ export const gatewayState = (appState: string): string => join(appState, "gatewa
 
 export async function localState(host: Host, appState: string): Promise<State> {
   const folder = gatewayState(appState);
-  const keys = stored<{ key: string }>(join(folder, "key.json"), 1, ({ key }) => typeof key === "string" && key.length >= 32);
+  const keys = stored<{ key: string }>(
+    join(folder, "key.json"),
+    1,
+    ({ key }) => typeof key === "string" && key.length >= 32,
+  );
   const { key } = (await keys.read()) ?? (await keys.update((found) => found ?? { key: newKey() }));
-  const file = stored<{ revoked: Record<string, number> }>(join(folder, "revoked.json"), 1, ({ revoked }) => isObject(revoked));
+  const file = stored<{ revoked: Record<string, number> }>(join(folder, "revoked.json"), 1, ({ revoked }) =>
+    isObject(revoked),
+  );
   const periods = new Map<string, { count: number; ends: number }>();
   const vouched = recent<string>(4_000_000);
   let known: { revoked: object; mark: string; at: number } | undefined;

@@ -1,7 +1,10 @@
 /** What a gateway and its clients agree on, beyond plain HTTP. */
-import { PolicyError } from "../model/errors.ts";
+
+import { PolicyError, type ReinsError } from "../model/errors.ts";
 import type { Reply } from "../model/http.ts";
+import { valueAt } from "../model/json.ts";
 import { joinUrl, pathUnder } from "../model/path.ts";
+import { discard } from "./reply.ts";
 
 /** The paths that a gateway answers itself. */
 export const GATEWAY_PATHS = {
@@ -16,20 +19,28 @@ export const UPSTREAM_HEADER = "x-reins-upstream";
 /** The names of the query parameters that a gateway left out, percent-encoded. */
 export const DROPPED_HEADER = "x-reins-dropped";
 
+/** True where a URL has turned out to be a gateway's. */
+export const wantsGatewayToken = ({ body }: ReinsError): boolean =>
+  valueAt(body, ["error", "subtype"]) === "no_gateway_token";
+
 /** A link from a reply's body. A gateway leaves bodies untouched, so a link to the API is led back through it here. */
 export function throughGateway(link: string, { headers, url }: Pick<Reply, "headers" | "url">): string {
   const [api = "", prefix = ""] = headers[UPSTREAM_HEADER]?.split(" ") ?? [];
   // A link that is relative to the page is as good on the gateway as on the API.
   if (!/^(\/|https?:)/i.test(link) || !URL.canParse(link, api)) return link;
+  // A `Link` header has been rewritten already.
+  if (headers.link?.includes(`<${link}>`)) return link;
   const { href } = new URL(link, api);
   const target = URL.canParse(api) && pathUnder(api, href);
   return target ? joinUrl(new URL(url).origin + prefix, target) : href;
 }
 
 /** A read that lost a filter or a cursor on its way has answered another question. */
-export function droppedError({ headers, url }: Reply): PolicyError | undefined {
-  if (!headers[DROPPED_HEADER]) return undefined;
-  return new PolicyError({
+export async function checkNothingDropped(reply: Reply): Promise<void> {
+  const { headers, url } = reply;
+  if (!headers[DROPPED_HEADER]) return;
+  await discard(reply);
+  throw new PolicyError({
     subtype: "gateway_denied",
     message: `The gateway does not forward parameters that the document lacks: ${headers[DROPPED_HEADER]}.`,
     hint: "Leave them out, or ask the gateway's operator to declare them in an overlay.",

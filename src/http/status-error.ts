@@ -38,8 +38,10 @@ export async function statusError(reply: Reply, overrides: ErrorOnStatus = {}): 
 
   const family = `${Math.floor(status / 100)}xx` as "4xx";
   const reason = reply.statusText || (await import("node:http")).STATUS_CODES[status];
+  const said = headers[GATEWAY_HEADER] && valueAt(body, ["error", "message"]);
+  const why = typeof said === "string" ? said : undefined;
   const options = {
-    message: `HTTP ${status} ${reason ?? ""}`.trim(),
+    message: why ?? `HTTP ${status} ${reason ?? ""}`.trim(),
     subtype: overrides[status] ?? overrides[family] ?? SUBTYPES[status] ?? SUBTYPES[family],
     status,
     url,
@@ -48,8 +50,7 @@ export async function statusError(reply: Reply, overrides: ErrorOnStatus = {}): 
     retry_after: retryAfter(reply),
   };
   if (status === 403 && headers[GATEWAY_HEADER]) {
-    const why = valueAt(body, ["error", "message"]);
-    const message = typeof why === "string" ? why : "The gateway refused this call.";
+    const message = why ?? "The gateway refused this call.";
     const hint = "Ask the gateway's operator for a token that allows it.";
     return new PolicyError({ status, url, subtype: "gateway_denied", message, hint });
   }

@@ -1,4 +1,5 @@
 import { setHeader } from "../http/build.ts";
+import { checkNothingDropped } from "../http/gateway.ts";
 import { type Attempt, type Sending, send } from "../http/send.ts";
 import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
@@ -58,6 +59,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   try {
     const reply = await send(request, sending);
     call.wrote ||= isWrite;
+    await checkNothingDropped(reply);
     return reply;
   } catch (thrown) {
     const error = toError(thrown);

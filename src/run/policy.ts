@@ -34,7 +34,7 @@ export async function routeOf(session: Session, { method, url }: HttpRequest): P
   return target ? catalog.match(method === "HEAD" ? "GET" : method, target)[0] : undefined;
 }
 
-const looksLikeRead = ({ method, url }: HttpRequest) =>
+export const looksLikeRead = ({ method, url }: Pick<HttpRequest, "method" | "url">): boolean =>
   (method === "GET" || method === "HEAD") && !namedAsWrite(url.replace(/^\w+:\/\/[^/]*/, ""));
 
 /**

@@ -5,6 +5,7 @@ import { API_BUILTINS } from "../builtins/index.ts";
 import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
 import { nameMap } from "../catalog/source.ts";
 import { remove } from "../host/files.ts";
+import { wantsGatewayToken } from "../http/gateway.ts";
 import { ConfigError, messageOf, toError, ValidationError } from "../model/errors.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { originOf } from "../model/http.ts";
@@ -14,7 +15,15 @@ import { reportOf } from "../output/report.ts";
 import { type Call, confirm } from "../run/call.ts";
 import { catalogSource } from "../run/document.ts";
 import { openSession } from "../run/session.ts";
-import { foldersOf, isAppName, type Registration, registeredApp, registrationStore } from "./registry.ts";
+import {
+  foldersOf,
+  impliedRegistration,
+  isAppName,
+  launchedApp,
+  type Registration,
+  registeredApp,
+  registrationStore,
+} from "./registry.ts";
 
 export const add = builtin({
   name: "add",
@@ -50,7 +59,15 @@ export const add = builtin({
       envPrefix: given["env-prefix"]?.replace(/_$/, ""),
     };
 
-    let rebuilt = await compileFor(call, name, wanted);
+    // In a sandbox, a URL is the gateway's, or one that only the gateway can reach.
+    if (isAbsoluteUrl(wanted.source))
+      wanted.gateway ??= (await impliedRegistration(host, name, wanted.envPrefix))?.gateway;
+
+    let rebuilt = await compileFor(call, name, wanted).catch((error) => {
+      if (wanted.gateway || !wantsGatewayToken(error)) throw error;
+      wanted.gateway = checkedUrl(wanted.source, "The gateway's URL");
+      return compileFor(call, name, wanted);
+    });
     const registration = withBaseUrl(wanted, rebuilt);
     const store = registrationStore(host, name);
     const folders = foldersOf(host, name);
@@ -107,7 +124,8 @@ function contextNames(lists: string[]): string[] {
 }
 
 async function compileFor(call: Call, name: string, registration: Registration): Promise<Rebuilt> {
-  const session = await openSession(registeredApp(name, registration), call.session.host);
+  const { host } = call.session;
+  const session = await openSession(await launchedApp(host, name, registration), host);
   try {
     return await rebuild(await catalogSource(session), { repin: true });
   } catch (thrown) {
@@ -115,7 +133,8 @@ async function compileFor(call: Call, name: string, registration: Registration):
     // Until the document is read, nothing says where the API is. One that asks for credentials is taken to be on it.
     const isGuarded =
       (error.status === 401 || error.status === 403) && isAbsoluteUrl(registration.source) && !session.knownEndpoint();
-    if (isGuarded) return compileFor(call, name, { ...registration, baseUrl: originOf(registration.source) });
+    if (isGuarded && !wantsGatewayToken(error))
+      return compileFor(call, name, { ...registration, baseUrl: originOf(registration.source) });
     // The outer session does not know this one's secrets.
     throw Object.assign(error, reportOf(error, session.secrets));
   }

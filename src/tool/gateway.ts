@@ -11,7 +11,10 @@ const textOr = (fallback: string, description: string) => text(description, { de
 
 async function open<T>(call: Call, given: { app: string; redis?: string }, work: (opened: Opened) => Promise<T>) {
   const { host } = call.session;
-  const [{ isEntry, loadEntry }, { withGateway }] = await Promise.all([import("./entry.ts"), import("../gateway/open.ts")]);
+  const [{ isEntry, loadEntry }, { withGateway }] = await Promise.all([
+    import("./entry.ts"),
+    import("../gateway/open.ts"),
+  ]);
   const found = isEntry(given.app)
     ? await loadEntry(given.app, host)
     : registeredApp(given.app, await requireRegistration(host, given.app));

@@ -3,7 +3,7 @@ import { runAsProcess } from "../host/process-host.ts";
 import { globalFlag, isGlobalFlag } from "../model/global-flags.ts";
 import { isWord, tokenise } from "../run/input/tokens.ts";
 import { runApp } from "../run/run-app.ts";
-import { isAppName, type Launch, registeredApp, registrationStore } from "./registry.ts";
+import { impliedRegistration, isAppName, type Launch, launchedApp, registrationStore } from "./registry.ts";
 
 /** Runs `reins`. A registered app's name as the first word hands the rest to that app, without loading the tool. */
 export const main = (argv: string[], launch?: Launch): Promise<void> =>
@@ -19,9 +19,10 @@ export async function runReins(argv: string[], host: Host, launch?: Launch): Pro
       ? undefined
       : await registrationStore(host, name)
           .read()
+          .then((stored) => stored ?? impliedRegistration(host, name))
           .catch((error: Error) => error);
   if (name && found && !(found instanceof Error))
-    return runApp(registeredApp(name, found, launch), argv.toSpliced(index, 1), host);
+    return runApp(await launchedApp(host, name, found, launch), argv.toSpliced(index, 1), host);
   return runApp(
     (await import("./reins.ts")).reinsFor(host, first?.word, found instanceof Error ? found : undefined),
     argv,

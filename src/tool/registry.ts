@@ -1,7 +1,10 @@
 import { join } from "node:path";
+import { endpointFrom } from "../auth/endpoint.ts";
+import { loadVariables } from "../auth/variables.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
 import type { Host } from "../host/host.ts";
 import { type Stored, stored } from "../host/stored.ts";
+import { isAbsoluteUrl } from "../model/path.ts";
 import { variableName } from "../model/words.ts";
 import type { App } from "../run/app.ts";
 
@@ -62,4 +65,22 @@ export function registeredApp(name: string, registration: Registration, { bin, r
     confirm: true,
     folders: (host) => foldersOf(host, name),
   };
+}
+
+/** The same, with the settings of its gateway where that is also the source of its document. */
+export async function launchedApp(host: Host, name: string, registration: Registration, launch?: Launch): Promise<App> {
+  const app = registeredApp(name, registration, launch);
+  if (!registration.gateway || !isAbsoluteUrl(registration.source)) return app;
+  return (await import("../gateway/sandbox.ts")).withServedSettings(app, host);
+}
+
+/** An app needs no `reins add` where its variables name a gateway and hold a token for it. */
+export async function impliedRegistration(
+  host: Host,
+  name: string,
+  envPrefix = variableName(name),
+): Promise<Registration | undefined> {
+  const variables = await loadVariables(host, envPrefix);
+  const endpoint = variables.find("GATEWAY_TOKEN") && endpointFrom(variables);
+  return endpoint?.gateway ? { source: endpoint.url, gateway: endpoint.url, context: [] } : undefined;
 }

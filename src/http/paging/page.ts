@@ -1,6 +1,7 @@
 import type { HttpRequest, Reply } from "../../model/http.ts";
 import { isNumber, isObject, own, textOf, valueAt } from "../../model/json.ts";
 import type { Paging } from "../../model/operation.ts";
+import { throughGateway } from "../gateway.ts";
 import { linkTarget } from "../redirect.ts";
 import { findItems, pagingFacts, parseLinks, plain } from "./items.ts";
 import { OFFSET, PAGE, type PageInput, type Pager, SIZE, sentValue, type Turn } from "./pager.ts";
@@ -89,7 +90,7 @@ function flagOf(facts: Map<string, unknown>, value: unknown, declared?: Paging):
 }
 
 function toUrl({ reply }: Clues, link: string): Outlook {
-  const url = linkTarget(link, reply.url);
+  const url = linkTarget(throughGateway(link, reply), reply.url);
   return { more: "yes", next: url ? { url } : undefined };
 }
 
