@@ -9,7 +9,7 @@ const about = {
   name: "completion",
   summary: "Print a script that completes commands, flags and choices",
   description:
-    "Load it at the shell's start. bash, and zsh after compinit: source <(APP completion SHELL). " +
+    'Load it when the shell starts. bash, and zsh after compinit: eval "$(APP completion SHELL)". ' +
     "fish: APP completion fish | source",
 };
 

@@ -51,7 +51,7 @@ describe.each([
     const box = await installed();
     box.write(
       "start",
-      `${setUp}\nsource <(reins completion ${shell})\nsource <(demo completion ${shell})\nlast() { printf '%s\\n' "\${@: -1}" >> seen; }`,
+      `${setUp}\neval "$(reins completion ${shell})"\nsource <(demo completion ${shell})\nlast() { printf '%s\\n' "\${@: -1}" >> seen; }`,
     );
     // Ctrl-A goes to the start of the line, so that the completed words become the arguments of `last`.
     const keys = ["source ./start", ...CASES.map(([typed]) => `${typed}\t\x01last `), "exit", ""].join("\n");
