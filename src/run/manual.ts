@@ -17,7 +17,8 @@ export async function manualOf(session: Session): Promise<Manual> {
     ...{ name, bin, envPrefix, envelope, exitCodes, context, callsApi, readOnly, about },
     description: app.description ?? title,
     version: app.version ?? version,
-    generated: !!app.document,
+    // A document may be there only to say how credentials are sent.
+    generated: !!app.document && catalog?.meta.commands !== 0,
     modules: modulesOf(session, catalog),
     declared: declaredCommands(session).map(summaryOf),
     builtins: Object.keys(app.builtins).filter((word) => !app.commands.has(word)),
