@@ -1,40 +1,44 @@
-import type { Host } from "../host/host.ts";
+import type { Parameter } from "../model/command.ts";
+import { AuthenticationError, ConfigError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
-import type { Api, Requirement } from "../model/operation.ts";
-import type { Secrets } from "../model/secrets.ts";
+import type { Requirement } from "../model/operation.ts";
+import { REDACTED } from "../model/secrets.ts";
+import { canLogin, missingHint, rejectedHint, variablesFor } from "./advice.ts";
+import { isSafeFor } from "./authority.ts";
+import {
+  type Credential,
+  clientAccount,
+  fromCommand,
+  fromLogin,
+  fromVariables,
+  type Setting,
+  serviceClient,
+  type Watch,
+} from "./chain.ts";
+import { type Choice, choose, demandOf } from "./choose.ts";
 import type { Endpoint } from "./endpoint.ts";
-import type { NamedProfile } from "./profiles.ts";
-import type { TokenStore } from "./token-store.ts";
-import type { Variables } from "./variables.ts";
-
-export interface CredentialSetting {
-  host: Host;
-  bin: string;
-  /** The app's state folder. */
-  state: string;
-  variables: Variables;
-  profile?: NamedProfile;
-  secrets: Secrets;
-  store: TokenStore;
-  /** These two are absent until a first catalog exists, unless the app was given a base URL. */
-  endpoint(): Endpoint | undefined;
-  api(): Api | undefined;
-}
+import { fill, isFilled } from "./slots.ts";
 
 export interface Need {
   /** Absent for the document's default. */
   security?: Requirement[];
+  /** The operation's parameters, some of which may be credentials. */
+  parameters?: Parameter[];
   /** The request is only to be shown, so no token is fetched and no command is run for it. */
   preview?: boolean;
+  watch?: Watch;
 }
 
 export interface Credentials {
+  readonly setting: Setting;
   /** The request with the credentials that belong to its origin. Each is made known to the redaction step. */
   authorize(request: HttpRequest, need?: Need): Promise<HttpRequest>;
-  /** After a 401 to this request: true if a fresh credential is now at hand. */
+  /** After a 401 to a request that `authorize` returned: true if a fresh credential is now at hand. */
   renew(rejected: HttpRequest): Promise<boolean>;
   /** What to do about a 401 to this request. */
   hint(rejected: HttpRequest, need?: Need): string;
+  /** What a request to the API would carry. Nothing is fetched or run to find out. */
+  choice(need?: Need): Promise<Choice>;
   /** Tells one caller's view of the document from another's. */
   account(): Promise<string | undefined>;
   /** The variables that can hold a credential. Those of one inner list go together. */
@@ -43,20 +47,96 @@ export interface Credentials {
   canLogin(): boolean;
 }
 
-export function createCredentials({ variables, secrets, endpoint }: CredentialSetting): Credentials {
-  const token = () => variables.find(endpoint()?.gateway ? "GATEWAY_TOKEN" : "TOKEN")?.value;
+interface Sent {
+  credential: Credential;
+  value: string;
+  watch?: Watch;
+}
+
+export function createCredentials(setting: Setting): Credentials {
+  /** By a request's headers, which stay the same object when its body is wrapped. */
+  const sent = new WeakMap<HttpRequest["headers"], Sent[]>();
+  let known: { api: unknown; url?: string; chain: Promise<Credential[]> } | undefined;
+
+  /** All but the stored login. They change only with the document and the base URL. */
+  function givenChain(): Promise<Credential[]> {
+    const [api, url] = [setting.api(), setting.endpoint()?.url];
+    if (known && known.api === api && known.url === url) return known.chain;
+    const chain = fromVariables(setting).then((found) => found.concat(fromCommand(setting) ?? []));
+    known = { api, url, chain };
+    return chain;
+  }
+
+  async function choice({ security, parameters }: Need = {}): Promise<Choice> {
+    const chain = await givenChain();
+    if (setting.endpoint()?.gateway) return choose(demandOf(undefined), chain);
+    if (security?.length === 0) return { uses: [], complete: true };
+    const demand = demandOf(setting.api(), security, parameters);
+    // A user name alone is often set for some other purpose, so it yields to a login.
+    const strong = chain.filter(({ kind }) => kind !== "username");
+    const first = choose(demand, strong);
+    if (first.complete) return first;
+    return choose(demand, [...new Set([...strong.concat((await fromLogin(setting)) ?? []), ...chain])]);
+  }
+
+  async function authorize(request: HttpRequest, need: Need = {}): Promise<HttpRequest> {
+    const endpoint = setting.endpoint();
+    if (!endpoint || originOf(endpoint.url) !== originOf(request.url)) return request;
+    const { uses, complete } = await choice(need);
+    if (setting.oauth?.required && !need.preview && !complete && !uses.length && !request.headers.authorization) {
+      const message = "No credential is set.";
+      throw new AuthenticationError({ subtype: "no_credentials", message, hint: missingHint(setting, need.security) });
+    }
+
+    const carried: Sent[] = [];
+    let authorized = request;
+    for (const { slot, credential } of uses) {
+      if (isFilled(authorized, slot)) continue;
+      if (!need.preview) checkChannel(setting, endpoint);
+      const value = need.preview ? REDACTED : await credential.value(need.watch);
+      if (value === undefined) continue;
+      authorized = fill(authorized, slot, value);
+      carried.push({ credential, value, watch: need.watch });
+    }
+    if (carried.length) sent.set(authorized.headers, carried);
+    return authorized;
+  }
+
   return {
-    async authorize(request, need) {
-      const base = endpoint();
-      secrets.add(token());
-      if (!token() || !base || originOf(base.url) !== originOf(request.url) || need?.security?.length === 0)
-        return request;
-      return { ...request, headers: { authorization: `Bearer ${token()}`, ...request.headers } };
+    setting,
+    authorize,
+    choice,
+    async renew({ headers }) {
+      for (const { credential, value, watch } of sent.get(headers) ?? [])
+        if (((await credential.renew?.(value, watch)) ?? value) !== value) return true;
+      return false;
     },
-    renew: async () => false,
-    hint: () => `Set ${variables.nameOf("TOKEN")}.`,
-    account: async () => token(),
-    variables: () => [[variables.nameOf("TOKEN")]],
-    canLogin: () => false,
+    hint: (rejected, need) =>
+      rejectedHint(
+        setting,
+        rejected,
+        sent.get(rejected.headers)?.map(({ credential }) => credential) ?? [],
+        need?.security,
+      ),
+    async account() {
+      const [given] = await givenChain();
+      // A client is known by its id even before the document has said where its tokens come from.
+      const client = !given && !setting.endpoint()?.gateway && serviceClient(setting);
+      if (client) return clientAccount(client);
+      // A damaged file is reported by the request that needs it, and does not stop help or search.
+      return (given ?? (await fromLogin(setting).catch(() => undefined)))?.account;
+    },
+    variables: () => variablesFor(setting),
+    canLogin: () => canLogin(setting),
   };
+}
+
+/** Throws if a credential would cross the network in the clear to a URL that nobody typed. */
+export function checkChannel({ variables }: Setting, { url, source }: Endpoint): void {
+  if (source !== "document" || isSafeFor(url)) return;
+  throw new ConfigError({
+    subtype: "insecure_url",
+    message: `The document names ${url}, and credentials are not sent over plain http to a URL that you did not type.`,
+    hint: `Set ${variables.nameOf("BASE_URL")} to its https form, or to that very URL if you trust the network.`,
+  });
 }

@@ -1,4 +1,4 @@
-import { ConfigError } from "../model/errors.ts";
+import { ConfigError, messageOf, ValidationError } from "../model/errors.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import type { Source, Variables } from "./variables.ts";
 
@@ -17,6 +17,35 @@ export function checkBaseUrl(text: string, what: string): string {
   if (url && !url.username && !url.password) return Object.assign(url, { hash: "" }).href.replace(/\/+$/, "");
   const message = url ? `${what} may not hold a user or a password.` : `${what} must be an http:// or https:// URL.`;
   throw new ConfigError({ subtype: "invalid_base_url", message });
+}
+
+/** The same for a URL on the command line. */
+export function checkTypedUrl(text: string, what: string): string {
+  try {
+    return checkBaseUrl(text, what);
+  } catch (error) {
+    throw new ValidationError({ subtype: "invalid_url", message: messageOf(error) });
+  }
+}
+
+export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+export const isCallbackUrl = (text: string): boolean =>
+  text.startsWith("http://") && URL.canParse(text) && isLoopback(new URL(text));
+
+/** A gateway takes only its own token, and a URL from `./.env` only what that file holds. */
+export const takesStored = ({ gateway, source }: Endpoint): boolean => !gateway && source !== "./.env";
+
+/** Throws where a credential that is stored for this endpoint would never be sent. */
+export function checkStorable(endpoint: Endpoint, { nameOf }: Variables): void {
+  if (takesStored(endpoint)) return;
+  const [message, hint] = endpoint.gateway
+    ? ["Calls go through a gateway, which takes only its own token.", `Set ${nameOf("GATEWAY_TOKEN")}.`]
+    : [
+        "The base URL comes from ./.env, so only credentials from that file are used.",
+        `Put them there, or set ${nameOf("BASE_URL")} in the environment.`,
+      ];
+  throw new ConfigError({ subtype: "no_stored_credentials", message, hint });
 }
 
 /** The endpoint that the variables name. A gateway wins over a base URL from the same place. */

@@ -4,8 +4,20 @@ import { ConfigError } from "../model/errors.ts";
 import { isObject, own } from "../model/json.ts";
 import { listed } from "../model/nearest.ts";
 
+/** A name is part of file names, also where those ignore case. */
+export const PROFILE_NAME = "^[a-z0-9][a-z0-9_-]{0,47}$";
+
+export interface TokenCommand {
+  argv: string[];
+  /** Where it runs: the folder in which it was set. */
+  folder: string;
+  /** The only origin that gets its token. */
+  origin: string;
+}
+
 export interface Profile {
   baseUrl?: string;
+  tokenCommand?: TokenCommand;
 }
 
 export type NamedProfile = Profile & { name: string };

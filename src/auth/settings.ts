@@ -41,6 +41,8 @@ export interface OAuthSettings {
 
 /** An authorization server, with absolute URLs. */
 export interface Server extends OAuthEndpoints {
+  /** Renews tokens, where that is not the token endpoint. */
+  refresh?: string;
   /** As its metadata states it. Absent where none was read. */
   issuer?: string;
   /** How it takes a client's secret, where its metadata allows only one way. */

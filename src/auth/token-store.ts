@@ -9,17 +9,30 @@ export interface Grant {
   refreshToken?: string;
   expiresAt?: number;
   renewAt?: number;
-  /** Who renews and revokes it. Absent for a token that the user supplied. */
+  /** Who renews and revokes it. Only an OAuth login has them. */
   parties?: Parties;
   /** Tells one login from another, and outlasts renewals. */
   account?: string;
 }
 
-/** A login that `auth login --no-wait` began. */
-export type PendingLogin = { parties: Parties; expiresAt: number } & (
-  | { deviceCode: string; interval: number }
-  | { verifier: string; state: string; redirectUri: string }
-);
+export interface DeviceLogin {
+  parties: Parties;
+  expiresAt: number;
+  deviceCode: string;
+  /** Seconds between two questions to the server. */
+  interval: number;
+}
+
+export interface CodeLogin {
+  parties: Parties;
+  expiresAt: number;
+  verifier: string;
+  state: string;
+  redirectUri: string;
+}
+
+/** A login that waits for a person's approval. */
+export type PendingLogin = DeviceLogin | CodeLogin;
 
 /** Plain JSON. Every key starts with the origin of the API that the entry is for. */
 export interface Tokens {
@@ -39,9 +52,16 @@ export interface TokenStore {
 
 const isGrant = (grant: unknown) => isObject(grant) && typeof grant.accessToken === "string";
 
-export const fileTokenStore = (state: string, name: string): TokenStore =>
+export type LoginFiles = Record<"config" | "credentials", string>;
+
+export function loginFiles(state: string, namespace: string, profile?: string): LoginFiles {
+  const name = `${namespace}${profile ? `@${profile}` : ""}.json`;
+  return { config: join(state, "config", name), credentials: join(state, "credentials", name) };
+}
+
+export const fileTokenStore = (path: string): TokenStore =>
   stored<Tokens>(
-    join(state, "credentials", `${name}.json`),
+    path,
     1,
     ({ grants, pending = {} }) => isObject(grants) && Object.values(grants).every(isGrant) && isObject(pending),
   );

@@ -1,3 +1,4 @@
+import { credentialProblems, statusOf } from "../auth/status.ts";
 import { toError } from "../model/errors.ts";
 import type { Problem } from "../model/operation.ts";
 import { contextValues } from "../run/context.ts";
@@ -22,6 +23,11 @@ const doctor = builtin({
     const catalog = await check("document", () => session.catalog());
     const endpoint = await check("base URL", () => session.endpoint());
     await check("context", async () => problems.push(...(await missingContext(session))));
+    const credentials = await check("credentials", async () => {
+      const status = await statusOf(session.credentials);
+      problems.push(...(await credentialProblems(session.credentials, status)));
+      return status.source;
+    });
     const stale = session.staleness();
     if (stale)
       problems.push({
@@ -38,6 +44,7 @@ const doctor = builtin({
         healthy: found.every(({ level }) => level !== "error"),
         document: session.app.document?.source,
         base_url: endpoint?.url,
+        credentials,
         commands: (catalog?.meta.commands ?? 0) + session.app.commands.size,
         read_only: session.readOnly,
         problems: found.slice(0, found.length - left),

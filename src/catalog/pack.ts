@@ -4,20 +4,15 @@
  * Header: magic, slot count, file size. Slots: hash, offset and length of an entry, probed in a line; the table runs
  * on past its last slot, so nothing wraps. Entry: key length, key, value. Every number is 32 bits, little-endian.
  */
+
 import type { OpenFile } from "../host/files.ts";
 import type { Lookup } from "../model/command.ts";
+import { hashOf } from "../model/hash.ts";
 
 const MAGIC = 0x31534e52;
 const HEADER = 12;
 const SLOT = 12;
 const SLOTS_A_READ = 8;
-
-/** FNV-1a, with a last mix so that keys which differ only at the end spread well. */
-export function hashOf(key: string): number {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
-  return (hash ^ (hash >>> 15)) >>> 0;
-}
 
 export function writePack(entries: Map<string, string | Uint8Array>): Buffer {
   const slotCount = entries.size * 2 + 1;

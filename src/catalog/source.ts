@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { type OpenFile, statOf } from "../host/files.ts";
 import { type Stored, stored } from "../host/stored.ts";
+import { hashOf } from "../model/hash.ts";
 import type { Reply } from "../model/http.ts";
 import { isObject } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
 import { BUILD } from "../model/version.ts";
-import { hashOf } from "./pack.ts";
 
 /** An app's document, and what shapes the catalog that is made from it. */
 export interface DocumentSettings {

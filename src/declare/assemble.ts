@@ -107,5 +107,22 @@ function commandsOf(options: Options, plugins: Plugin[]): Map<string, Command> {
   for (const tree of [options.commands, options.namespaces]) add(tree, "");
   for (const plugin of plugins)
     for (const tree of [plugin.provides?.commands, plugin.provides?.namespaces]) add(tree, "", plugin);
+  const { aliases = {} } = options;
+  for (const [word, meaning] of Object.entries(aliases)) {
+    const standsFor = meaning.trim().split(/\s+/);
+    const [first = ""] = standsFor;
+    if (!WORD.test(first) || Object.hasOwn(aliases, first))
+      throw badDefinition(`aliases: "${word}" must stand for a command, and not for another alias.`);
+    if (!WORD.test(word) || owners.has(word))
+      throw badDefinition(`aliases: "${word}" must be one word that no command has.`);
+    commands.set(word, aliasCommand(word, standsFor));
+  }
   return commands;
 }
+
+/** Its place in help and search. Routing replaces it before it could run. */
+const aliasCommand = (name: string, standsFor: string[]): Command => ({
+  ...{ name, standsFor, summary: `The same as: ${standsFor.join(" ")}`, parameters: [], dryRun: "run" },
+  resolve: () => undefined,
+  run: () => ({ data: null }),
+});

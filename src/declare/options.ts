@@ -53,6 +53,8 @@ export interface CliOptions {
   confirm?: boolean;
   /** Hides and refuses every write. */
   readOnly?: boolean;
+  /** Words that stand for the start of a command line: `{ "set-shop": "context set shop_id" }`. Help lists them. */
+  aliases?: Record<string, string>;
   /** Second names for global flags: `{ file: "params-file" }`. One yields to a parameter of the same name. */
   flagAliases?: Record<string, GlobalFlagName>;
 }

@@ -35,25 +35,24 @@ export function stored<T extends object>(
     }
   }
 
-  async function write(value: T): Promise<void> {
-    await writeAtomically(path, `${JSON.stringify({ version, ...value }, null, 2)}\n`, { mode: 0o600 }).catch(
-      (error) => {
-        throw new ConfigError({
-          subtype: "unwritable_file",
-          message: `${path} cannot be written: ${fileFault(error)}.`,
-        });
-      },
-    );
+  function unwritable(error: unknown): never {
+    if (isReinsError(error)) throw error;
+    throw new ConfigError({ subtype: "unwritable_file", message: `${path} cannot be written: ${fileFault(error)}.` });
   }
 
+  const write = (value: T) =>
+    writeAtomically(path, `${JSON.stringify({ version, ...value }, null, 2)}\n`, { mode: 0o600 }).catch(unwritable);
+
   async function update(change: (value: T | undefined) => T | Promise<T>): Promise<T> {
-    const { withLock } = await import("./lock.ts");
-    return withLock(path, async () => {
+    const release = await (await import("./lock.ts")).lock(path).catch(unwritable);
+    try {
       const before = await read();
       const after = await change(before);
       if (after !== before) await write(after);
       return after;
-    });
+    } finally {
+      await release();
+    }
   }
 
   return { path, read, write, update };

@@ -61,6 +61,8 @@ export interface Parameter extends Serialisation {
   positional?: boolean;
   /** Comes from the app's context unless its flag is given. */
   context?: boolean;
+  /** Comes from the app's credentials unless its flag is given. */
+  credential?: boolean;
 }
 
 export interface Content {

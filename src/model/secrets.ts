@@ -25,7 +25,7 @@ export function createSecrets(): Secrets {
     }
     if (Array.isArray(value)) return value.map(redact);
     if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, redact(field)]));
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [redact(key), redact(field)]));
   };
 
   return {

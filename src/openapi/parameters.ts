@@ -67,6 +67,7 @@ export function readParameters(raws: JsonObject[], reading: ParameterReading): P
     else if (parameter.in === "path") parameter.positional = true;
     else if (isCredential(parameter, api)) {
       parameter.required = undefined;
+      parameter.credential = true;
       parameter.schema = { ...parameter.schema, format: "password" };
     }
   }

@@ -31,6 +31,8 @@ export interface Command extends CommandInfo {
   open?: boolean;
   /** The server takes an `Idempotency-Key` with its writes. */
   idempotent?: boolean;
+  /** It is only another name for these first arguments. */
+  standsFor?: string[];
   /** Its first argument names the command that is to run in its place. */
   forward?(session: Session, target: string): Promise<Command>;
   /** Checks its input in place of the schemas, and returns the arguments to run with. */

@@ -1,3 +1,4 @@
+import type { Watch } from "../auth/chain.ts";
 import { setHeader } from "../http/build.ts";
 import { checkNothingDropped } from "../http/gateway.ts";
 import { type Attempt, type Sending, send } from "../http/send.ts";
@@ -28,16 +29,15 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   const { session, line } = call;
   const { app, host, credentials } = session;
   const { operation } = intent;
-  const need = { security: operation?.security };
+  const watch = watchOf(call);
+  const need = { security: operation?.security, parameters: operation?.parameters, watch };
   const request = withFlags(call, built, intent);
-  const limit = line.flags["max-time"];
-  call.deadline ??= limit === undefined ? undefined : Date.now() + limit * 1000;
   let [last, isWrite] = [request, false];
 
   const sending: Sending = {
     transport: isUpload(request.body) && host.stderr.isTerminal ? await showingUpload(call) : host.transport,
     sleep: host.sleep,
-    limits: { idle: limit === undefined ? DEFAULT_IDLE : limit * 1000 + 1000, deadline: call.deadline },
+    limits: watch.limits,
     errorOnStatus: app.errorOnStatus,
     idempotent: (intent.idempotent ?? call.command.idempotent) && IDEMPOTENCY_KEY in request.headers,
     prepare: call.ctx && !intent.foreign ? (original) => beforeRequest(call, original) : undefined,
@@ -67,6 +67,16 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
       error.hint ??= error.status === 401 ? credentials.hint(last, need) : hintFor(call, error);
     throw error;
   }
+}
+
+/** What `--max-time` and `--trace` ask of every request that a call causes, those for tokens too. */
+export function watchOf(call: Call): Watch {
+  const { "max-time": limit, trace: traces } = call.line.flags;
+  call.deadline ??= limit === undefined ? undefined : Date.now() + limit * 1000;
+  return {
+    limits: { idle: limit === undefined ? DEFAULT_IDLE : limit * 1000 + 1000, deadline: call.deadline },
+    observe: traces ? (attempt) => trace(call, attempt) : undefined,
+  };
 }
 
 function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Intent): HttpRequest {
@@ -115,23 +125,17 @@ function eventOf({ session }: Call, { request, number, duration, reply, error }:
 }
 
 async function observe(call: Call, attempt: Attempt): Promise<void> {
+  if (call.line.flags.trace) await trace(call, attempt);
+  await observeRequest(call, eventOf(call, attempt), !!attempt.reply && attempt.reply.status < 400);
+}
+
+async function trace(call: Call, attempt: Attempt): Promise<void> {
   const { host, secrets } = call.session;
-  const event = eventOf(call, attempt);
-  if (call.line.flags.trace) {
-    const { method, url, status, headers, duration: ms, error } = event;
-    const request = {
-      trace: "request",
-      method,
-      url,
-      attempt: attempt.number,
-      headers: redactHeaders(attempt.request.headers),
-    };
-    const response = error
-      ? { trace: "error", message: error.message, ms }
-      : { trace: "response", status, headers, ms };
-    await host.stderr.write([request, response].map((entry) => `${stringifyJson(secrets.redact(entry))}\n`).join(""));
-  }
-  await observeRequest(call, event, !!attempt.reply && attempt.reply.status < 400);
+  const { method, url, status, headers, duration: ms, error } = eventOf(call, attempt);
+  const sent = redactHeaders(attempt.request.headers);
+  const request = { trace: "request", method, url, attempt: attempt.number, headers: sent };
+  const response = error ? { trace: "error", message: error.message, ms } : { trace: "response", status, headers, ms };
+  await host.stderr.write([request, response].map((entry) => `${stringifyJson(secrets.redact(entry))}\n`).join(""));
 }
 
 async function showingUpload({ session: { host } }: Call): Promise<Sending["transport"]> {

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { hashOf } from "../catalog/pack.ts";
 import type { CatalogSource } from "../catalog/source.ts";
-import { GATEWAY_PATHS } from "../http/gateway.ts";
+import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
 import { send } from "../http/send.ts";
 import { moduleOf } from "../model/command.ts";
 import { ConfigError, toError } from "../model/errors.ts";
+import { hashOf } from "../model/hash.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import { isAbsoluteUrl, joinUrl } from "../model/path.ts";
 import type { App } from "./app.ts";
@@ -69,22 +69,28 @@ export async function download(
     accept: "application/vnd.oai.openapi+json, application/json, */*;q=0.8",
     ...extra,
   };
+  const limits = { idle: patient ? DEFAULT_IDLE : HURRIED_IDLE };
   let last: HttpRequest = { method: "GET", url, headers };
   try {
     return await send(last, {
       transport: host.transport,
       sleep: host.sleep,
-      limits: { idle: patient ? DEFAULT_IDLE : HURRIED_IDLE },
+      limits,
       retries: patient ? undefined : 0,
       admit: () => true,
-      authorize: async (request) => (last = await credentials.authorize(request)),
+      authorize: async (request) => (last = await credentials.authorize(request, { watch: { limits } })),
       unauthorized: ({ request }) => credentials.renew(request),
     });
   } catch (thrown) {
     const error = toError(thrown);
+    const isGuarded = error.status === 401 || error.status === 403;
+    if (isGuarded && url === app.document?.source && !session.knownEndpoint() && !wantsGatewayToken(error)) {
+      await session.presumeApiAt(originOf(url));
+      return download(session, url, extra, patient);
+    }
     if (error.url !== undefined && error.subtype !== "token_request_failed")
       error.message = `${url} cannot be downloaded: ${error.message}`;
-    if (error.status === 401 || error.status === 403) error.hint ??= credentials.hint(last);
+    if (isGuarded) error.hint ??= credentials.hint(last);
     throw error.type === "api"
       ? new ConfigError({ subtype: "invalid_document", message: error.message, status: error.status, url })
       : error;

@@ -51,6 +51,8 @@ export async function route(
   let { command, length = 0 } = (await findCommand(session, words)) ?? {};
   if (!command && words.length && !showsHelp)
     ({ command, length = 0 } = (await orAfterLook(session, () => findCommand(session, words))) ?? {});
+  const alias = command?.standsFor && tokens[0] && argv.toSpliced(tokens[0].index, 1, ...command.standsFor);
+  if (alias) return route(session, alias, openingOf(app, alias), embedding);
   const target = words[length];
   if (command?.forward && target !== undefined)
     [command, length] = [await command.forward(session, target), length + 1];

@@ -1,14 +1,17 @@
 import { type Credentials, createCredentials } from "../auth/credentials.ts";
 import { type Endpoint, endpointFrom } from "../auth/endpoint.ts";
+import { createGrants } from "../auth/grants.ts";
 import { findProfile, type NamedProfile } from "../auth/profiles.ts";
-import { fileTokenStore, type TokenStore } from "../auth/token-store.ts";
+import { fileTokenStore, loginFiles, type TokenStore } from "../auth/token-store.ts";
 import { loadVariables, type Variables } from "../auth/variables.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { createKeeper, type Keeper } from "../catalog/keeper.ts";
+import { pins } from "../catalog/source.ts";
 import type { Host } from "../host/host.ts";
 import { ConfigError } from "../model/errors.ts";
 import { createSecrets, type Secrets } from "../model/secrets.ts";
 import type { App } from "./app.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
 import { catalogSource } from "./document.ts";
 
 /** An app as one user has it set up. One process makes one, however many commands it runs. */
@@ -31,6 +34,8 @@ export interface Session {
   knownEndpoint(): Endpoint | undefined;
   /** Where requests go. It fails if nothing says. */
   endpoint(): Promise<Endpoint>;
+  /** A document that asks for credentials is taken to be on the API, while nothing else says where that is. */
+  presumeApiAt(origin: string): Promise<void>;
   /** The same app under another profile. */
   withProfile(name: string): Promise<Session>;
 }
@@ -38,6 +43,8 @@ export interface Session {
 export interface SessionOptions {
   /** Keeps tokens somewhere else than in the app's own file, which it is given. */
   tokenStore?(file: TokenStore): TokenStore;
+  /** Throws if credentials may not go to an origin that is only presumed to be the API's. */
+  checkPresumed?(origin: string): Promise<void>;
 }
 
 export async function openSession(
@@ -53,18 +60,19 @@ export async function openSession(
     profileName ?? variables.layers.find(({ source, get }) => source !== "./.env" && get("PROFILE"))?.get("PROFILE");
   const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
   const secrets = createSecrets();
-  const namespace = [app.oauth?.credentialNamespace ?? app.name, profile?.name].filter(Boolean).join(".");
-  const file = fileTokenStore(folders.state, namespace);
+  const files = loginFiles(folders.state, app.oauth?.credentialNamespace ?? app.name, profile?.name);
+  const file = fileTokenStore(files.credentials);
   const others = new Map<string, Promise<Session>>();
   let opening: Promise<Keeper> | undefined;
   let keeper: Keeper | undefined;
   let known: Endpoint | undefined;
+  let presumed: Endpoint | undefined;
 
   function knownEndpoint(): Endpoint | undefined {
     const fromDocument = keeper?.stored?.meta.baseUrl;
     known ??=
       endpointFrom(variables) ?? (profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : app.endpoint);
-    return known ?? (fromDocument ? { url: fromDocument, source: "document" } : undefined);
+    return known ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
   }
 
   const session: Session = {
@@ -77,10 +85,13 @@ export async function openSession(
     // Any place can turn it on, and none can turn it off.
     readOnly: app.readOnly || variables.layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0")),
     credentials: createCredentials({
-      ...{ host, bin: app.bin, state: folders.state, variables, profile, secrets },
-      store: options.tokenStore?.(file) ?? file,
+      ...{ host, bin: app.bin, oauth: app.oauth, variables, profile, secrets, files },
+      grants: createGrants(options.tokenStore?.(file) ?? file, secrets),
+      headers: defaultHeaders(app),
+      watch: { limits: { idle: DEFAULT_IDLE } },
       endpoint: knownEndpoint,
       api: () => keeper?.stored?.meta.api,
+      schemes: async () => (keeper?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
     }),
     async keeper() {
       if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createKeeper));
@@ -98,6 +109,10 @@ export async function openSession(
         message: `Nothing says where the API of ${app.name} is.`,
         hint: `Set ${variables.nameOf("BASE_URL")}.`,
       });
+    },
+    async presumeApiAt(url) {
+      await options.checkPresumed?.(url);
+      presumed = { url, source: "app" };
     },
     withProfile(name) {
       const other =

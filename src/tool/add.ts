@@ -1,12 +1,13 @@
-import { resolve } from "node:path";
-import { checkBaseUrl } from "../auth/endpoint.ts";
+import { join, resolve } from "node:path";
+import { authorityFor } from "../auth/authority.ts";
+import { checkBaseUrl, checkTypedUrl } from "../auth/endpoint.ts";
 import { builtin, text, texts, word } from "../builtins/builtin.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
 import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
 import { nameMap } from "../catalog/source.ts";
 import { remove } from "../host/files.ts";
 import { wantsGatewayToken } from "../http/gateway.ts";
-import { ConfigError, messageOf, toError, ValidationError } from "../model/errors.ts";
+import { ConfigError, toError, ValidationError } from "../model/errors.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { originOf } from "../model/http.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
@@ -14,7 +15,7 @@ import { kebab } from "../model/words.ts";
 import { reportOf } from "../output/report.ts";
 import { type Call, confirm } from "../run/call.ts";
 import { catalogSource } from "../run/document.ts";
-import { openSession } from "../run/session.ts";
+import { openSession, type Session, type SessionOptions } from "../run/session.ts";
 import {
   foldersOf,
   impliedRegistration,
@@ -46,9 +47,9 @@ export const add = builtin({
     const { host } = call.session;
     checkName(call, name);
     const locate = (where: string, what: string) =>
-      isAbsoluteUrl(where) ? checkedUrl(where, what) && where : resolve(host.cwd, where);
+      isAbsoluteUrl(where) ? checkTypedUrl(where, what) && where : resolve(host.cwd, where);
     const [baseUrl, tokenUrl, gateway] = (["base-url", "token-url", "gateway"] as const).map(
-      (flag) => given[flag] && checkedUrl(given[flag], `--${flag}`),
+      (flag) => given[flag] && checkTypedUrl(given[flag], `--${flag}`),
     );
     const wanted: Registration = {
       source: locate(given.source, "The document's URL"),
@@ -63,28 +64,43 @@ export const add = builtin({
     if (isAbsoluteUrl(wanted.source))
       wanted.gateway ??= (await impliedRegistration(host, name, wanted.envPrefix))?.gateway;
 
-    let rebuilt = await compileFor(call, name, wanted).catch((error) => {
-      if (wanted.gateway || !wantsGatewayToken(error)) throw error;
-      wanted.gateway = checkedUrl(wanted.source, "The gateway's URL");
-      return compileFor(call, name, wanted);
-    });
-    const registration = withBaseUrl(wanted, rebuilt);
     const store = registrationStore(host, name);
     const folders = foldersOf(host, name);
     const before = await store.read();
-    const [from, to] = [before, registration].map((one) => one && originOf(one.gateway ?? one.baseUrl ?? ""));
-    if (!call.line.flags["dry-run"]) {
-      if (from && from !== to) {
-        await confirm(call, `point "${name}", and its credentials, from ${from} to ${to}`);
+    const isDryRun = call.line.flags["dry-run"];
+    const allow = moveGuard(call, name);
+    const [from, tokensFrom] = [
+      before && apiOrigin(before),
+      before && (await tokenOriginOf(await openSession(registeredApp(name, before), host))),
+    ];
+
+    // Reading the document may itself send credentials, so a move is confirmed before it.
+    if (isAbsoluteUrl(wanted.source)) {
+      await allow(from, apiOrigin(wanted));
+      await allow(tokensFrom ?? from, tokenUrl && originOf(tokenUrl));
+    }
+    const compile = () => compileFor(call, name, wanted, (origin) => allow(from, origin));
+    let rebuilt = await compile().catch(async (error) => {
+      if (wanted.gateway || !wantsGatewayToken(error)) throw error;
+      wanted.gateway = checkTypedUrl(wanted.source, "The gateway's URL");
+      await allow(from, apiOrigin(wanted));
+      return compile();
+    });
+    const registration = withBaseUrl(wanted, rebuilt);
+    const session = await sessionFor(call, name, registration, rebuilt);
+    if (!isDryRun) {
+      await allow(from, apiOrigin(registration));
+      await allow(tokensFrom ?? from, await tokenOriginOf(session));
+      if (from && from !== apiOrigin(registration)) {
         // The old API's names mean nothing to this one, and would keep its commands from their plain names.
         remove(nameMap(folders.state).path);
-        rebuilt = await compileFor(call, name, wanted);
+        rebuilt = await compile();
       }
       remove(folders.cache);
       await rebuilt.save();
       await store.write(registration);
     }
-    return { data: await summary(call, name, registration, rebuilt) };
+    return { data: { dry_run: isDryRun || undefined, ...(await summary(session, rebuilt)) } };
   },
 });
 
@@ -105,14 +121,6 @@ function checkName({ session: { app } }: Call, name: string): void {
     });
 }
 
-export function checkedUrl(url: string, what: string): string {
-  try {
-    return checkBaseUrl(url, what);
-  } catch (error) {
-    throw new ValidationError({ subtype: "invalid_url", message: messageOf(error) });
-  }
-}
-
 function contextNames(lists: string[]): string[] {
   const names = lists
     .flatMap((list) => list.split(","))
@@ -123,22 +131,50 @@ function contextNames(lists: string[]): string[] {
   return [...new Set(names)];
 }
 
-async function compileFor(call: Call, name: string, registration: Registration): Promise<Rebuilt> {
+const apiOrigin = ({ gateway, baseUrl = gateway }: Registration) => baseUrl && originOf(gateway ?? baseUrl);
+
+/** Where a client's id and secret would go. */
+async function tokenOriginOf({ app, credentials, knownEndpoint }: Session): Promise<string | undefined> {
+  const endpoint = app.endpoint ?? knownEndpoint();
+  // Pins that cannot be read are about to be replaced.
+  const schemes = await credentials.setting.schemes().catch(() => ({}));
+  const authority =
+    endpoint && !endpoint.gateway ? authorityFor(["client_credentials"], app.oauth, schemes, endpoint) : undefined;
+  const url = authority?.server.token ?? authority?.discovery;
+  return url && originOf(url);
+}
+
+/** Asks, once for each origin, before a taken name's credentials go somewhere new. */
+function moveGuard(call: Call, name: string): (from?: string, to?: string) => Promise<void> {
+  const allowed = new Set<string>();
+  return async (from, to) => {
+    if (!from || !to || from === to || allowed.has(to)) return;
+    await confirm(call, `point "${name}", and its credentials, from ${from} to ${to}`);
+    allowed.add(to);
+  };
+}
+
+async function compileFor(
+  call: Call,
+  name: string,
+  registration: Registration,
+  checkPresumed: SessionOptions["checkPresumed"],
+): Promise<Rebuilt> {
   const { host } = call.session;
-  const session = await openSession(await launchedApp(host, name, registration), host);
+  const session = await openSession(await launchedApp(host, name, registration), host, undefined, { checkPresumed });
   try {
     return await rebuild(await catalogSource(session), { repin: true });
   } catch (thrown) {
     const error = toError(thrown);
-    // Until the document is read, nothing says where the API is. One that asks for credentials is taken to be on it.
-    const isGuarded =
-      (error.status === 401 || error.status === 403) && isAbsoluteUrl(registration.source) && !session.knownEndpoint();
-    if (isGuarded && !wantsGatewayToken(error))
-      return compileFor(call, name, { ...registration, baseUrl: originOf(registration.source) });
+    // The usual advice names commands of an app that does not exist yet.
+    if (error.hint?.includes("auth login")) error.hint = guardedHint(session);
     // The outer session does not know this one's secrets.
     throw Object.assign(error, reportOf(error, session.secrets));
   }
 }
+
+const guardedHint = ({ variables: { nameOf } }: Session) =>
+  `Set ${nameOf("TOKEN")}, or ${nameOf("USERNAME")} and ${nameOf("PASSWORD")}, or ${nameOf("CLIENT_ID")} and ${nameOf("CLIENT_SECRET")} with --token-url. Or download the document, and add the file.`;
 
 function withBaseUrl(registration: Registration, { catalog }: Rebuilt): Registration {
   const { source, baseUrl: typed, gateway } = registration;
@@ -157,25 +193,37 @@ function withBaseUrl(registration: Registration, { catalog }: Rebuilt): Registra
   });
 }
 
-async function summary(call: Call, name: string, registration: Registration, { catalog }: Rebuilt): Promise<object> {
+/** The app as it will run once it is registered. */
+async function sessionFor(
+  call: Call,
+  name: string,
+  registration: Registration,
+  { catalog }: Rebuilt,
+): Promise<Session> {
+  const app = { ...registeredApp(name, registration), document: { prebuilt: () => catalog.file } };
+  // A catalog in the cache would win over the new one.
+  const folders = foldersOf(call.session.host, name);
   const session = await openSession(
-    { ...registeredApp(name, registration), document: { prebuilt: () => catalog.file } },
+    { ...app, folders: () => ({ ...folders, cache: join(folders.cache, "new") }) },
     call.session.host,
   );
   await session.keeper();
-  const { bin } = session.app;
-  const variables = session.credentials.variables().flat();
-  const prefix = `${session.app.envPrefix}_`;
+  return session;
+}
+
+async function summary(session: Session, { catalog }: Rebuilt): Promise<object> {
+  const { name, bin, envPrefix, endpoint } = session.app;
+  const variables = [...new Set(session.credentials.variables().flat())];
   const problems = catalog.problems().length;
   return {
-    dry_run: call.line.flags["dry-run"] || undefined,
     name,
-    base_url: registration.gateway ?? registration.baseUrl,
+    base_url: endpoint?.url,
     commands: catalog.meta.commands,
     credentials: {
       variables,
-      set: variables.filter((variable) => session.variables.find(variable.slice(prefix.length))),
+      set: variables.filter((variable) => session.variables.find(variable.slice(envPrefix.length + 1))),
       sent_to: originOf((await session.endpoint()).url),
+      token_origin: await tokenOriginOf(session),
     },
     problems: problems ? `${problems}: see \`${bin} doctor\`` : undefined,
     next: `${bin} search WORDS`,

@@ -55,7 +55,7 @@ export function registeredApp(name: string, registration: Registration, { bin, r
     envPrefix: registration.envPrefix ?? variableName(name),
     endpoint:
       url === undefined ? undefined : { url, source: untyped && !gateway ? "document" : "app", gateway: !!gateway },
-    oauth: tokenUrl === undefined ? undefined : { endpoints: { token: tokenUrl } },
+    oauth: tokenUrl === undefined ? undefined : { flow: "client_credentials", endpoints: { token: tokenUrl } },
     callsApi: true,
     document: { source, overlay, pinned: true },
     commands: new Map(),

@@ -12,7 +12,7 @@ import { applyChanges, readTree } from "../../host/tree.ts";
 import { ValidationError } from "../../model/errors.ts";
 import { isAbsoluteUrl } from "../../model/path.ts";
 import { kebab, shellLine } from "../../model/words.ts";
-import { checkedUrl } from "../add.ts";
+import { checkTypedUrl } from "../add.ts";
 import { isAppName } from "../registry.ts";
 import { type Compiled, compileApp, holdsCredential, namesText, skillsOf } from "./contents.ts";
 import { checkEmpty, type File, jsonText, packageIn, treeOf } from "./files.ts";
@@ -33,9 +33,9 @@ export async function initProject(host: Host, { dir, openapi, ...wishes }: Wishe
     throw new ValidationError({ subtype: "invalid_name", message: `"${name}" cannot name the app.`, hint });
   }
   checkEmpty(folder);
-  const typedUrl = wishes["base-url"] && checkedUrl(wishes["base-url"], "--base-url");
+  const typedUrl = wishes["base-url"] && checkTypedUrl(wishes["base-url"], "--base-url");
   const source =
-    openapi && (isAbsoluteUrl(openapi) ? checkedUrl(openapi, "--openapi") && openapi : resolve(host.cwd, openapi));
+    openapi && (isAbsoluteUrl(openapi) ? checkTypedUrl(openapi, "--openapi") && openapi : resolve(host.cwd, openapi));
   if ([typedUrl, source].some(holdsCredential)) {
     const message = "A URL with a credential in its query does not belong in a project's source.";
     throw new ValidationError({

@@ -1,0 +1,227 @@
+import type { Host } from "../host/host.ts";
+import type { Sending } from "../http/send.ts";
+import { ConfigError, toError } from "../model/errors.ts";
+import { hashOf } from "../model/hash.ts";
+import { originOf } from "../model/http.ts";
+import type { Api } from "../model/operation.ts";
+import type { Secrets } from "../model/secrets.ts";
+import { variableName } from "../model/words.ts";
+import { type Authority, authorityFor } from "./authority.ts";
+import { type Endpoint, takesStored } from "./endpoint.ts";
+import type { Grants, Obtain } from "./grants.ts";
+import type { NamedProfile } from "./profiles.ts";
+import type { Client, OAuthSettings } from "./settings.ts";
+import { slotOf } from "./slots.ts";
+import type { Grant, LoginFiles } from "./token-store.ts";
+import type { Source, Variables } from "./variables.ts";
+
+/** The time limit and the trace of the call that a token request is made for. */
+export type Watch = Pick<Sending, "limits" | "observe">;
+
+/** What an app's credentials are worked out from. */
+export interface Setting {
+  host: Host;
+  bin: string;
+  variables: Variables;
+  profile?: NamedProfile;
+  oauth?: OAuthSettings;
+  secrets: Secrets;
+  files: LoginFiles;
+  grants: Grants;
+  /** For every OAuth request. */
+  headers: Record<string, string>;
+  watch: Watch;
+  /** These two are absent until a first catalog exists, unless the app was given a base URL. */
+  endpoint(): Endpoint | undefined;
+  api(): Api | undefined;
+  /** The document's schemes. With no catalog for this account yet, the OAuth ones that were pinned. */
+  schemes(): Promise<Api["schemes"]>;
+}
+
+/** One credential that is at hand, or can be had without a person. */
+export interface Credential {
+  /** `either` is a token or a key, as the document wants. A `username` has no password. `named` is for one scheme. */
+  kind: "bearer" | "key" | "either" | "basic" | "username" | "named";
+  scheme?: string;
+  source: Source | "app" | "token_command" | "login";
+  /** The variables that hold it. */
+  variables?: string[];
+  /** Whose it is. It stays the same when a token is renewed. */
+  account: string;
+  /** Absent if the login has just ended. */
+  value(watch?: Watch): string | Promise<string | undefined>;
+  /** After a 401: a value to try in place of this one. */
+  renew?(rejected: string, watch?: Watch): Promise<string | undefined>;
+  grant?(): Promise<Grant | undefined>;
+}
+
+export const loginKey = ({ url }: Endpoint): string => `${originOf(url)} login`;
+
+/** A URL from `./.env` or from a profile gets only the credentials that come from the same place. */
+export const isOwnPlace = (endpoint?: Endpoint): boolean =>
+  endpoint?.source === "./.env" || endpoint?.source === "profile";
+
+export const layersFor = ({ layers }: Variables, endpoint?: Endpoint): Variables["layers"] =>
+  isOwnPlace(endpoint) ? layers.filter(({ source }) => source === endpoint?.source) : layers;
+
+/** A variable that may be used with the endpoint. */
+export function lookUp({ variables, endpoint }: Setting, suffix: string): ReturnType<Variables["find"]> {
+  const layer = layersFor(variables, endpoint()).find(({ get }) => get(suffix));
+  return layer && { value: layer.get(suffix) ?? "", source: layer.source };
+}
+
+export const schemeSuffix = (scheme: string): string => `AUTH_${variableName(scheme)}`;
+
+export const scopeOf = (setting: Setting): string | undefined =>
+  lookUp(setting, "SCOPE")?.value ?? setting.oauth?.scope;
+
+/** The OAuth client that the variables name, or else the app's own. */
+export function clientOf(setting: Setting): Client | undefined {
+  const { clientId, clientSecret, clientAuth: auth } = setting.oauth ?? {};
+  const id = lookUp(setting, "CLIENT_ID")?.value.trim() ?? clientId;
+  const isOwn = id === clientId && !isOwnPlace(setting.endpoint());
+  const secret = lookUp(setting, "CLIENT_SECRET")?.value.trim() ?? (isOwn ? clientSecret : undefined);
+  setting.secrets.add(secret);
+  return id ? { id, secret, auth } : undefined;
+}
+
+/** The client, if it is to get tokens by itself. An app's own secret may be only for its logins. */
+export function serviceClient(setting: Setting): Client | undefined {
+  const client = clientOf(setting);
+  const isMeant = lookUp(setting, "CLIENT_SECRET") || setting.oauth?.flow === "client_credentials";
+  return client?.secret && isMeant ? client : undefined;
+}
+
+/** The credentials that variables hold, in the order in which they win. */
+export async function fromVariables(setting: Setting): Promise<Credential[]> {
+  const { variables, secrets } = setting;
+  const endpoint = setting.endpoint();
+  const fixed = (kind: Credential["kind"], source: Source, suffixes: string[], value: string): Credential => {
+    secrets.add(value);
+    return { kind, source, variables: suffixes.map(variables.nameOf), account: value, value: () => value };
+  };
+  const basic = (pair: string) => Buffer.from(pair).toString("base64");
+  function single(kind: Credential["kind"], suffix: string, isBasic = false): Credential | undefined {
+    const found = lookUp(setting, suffix);
+    if (!found) return undefined;
+    const value = checkedToken(found.value, variables.nameOf(suffix), secrets);
+    if (isBasic) secrets.add(value.slice(value.indexOf(":") + 1));
+    return fixed(kind, found.source, [suffix], isBasic && value.includes(":") ? basic(value) : value);
+  }
+  if (endpoint?.gateway) return [single("bearer", "GATEWAY_TOKEN")].filter((one) => one !== undefined);
+
+  const named = Object.entries(setting.api()?.schemes ?? {}).map(([scheme, declared]) => {
+    const isBasic = slotOf(scheme, declared).takes === "basic";
+    const found =
+      single("named", schemeSuffix(scheme), isBasic) ?? single("named", `AUTH_${scheme.toUpperCase()}`, isBasic);
+    return found && { ...found, scheme };
+  });
+  const [user, password] = [lookUp(setting, "USERNAME"), lookUp(setting, "PASSWORD")];
+  const secret = password ?? user;
+  const pair = basic(`${user?.value ?? ""}:${password?.value ?? ""}`);
+  secrets.add(password?.value);
+  const chain = [
+    ...named,
+    single("bearer", "TOKEN"),
+    single("key", "API_KEY"),
+    secret && fixed(password ? "basic" : "username", secret.source, ["USERNAME", "PASSWORD"], pair),
+    await fromClient(setting),
+  ].filter((one) => one !== undefined);
+  const places = [...variables.layers.map(({ source }) => source), "app"];
+  return chain.sort((a, b) => places.indexOf(a.source) - places.indexOf(b.source));
+}
+
+/** A token without the white space that files and programs leave around it. `what` says where it came from. */
+export function checkedToken(text: string, what: string, secrets: Secrets): string {
+  const token = text.trim();
+  secrets.add(token);
+  // A server may echo `Bearer abc` as `abc`.
+  secrets.add(/^\w+ (\S+)$/.exec(token)?.[1]);
+  if (token && !/[^ -~\xa0-\uffff]/.test(token)) return token;
+  const fault = token ? "holds a line break or a control character" : "is empty";
+  throw new ConfigError({ subtype: "invalid_credential", message: `${what} ${fault}.` });
+}
+
+export const clientAccount = ({ id }: Client): string => `client ${id}`;
+
+const oauth = () => import("./oauth.ts");
+
+async function fromClient(setting: Setting): Promise<Credential | undefined> {
+  const [client, endpoint] = [serviceClient(setting), setting.endpoint()];
+  if (!client || !endpoint) return undefined;
+  const authority = authorityFor(["client_credentials"], setting.oauth, await setting.schemes(), endpoint);
+  return authority && clientCredential(setting, endpoint, authority, client);
+}
+
+function clientCredential(setting: Setting, endpoint: Endpoint, authority: Authority, client: Client): Credential {
+  const scope = scopeOf(setting);
+  const issuer = authority.server.token ?? authority.discovery;
+  // The hash only keeps a token from outliving the secret or the scope that it was issued for.
+  const key = `${originOf(endpoint.url)} client ${client.id} ${issuer} ${hashOf(`${client.secret} ${scope}`)}`;
+  const obtain = async (watch?: Watch) =>
+    (await oauth()).clientGrant({ ...setting, watch: watch ?? setting.watch }, authority, client, scope);
+  const kept = renewable(setting, key, (watch) => () => obtain(watch));
+  // Such a token can always be had again, so a folder that cannot be written to only costs time.
+  let unkept: string | undefined;
+  const orUnkept = (watch?: Watch) => async (thrown: unknown) => {
+    if (toError(thrown).subtype !== "unwritable_file") throw thrown;
+    return (unkept = (await obtain(watch)).accessToken);
+  };
+  return {
+    kind: "bearer",
+    source: lookUp(setting, "CLIENT_SECRET")?.source ?? "app",
+    variables: ["CLIENT_ID", "CLIENT_SECRET"].map(setting.variables.nameOf),
+    account: clientAccount(client),
+    grant: kept.grant,
+    value: (watch) => unkept ?? kept.value(watch).catch(orUnkept(watch)),
+    renew: (rejected, watch) => kept.renew(rejected, watch).catch(orUnkept(watch)),
+  };
+}
+
+const renewable = ({ grants }: Setting, key: string, obtain: (watch?: Watch) => Obtain) => ({
+  grant: () => grants.find(key),
+  value: async (watch?: Watch) => (await grants.fresh(key, obtain(watch)))?.accessToken,
+  renew: async (rejected: string, watch?: Watch) => (await grants.after(rejected, key, obtain(watch)))?.accessToken,
+});
+
+/** The profile's token command, if the endpoint is the one that it was set up for. It runs once, and after a 401. */
+export function fromCommand(setting: Setting): Credential | undefined {
+  const { profile } = setting;
+  const [command, endpoint] = [profile?.tokenCommand, setting.endpoint()];
+  if (!command || !endpoint || !takesStored(endpoint) || originOf(endpoint.url) !== command.origin) return undefined;
+  let latest: Promise<string> | undefined;
+  const value = () =>
+    (latest ??= import("./token-command.ts")
+      .then(({ runTokenCommand }) => runTokenCommand(setting, command))
+      .catch((thrown) => {
+        latest = undefined;
+        throw thrown;
+      }));
+  return {
+    ...{ kind: "either", source: "token_command", account: `profile ${profile?.name}`, value },
+    async renew(rejected) {
+      const asked = latest;
+      if ((await asked) === rejected && latest === asked) latest = undefined;
+      return value();
+    },
+  };
+}
+
+/** The login that was stored for the endpoint's origin. */
+export async function fromLogin(setting: Setting): Promise<Credential | undefined> {
+  const endpoint = setting.endpoint();
+  const grant = endpoint && takesStored(endpoint) && (await setting.grants.find(loginKey(endpoint)));
+  if (!grant) return undefined;
+  const refresh =
+    (watch = setting.watch): Obtain =>
+    async (old) =>
+      old && (await oauth()).refreshedGrant({ ...setting, watch }, old);
+  return {
+    kind: grant.parties ? "bearer" : "either",
+    source: "login",
+    account: grant.account ?? grant.accessToken,
+    ...(grant.refreshToken
+      ? renewable(setting, loginKey(endpoint), refresh)
+      : { value: () => grant.accessToken, grant: async () => grant }),
+  };
+}

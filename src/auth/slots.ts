@@ -1,0 +1,77 @@
+import { setHeader } from "../http/build.ts";
+import type { Parameter } from "../model/command.ts";
+import type { HttpRequest } from "../model/http.ts";
+import type { SecurityScheme } from "../model/operation.ts";
+import { decode, encode, withQuery } from "../model/path.ts";
+import { REDACTED } from "../model/secrets.ts";
+
+/** A place in a request that holds a credential. */
+export interface Slot {
+  /** An `extra`, such as a user to act as or a one-time code, proves nothing alone. Only its own variable fills it. */
+  takes: "bearer" | "basic" | "key" | "extra" | "unsupported";
+  /** The document's name for it. */
+  scheme?: string;
+  in: string;
+  name: string;
+  /** The word before the value. */
+  prefix?: string;
+}
+
+export const BEARER: Slot = { takes: "bearer", in: "header", name: "authorization", prefix: "Bearer" };
+export const BASIC: Slot = { ...BEARER, takes: "basic", prefix: "Basic" };
+
+/** These need a handshake or a signature, and not a value that can be copied into a request. */
+const HANDSHAKES = ["mutualtls", "digest", "negotiate", "ntlm", "hoba", "mutual", "dpop"];
+
+export function slotOf(scheme: string, declared: SecurityScheme = { type: "" }): Slot {
+  const { type, name, in: place = "header", scheme: word = "bearer", description = "" } = declared;
+  if (HANDSHAKES.includes(type === "http" ? word : type.toLowerCase()))
+    return { ...BEARER, scheme, takes: "unsupported" };
+  if (type === "http" && word === "basic") return { ...BASIC, scheme };
+  if (type === "http" && !/^(bearer|jwt|oauth2)$/.test(word))
+    return { ...BEARER, scheme, takes: "key", prefix: word.charAt(0).toUpperCase() + word.slice(1) };
+  if (type.toLowerCase() !== "apikey" || !name) return { ...BEARER, scheme };
+
+  const takes = /sudo|impersonat|(^|[-_])t?otp($|[-_])/i.test(name) ? "extra" : "key";
+  const slot: Slot = { takes, scheme, in: place, name: place === "header" ? name.toLowerCase() : name };
+  return isAuthorization(slot) ? { ...slot, prefix: prefixIn(`${scheme} ${description}`) } : slot;
+}
+
+/** OpenAPI has no field for the word before a key, so documents say it in prose. */
+const prefixIn = (prose: string) =>
+  /(?:prefix|prepend)[^"'`]{0,20}["'`](\w+) ?["'`]/i.exec(prose)?.[1] ?? (/bearer/i.test(prose) ? "Bearer" : undefined);
+
+/** The slot of a parameter that is really a credential. */
+export function parameterSlot({ name, in: place }: Parameter, declared: Slot[]): Slot {
+  const own = declared.find((slot) => slot.in === place && slot.name.toLowerCase() === name.toLowerCase());
+  const takes = name.endsWith("token") ? "bearer" : "key";
+  return own ?? { takes, in: place, name: place === "header" ? name.toLowerCase() : name };
+}
+
+export const isAuthorization = (slot: Slot): boolean => slot.in === "header" && slot.name === "authorization";
+
+const pairsOf = (text: string | undefined, separator: RegExp) => text?.split(separator).filter(Boolean) ?? [];
+const isNamed = (pair: string, name: string) => decode(pair.split("=", 1)[0] ?? "") === name;
+const splitUrl = (url: string) => url.split(/\?(.*)/s, 2);
+
+/** True if the request has a value there already. One that was copied from redacted output does not count. */
+export function isFilled({ url, headers }: HttpRequest, { in: place, name }: Slot): boolean {
+  if (place === "header") return name in headers;
+  const pairs = place === "query" ? pairsOf(splitUrl(url)[1], /&/) : pairsOf(headers.cookie, /; */);
+  return pairs.some((pair) => isNamed(pair, name) && !decode(pair).endsWith(REDACTED));
+}
+
+/** The request with a credential in its slot. */
+export function fill(request: HttpRequest, { in: place, name, prefix }: Slot, value: string): HttpRequest {
+  const headers = { ...request.headers };
+  if (place === "query") {
+    const [path = "", query] = splitUrl(request.url);
+    const others = pairsOf(query, /&/).filter((pair) => !isNamed(pair, name));
+    const pair = `${encode(name)}=${value === REDACTED ? value : encode(value)}`;
+    return { ...request, headers, url: withQuery(path, [...others, pair].join("&")) };
+  }
+  if (place === "cookie") setHeader(headers, "cookie", [headers.cookie, `${name}=${value}`].filter(Boolean).join("; "));
+  // A value that holds a space brings its own first word.
+  else setHeader(headers, name, prefix && !value.includes(" ") ? `${prefix} ${value}` : value);
+  return { ...request, headers };
+}

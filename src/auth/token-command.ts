@@ -1,0 +1,36 @@
+import { statOf } from "../host/files.ts";
+import { outputOf } from "../host/program.ts";
+import { AuthenticationError, messageOf, ValidationError } from "../model/errors.ts";
+import { checkedToken, type Setting } from "./chain.ts";
+import type { TokenCommand } from "./profiles.ts";
+
+const TIME_LIMIT_MS = 60_000;
+
+/** A command's words. Quotes group them, and no other character means anything. */
+export function splitCommand(text: string): string[] {
+  const word = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
+  const words = text.match(word)?.map((one) => one.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
+  if (words?.[0] && !text.replace(word, "").trim()) return words;
+  throw new ValidationError({
+    message: "--token-command needs a program's name, and each quote in it must be closed.",
+  });
+}
+
+/** The first line that the command prints, as password managers put the secret there. */
+export async function runTokenCommand(
+  { host, secrets, profile, bin }: Setting,
+  command: TokenCommand,
+): Promise<string> {
+  // Not in the working folder, where a relative name could find someone else's program.
+  const cwd = statOf(command.folder) ? command.folder : host.home;
+  try {
+    const output = await outputOf(command.argv, { cwd, env: host.env, timeout: TIME_LIMIT_MS });
+    return checkedToken(output.trim().split("\n", 1)[0] ?? "", "its output", secrets);
+  } catch (thrown) {
+    throw new AuthenticationError({
+      subtype: "token_command_failed",
+      message: `The token command of profile "${profile?.name}" (${command.argv[0]}) failed: ${messageOf(thrown)}`,
+      hint: `Mend it, or run: ${bin} profile set ${profile?.name} --token-command COMMAND`,
+    });
+  }
+}
