@@ -2,6 +2,7 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
+import { checkTypedUrl } from "../../auth/endpoint.ts";
 import { namesFile } from "../../catalog/source.ts";
 import { assemble } from "../../declare/assemble.ts";
 import { ancestors } from "../../host/dirs.ts";
@@ -12,7 +13,6 @@ import { applyChanges, readTree } from "../../host/tree.ts";
 import { ValidationError } from "../../model/errors.ts";
 import { isAbsoluteUrl } from "../../model/path.ts";
 import { kebab, shellLine } from "../../model/words.ts";
-import { checkTypedUrl } from "../add.ts";
 import { isAppName } from "../registry.ts";
 import { type Compiled, compileApp, holdsCredential, namesText, skillsOf } from "./contents.ts";
 import { checkEmpty, type File, jsonText, packageIn, treeOf } from "./files.ts";

@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { teApi } from "./cli.mjs";
+
+await teApi({ bin: "te-api" }).run(process.argv.slice(2));

@@ -1,0 +1,233 @@
+// What servers do wrong, and what many processes do at once.
+import { once } from "node:events";
+import fs from "node:fs";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { defineAuth } from "../src/index.ts";
+import { openapi } from "./support/documents.ts";
+import { BASE, generated } from "./support/in-process.ts";
+import { dataOf, errorOf, jsonLines, printed } from "./support/outcome.ts";
+import { ended, registered } from "./support/process.ts";
+
+const ISSUER = "https://id.test";
+const CLIENT = { env: { DEMO_CLIENT_ID: "my-id", DEMO_CLIENT_SECRET: "s3cret" } };
+const DEVICE = { device_code: "s3cret-device", user_code: "WXYZ", verification_uri: `${ISSUER}/go`, expires_in: 600 };
+const refusal = (error, status = 400) => ({ status, json: { error } });
+const token = (access_token, more?) => ({ json: { access_token, ...more } });
+const withFlows = (flows) =>
+  openapi({ "GET /me me": {} }, { components: { securitySchemes: { o: { type: "oauth2", flows } } } });
+
+/** An app whose token endpoint gives `answers` in turn, and whose API echoes any token but those in `rejected`. */
+function scripted(options, answers, more?) {
+  const [asked, rejected] = [[], []];
+  function reply({ url, headers, body }) {
+    if (url === `${BASE}/me`) {
+      const bearer = headers.authorization?.slice(7);
+      return bearer && !rejected.includes(bearer) ? { json: bearer } : { status: 401, json: {} };
+    }
+    if (url.endsWith("/device")) return { json: DEVICE };
+    asked.push({ url, authorization: headers.authorization, ...Object.fromEntries(new URLSearchParams(body)) });
+    return answers.shift();
+  }
+  const auth = defineAuth({
+    baseUrl: ISSUER,
+    clientId: "cli",
+    endpoints: { token: "/token", device: "device" },
+    ...options,
+  });
+  const app = generated(withFlows({}), { plugins: [auth], reply, ...more });
+  return { ...app, asked, rejected, bearer: async (options?) => dataOf(await app.run("call me", options)) };
+}
+
+function pass(seconds) {
+  vi.setSystemTime(Date.now() + seconds * 1000);
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+describe("a login", () => {
+  const first = token("a1", { refresh_token: "s3cret-r1", expires_in: "3600", scope: ["odd"], id_token: "odd" });
+
+  test("waits through pending, slow_down and an outage", async () => {
+    const app = scripted({}, [refusal("authorization_pending", 200), refusal("slow_down"), { status: 503 }, first]);
+    const result = await app.run("auth login");
+    expect(dataOf(result).logged_in).toBe(true);
+    expect(JSON.parse(result.stderr).notice.user_code).toBe("WXYZ");
+    expect(await app.bearer()).toBe("a1");
+  });
+
+  test.each(["access_denied", "expired_token"])("ends at %s", async (error) => {
+    const app = scripted({}, [refusal(error)]);
+    printed(await app.run("auth login --no-wait"));
+    expect(errorOf(await app.run("auth login --resume"), 3)).toMatchObject({ subtype: error, hint: "demo auth login" });
+  });
+
+  test("is renewed before it expires, and keeps a refresh token that is not replaced", async () => {
+    const app = scripted({}, [first, token("a2"), token("a3", { refresh_token: null })]);
+    printed(await app.run("auth login"));
+    pass(3570);
+    expect(await app.bearer()).toBe("a2");
+    pass(100_000);
+    expect(await app.bearer()).toBe("a2");
+    app.rejected.push("a2");
+    expect(await app.bearer()).toBe("a3");
+    expect(app.asked.slice(1).map((form) => form.refresh_token)).toEqual(["s3cret-r1", "s3cret-r1"]);
+  });
+
+  test("outlasts every failure but invalid_grant", async () => {
+    const echo = { status: 400, json: { error: "invalid_request", error_description: "s3cret-r1?" } };
+    const app = scripted({}, [first, { status: 503 }, echo, { body: "<html>" }, refusal("invalid_grant")]);
+    printed(await app.run("auth login"));
+    pass(3570);
+    expect(await app.bearer()).toBe("a1");
+    pass(60);
+    for (const isKept of [true, true, false]) {
+      const error = errorOf(await app.run("call me"), 3);
+      expect(error.subtype).toBe("token_request_failed");
+      expect(JSON.stringify(error)).not.toMatch("s3cret");
+      expect(dataOf(await app.run("auth status")).logged_in).toBe(isKept);
+    }
+  });
+
+  test("is forgotten even if it cannot be revoked", async () => {
+    const app = scripted({ endpoints: { token: "/token", device: "/device", revocation: "/revoke" } }, [
+      first,
+      { status: 500 },
+    ]);
+    printed(await app.run("auth login"));
+    expect(dataOf(await app.run("auth logout"))).toMatchObject({
+      revoked: false,
+      logged_in: false,
+      warning: expect.stringContaining("500"),
+    });
+  });
+
+  test("at an issuer from a flag gets no secret from the variables", async () => {
+    const metadata = {
+      issuer: "https://other.test",
+      token_endpoint: `${ISSUER}/token`,
+      device_authorization_endpoint: `${ISSUER}/device`,
+    };
+    const app = scripted({}, [{ status: 404 }, { json: metadata }, { json: metadata }]);
+    const result = await app.run("auth login --no-wait --issuer https://other.test", CLIENT);
+    printed(result);
+    expect(result.requests.at(-1)).toMatchObject({ body: "client_id=my-id" });
+    expect(result.requests.at(-1).headers.authorization).toBeUndefined();
+    expect(errorOf(await app.run("auth login --issuer https://third.test"), 3).message).toMatch(
+      "that of https://other.test",
+    );
+  });
+});
+
+describe("client credentials", () => {
+  test("go in a Basic header, and in the form if that is refused", async () => {
+    const app = scripted({ scope: "read" }, [refusal("invalid_client", 401), token("a1")]);
+    expect(await app.bearer(CLIENT)).toBe("a1");
+    expect(app.asked).toMatchObject([
+      { authorization: `Basic ${btoa("my-id:s3cret")}`, scope: "read" },
+      { authorization: undefined, client_secret: "s3cret" },
+    ]);
+  });
+
+  test("pass read-only mode, show in a trace, and are hidden from plugins and previews", async () => {
+    const seen = [];
+    const auth = defineAuth({ baseUrl: ISSUER, endpoints: { token: "/token" } });
+    const spy = { name: "spy", observeRequest: (_, { url }) => void seen.push(url) };
+    const app = scripted({}, [token("s3cret-a1")], { readOnly: true, plugins: [auth, spy] });
+    expect((await app.run("call me --dry-run", CLIENT)).requests).toEqual([]);
+    const { stderr } = await app.run("call me --trace", CLIENT);
+    expect(jsonLines(stderr).flatMap(({ url }) => url ?? [])).toEqual([`${ISSUER}/token`, `${BASE}/me`]);
+    expect(stderr).not.toMatch("s3cret");
+    expect(seen).toEqual([`${BASE}/me`]);
+  });
+
+  test("follow no redirect to another origin", async () => {
+    const app = scripted({ clientAuth: "post" }, [{ status: 307, headers: { location: "https://other.test/token" } }]);
+    expect(errorOf(await app.run("call me", CLIENT), 3).message).toMatch("redirected to https://other.test");
+    expect(app.asked).toHaveLength(1);
+  });
+
+  test("do not go to a plain http URL that only the document names", async () => {
+    const app = generated(withFlows({ clientCredentials: { tokenUrl: "http://id.test/token" } }));
+    expect((await app.refused("call me", 3, CLIENT)).subtype).toBe("insecure_url");
+  });
+
+  test("work where no token can be stored", async () => {
+    const app = scripted({}, [token("a1")]);
+    app.write("state/credentials", "a file where the folder would be");
+    expect(await app.bearer(CLIENT)).toBe("a1");
+  });
+
+  test("are fetched and renewed once for a whole batch", async () => {
+    const app = scripted({}, [token("a1"), token("a2")]);
+    app.rejected.push("a1");
+    const stdin = '{"argv":["call","me"]}\n'.repeat(8);
+    const lines = jsonLines(printed(await app.run("batch --input-file - --concurrency 8", { ...CLIENT, stdin })));
+    expect(lines.map(({ data }) => data)).toEqual(Array(8).fill("a2"));
+    expect(app.asked).toHaveLength(2);
+  });
+});
+
+describe("processes that share a login", () => {
+  /** A login whose first token has expired. `server.hold` may keep a refresh from being answered. */
+  async function expiredLogin() {
+    const server = { refreshes: 0, hold: undefined, life: 3600 };
+    const flows = { deviceAuthorization: { tokenUrl: "/token", deviceAuthorizationUrl: "/device" } };
+    const app = await registered(withFlows(flows), ({ url, body, headers }) => {
+      if (url === "/device") return { json: DEVICE };
+      if (url === "/me") return { json: headers.authorization };
+      if (!body.includes("refresh_token")) return token("a0", { refresh_token: "r0", expires_in: 0 });
+      if (server.hold) return void server.hold();
+      return token(`a${++server.refreshes}`, { refresh_token: `r${server.refreshes}`, expires_in: server.life });
+    });
+    printed(await app.run("auth login --no-wait --client-id cli"));
+    printed(await app.run("auth login --resume"));
+    const many = (length) => Promise.all(Array.from({ length }, async () => dataOf(await app.run("call me"))));
+    return { ...app, server, many, folder: `${app.home.dir}/reins/config/apps/demo/credentials` };
+  }
+
+  test("make one refresh among fifty", async () => {
+    const { many, server } = await expiredLogin();
+    expect(await many(50)).toEqual(Array(50).fill("Bearer a1"));
+    expect(server.refreshes).toBe(1);
+  });
+
+  /** Stands for the time that a dead holder's lock takes to go stale. */
+  const age = (folder) => fs.existsSync(`${folder}/demo.json.lock`) && fs.utimesSync(`${folder}/demo.json.lock`, 1, 1);
+
+  test("make one refresh after the lock's holder was killed", async () => {
+    const { startDemo, many, server, folder } = await expiredLogin();
+    const holder = startDemo("call me");
+    server.hold = () => holder.kill("SIGKILL");
+    await once(holder, "close");
+    server.hold = undefined;
+    expect(age(folder)).not.toBe(false);
+    expect(await many(12)).toEqual(Array(12).fill("Bearer a1"));
+  });
+
+  test("leave a readable store, at whichever change to a file one is killed", async () => {
+    const { startDemo, run, write, server, folder } = await expiredLogin();
+    server.life = 0;
+    const killer = write(
+      "kill.cjs",
+      `const fs = require("node:fs");
+      let left = Number(process.env.STEPS);
+      for (const name of ["mkdir", "utimes", "openSync", "writeSync", "fsyncSync", "chmodSync", "renameSync", "rmdir"]) {
+        const real = fs[name];
+        fs[name] = (...args) => {
+          const isStep = typeof args[0] === "number" || String(args[0]).includes("credentials");
+          if (isStep && left-- === 0) process.kill(process.pid, "SIGKILL");
+          return real(...args);
+        };
+      }`,
+    );
+    let steps = 0;
+    const dies = async () =>
+      (await ended(startDemo("call me", { env: { NODE_OPTIONS: `--require ${killer}`, STEPS: `${steps}` } })))
+        .exitCode === null;
+    for (; await dies(); steps++) {
+      expect(dataOf(await run("auth status")).logged_in).toBe(true);
+      age(folder);
+    }
+    expect(steps).toBeGreaterThan(5);
+    expect(dataOf(await run("call me"))).toBe(`Bearer a${server.refreshes}`);
+  });
+});
