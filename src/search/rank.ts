@@ -61,7 +61,7 @@ function weigh(concepts: Concept[], rarityOf: (stem: string) => number): Sought[
       if (spokenFor || !Number.isFinite(rarity)) continue;
       taken.add(stem);
       const worth = concept.weight * nearness * Math.min(rarity, most);
-      found.push({ stem, worth, repeated, depth: related ? RELATED_POSTINGS : Infinity });
+      found.push({ stem, worth, nearness, repeated, depth: related ? RELATED_POSTINGS : Infinity });
     }
     return { ...concept, found };
   });

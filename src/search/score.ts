@@ -12,12 +12,16 @@ const OTHER_NUMBER = 0.88;
 const SAME_VERB = 0.95;
 /** What a command keeps when the question accounts for none of its title; all of the title adds 1. */
 const UNEXPLAINED = 0.4;
+/** How much it matters that a command answers every word of the question. */
+const COVERAGE_POWER = 0.7;
 /** Keeps coverage defined for a question whose words are all optional. */
 const SMOOTHING = 0.1;
 
 export interface Sense {
   stem: string;
   worth: number;
+  /** How much of a title's word it accounts for, so that a synonym does not beat the word that was used. */
+  nearness: number;
   /** An earlier concept has it too, and has accounted for its share of a title. */
   repeated: boolean;
   /** How many of its postings are read. */
@@ -81,7 +85,7 @@ export function score(index: Lookup, { sought, verb, fits, readOnly }: Search): 
     const kind = kinds[id] ?? 0;
     if (readOnly && kind & WRITES) continue;
     const title = UNEXPLAINED + Math.min(1, (explained[id] ?? 0) / 255);
-    const coverage = Math.sqrt((SMOOTHING + (covered[id] ?? 0)) / asked);
+    const coverage = ((SMOOTHING + (covered[id] ?? 0)) / asked) ** COVERAGE_POWER;
     const fit = Math.max(fits[kind & ~WRITES] ?? 0, sameVerb[id] ? SAME_VERB : 0);
     scores[at] = (matched[id] ?? 0) * title * coverage * fit;
   }
@@ -99,7 +103,7 @@ function count(
   const strongest = new Float32Array(matched.length);
   const places = new Uint8Array(matched.length);
   const number = plural ? PLURAL : 0;
-  for (const { stem, worth, repeated, depth } of found) {
+  for (const { stem, worth, nearness, repeated, depth } of found) {
     const bytes = index(KEY.postings(stem)) ?? new Uint8Array();
     const end = Math.min(bytes.length, POSTINGS_START + depth * POSTING_BYTES);
     for (let at = POSTINGS_START; at < end; at += POSTING_BYTES) {
@@ -115,7 +119,7 @@ function count(
       const before = strongest[id] ?? 0;
       if (!total && value) ids.push(id);
       if (!before && !optional) covered[id] = (covered[id] ?? 0) + weight;
-      if (!repeated) explained[id] = (explained[id] ?? 0) + (bytes[at + 4] ?? 0);
+      if (!repeated) explained[id] = (explained[id] ?? 0) + (bytes[at + 4] ?? 0) * nearness;
       if (value > before) {
         matched[id] = total + value - before * (1 - OTHER_SENSES);
         strongest[id] = value;
