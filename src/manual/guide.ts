@@ -22,7 +22,7 @@ export function guide(manual: Manual, introduction?: string): string {
     [
       "Find the command",
       `1. \`${bin} search WORDS\`: the best five, each with a \`usage\` that is often all you need.`,
-      "2. `describe COMMAND`: every input, and `returns`, the reply's fields (untyped ones are strings). `describe PREFIX` lists commands. Never guess a name or a flag.",
+      "2. `describe COMMAND`: every input, and `returns`, the reply's fields (untyped ones are strings; `=a` is shaped like `a`). `describe PREFIX` lists commands. Never guess a name or a flag.",
     ],
     [
       "Call it",
@@ -39,7 +39,8 @@ export function guide(manual: Manual, introduction?: string): string {
     [
       "Read the result",
       `- stdout is JSON (\`--json\` forces it)${manual.envelope ? ': `{"ok":true,"data":…,"meta":…}`' : callsApi ? ": the API's reply as it is" : ""}.`,
-      '- A failure prints `{"ok":false,"error":{"type","subtype","message","hint"}}` on stderr. Follow `hint`.',
+      generated && "- A reply that is not JSON comes byte for byte, and an empty one prints nothing.",
+      '- A failure prints `{"ok":false,"error":{"type","subtype","message","hint"}}` on stderr. Follow `hint`; `body` has the server\'s reason.',
       `- Exit codes: ${exitCodes(manual)}.`,
       callsApi &&
         !readOnly &&
@@ -50,9 +51,9 @@ export function guide(manual: Manual, introduction?: string): string {
       "- `--pick id,user.login` keeps only those fields. Use it on every call that returns objects, writes too. `--jq EXPR` filters and counts.",
       callsApi &&
         `- A list is one page, and ${manual.envelope ? "`meta.pagination`" : "a `notice` on stderr"} says if there may be more. \`--all-pages\` gets all of it as one array; \`--max-items N\` stops early.`,
-      "- `--out FILE` saves a download. `--max-bytes N` moves a larger result to a file.",
+      "- Save every download with `--out FILE`. `--max-bytes N` moves a larger result to a file.",
       manual.builtins.includes("batch") &&
-        '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Flags such as `--pick` apply to every line.',
+        '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Any command can be a line, `search` too, and flags such as `--pick` apply to all. If it exits 0, every line succeeded.',
     ],
     [
       "Credentials",

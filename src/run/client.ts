@@ -155,5 +155,5 @@ function hintFor({ session, command }: Call, { status = 0, retry_after: wait }: 
   if (status === 403 && builtins.auth) return `The credential may lack a permission. See: ${bin} auth status`;
   if (status === 404)
     return "Check the names and ids that you gave. Some APIs also answer 404 to a missing permission.";
-  return `${bin} describe ${command.name}`;
+  return `"body" has the server's reason. The inputs: ${bin} describe ${command.name}`;
 }

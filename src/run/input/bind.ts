@@ -154,7 +154,7 @@ function bindFlags(call: Call, command: Command, merged: Command, params: Args["
     const isUntypedList = path && types?.includes("array") && !typesOf(flatten(view.items, command.resolve));
     const number = isUntypedList && texts.find((text) => parseNumber(text) !== undefined);
     if (number) {
-      const message = `The document does not say whether --${input.flag} takes numbers or text. Write '[${number}]' or '["${number}"]'.`;
+      const message = `--${input.flag} takes both numbers and text. Write '[${number}]' for the number, or '["${number}"]' for the text.`;
       report({ param: `--${input.flag}`, message });
     }
     const isRepeated = texts.length > 1 && types && !types.includes("array");
