@@ -1,3 +1,4 @@
+import { AuthenticationError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import type { Requirement } from "../model/operation.ts";
 import { authorityFor } from "./authority.ts";
@@ -24,9 +25,7 @@ function suffixesOf(slot: Slot, way: Slot[]): string[] {
   if (slot.takes === "basic") return ["USERNAME", "PASSWORD"];
   if (slot.takes !== "key") return slot.takes === "bearer" ? ["TOKEN"] : [];
   if (way.some((other) => other !== slot && other.takes === "key")) return [schemeSuffix(slot.scheme ?? "")];
-  return isAuthorization(slot) && /^(bearer|token)$/.test(slot.prefix?.replace("B", "b") ?? "")
-    ? ["TOKEN"]
-    : ["API_KEY"];
+  return ["API_KEY"];
 }
 
 /** The sets of variables that would each satisfy `security`. */
@@ -62,6 +61,13 @@ export function missingHint(setting: Setting, security?: Requirement[]): string 
   return oauth?.flow === "client_credentials" ? `${set}.` : `${set}, or run: ${login}`;
 }
 
+export const noCredentials = (setting: Setting, security?: Requirement[]): AuthenticationError =>
+  new AuthenticationError({
+    subtype: "no_credentials",
+    message: "No credential is set.",
+    hint: missingHint(setting, security),
+  });
+
 /** What to do about a 401 to a request that carried these credentials. */
 export function rejectedHint(
   setting: Setting,
@@ -71,7 +77,7 @@ export function rejectedHint(
 ): string {
   const [endpoint, [first]] = [setting.endpoint(), carried];
   if (endpoint && originOf(endpoint.url) !== originOf(url))
-    return `Credentials go only to ${originOf(endpoint.url)}. If the API is at ${originOf(url)}, set ${setting.variables.nameOf("BASE_URL")}.`;
+    return `Credentials go only to ${originOf(endpoint.url)}, and it was ${originOf(url)} that asked for them.`;
   if (!first && headers.authorization) return "The Authorization header that was given was rejected.";
   if (!first && security?.length === 0 && !endpoint?.gateway)
     return "The document says that this operation takes no credentials, so none were sent. An overlay can mend its `security`.";

@@ -61,13 +61,10 @@ export const loginKey = ({ url }: Endpoint): string => `${originOf(url)} login`;
 export const isOwnPlace = (endpoint?: Endpoint): boolean =>
   endpoint?.source === "./.env" || endpoint?.source === "profile";
 
-export const layersFor = ({ layers }: Variables, endpoint?: Endpoint): Variables["layers"] =>
-  isOwnPlace(endpoint) ? layers.filter(({ source }) => source === endpoint?.source) : layers;
-
 /** A variable that may be used with the endpoint. */
 export function lookUp({ variables, endpoint }: Setting, suffix: string): ReturnType<Variables["find"]> {
-  const layer = layersFor(variables, endpoint()).find(({ get }) => get(suffix));
-  return layer && { value: layer.get(suffix) ?? "", source: layer.source };
+  const base = endpoint();
+  return variables.find(suffix, isOwnPlace(base) ? base?.source : undefined);
 }
 
 export const schemeSuffix = (scheme: string): string => `AUTH_${variableName(scheme)}`;
@@ -110,7 +107,9 @@ export async function fromVariables(setting: Setting): Promise<Credential[]> {
   }
   if (endpoint?.gateway) return [single("bearer", "GATEWAY_TOKEN")].filter((one) => one !== undefined);
 
-  const named = Object.entries(setting.api()?.schemes ?? {}).map(([scheme, declared]) => {
+  // Spelling each scheme's variable takes a noticeable part of a call, and few users set one.
+  const schemes = variables.layers.some(({ hasAny }) => hasAny("AUTH_")) ? setting.api()?.schemes : undefined;
+  const named = Object.entries(schemes ?? {}).map(([scheme, declared]) => {
     const isBasic = slotOf(scheme, declared).takes === "basic";
     const found =
       single("named", schemeSuffix(scheme), isBasic) ?? single("named", `AUTH_${scheme.toUpperCase()}`, isBasic);
@@ -136,7 +135,7 @@ export function checkedToken(text: string, what: string, secrets: Secrets): stri
   const token = text.trim();
   secrets.add(token);
   // A server may echo `Bearer abc` as `abc`.
-  secrets.add(/^\w+ (\S+)$/.exec(token)?.[1]);
+  secrets.add(token.split(" ").at(-1));
   if (token && !/[^ -~\xa0-\uffff]/.test(token)) return token;
   const fault = token ? "holds a line break or a control character" : "is empty";
   throw new ConfigError({ subtype: "invalid_credential", message: `${what} ${fault}.` });
@@ -183,29 +182,6 @@ const renewable = ({ grants }: Setting, key: string, obtain: (watch?: Watch) => 
   value: async (watch?: Watch) => (await grants.fresh(key, obtain(watch)))?.accessToken,
   renew: async (rejected: string, watch?: Watch) => (await grants.after(rejected, key, obtain(watch)))?.accessToken,
 });
-
-/** The profile's token command, if the endpoint is the one that it was set up for. It runs once, and after a 401. */
-export function fromCommand(setting: Setting): Credential | undefined {
-  const { profile } = setting;
-  const [command, endpoint] = [profile?.tokenCommand, setting.endpoint()];
-  if (!command || !endpoint || !takesStored(endpoint) || originOf(endpoint.url) !== command.origin) return undefined;
-  let latest: Promise<string> | undefined;
-  const value = () =>
-    (latest ??= import("./token-command.ts")
-      .then(({ runTokenCommand }) => runTokenCommand(setting, command))
-      .catch((thrown) => {
-        latest = undefined;
-        throw thrown;
-      }));
-  return {
-    ...{ kind: "either", source: "token_command", account: `profile ${profile?.name}`, value },
-    async renew(rejected) {
-      const asked = latest;
-      if ((await asked) === rejected && latest === asked) latest = undefined;
-      return value();
-    },
-  };
-}
 
 /** The login that was stored for the endpoint's origin. */
 export async function fromLogin(setting: Setting): Promise<Credential | undefined> {

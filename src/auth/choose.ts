@@ -1,6 +1,6 @@
 import type { Parameter } from "../model/command.ts";
 import { own } from "../model/json.ts";
-import type { Api, Requirement } from "../model/operation.ts";
+import type { Api } from "../model/operation.ts";
 import type { Credential } from "./chain.ts";
 import { BASIC, BEARER, isAuthorization, parameterSlot, type Slot, slotOf } from "./slots.ts";
 
@@ -28,7 +28,7 @@ export interface Choice {
 export function demandOf(api: Api | undefined, security = api?.security, parameters: Parameter[] = []): Demand {
   const slot = (name: string) => slotOf(name, own(api?.schemes, name));
   const declared = Object.keys(api?.schemes ?? {}).map(slot);
-  const stated = security?.filter((names: Requirement) => names.length).map((names) => names.map(slot)) ?? [];
+  const stated = security?.filter((names) => names.length).map((names) => names.map(slot)) ?? [];
   // Many documents declare their schemes, and never say where they apply.
   const ways = stated.length ? stated : declared.map((one) => [one]);
   return {
@@ -46,6 +46,7 @@ export function choose({ ways, optional, parameters }: Demand, chain: Credential
     .map((way) => {
       const uses = fillWay(way, chain);
       const complete = uses.length === way.length;
+      // The lowest wins: a whole way, from the first place, with the most credentials, and a token before a key.
       const rank = [
         Number(!complete),
         Math.min(...uses.map(place)),

@@ -1,14 +1,12 @@
 import type { Parameter } from "../model/command.ts";
-import { AuthenticationError, ConfigError } from "../model/errors.ts";
+import { ConfigError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import type { Requirement } from "../model/operation.ts";
 import { REDACTED } from "../model/secrets.ts";
-import { canLogin, missingHint, rejectedHint, variablesFor } from "./advice.ts";
 import { isSafeFor } from "./authority.ts";
 import {
   type Credential,
   clientAccount,
-  fromCommand,
   fromLogin,
   fromVariables,
   type Setting,
@@ -36,15 +34,15 @@ export interface Credentials {
   /** After a 401 to a request that `authorize` returned: true if a fresh credential is now at hand. */
   renew(rejected: HttpRequest): Promise<boolean>;
   /** What to do about a 401 to this request. */
-  hint(rejected: HttpRequest, need?: Need): string;
+  hint(rejected: HttpRequest, need?: Need): Promise<string>;
   /** What a request to the API would carry. Nothing is fetched or run to find out. */
   choice(need?: Need): Promise<Choice>;
   /** Tells one caller's view of the document from another's. */
   account(): Promise<string | undefined>;
   /** The variables that can hold a credential. Those of one inner list go together. */
-  variables(): string[][];
+  variables(): Promise<string[][]>;
   /** A person can log in through a browser. */
-  canLogin(): boolean;
+  canLogin(): Promise<boolean>;
 }
 
 interface Sent {
@@ -52,6 +50,8 @@ interface Sent {
   value: string;
   watch?: Watch;
 }
+
+const advice = () => import("./advice.ts");
 
 export function createCredentials(setting: Setting): Credentials {
   /** By a request's headers, which stay the same object when its body is wrapped. */
@@ -62,7 +62,11 @@ export function createCredentials(setting: Setting): Credentials {
   function givenChain(): Promise<Credential[]> {
     const [api, url] = [setting.api(), setting.endpoint()?.url];
     if (known && known.api === api && known.url === url) return known.chain;
-    const chain = fromVariables(setting).then((found) => found.concat(fromCommand(setting) ?? []));
+    const chain = fromVariables(setting).then(async (found) =>
+      setting.profile?.tokenCommand
+        ? found.concat((await import("./token-command.ts")).fromCommand(setting) ?? [])
+        : found,
+    );
     known = { api, url, chain };
     return chain;
   }
@@ -83,10 +87,8 @@ export function createCredentials(setting: Setting): Credentials {
     const endpoint = setting.endpoint();
     if (!endpoint || originOf(endpoint.url) !== originOf(request.url)) return request;
     const { uses, complete } = await choice(need);
-    if (setting.oauth?.required && !need.preview && !complete && !uses.length && !request.headers.authorization) {
-      const message = "No credential is set.";
-      throw new AuthenticationError({ subtype: "no_credentials", message, hint: missingHint(setting, need.security) });
-    }
+    if (setting.oauth?.required && !need.preview && !complete && !uses.length && !request.headers.authorization)
+      throw (await advice()).noCredentials(setting, need.security);
 
     const carried: Sent[] = [];
     let authorized = request;
@@ -111,13 +113,10 @@ export function createCredentials(setting: Setting): Credentials {
         if (((await credential.renew?.(value, watch)) ?? value) !== value) return true;
       return false;
     },
-    hint: (rejected, need) =>
-      rejectedHint(
-        setting,
-        rejected,
-        sent.get(rejected.headers)?.map(({ credential }) => credential) ?? [],
-        need?.security,
-      ),
+    async hint(rejected, need) {
+      const carried = sent.get(rejected.headers)?.map(({ credential }) => credential) ?? [];
+      return (await advice()).rejectedHint(setting, rejected, carried, need?.security);
+    },
     async account() {
       const [given] = await givenChain();
       // A client is known by its id even before the document has said where its tokens come from.
@@ -126,8 +125,8 @@ export function createCredentials(setting: Setting): Credentials {
       // A damaged file is reported by the request that needs it, and does not stop help or search.
       return (given ?? (await fromLogin(setting).catch(() => undefined)))?.account;
     },
-    variables: () => variablesFor(setting),
-    canLogin: () => canLogin(setting),
+    variables: async () => (await advice()).variablesFor(setting),
+    canLogin: async () => (await advice()).canLogin(setting),
   };
 }
 

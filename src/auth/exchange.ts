@@ -6,7 +6,6 @@ import { AuthenticationError, isReinsError, messageOf, type ReinsError } from ".
 import { type HttpRequest, originOf } from "../model/http.ts";
 import { isObject, type JsonObject, tryParseJson } from "../model/json.ts";
 import { encode } from "../model/path.ts";
-import { clip } from "../model/words.ts";
 import type { Setting } from "./chain.ts";
 import type { Parties } from "./settings.ts";
 
@@ -105,7 +104,8 @@ export function failure(thrown: unknown, { what, hint }: Pick<Exchange, "what" |
   const { status = 0, url, body, retry_after } = cause ?? {};
   const { error, error_description } = isObject(body) ? body : ({} as JsonObject);
   const said = [error, error_description].filter((text) => typeof text === "string").join(": ");
-  const message = `${what} failed: ${messageOf(thrown)}${said && said.length < 300 ? ` (${clip(said, 300)})` : ""}`;
+  // A long text is left out and not cut, since half a secret could not be redacted.
+  const message = `${what} failed: ${messageOf(thrown)}${said && said.length < 300 ? ` (${said})` : ""}`;
   // The API itself was not called, so nothing there is in doubt.
   if (cause?.type === "network")
     return Object.assign(cause, { message, outcome: undefined, hint: "Check the network, and try again." });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type Stored, stored } from "../host/stored.ts";
 import { ConfigError } from "../model/errors.ts";
-import { isObject, own } from "../model/json.ts";
+import { isObject, own, valueAt } from "../model/json.ts";
 import { listed } from "../model/nearest.ts";
 
 /** A name is part of file names, also where those ignore case. */
@@ -22,11 +22,14 @@ export interface Profile {
 
 export type NamedProfile = Profile & { name: string };
 
+const isProfile = (value: unknown) =>
+  isObject(value) && (!value.tokenCommand || Array.isArray(valueAt(value, ["tokenCommand", "argv"])));
+
 export const profileStore = (state: string): Stored<{ profiles: Record<string, Profile> }> =>
   stored(
     join(state, "profiles.json"),
     1,
-    ({ profiles }) => isObject(profiles) && Object.values(profiles).every(isObject),
+    ({ profiles }) => isObject(profiles) && Object.values(profiles).every(isProfile),
   );
 
 export async function findProfile(state: string, name: string, bin: string): Promise<NamedProfile> {

@@ -23,19 +23,27 @@ export const BASIC: Slot = { ...BEARER, takes: "basic", prefix: "Basic" };
 /** These need a handshake or a signature, and not a value that can be copied into a request. */
 const HANDSHAKES = ["mutualtls", "digest", "negotiate", "ntlm", "hoba", "mutual", "dpop"];
 
+const EXTRAS = ["sudo", "impersonate", "impersonation", "otp", "totp"];
+
 export function slotOf(scheme: string, declared: SecurityScheme = { type: "" }): Slot {
   const { type, name, in: place = "header", scheme: word = "bearer", description = "" } = declared;
   if (HANDSHAKES.includes(type === "http" ? word : type.toLowerCase()))
     return { ...BEARER, scheme, takes: "unsupported" };
   if (type === "http" && word === "basic") return { ...BASIC, scheme };
-  if (type === "http" && !/^(bearer|jwt|oauth2)$/.test(word))
+  if (type === "http" && !["bearer", "jwt", "oauth2"].includes(word))
     return { ...BEARER, scheme, takes: "key", prefix: word.charAt(0).toUpperCase() + word.slice(1) };
   if (type.toLowerCase() !== "apikey" || !name) return { ...BEARER, scheme };
 
-  const takes = /sudo|impersonat|(^|[-_])t?otp($|[-_])/i.test(name) ? "extra" : "key";
-  const slot: Slot = { takes, scheme, in: place, name: place === "header" ? name.toLowerCase() : name };
+  const words = name.toLowerCase().replaceAll("_", "-").split("-");
+  const slot: Slot = {
+    takes: words.some((one) => EXTRAS.includes(one)) ? "extra" : "key",
+    scheme,
+    ...placed(place, name),
+  };
   return isAuthorization(slot) ? { ...slot, prefix: prefixIn(`${scheme} ${description}`) } : slot;
 }
+
+const placed = (place: string, name: string) => ({ in: place, name: place === "header" ? name.toLowerCase() : name });
 
 /** OpenAPI has no field for the word before a key, so documents say it in prose. */
 const prefixIn = (prose: string) =>
@@ -45,7 +53,7 @@ const prefixIn = (prose: string) =>
 export function parameterSlot({ name, in: place }: Parameter, declared: Slot[]): Slot {
   const own = declared.find((slot) => slot.in === place && slot.name.toLowerCase() === name.toLowerCase());
   const takes = name.endsWith("token") ? "bearer" : "key";
-  return own ?? { takes, in: place, name: place === "header" ? name.toLowerCase() : name };
+  return own ?? { takes, ...placed(place, name) };
 }
 
 export const isAuthorization = (slot: Slot): boolean => slot.in === "header" && slot.name === "authorization";

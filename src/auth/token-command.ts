@@ -1,7 +1,9 @@
 import { statOf } from "../host/files.ts";
 import { outputOf } from "../host/program.ts";
 import { AuthenticationError, messageOf, ValidationError } from "../model/errors.ts";
-import { checkedToken, type Setting } from "./chain.ts";
+import { originOf } from "../model/http.ts";
+import { type Credential, checkedToken, type Setting } from "./chain.ts";
+import { takesStored } from "./endpoint.ts";
 import type { TokenCommand } from "./profiles.ts";
 
 const TIME_LIMIT_MS = 60_000;
@@ -16,11 +18,28 @@ export function splitCommand(text: string): string[] {
   });
 }
 
+/** The profile's token command, if the endpoint is the one that it was set up for. It runs once, and after a 401. */
+export function fromCommand(setting: Setting): Credential | undefined {
+  const [command, endpoint] = [setting.profile?.tokenCommand, setting.endpoint()];
+  if (!command || !endpoint || !takesStored(endpoint) || originOf(endpoint.url) !== command.origin) return undefined;
+  let latest: Promise<string> | undefined;
+  const value = () =>
+    (latest ??= runTokenCommand(setting, command).catch((thrown) => {
+      latest = undefined;
+      throw thrown;
+    }));
+  return {
+    ...{ kind: "either", source: "token_command", account: `profile ${setting.profile?.name}`, value },
+    async renew(rejected) {
+      const asked = latest;
+      if ((await asked) === rejected && latest === asked) latest = undefined;
+      return value();
+    },
+  };
+}
+
 /** The first line that the command prints, as password managers put the secret there. */
-export async function runTokenCommand(
-  { host, secrets, profile, bin }: Setting,
-  command: TokenCommand,
-): Promise<string> {
+async function runTokenCommand({ host, secrets, profile, bin }: Setting, command: TokenCommand): Promise<string> {
   // Not in the working folder, where a relative name could find someone else's program.
   const cwd = statOf(command.folder) ? command.folder : host.home;
   try {
@@ -30,7 +49,7 @@ export async function runTokenCommand(
     throw new AuthenticationError({
       subtype: "token_command_failed",
       message: `The token command of profile "${profile?.name}" (${command.argv[0]}) failed: ${messageOf(thrown)}`,
-      hint: `Mend it, or run: ${bin} profile set ${profile?.name} --token-command COMMAND`,
+      hint: `Run it yourself to see why, or replace it: ${bin} profile set ${profile?.name} --token-command COMMAND`,
     });
   }
 }

@@ -10,6 +10,8 @@ export interface Layer {
   source: Source;
   /** By the part of the name that follows the prefix. An empty value is no value. */
   get(suffix: string): string | undefined;
+  /** Some variable's suffix starts like this. */
+  hasAny(start: string): boolean;
 }
 
 /** An app's `APP_` variables. */
@@ -18,7 +20,8 @@ export interface Variables {
   layers: Layer[];
   /** The full name: `TOKEN` is `GITEA_TOKEN`. */
   nameOf(suffix: string): string;
-  find(suffix: string): { value: string; source: Source } | undefined;
+  /** The value that wins, or with `only` the one from that place. */
+  find(suffix: string, only?: string): { value: string; source: Source } | undefined;
 }
 
 export async function loadVariables(
@@ -30,6 +33,7 @@ export async function loadVariables(
   const layerOf = (source: Source, values: Host["env"]): Layer => ({
     source,
     get: (suffix) => values[nameOf(suffix)] || undefined,
+    hasAny: (start) => Object.keys(values).some((name) => name.startsWith(nameOf(start))),
   });
   const layers = [layerOf("environment", host.env)];
   for (const [source, folder] of [
@@ -44,8 +48,8 @@ export async function loadVariables(
   return {
     layers,
     nameOf,
-    find(suffix) {
-      const layer = layers.find((one) => one.get(suffix));
+    find(suffix, only) {
+      const layer = layers.find(({ source, get }) => source === (only ?? source) && get(suffix));
       return layer && { value: layer.get(suffix) ?? "", source: layer.source };
     },
   };

@@ -1,5 +1,5 @@
-import { commandFor, missingHint } from "../auth/advice.ts";
-import { checkedToken, type Setting } from "../auth/chain.ts";
+import { canLogin, commandFor, noCredentials } from "../auth/advice.ts";
+import { checkedToken, type Setting, serviceClient } from "../auth/chain.ts";
 import { checkChannel } from "../auth/credentials.ts";
 import { checkStorable, checkTypedUrl, type Endpoint, isCallbackUrl } from "../auth/endpoint.ts";
 import type { Invitation } from "../auth/flows.ts";
@@ -7,7 +7,7 @@ import type { Choices } from "../auth/login.ts";
 import { FLOWS } from "../auth/settings.ts";
 import { statusOf } from "../auth/status.ts";
 import type { Grant } from "../auth/token-store.ts";
-import { AuthenticationError, ConfigError, messageOf, ValidationError } from "../model/errors.ts";
+import { ConfigError, messageOf, ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
 import { inert } from "../model/words.ts";
 import type { Call } from "../run/call.ts";
@@ -66,23 +66,16 @@ const login = builtin({
   changesFiles: true,
   standalone: true,
   async run(call, given) {
-    const { credentials, secrets, host } = call.session;
+    const { credentials, host } = call.session;
     const resumes = given.resume || given.callback !== undefined;
     if ([given.wait === false, resumes, given["with-token"]].filter(Boolean).length > 1)
       throw new ValidationError({ message: "Give only one of --no-wait, --resume and --with-token." });
-    const secretIn = async (file: string, flag: string) => {
-      const content = await readText(call, file, flag);
-      try {
-        return checkedToken(content, `What ${flag} read`, secrets);
-      } catch (thrown) {
-        throw new ValidationError({ message: messageOf(thrown) });
-      }
-    };
     const choices = choicesOf(given);
     const { setting, endpoint } = await open(call);
     checkChannel(setting, endpoint);
 
-    const isService = (given.flow ?? (given.issuer ? undefined : setting.oauth?.flow)) === "client_credentials";
+    const hasOnlyClient = !canLogin(setting) && (setting.oauth?.flow === "client_credentials" || serviceClient(setting));
+    const isService = given.flow ? given.flow === "client_credentials" : !given.issuer && hasOnlyClient;
     if (isService && !given["with-token"] && !resumes) {
       await fetchClientToken(call, setting);
       return { data: await statusOf(credentials) };
@@ -90,12 +83,12 @@ const login = builtin({
 
     checkStorable(endpoint, setting.variables);
     const { saveLogin, resumeLogin, planLogin, beginLogin, awaitLogin } = await logins();
-    if (given["with-token"]) await saveLogin(setting, endpoint, { accessToken: await secretIn("-", "--with-token") });
+    if (given["with-token"]) await saveLogin(setting, endpoint, { accessToken: await secretIn(call, "-", "--with-token") });
     else if (resumes) await resumeLogin(setting, endpoint, given.callback);
     else {
       const [id, file] = [given["client-id"], given["client-secret-file"]];
       if (file && !id) throw new ValidationError({ message: "--client-secret-file needs --client-id." });
-      const client = id ? { id, secret: file && (await secretIn(file, "--client-secret-file")) } : undefined;
+      const client = id ? { id, secret: file && (await secretIn(call, file, "--client-secret-file")) } : undefined;
       const plan = await planLogin(setting, endpoint, { ...choices, client });
       if (given.wait === false) return { data: await beginLogin(setting, endpoint, plan) };
       await awaitLogin(setting, endpoint, plan, {
@@ -110,15 +103,19 @@ const login = builtin({
   },
 });
 
+async function secretIn(call: Call, file: string, flag: string): Promise<string> {
+  const content = await readText(call, file, flag);
+  try {
+    return checkedToken(content, `What ${flag} read`, call.session.secrets);
+  } catch (thrown) {
+    throw new ValidationError({ message: messageOf(thrown) });
+  }
+}
+
 /** Client credentials need no login, so this only proves that they work, with a new token. */
 async function fetchClientToken({ session }: Call, setting: Setting): Promise<void> {
   const credential = (await session.credentials.choice()).uses[0]?.credential;
-  if (!credential)
-    throw new AuthenticationError({
-      subtype: "no_credentials",
-      message: "No credential is set.",
-      hint: missingHint(setting),
-    });
+  if (!credential) throw noCredentials(setting);
   await credential.renew?.((await credential.grant?.())?.accessToken ?? "", setting.watch);
 }
 
@@ -128,7 +125,7 @@ function invitationText(invitation: Invitation, isTerminal: boolean): string {
     ? `Its code is ${code}.`
     : "If the browser then cannot reach this machine, paste the address that it was sent to.";
   if (isTerminal) return inert(`To log in, open:\n\n  ${link}\n\n${next}\n`);
-  return `${JSON.stringify({ notice: { type: "login", message: `To log in, open ${link} . ${next}`, ...invitation } })}\n`;
+  return `${JSON.stringify({ notice: { type: "login", message: `Open verification_uri to log in. ${next}`, ...invitation } })}\n`;
 }
 
 const status = builtin({

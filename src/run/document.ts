@@ -90,7 +90,7 @@ export async function download(
     }
     if (error.url !== undefined && error.subtype !== "token_request_failed")
       error.message = `${url} cannot be downloaded: ${error.message}`;
-    if (isGuarded) error.hint ??= credentials.hint(last);
+    if (isGuarded) error.hint ??= await credentials.hint(last);
     throw error.type === "api"
       ? new ConfigError({ subtype: "invalid_document", message: error.message, status: error.status, url })
       : error;

@@ -22,8 +22,8 @@ export async function manualOf(session: Session): Promise<Manual> {
     modules: modulesOf(session, catalog),
     declared: declaredCommands(session).map(summaryOf),
     builtins: Object.keys(app.builtins).filter((word) => !app.commands.has(word)),
-    credentials: credentials.variables(),
-    login: credentials.canLogin(),
+    credentials: await credentials.variables(),
+    login: await credentials.canLogin(),
   };
 }
 

@@ -213,7 +213,7 @@ async function sessionFor(
 
 async function summary(session: Session, { catalog }: Rebuilt): Promise<object> {
   const { name, bin, envPrefix, endpoint } = session.app;
-  const variables = [...new Set(session.credentials.variables().flat())];
+  const variables = [...new Set((await session.credentials.variables()).flat())];
   const problems = catalog.problems().length;
   return {
     name,
