@@ -74,7 +74,8 @@ const login = builtin({
     const { setting, endpoint } = await open(call);
     checkChannel(setting, endpoint);
 
-    const hasOnlyClient = !canLogin(setting) && (setting.oauth?.flow === "client_credentials" || serviceClient(setting));
+    const hasOnlyClient =
+      !canLogin(setting) && (setting.oauth?.flow === "client_credentials" || serviceClient(setting));
     const isService = given.flow ? given.flow === "client_credentials" : !given.issuer && hasOnlyClient;
     if (isService && !given["with-token"] && !resumes) {
       await fetchClientToken(call, setting);
@@ -83,7 +84,8 @@ const login = builtin({
 
     checkStorable(endpoint, setting.variables);
     const { saveLogin, resumeLogin, planLogin, beginLogin, awaitLogin } = await logins();
-    if (given["with-token"]) await saveLogin(setting, endpoint, { accessToken: await secretIn(call, "-", "--with-token") });
+    if (given["with-token"])
+      await saveLogin(setting, endpoint, { accessToken: await secretIn(call, "-", "--with-token") });
     else if (resumes) await resumeLogin(setting, endpoint, given.callback);
     else {
       const [id, file] = [given["client-id"], given["client-secret-file"]];

@@ -64,7 +64,10 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   } catch (thrown) {
     const error = toError(thrown);
     if (error.status !== undefined)
-      error.hint ??= error.status === 401 ? await credentials.hint({ ...last, url: error.url ?? last.url }, need) : hintFor(call, error);
+      error.hint ??=
+        error.status === 401
+          ? await credentials.hint({ ...last, url: error.url ?? last.url }, need)
+          : hintFor(call, error);
     throw error;
   }
 }
