@@ -32,6 +32,7 @@ test("a repeated flag and a JSON array say the same", () =>
 test.each([
   [boolean, "false", "false"],
   [boolean, "no", '"no"'],
+  [integer, "7.0", "7"],
   [integer, "0x10", '"0x10"'],
   [{ type: ["string", "null"] }, "null", "null"],
   [{ type: ["string", "integer"] }, "5", '"5"'],

@@ -9,7 +9,8 @@ const READERS: [type: string, read: (text: string) => unknown][] = [
   ["array", (text) => (text.trimStart()[0] === "[" ? tryParseJson(text) : undefined)],
   ["string", (text) => text],
   ["boolean", (text) => (text === "true" ? true : text === "false" ? false : undefined)],
-  ["integer", parseNumber],
+  // Spreadsheets and Python write an id as 7.0, which no server takes in a URL.
+  ["integer", (text) => parseNumber(text.replace(/(?<=^-?\d+)\.0+$/, ""))],
   ["number", parseNumber],
 ];
 

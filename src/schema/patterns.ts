@@ -12,8 +12,8 @@ interface Pattern {
   test(text: string): boolean;
   /** The length of text up to which backtracking cannot take long. */
   safeLength: number;
-  waiting: Set<string>;
-  results: Map<string, boolean>;
+  waiting: string[];
+  failed: Set<string>;
 }
 
 const TIME_LIMIT = 250;
@@ -25,32 +25,26 @@ export function createPatterns(): Patterns {
       let pattern = patterns.get(source);
       if (!pattern) patterns.set(source, (pattern = compile(source)));
       if (text.length <= pattern.safeLength) return pattern.test(text);
-      const result = pattern.results.get(text);
-      if (result === undefined) pattern.waiting.add(text);
-      return result ?? true;
+      if (pattern.failed.has(text)) return false;
+      pattern.waiting.push(text);
+      return true;
     },
     settle: () => [...patterns.values()].filter(runWaiting).length > 0,
   };
 }
 
 function runWaiting(pattern: Pattern): boolean {
-  const { test, waiting, results } = pattern;
-  if (!waiting.size) return false;
-  let hasFailed = false;
+  const { test, failed } = pattern;
+  const [texts, failedBefore] = [pattern.waiting.splice(0), failed.size];
   function run(): void {
-    for (const text of waiting) {
-      const result = test(text);
-      results.set(text, result);
-      hasFailed ||= !result;
-    }
+    for (const text of texts) if (!test(text)) failed.add(text);
   }
   try {
-    runInNewContext("run()", { run }, { timeout: TIME_LIMIT });
+    if (texts.length) runInNewContext("run()", { run }, { timeout: TIME_LIMIT });
   } catch {
     pattern.test = () => true;
   }
-  waiting.clear();
-  return hasFailed;
+  return failed.size > failedBefore;
 }
 
 function compile(source: string): Pattern {
@@ -63,8 +57,8 @@ function compile(source: string): Pattern {
   return {
     test: (text) => !readings.length || readings.some((reading) => reading.test(text)),
     safeLength: /\)[*+{]/.test(source) || repeats > 2 ? 12 : 200,
-    waiting: new Set(),
-    results: new Map(),
+    waiting: [],
+    failed: new Set(),
   };
 }
 

@@ -66,6 +66,7 @@ test.each([
   ["a value that fits two alternatives", 1, { oneOf: [integer, number] }, []],
   ["null where the choices omit it", null, { type: ["string", "null"], enum: ["a"] }, []],
   ["numbers listed as a string's choices", "1", { ...string, enum: [1] }, []],
+  ["a choice whose accent is typed apart", "e\u0308", { enum: ["\u00eb"] }, []],
   ["a long integer", parseJson("9007199254740993"), integer, []],
   ["an exclusive bound", 0, { ...number, exclusiveMinimum: 0 }, ["value"]],
   ["a pattern that needs loose syntax", "a.b", { pattern: "^[\\w-.]+$" }, []],

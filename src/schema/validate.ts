@@ -58,8 +58,11 @@ export function validate(value: unknown, schema: Schema, resolve: Resolve): Faul
   }
 
   function checkUnion(value: unknown, union: Schema[]): Fault[] {
+    const possible = union.filter((branch) => hasType(value, fold(branch, resolve).types));
+    // Most unions are told apart by type alone.
+    if (possible.length === 1 && !fold(possible[0], resolve).unions.length) return check(value, possible[0], true);
     const attempts: Fault[][] = [];
-    for (const branch of union) {
+    for (const branch of possible) {
       const results = tried.get(branch) ?? new Map<unknown, Fault[]>();
       tried.set(branch, results);
       // The empty entry ends the walk of a union that contains itself.
@@ -90,9 +93,9 @@ function within(faults: Fault[], key: string | number, inner: Fault[]): void {
 const distance = (faults: Fault[]) =>
   faults.reduce((sum, { kind, path }) => sum + (kind === "value" && path.length === 1 ? 3 : 1), 0);
 
-function hasType(value: unknown, types: string[]): boolean {
+function hasType(value: unknown, types?: string[]): boolean {
   const type = jsonType(value);
-  return types.includes(type) || (type === "integer" && types.includes("number"));
+  return !types || types.includes(type) || (type === "integer" && types.includes("number"));
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -118,7 +121,8 @@ function wrongChoice(value: unknown, listedChoices: unknown[]): string | undefin
   if (listedChoices.includes(value) || Array.isArray(value)) return undefined;
   // By text, since documents often list numbers as the choices of a string, and the reverse.
   const choices = listedChoices.map(textOf);
-  if (choices.includes(textOf(value)) || (isNumber(value) && choices.includes(`${Number(value)}`))) return undefined;
+  const spellings = [textOf(value), isNumber(value) ? `${Number(value)}` : textOf(value).normalize()];
+  if (spellings.some((text) => choices.includes(text))) return undefined;
   return `must be one of ${listed(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
 }
 
