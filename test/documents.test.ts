@@ -261,6 +261,11 @@ describe("overlays", () => {
   });
 });
 
+test("brackets inside strings are not nesting", async () => {
+  const texts = ["[".repeat(600), '\\"[\n'.repeat(600), ...Array(2000).fill("{")];
+  expect(await target(generated(openapi({ "GET /a get": {} }, { "x-texts": texts })), "call get")).toBe("/a");
+});
+
 describe("limits hold within a 96 MB heap", () => {
   async function refusal(box, source) {
     const env = { NODE_OPTIONS: "--max-old-space-size=96" };

@@ -1,4 +1,5 @@
 // Valid values for a document's schemas. It reads the document itself, and shares no code with Reins.
+import { runInNewContext } from "node:vm";
 import RandExp from "randexp";
 
 /** The schema admits no value, or none was found. */
@@ -23,6 +24,16 @@ function regExpOf(pattern) {
     try {
       return new RegExp(pattern, flags);
     } catch {}
+  }
+}
+
+/** A repeated group can backtrack for hours. */
+function matches(pattern, text) {
+  if (!/\)[*+{]/.test(pattern.source) || text.length < 12) return pattern.test(text);
+  try {
+    return runInNewContext("pattern.test(text)", { pattern, text }, { timeout: 100 });
+  } catch {
+    return false;
   }
 }
 
@@ -56,7 +67,7 @@ export function createSampler(document, seed = 1) {
       typeof value === "string" &&
       [...value].length >= Math.min(min, max) &&
       [...value].length <= max &&
-      patterns.every((pattern) => pattern.test(value));
+      patterns.every((pattern) => matches(pattern, value));
     const plain = FORMATS[stated(parts, "format")[0]] ?? "sample".padEnd(min, "x").slice(0, max);
     const known = [plain, ...stated(parts, "example"), ...stated(parts, "default")].find(fits);
     if (known !== undefined) return known;

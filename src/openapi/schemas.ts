@@ -25,7 +25,9 @@ const COPIED = new Map<string, (value: unknown) => boolean>([
   ["const", () => true],
 ]);
 
-const BOUNDS = /^(min|max)(imum|Length|Items)$|^exclusiveM(in|ax)imum$/;
+const BOUNDS = new Set(
+  "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems".split(" "),
+);
 
 /** Keywords under which an object may have fields that its `properties` do not list. */
 const OPENERS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"]);
@@ -54,7 +56,7 @@ export function createSchemas(references: References): Schemas {
         schema[key] = value.map((part) => read(part, where));
       } else if (key === "xml") schema.xml = readXml(objectOf(value));
       else if (value && OPENERS.has(key)) schema.additionalProperties ??= true;
-      else if (BOUNDS.test(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
+      else if (BOUNDS.has(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
     }
     return modernise(schema, raw);
   }

@@ -1,5 +1,5 @@
 import type { Resolve, Schema } from "../model/command.ts";
-import { isNumber, own, setOwn } from "../model/json.ts";
+import { isNumber, type JsonObject, own, setOwn } from "../model/json.ts";
 
 /** A schema with its `$ref` and `allOf` merged in. What lies below its top level is not touched. */
 export interface Folded extends Omit<Schema, "$ref" | "allOf" | "anyOf" | "oneOf" | "type"> {
@@ -8,6 +8,9 @@ export interface Folded extends Omit<Schema, "$ref" | "allOf" | "anyOf" | "oneOf
   /** Each is a set of alternatives, from `anyOf` or `oneOf`, of which a value must fit one. */
   unions: Schema[][];
 }
+
+/** Of any other keyword, the first value found is kept. */
+const COMBINED = new Set(["$ref", "allOf", "anyOf", "oneOf", "type", "const", "properties", "required", "items"]);
 
 const ANY: Schema = {};
 const folded = new WeakMap<Schema, Folded>();
@@ -24,14 +27,16 @@ export function fold(schema: Schema = ANY, resolve: Resolve): Folded {
 }
 
 function absorb(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string>): void {
-  const { $ref, allOf, anyOf, oneOf, type, properties, required, const: constant, ...rest } = schema;
-  if (constant !== undefined) rest.enum = [constant];
-  if (type && !into.types) into.types = [type].flat();
-  if (required) into.required = [...new Set([...(into.required ?? []), ...required])];
-  if (properties) into.properties = mergeProperties([into.properties, properties], "allOf");
-  if (rest.items && into.items) into.items = { allOf: [into.items, rest.items] };
-  if (rest.additionalProperties) into.additionalProperties ||= rest.additionalProperties;
-  for (const key in rest) (into as unknown as Record<string, unknown>)[key] ??= rest[key as keyof typeof rest];
+  const { $ref, allOf, anyOf, oneOf, type, properties, required, items, additionalProperties } = schema;
+  if (schema.const !== undefined) into.enum ??= [schema.const];
+  if (type) into.types ??= typeof type === "string" ? [type] : type;
+  if (required) into.required = into.required ? [...new Set([...into.required, ...required])] : required;
+  if (properties)
+    into.properties = into.properties ? mergeProperties([into.properties, properties], "allOf") : properties;
+  if (items) into.items = into.items ? { allOf: [into.items, items] } : items;
+  if (additionalProperties) into.additionalProperties ||= additionalProperties;
+  for (const key in schema)
+    if (!COMBINED.has(key)) (into as unknown as JsonObject)[key] ??= schema[key as keyof Schema];
 
   for (const union of [anyOf, oneOf]) {
     // A parent often lists its children, which inherit from it. Coming from a child, the choice is already made.
