@@ -54,6 +54,15 @@ describe("references", () => {
     expect(await problemsOf(app)).toMatchObject([{ level: "error", where: "GET /bad" }]);
   });
 
+  test.each([(next) => next, (next) => ({ anyOf: [next, string] })])(
+    "a very long chain of them ends (%#)",
+    async (link) => {
+      const schemas = Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [n, link(ref(n + 1))]));
+      const app = generated(openapi({ "POST /bins post": takes(ref(0)) }, { components: { schemas } }));
+      expect(dataOf(await app.run("describe post")).path).toBe("/bins");
+    },
+  );
+
   test("a schema that is missing lets any value pass, with a warning", async () => {
     const app = generated(openapi({ "POST /bins post": takes(ref("Gone")) }));
     expect((await app.sent("call post --body.a 1")).body).toBe('{"a":"1"}');
@@ -165,6 +174,11 @@ describe("Swagger 2.0", () => {
     const app = swagger({ consumes: ["application/json"], parameters: [field("scan", "file")] });
     app.write("a.txt", "words");
     expect((await app.sent("call post --scan a.txt")).body).toMatch(/filename="a\.txt".*words/s);
+  });
+
+  test("a body of bytes is sent as it is, whatever the document consumes", async () => {
+    const app = swagger({ parameters: [{ name: "scan", in: "body", schema: { type: "string", format: "binary" } }] });
+    expect((await app.sent("call post --body-file -", { stdin: "%PDF" })).body).toBe("%PDF");
   });
 
   test("an operation's body and fields replace its path's", async () => {

@@ -187,6 +187,24 @@ describe("bodies", () => {
     expect(printed(await posting(takes(schema)).run("call post --help"))).toMatch(/--scan string/);
   });
 
+  test("a field that is a file in multipart may be an object in JSON", async () => {
+    const app = offering({
+      "application/json": { schema: record({ scan: bin }) },
+      [MULTIPART]: { schema: record({ scan: binary }) },
+    });
+    expect(await bodyOf(app, 'call post --scan {"n":1}')).toEqual(["application/json", '{"scan":{"n":1}}']);
+  });
+
+  test("a GET whose body can hold nothing has none", async () => {
+    const app = generated(openapi({ "GET /bins get": takes(record({}, { additionalProperties: false }), FORM) }));
+    expect(dataOf(await app.run("describe get")).usage).toBe("demo bins get bins");
+  });
+
+  test("a type beside a reference is ignored", async () => {
+    const app = posting(takes({ ...ref("Bin"), ...string }), { components: { schemas: { Bin: bin } } });
+    expect((await app.sent("call post --n 1")).body).toBe('{"n":1}');
+  });
+
   test("a part with no type is a file in OpenAPI 3.1, and text in 3.0", async () => {
     const sentUnder = async (version) => {
       const components = { schemas: { Scan: record({ scan: {} }) } };
@@ -214,7 +232,6 @@ describe("bodies", () => {
     [takes(bin), "--json-body [] --n 1", /only over a JSON object/],
     [takes(bin), "--body-file - --params-file -", /cannot read stdin/],
     [{}, "--json-body {}", /takes no body/],
-    [takes(record({}, { additionalProperties: false }), FORM), "--json-body {}", /takes no body/],
   ])("mistake %# is refused with its cause", async (operation, flags, message) => {
     expect((await posting(operation).refused(`call post ${flags}`, 2, { stdin: "{}" })).message).toMatch(message);
   });

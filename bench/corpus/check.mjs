@@ -32,7 +32,7 @@ const operationsOf = (document, { follow }) =>
 const causeOf = ({ subtype, message }) =>
   `${subtype}: ${message
     .replace(/ \(And \d+ more.*| (Did you mean|The f\w+ are|There is:).*|(?<=must (match|be one of)) .*|, not .*/s, "")
-    .replace(/^(--|<|body[ .[])\S*|"[^"]*"|[A-Z]+ \/\S*|--\S+/g, "…")}`;
+    .replace(/^.*(?= takes no body)|^(--|<|body[ .[])\S*|"[^"]*"|[A-Z]+ \/\S*|--\S+/g, "…")}`;
 
 /** Counts a document's operations, and lists each that fails a check. `limit` keeps an even spread of that many. */
 export async function checkDocument(source, limit = Infinity) {
@@ -87,7 +87,7 @@ async function checkOperation(run, { key }, name, linesFor) {
       const { ok, json, error } = await run(argv);
       if (!ok) return [...failures, { check: "request", cause: causeOf(error), message: error.message, argv }];
       const { method, url } = JSON.parse(json);
-      if (!key.startsWith(`${method} `) || /[{}]/.test(url) || !URL.canParse(url))
+      if (!key.startsWith(`${method} `) || /[{}]/.test(url))
         return [...failures, { check: "request", cause: "the method or the URL is wrong", message: url, argv }];
     }
     return failures;

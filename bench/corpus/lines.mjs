@@ -46,19 +46,25 @@ function sampleParameters({ follow, random, sampleIf }, { path, item, operation 
 
 /** The body twice: as field flags where it has fields, and whole. */
 function sampleBody({ follow, sampleIf }, { operation }, write) {
-  const offered = Object.entries(follow(operation.requestBody)?.content ?? {});
+  const body = follow(operation.requestBody);
+  const offered = Object.entries(body?.content ?? {});
   if (!offered.length) return [[], []];
   const [type, media] =
     MEDIA_TYPES.map((pattern) => offered.find(([one]) => pattern.test(one))).find(Boolean) ?? offered[0];
   const stated = offered.length > 1 && !type.includes("*") ? [`--header=Content-Type: ${type}`] : [];
   const isStructured = MEDIA_TYPES.some((pattern) => pattern.test(type)) || /^(\*|application)\/\*/.test(type);
   const value = isStructured ? sampleIf(true, media?.schema ?? { type: "object" }) : FILE;
+  if (isRecord(value) && !Object.keys(value).length && !body.required) return [[], []];
   const hasNoRoot = /xml/i.test(type) && !media?.schema?.$ref && !media?.schema?.xml?.name;
-  const isFile = value === FILE || hasNoRoot || (!/json|\*/i.test(type) && !isRecord(value));
-  const file = /urlencoded/i.test(type) ? write("sample.txt", "a=1") : FILE;
-  const whole = [...stated, isFile ? `--body-file=${file}` : `--json-body=${JSON.stringify(value)}`];
-  const fields = isRecord(value) ? Object.entries(value) : [];
-  const flags = fields.flatMap(([name, field]) => flagsFor(`--body.${name}`, field));
+  if (value === FILE || hasNoRoot || (!/json|\*/i.test(type) && !isRecord(value))) {
+    const file = /urlencoded/i.test(type) ? write("sample.txt", "a=1") : FILE;
+    const line = [...stated, /^multipart/i.test(type) ? `--from-file=file=${file}` : `--body-file=${file}`];
+    return [line, line];
+  }
+  const whole = [...stated, `--json-body=${JSON.stringify(value)}`];
+  const flags = Object.entries(isRecord(value) ? value : {}).flatMap(([name, field]) =>
+    flagsFor(`--body.${name}`, field),
+  );
   return [flags.length ? [...stated, ...flags] : whole, whole];
 }
 

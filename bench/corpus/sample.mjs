@@ -101,7 +101,12 @@ export function createSampler(document, seed = 1) {
       ...stated(parts, "multipleOf").map((step) => (value) => Number.isInteger(value / step)),
     ];
     const limits = ["minimum", "maximum", "exclusiveMinimum", "multipleOf"].flatMap((key) => stated(parts, key));
-    const candidates = [0.5, 7, ...limits.flatMap((limit) => [+limit, +limit + 1, +limit - 1])];
+    const candidates = [
+      0.5 + random(99),
+      1 + random(99),
+      0.5,
+      ...limits.flatMap((limit) => [+limit, +limit + 1, +limit - 1]),
+    ];
     const value = candidates.find((one) => (!isWhole || Number.isInteger(one)) && rules.every((rule) => rule(one)));
     if (value === undefined) throw new NoSample("no number lies within the bounds");
     return value;
@@ -111,7 +116,9 @@ export function createSampler(document, seed = 1) {
     const length = Math.min(least(parts, "minItems", depth < OPTIONAL_FIELDS.length ? 2 : 0), most(parts, "maxItems"));
     const items = Array.from({ length }, () => sample({ allOf: stated(parts, "items") }, depth + 1));
     const unique = [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
-    return stated(parts, "uniqueItems").includes(true) ? unique : items;
+    if (!stated(parts, "uniqueItems").includes(true)) return items;
+    if (unique.length < least(parts, "minItems", 0)) throw new NoSample("too few different items were found");
+    return unique;
   }
 
   function object(parts, depth) {

@@ -1,7 +1,7 @@
 import type { Body, Content, Resolve, Schema } from "../model/command.ts";
 import { essenceOf, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
 import { isObject, type JsonObject, own } from "../model/json.ts";
-import { flatten } from "../schema/fold.ts";
+import { flatten, typesOf } from "../schema/fold.ts";
 import { readSerialisation } from "./parameters.ts";
 import { objectOf } from "./parse.ts";
 
@@ -14,18 +14,15 @@ const RANKS: Record<string, number> = { "application/json": -1, [JSON_PATCH]: 0.
 
 const rank = (type: string) => own(RANKS, essenceOf(type)) ?? PREFERENCE.indexOf(mediaKind(type));
 
-export function readBody(requestBody: JsonObject, read: ReadSchema): Body | undefined {
-  const given = Object.entries(objectOf(requestBody.content));
-  const isEmpty = given.every(([, media]) => holdsNothing(objectOf(objectOf(media).schema)));
-  if (isEmpty && !requestBody.required) return undefined;
-  const offered = given.map(([type, raw]): Content => {
-    const media = objectOf(raw);
-    const schema = read(media.schema);
+export function readBody(requestBody: JsonObject, method: string, read: ReadSchema): Body | undefined {
+  const given = Object.entries(objectOf(requestBody.content)).map(([type, media]) => [type, objectOf(media)] as const);
+  if (["get", "delete"].includes(method) && given.every(([, { schema }]) => holdsNothing(objectOf(schema))))
+    return undefined;
+  const [first, ...rest] = given.map(([mediaType, media]): Content => {
     const encodings = Object.entries(objectOf(media.encoding)).filter(([, how]) => isObject(how));
     const encoding = Object.fromEntries(encodings.map(([name, how]) => [name, readSerialisation(objectOf(how))]));
-    return { mediaType: concreteType(type, schema), schema, encoding: encodings.length ? encoding : undefined };
+    return { mediaType, schema: read(media.schema), encoding: encodings.length ? encoding : undefined };
   });
-  const [first, ...rest] = offered.sort((a, b) => rank(a.mediaType) - rank(b.mediaType));
   return first && { required: requestBody.required === true || undefined, content: [first, ...rest] };
 }
 
@@ -33,22 +30,33 @@ export function readBody(requestBody: JsonObject, read: ReadSchema): Body | unde
 const holdsNothing = ({ type, additionalProperties, properties, ...others }: JsonObject) =>
   additionalProperties === false && !Object.keys({ ...objectOf(properties), ...others }).length;
 
-/** A range such as `application/*+json` cannot be sent as a `Content-Type`. `image/*` waits for the file's own. */
-function concreteType(type: string, schema: Schema): string {
-  if (!/^(\*|application)\/\*/.test(type)) return type;
-  const isBytes = schema.format === "binary" || !Object.keys(schema).length;
-  return isBytes && !type.includes("json") ? "*/*" : "application/json";
+/** Finishes a body once its references can be followed. From OpenAPI 3.1 on, a part with no type is a file. */
+export function settleBody({ content: offered }: Body, resolve: Resolve, hasUntypedFiles: boolean): void {
+  for (const content of offered) {
+    content.mediaType = concreteType(content, resolve);
+    if (mediaKind(content.mediaType) !== "multipart") continue;
+    // A schema that is not an object's names no parts, so any may be given.
+    if (typesOf(flatten(content.schema, resolve))?.includes("object") === false) content.schema = {};
+    else if (hasUntypedFiles) content.schema = withFilesMarked(content.schema, resolve);
+  }
+  offered.sort((a, b) => rank(a.mediaType) - rank(b.mediaType));
 }
 
-/** In OpenAPI 3.1 a part with no type at all is a file. Its schema may be shared, so the mark is laid over it. */
-export function markFiles(content: Content, resolve: Resolve): void {
-  if (mediaKind(content.mediaType) !== "multipart") return;
+/** A range such as `application/*+json` cannot be sent as a `Content-Type`. `image/*` waits for the file's own. */
+function concreteType({ mediaType, schema }: Content, resolve: Resolve): string {
+  if (!/^(\*|application)\/\*/.test(mediaType)) return mediaType;
+  const isBytes = flatten(schema, resolve).format === "binary" || !Object.keys(schema).length;
+  return isBytes && !mediaType.includes("json") ? "*/*" : "application/json";
+}
+
+/** The schema may be shared, so the marks are laid over it. */
+function withFilesMarked(schema: Schema, resolve: Resolve): Schema {
   const file = { type: "string", format: "binary" };
-  const marks = Object.entries(flatten(content.schema, resolve).properties ?? {}).flatMap(([name, field]) => {
+  const marks = Object.entries(flatten(schema, resolve).properties ?? {}).flatMap(([name, field]) => {
     const isUntyped = Object.keys(field.items ?? field).every((key) => key === "description");
     return isUntyped ? [[name, field.items ? { items: file } : file]] : [];
   });
-  if (marks.length) content.schema = { allOf: [content.schema, { properties: Object.fromEntries(marks) }] };
+  return marks.length ? { allOf: [schema, { properties: Object.fromEntries(marks) }] } : schema;
 }
 
 /** What to ask for, and what comes back, given an operation's successful replies. */

@@ -3,7 +3,7 @@ import { type Api, type Operation, operationKey, type Problem } from "../model/o
 import { clip, kebab } from "../model/words.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
-import { markFiles } from "./bodies.ts";
+import { settleBody } from "./bodies.ts";
 import { type NamingOptions, nameOperations } from "./naming/index.ts";
 import { type Found, readOperations } from "./operations.ts";
 import { isApiKeyName } from "./parameters.ts";
@@ -68,8 +68,8 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
 
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
-  if (/^3\.[1-9]/.test(`${document.openapi}`))
-    for (const content of operations.flatMap(({ body }) => body?.content ?? [])) markFiles(content, resolve);
+  const isPast30 = /^3\.[1-9]/.test(`${document.openapi}`);
+  for (const { body } of operations) if (body) settleBody(body, resolve, isPast30);
   const nameables = [...shown.values()].map((one) => ({ ...one.nameable, returnsList: returnsList(one, resolve) }));
   const { commands, names, clashes } = nameOperations(nameables, options);
   for (const { key, message } of clashes)

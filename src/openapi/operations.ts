@@ -130,7 +130,7 @@ async function readInputs(
   const requestBody = raw.requestBody
     ? await references.follow(raw.requestBody)
     : upgradeBody(parameters, raw.consumes ?? document.consumes);
-  operation.body = requestBody && readBody(requestBody, (schema) => schemas.read(schema, where));
+  operation.body = requestBody && readBody(requestBody, operation.method, (schema) => schemas.read(schema, where));
 }
 
 async function readOutputs(operation: Operation, raw: JsonObject, { document, references, schemas }: Reading) {

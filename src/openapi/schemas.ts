@@ -101,6 +101,8 @@ const readXml = ({ name, prefix, namespace, attribute, wrapped }: JsonObject): S
 
 /** What Swagger 2.0 and OpenAPI 3.0 say in their own way. */
 function modernise(schema: Schema, raw: JsonObject): Schema {
+  // They ignore what stands beside a reference, so a wrong type there goes unnoticed.
+  if (schema.$ref && typeof schema.type === "string") schema.type = undefined;
   if (schema.type === "number" || schema.type === "integer") {
     if (schema.enum) schema.enum = schema.enum.map(asNumber);
     if (schema.default) schema.default = asNumber(schema.default);

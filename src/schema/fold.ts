@@ -1,5 +1,5 @@
 import type { Resolve, Schema } from "../model/command.ts";
-import { isNumber, type JsonObject, own, setOwn } from "../model/json.ts";
+import { isNumber, type JsonObject, MAX_DEPTH, own, setOwn } from "../model/json.ts";
 
 /** A schema with its `$ref` and `allOf` merged in. What lies below its top level is not touched. */
 export interface Folded extends Omit<Schema, "$ref" | "allOf" | "anyOf" | "oneOf" | "type"> {
@@ -26,7 +26,9 @@ export function fold(schema: Schema = ANY, resolve: Resolve): Folded {
   return result;
 }
 
-function absorb(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string>): void {
+function absorb(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string>, depth = 0): void {
+  // References can nest without end where the text does not. What lies past the limit allows anything.
+  if (depth > MAX_DEPTH) return;
   const { $ref, allOf, anyOf, oneOf, type, properties, required, items, additionalProperties } = schema;
   if (schema.const !== undefined) into.enum ??= [schema.const];
   if (type) into.types ??= typeof type === "string" ? [type] : type;
@@ -42,8 +44,8 @@ function absorb(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string
     // A parent often lists its children, which inherit from it. Coming from a child, the choice is already made.
     if (union?.length && !union.some((branch) => branch.$ref && refs.has(branch.$ref))) into.unions.push(union);
   }
-  if ($ref !== undefined && !refs.has($ref)) absorb(into, resolve($ref) ?? ANY, resolve, refs.add($ref));
-  for (const part of allOf ?? []) absorb(into, part, resolve, refs);
+  if ($ref !== undefined && !refs.has($ref)) absorb(into, resolve($ref) ?? ANY, resolve, refs.add($ref), depth + 1);
+  for (const part of allOf ?? []) absorb(into, part, resolve, refs, depth + 1);
 }
 
 function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): Schema["properties"] {
@@ -61,9 +63,9 @@ function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): 
 }
 
 /** One view of all that a schema may be: the types, choices and properties of every alternative together. */
-export function flatten(schema: Schema = ANY, resolve: Resolve): Folded {
+export function flatten(schema: Schema = ANY, resolve: Resolve, depth = 0): Folded {
   const base = fold(schema, resolve);
-  if (!base.unions.length) return base;
+  if (!base.unions.length || depth > MAX_DEPTH) return base;
   let view = flattened.get(schema);
   if (view) return view;
   flattened.set(schema, base); // What a union that contains itself sees.
@@ -71,7 +73,7 @@ export function flatten(schema: Schema = ANY, resolve: Resolve): Folded {
   for (const union of base.unions)
     widen(
       view,
-      union.map((branch) => flatten(branch, resolve)),
+      union.map((branch) => flatten(branch, resolve, depth + 1)),
     );
   flattened.set(schema, view);
   return view;
@@ -94,6 +96,9 @@ function widen(view: Folded, branches: Folded[]): void {
     "anyOf",
   );
   if (offered) view.properties = { ...view.properties, ...offered, ...view.properties };
+  // A field that an alternative requires is one of the object's, even where no list has it.
+  for (const name of objects.flatMap((branch) => branch.required ?? []))
+    if (view.properties && !own(view.properties, name)) view.properties = { ...view.properties, [name]: ANY };
   const always = objects[0]?.required?.filter((name) => objects.every((branch) => branch.required?.includes(name)));
   if (always?.length) view.required = [...new Set([...(view.required ?? []), ...always])];
   view.description ??= branches.find((branch) => branch.description)?.description;

@@ -67,9 +67,10 @@ function bodyFields({ body, resolve }: CommandInfo): Input[] {
     const view = flatten(content.schema, resolve);
     for (const [name, schema] of Object.entries(view.properties ?? {})) {
       const file = mediaKind(content.mediaType) === "multipart" && isBinary(schema, resolve);
-      if ((fields.has(name) && !file) || flatten(schema, resolve).readOnly) continue;
-      const required = fields.get(name)?.required ?? (content === body?.content[0] && !!view.required?.includes(name));
-      fields.set(name, { name, schema, required, file });
+      const required = content === body?.content[0] && !!view.required?.includes(name);
+      const earlier = fields.get(name);
+      if (earlier) earlier.file ||= file;
+      else if (!flatten(schema, resolve).readOnly) fields.set(name, { name, schema, required, file });
     }
   }
   return [...fields.values()];

@@ -67,6 +67,12 @@ test.each([
   ["null where the choices omit it", null, { type: ["string", "null"], enum: ["a"] }, []],
   ["numbers listed as a string's choices", "1", { ...string, enum: [1] }, []],
   ["a choice whose accent is typed apart", "e\u0308", { enum: ["\u00eb"] }, []],
+  [
+    "a field that only an alternative requires",
+    { b: 1 },
+    record({ a: string }, { anyOf: [{ required: ["a"] }, { required: ["b"] }] }),
+    [],
+  ],
   ["a long integer", parseJson("9007199254740993"), integer, []],
   ["an exclusive bound", 0, { ...number, exclusiveMinimum: 0 }, ["value"]],
   ["a pattern that needs loose syntax", "a.b", { pattern: "^[\\w-.]+$" }, []],

@@ -7,7 +7,7 @@ import { fieldSchema, flatten, isBinary, typesOf } from "../../schema/fold.ts";
 import { inputsOf, takesFields } from "../../schema/inputs.ts";
 import type { Command } from "../app.ts";
 import type { Call } from "../call.ts";
-import { decodeInput, openUpload, parseInput, readInput, readText } from "./files.ts";
+import { decodeInput, openUpload, parseInput, readBase64, readText } from "./files.ts";
 import { targetOf } from "./line.ts";
 
 export type Field = [path: string[], value: unknown];
@@ -36,11 +36,11 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
       command.operation && "If the document is wrong, add --no-validate.",
     );
   }
-  let content = await chooseContent(call, command, names);
+  let content = await chooseContent(call, command, names, flagged);
   if (!isGiven) return emptyBody(call, command, content);
 
   let whole: BodyArgs = {};
-  if (file !== undefined) whole = await readBodyFile(call, file, content).catch(pointToParts(content));
+  if (file !== undefined) whole = await readBodyFile(call, file, content);
   else if (json !== undefined)
     whole = { body: parseInput(json, "--json-body"), raw: mediaKind(content.mediaType) === "json" ? json : undefined };
   if (Array.isArray(whole.body)) content = asPatch(call, command, content);
@@ -50,10 +50,9 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
 
   let body = flagged.reduce((root, [path, value]) => withValueAt(root, path, value), whole.body);
   for (const { at, path, what } of fromFiles) {
-    if (what === "--from-file-base64")
-      body = withValueAt(body, at, (await readInput(call, path, what)).toString("base64"));
-    else
-      body = withValueAt(body, at, await (mayBeFile(command, content, at) ? openUpload : readText)(call, path, what));
+    const asPart = mayBeFile(command, content, at);
+    const read = what === "--from-file-base64" ? readBase64 : asPart ? openUpload : readText;
+    body = withValueAt(body, at, await read(call, path, what));
   }
   return { body: await withFiles(call, command, content, body), content };
 }
@@ -80,6 +79,7 @@ async function chooseContent(
   { line: { flags } }: Call,
   command: Command,
   names: (string | undefined)[],
+  flagged: Field[],
 ): Promise<Content> {
   const offered = command.body?.content ?? [ANY_JSON];
   const [preferred] = offered;
@@ -93,7 +93,8 @@ async function chooseContent(
     const lists = (content: Content) =>
       names.every((name = "") => fieldSchema(flatten(content.schema, command.resolve), name));
     const structured = offered.filter((content) => takesFields(content, command.resolve));
-    const withFile = structured.find((content) => names.some((name = "") => takesFile(command, content, name)));
+    const paths = names.filter((_, index) => !isObject(flagged[index]?.[1]));
+    const withFile = structured.find((content) => paths.some((name = "") => takesFile(command, content, name)));
     return withFile ?? structured.find(lists) ?? structured[0] ?? preferred;
   }
   const file = flags["body-file"];
@@ -135,19 +136,16 @@ function emptyBody({ line }: Call, command: Command, content: Content): BodyArgs
   );
 }
 
-/** Whoever gives a multipart body's file as the whole body needs to hear where it belongs. */
-const pointToParts =
-  ({ mediaType }: Content) =>
-  (error: ReinsError) => {
-    if (mediaKind(mediaType) === "multipart")
-      error.hint ??=
-        "Here --body-file takes the fields as JSON. Send a file with its field's flag, or --from-file FIELD=PATH.";
-    throw error;
-  };
+/** Whoever gives a part's file as the whole body needs to hear where it belongs. */
+function pointToParts(error: ReinsError): never {
+  error.hint ??= "Here --body-file takes the fields as JSON. Send a file with its flag, or --from-file FIELD=PATH.";
+  throw error;
+}
 
-async function readBodyFile(call: Call, path: string, { mediaType }: Content): Promise<BodyArgs> {
+async function readBodyFile(call: Call, path: string, { mediaType, schema }: Content): Promise<BodyArgs> {
   const what = "--body-file";
-  const kind = mediaKind(mediaType);
+  // Swagger documents often leave a body of bytes under their default type, JSON.
+  const kind = mediaKind(mediaType) === "json" && schema.format === "binary" ? "binary" : mediaKind(mediaType);
   const isJsonForXml = kind === "xml" && /\.json$/i.test(path);
   if (kind === "binary" || (kind === "xml" && !isJsonForXml) || /boundary=/i.test(mediaType))
     return { raw: await openUpload(call, path, what) };
@@ -161,7 +159,7 @@ async function readBodyFile(call: Call, path: string, { mediaType }: Content): P
     }
     return { raw: chunks[0] && hasBom(chunks[0]) ? await decodeInput(Buffer.concat(chunks), path, what) : file };
   }
-  const text = await readText(call, path, what);
+  const text = await readText(call, path, what).catch(kind === "multipart" ? pointToParts : undefined);
   if (kind === "form" && /^[^\s{["]+=/.test(text)) return { raw: text.trimEnd() };
   return { body: parseInput(text, `${what} ${path}`), raw: kind === "json" ? text : undefined };
 }

@@ -77,6 +77,9 @@ export async function decodeInput(bytes: Uint8Array, path: string, what: string)
 export const readText = async (call: Call, path: string, what: string): Promise<string> =>
   decodeInput(await readInput(call, path, what), path, what);
 
+export const readBase64 = async (call: Call, path: string, what: string): Promise<string> =>
+  (await readInput(call, path, what)).toString("base64");
+
 export function parseInput(text: string, what: string): unknown {
   try {
     return parseJson(text);
