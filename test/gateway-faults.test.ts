@@ -1,0 +1,134 @@
+// Limits, faults, and the life of the process.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { openapi, record, takes } from "./support/documents.ts";
+import { guarded, issue, sandbox, startGateway } from "./support/gateway.ts";
+import { dataOf, printed } from "./support/outcome.ts";
+import { registered, serve } from "./support/process.ts";
+
+const DOCUMENT = openapi({ "GET /bins": {}, "POST /bins": takes(record({})) });
+const HEALTH = "GET /.reins/health";
+const json = (body) => ({ body, headers: { "content-type": "application/json" } });
+const post = (token, more) => `POST /bins HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${token}\r\n${more}`;
+
+test("malformed and slow requests are refused and audited, and the gateway goes on", async () => {
+  const { raw, outcome, token, decisions } = await guarded(DOCUMENT, undefined, { flags: "--idle-timeout 1s" });
+  const allowed = await token("--allow", "*");
+  const cases = [
+    ["NOT HTTP\r\n\r\n", 400],
+    ["CONNECT 127.0.0.1:1 HTTP/1.1\r\n\r\n", 400],
+    [post(allowed, "Content-Length: 2\r\nTransfer-Encoding: chunked\r\n\r\n{}"), 400],
+    [post(allowed, "Transfer-Encoding: chunked\r\n\r\nxyz\r\n"), 400],
+    [post(allowed, `X-Long: ${"x".repeat(20_000)}\r\n\r\n`), 431],
+    [post(allowed, "Content-Length: 9\r\n\r\n{"), 408],
+    ["GET /bins HTTP/1.1\r\nHo", 408],
+  ];
+  const statuses = cases.map(([, status]) => status);
+  const replies = await Promise.all(cases.map(([bytes]) => raw(bytes)));
+  expect(replies.map((reply) => Number(reply.split(" ")[1]))).toEqual(statuses);
+  await expect
+    .poll(() =>
+      decisions()
+        .map(({ decision, status }) => `${decision} ${status}`)
+        .sort(),
+    )
+    .toEqual(statuses.map((status) => `deny ${status}`).sort());
+  expect(await outcome("GET /bins", allowed)).toBe(200);
+});
+
+test("a body over the limit never reaches the API whole", async () => {
+  const { outcome, raw, token, requests } = await guarded(DOCUMENT, undefined, { flags: "--max-body 100kb" });
+  const allowed = await token("--allow", "*");
+  const chunk = "x".repeat(60_000);
+  expect(await outcome("POST /bins", allowed, json(chunk + chunk))).toBe("body_too_large");
+  expect(await outcome("POST /bins", allowed, json([chunk, chunk]))).toBe("body_too_large");
+  expect(await raw(post(allowed, "Expect: 100-continue\r\nContent-Length: 200000\r\n\r\n"))).toMatch(/^HTTP\/1.1 413/);
+  expect(requests.filter(({ body }) => body)).toEqual([]);
+  expect(await outcome("POST /bins", allowed, json([chunk, "y"]))).toBe(200);
+  expect(requests.at(-1).body).toBe(`${chunk}y`);
+});
+
+test("a silent, broken or dead API is reported as such", async () => {
+  const answers = [() => {}, (response) => void response.write("[1,", () => response.destroy())];
+  const gateway = await guarded(DOCUMENT, (_, response, n) => answers[n](response), { flags: "--idle-timeout 1s" });
+  const token = await gateway.token();
+  expect(await gateway.outcome("GET /bins", token)).toBe("upstream_timeout");
+  await expect(gateway.send("GET /bins", token)).rejects.toThrow();
+  gateway.api.close();
+  expect(await gateway.outcome("GET /bins", token)).toBe("upstream_failed");
+  await expect.poll(() => gateway.decisions().map(({ status }) => status)).toEqual([504, 200, 502]);
+});
+
+test("nothing is forwarded while the audit log or the revocations cannot be used", async () => {
+  const { api, audit, outcome, token, requests, decisions, stderr } = await guarded(DOCUMENT);
+  const allowed = await token();
+  const soon = (line) => expect.poll(() => outcome(line, allowed), { timeout: 5000 });
+  fs.rmSync(audit);
+  fs.mkdirSync(audit);
+  await soon("GET /bins").toBe("audit_unavailable");
+  const forwarded = requests.length;
+  expect([await outcome("GET /bins", allowed), await outcome(HEALTH)]).toEqual(["audit_unavailable", 503]);
+  expect([requests.length, stderr()]).toEqual([forwarded, expect.stringContaining("audit log")]);
+  fs.rmdirSync(audit);
+  await soon(HEALTH).toBe(200);
+  expect(decisions().at(-1).reason).toBe("audit_unavailable");
+
+  api.write(path.join(audit, "../revoked.json"), "{");
+  await soon("GET /bins").toBe("state_unavailable");
+});
+
+test("each subject has its own rate, and only listed addresses get in", async () => {
+  const { api, send, outcome, token } = await guarded(DOCUMENT, undefined, {
+    flags: "--rate-limit 2/h --allow-from 127.0.0.0/8",
+  });
+  const [first, second] = [await token(), await token()];
+  const other = dataOf(await api.reins("gateway token demo --subject other")).token;
+  expect([await outcome("GET /bins", first), await outcome("GET /bins", second)]).toEqual([200, 200]);
+  const { status, headers } = await send("GET /bins", first);
+  expect([status, headers["retry-after"] > 3000, await outcome("GET /bins", other)]).toEqual([429, true, 200]);
+
+  const fenced = await startGateway(api, "demo", "--allow-from 10.0.0.0/8");
+  expect([await fenced.outcome("GET /bins", other), await fenced.outcome(HEALTH)]).toEqual(["address_denied", 200]);
+});
+
+test("a stop lets a request that is under way finish", async () => {
+  let finish;
+  const { child, send, outcome, token, decisions } = await guarded(
+    DOCUMENT,
+    () => new Promise((end) => (finish = end)),
+  );
+  const [pending, exited] = [send("GET /bins", await token()), once(child, "exit")];
+  await expect.poll(() => finish).toBeDefined();
+  child.kill("SIGTERM");
+  await expect.poll(() => outcome(HEALTH).catch(() => "closed")).toBe("closed");
+  finish({ json: [1] });
+  expect([(await pending).body, (await exited)[0], decisions().length]).toEqual(["[1]", 0, 1]);
+});
+
+test("it serves https from a certificate and a key", async () => {
+  const api = await registered(DOCUMENT);
+  const subject = "-subj /CN=gateway -addext subjectAltName=IP:127.0.0.1";
+  const argv = `req -x509 -newkey rsa:2048 -nodes -days 1 -keyout key.pem -out cert.pem ${subject}`.split(" ");
+  execFileSync("openssl", argv, { cwd: api.dir, stdio: "ignore" });
+  const { url } = await startGateway(api, "demo", "--tls-cert cert.pem --tls-key key.pem");
+  const box = sandbox("demo", url, (await issue(api, "demo")).token);
+  expect(url).toMatch(/^https:/);
+  expect(printed(await box.run("bins get bins", { env: { NODE_EXTRA_CA_CERTS: `${api.dir}/cert.pem` } }))).toBe("{}\n");
+});
+
+test("it renews the API's token after a 401, and sends the body again", async () => {
+  const issuer = await serve((_, __, n) => ({
+    json: { access_token: `token-${n}`, token_type: "Bearer", expires_in: 3600 },
+  }));
+  const reply = ({ headers }) => ({ status: headers.authorization === "Bearer token-0" ? 401 : 200, json: {} });
+  const env = { DEMO_CLIENT_ID: "id", DEMO_CLIENT_SECRET: "client-s3cret" };
+  const { outcome, token, requests } = await guarded(DOCUMENT, reply, { add: ["--token-url", issuer.url], env });
+  expect(await outcome("POST /bins", await token("--allow", "*"), json("[1]"))).toBe(200);
+  expect(requests.map(({ headers, body }) => `${headers.authorization} ${body}`)).toEqual([
+    "Bearer token-0 [1]",
+    "Bearer token-1 [1]",
+  ]);
+});

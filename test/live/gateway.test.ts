@@ -1,0 +1,122 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { expect, inject, test } from "vitest";
+import { openapi } from "../support/documents.ts";
+import { issue, sandbox, startGateway } from "../support/gateway.ts";
+import { dataOf, errorOf, printed } from "../support/outcome.ts";
+import { machine, serve } from "../support/process.ts";
+
+const gitea = inject("gitea");
+
+test("a sandbox lists, uploads and reads on Gitea, but cannot delete or act as another user", async () => {
+  const home = machine();
+  const direct = (line, options?) => home.reins(`gitea ${line}`, { env: { GITEA_TOKEN: gitea.token }, ...options });
+  const name = `gate-${randomBytes(4).toString("hex")}`;
+  const repo = `${gitea.user} ${name}`;
+  printed(await home.reins(`add gitea ${gitea.url}/swagger.v1.json`));
+  printed(await direct(`call createCurrentUserRepo --name ${name} --auto-init --private`));
+  printed(
+    await direct(
+      `call adminCreateUser --username ${name} --email ${name}@example.com --password ${name}-Pw1 --no-must-change-password`,
+    ),
+  );
+  const line = JSON.stringify({ argv: `issue create issues ${repo} --title Issue`.split(" ") });
+  printed(await direct("batch --input-file -", { stdin: `${line}\n`.repeat(60) }));
+
+  const gateway = await startGateway(home, "gitea", "", { GITEA_TOKEN: gitea.token });
+  const { token } = await issue(home, "gitea", "--allow", "* get *", "--allow", "repository *", "--deny", "* delete *");
+  const box = sandbox("gitea", gateway.url, token);
+  expect(dataOf(await box.run("describe --all"))).toEqual(dataOf(await direct("describe --all")));
+  expect(dataOf(await box.run(`issue get issues ${repo} --all-pages --jq map(.number)|unique|length`))).toBe(60);
+
+  const asset = randomBytes(3 << 20);
+  const release = dataOf(await box.run(`repository create releases ${repo} --tag-name v1`));
+  const upload = `call repoCreateReleaseAttachment ${repo} ${release.id} --attachment ${box.write("build.zip", asset)}`;
+  const stored = await fetch(dataOf(await box.run(upload)).browser_download_url, {
+    headers: { authorization: `Bearer ${gitea.token}` },
+  });
+  expect(asset.equals(Buffer.from(await stored.arrayBuffer()))).toBe(true);
+  box.write("note.md", "# ¡Hola!\n");
+  printed(await box.run(`call repoCreateFile ${repo} docs/año#1.md --from-file-base64 content=note.md`));
+  expect(printed(await box.run(`call repoGetRawFile ${repo} docs/año#1.md`))).toBe("# ¡Hola!\n");
+
+  expect(errorOf(await box.run(`call repoDelete ${repo} --yes`), 6).subtype).toBe("gateway_denied");
+  printed(await direct(`call repoGet ${repo}`));
+  for (const asOther of [`call userGetCurrent --header Sudo:${name}`, `request GET /user?sudo=${name}`]) {
+    expect(dataOf(await direct(asOther)).login).toBe(name);
+    expect(dataOf(await box.run(asOther)).login).toBe(gitea.user);
+  }
+});
+
+async function startRedis(port?) {
+  const vacant = await serve();
+  port ??= new URL(vacant.url).port;
+  vacant.close();
+  const child = machine().start(["redis-server", "--bind", "127.0.0.1", "--port", port, "--save", ""]);
+  let log = "";
+  child.stdout.on("data", (chunk) => (log += chunk));
+  await expect.poll(() => log, { timeout: 10_000 }).toContain("Ready to accept");
+  return { child, port, url: `redis://127.0.0.1:${port}` };
+}
+
+/** Two gateways on two machines, which share nothing but a Redis. The API takes only the newest of its tokens. */
+async function replicas(flags = "") {
+  const redis = await startRedis();
+  const upstream = { valid: 0 };
+  const issuer = await serve((_, __, n) => ({
+    json: { access_token: `token-${n}`, token_type: "Bearer", expires_in: 3600 },
+  }));
+  const api = await serve(({ headers }) => ({
+    status: headers.authorization === `Bearer token-${upstream.valid}` ? 200 : 401,
+    json: {},
+  }));
+  async function replica() {
+    const home = machine();
+    Object.assign(home.env, { DEMO_CLIENT_ID: "id", DEMO_CLIENT_SECRET: "client-s3cret" });
+    home.write("api.json", openapi({ "GET /bins": {} }));
+    printed(await home.reins(`add demo api.json --base-url ${api.url} --token-url ${issuer.url}`));
+    return { home, ...(await startGateway(home, "demo", `--redis ${redis.url} ${flags}`)) };
+  }
+  const [a, b] = await Promise.all([replica(), replica()]);
+  const both = (token) => Promise.all([a, b].map(({ outcome }) => outcome("GET /bins", token)));
+  return { a, b, both, redis, api, issuer, upstream, grant: () => issue(a.home, "demo", "--redis", redis.url) };
+}
+
+test("a token revoked on one replica is refused by the other, which goes on when the first is killed", async () => {
+  const { a, b, both, redis, grant } = await replicas();
+  const [revoked, kept] = [await grant(), await grant()];
+  expect(await both(revoked.token)).toEqual([200, 200]);
+  printed(await a.home.reins(`gateway revoke demo ${revoked.id} --redis ${redis.url}`));
+  expect(await both(revoked.token)).toEqual(["revoked_token", "revoked_token"]);
+  a.child.kill("SIGKILL");
+  await once(a.child, "exit");
+  expect([await b.outcome("GET /bins", kept.token), await b.outcome("GET /bins", revoked.token)]).toEqual([
+    200,
+    "revoked_token",
+  ]);
+});
+
+test("replicas share a subject's rate and each renewal of the API's token", async () => {
+  const { both, grant, issuer, upstream } = await replicas("--rate-limit 4/h");
+  const { token } = await grant();
+  expect([await both(token), issuer.requests.length]).toEqual([[200, 200], 1]);
+  upstream.valid++;
+  expect([await both(token), issuer.requests.length]).toEqual([[200, 200], 2]);
+  expect(await both(token)).toEqual(["rate_limited", "rate_limited"]);
+});
+
+test("replicas refuse while Redis is frozen or dead, and trust no old token if it comes back empty", async () => {
+  const { a, both, redis, grant, api } = await replicas();
+  const { token } = await grant();
+  const unavailable = ["state_unavailable", "state_unavailable"];
+  redis.child.kill("SIGSTOP");
+  expect(await both(token)).toEqual(unavailable);
+  redis.child.kill("SIGKILL");
+  await once(redis.child, "exit");
+  expect([await both(token), await a.outcome("GET /.reins/health"), api.requests]).toEqual([unavailable, 503, []]);
+  expect(errorOf(await a.home.reins(`gateway serve demo --redis ${redis.url}`), 3).subtype).toBe("redis_unavailable");
+
+  await startRedis(redis.port);
+  await expect.poll(() => both(token), { timeout: 10_000 }).toEqual(["revoked_token", "revoked_token"]);
+  expect(await both((await grant()).token)).toEqual([200, 200]);
+});
