@@ -7,6 +7,9 @@ import type { Plan } from "./plan.ts";
 import { Refusal, refusalReply, toRefusal } from "./refusal.ts";
 import type { Credential } from "./upstream.ts";
 
+/** How long a client may go on with a body that has been answered. Closing at once could lose it the answer. */
+const LINGER_MS = 5000;
+
 export interface Exchange {
   request: IncomingMessage;
   response: ServerResponse;
@@ -21,7 +24,8 @@ export interface Exchange {
 
 export interface ExchangeSetting {
   audit: Audit;
-  /** Milliseconds for the whole exchange. */
+  /** Milliseconds: without progress, and for the whole exchange. */
+  idle: number;
   timeLimit: number;
   warn(error: unknown): void;
 }
@@ -30,7 +34,7 @@ export function startExchange(
   request: IncomingMessage,
   response: ServerResponse,
   facts: Facts,
-  { audit, timeLimit, warn }: ExchangeSetting,
+  { audit, idle, timeLimit, warn }: ExchangeSetting,
 ): Exchange {
   const started = Date.now();
   let outgoing: ClientRequest | undefined;
@@ -66,8 +70,9 @@ export function startExchange(
   }
 
   const timer = setTimeout(timeOut, timeLimit);
-  response.on("timeout", timeOut).on("close", () => {
+  response.setTimeout(idle, timeOut).on("close", () => {
     clearTimeout(timer);
+    if (!request.complete) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
     if (!response.writableEnded) fail(new Refusal("client_gone", "The client left before the answer."));
     // The API may answer before it has read an upload.
     else if (!outgoing?.writableEnded) outgoing?.destroy();

@@ -99,8 +99,8 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
 function serverFor({ tls, idle, timeLimit }: ServerSetting): Server {
   const options = {
     headersTimeout: Math.min(HEADERS_MS, idle, timeLimit),
-    // An exchange keeps its own time. This ends the body of one that was refused.
-    requestTimeout: timeLimit + 1000,
+    // An exchange keeps its own time.
+    requestTimeout: 0,
     connectionsCheckingInterval: 500,
     // Longer than load balancers keep a connection, so that they close it first.
     keepAliveTimeout: 65_000,
@@ -108,10 +108,7 @@ function serverFor({ tls, idle, timeLimit }: ServerSetting): Server {
     insecureHTTPParser: false,
   };
   try {
-    const server = tls
-      ? createSecureServer({ ...options, ...tls, handshakeTimeout: HEADERS_MS })
-      : createServer(options);
-    return server.setTimeout(idle);
+    return tls ? createSecureServer({ ...options, ...tls, handshakeTimeout: HEADERS_MS }) : createServer(options);
   } catch (error) {
     const message = `--tls-cert and --tls-key must be a PEM certificate and its key: ${messageOf(error)}`;
     throw new ConfigError({ subtype: "invalid_certificate", message });
