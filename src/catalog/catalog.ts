@@ -68,11 +68,14 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
   const lookup = readPack(file);
   if (!lookup) return undefined;
   const values = new Map<string, unknown>();
+  let misses = 0;
   function get<T>(key: string): T | undefined {
     if (values.has(key)) return values.get(key) as T;
     const bytes = lookup?.(key);
-    // Misses are not kept: a gateway's callers choose the keys.
-    return bytes && (values.set(key, JSON.parse(`${bytes}`)).get(key) as T);
+    if (bytes) return values.set(key, JSON.parse(`${bytes}`)).get(key) as T;
+    // Few misses are kept, since a gateway's callers choose the keys.
+    if (key.length < 100 && misses++ < 1000) values.set(key, undefined);
+    return undefined;
   }
 
   const meta = get<CatalogMeta>(KEYS.meta);

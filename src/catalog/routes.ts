@@ -10,7 +10,7 @@ export interface Route {
   command?: string;
 }
 
-const segmentsOf = (path: string) => path.replace(/^\/+|\/+$/g, "").split(/\/+/);
+const segmentsOf = (path: string): string[] => path.match(/[^/]+/g) ?? [""];
 const templateOf = (path: string) => path.replace(/\{[?&][^}]*\}/g, "").replace(/[?#].*/, "");
 const spans = (path: string) => [...path.matchAll(PLACEHOLDER)].some(([, inner = ""]) => spansSegments(inner));
 
@@ -28,19 +28,17 @@ export function routeBucket(method: string, path: string): string {
  */
 export function matchRoutes(method: string, target: string, bucket: (key: string) => Route[]): Route[] {
   const [path = "", query] = target.split("?");
+  const written = segmentsOf(path);
   // An encoded slash stays inside its segment.
-  const segments = segmentsOf(path).map((segment) => decode(segment).replaceAll("/", "%2F"));
-  const [subject, asked] = [segments.join("/"), new URLSearchParams(query)];
-  const keys = [`${segments.length} ${segments[0]?.toLowerCase()}`, `${segments.length} *`, "*"];
-  return [...new Set(keys)]
-    .flatMap((key) => bucket(`${method} ${key}`))
-    .flatMap((route) => {
-      const { pattern, fixed } = compiled(route);
-      if (!pattern.test(subject) || fixed.some(([name, value]) => !asked.getAll(name).includes(value))) return [];
-      return [{ route, score: scoreOf(route, path) }];
-    })
-    .sort((a, b) => (a.score < b.score ? 1 : a.score > b.score ? -1 : 0))
-    .map(({ route }) => route);
+  const segments = path.includes("%") ? written.map((segment) => decode(segment).replaceAll("/", "%2F")) : written;
+  const subject = segments.join("/");
+  const isAsked = ([name, value]: [string, string]) => new URLSearchParams(query).getAll(name).includes(value);
+  const first = segments[0]?.toLowerCase();
+  const filed = first === "*" ? [] : bucket(`${method} ${segments.length} ${first}`);
+  return filed
+    .concat(bucket(`${method} ${segments.length} *`), bucket(`${method} *`))
+    .filter((route) => compiled(route).pattern.test(subject) && compiled(route).fixed.every(isAsked))
+    .sort((a, b) => Number(scoreOf(a, path) < scoreOf(b, path)) - Number(scoreOf(a, path) > scoreOf(b, path)));
 }
 
 /**

@@ -54,6 +54,7 @@ export function startExchange(
     // A request that the API may have had whole was allowed, however it ended.
     const wasSent = outgoing && (outgoing.writableEnded || refusal.status >= 500);
     decide(wasSent ? "allow" : "deny", refusal.status, refusal.reason);
+    clearTimeout(timer);
     const { headers, body } = refusalReply(refusal);
     if (refusal.reason === "slow_client") response.shouldKeepAlive = false;
     response.writeHead(refusal.status, headers).end(body);
@@ -69,7 +70,7 @@ export function startExchange(
     );
   }
 
-  const timer = setTimeout(timeOut, timeLimit);
+  const timer = setTimeout(timeOut, timeLimit).unref();
   response.setTimeout(idle, timeOut).on("close", () => {
     clearTimeout(timer);
     if (!request.complete) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
@@ -79,15 +80,19 @@ export function startExchange(
   });
 
   return {
-    ...{ request, response, facts, fail },
+    request,
+    response,
+    facts,
+    fail,
     send: ({ method, path, query, upstream }, given, credential, body) =>
       new Promise((resolve, reject) => {
         if (isDecided) return reject(new Refusal("client_gone", "The exchange has ended."));
-        const headers = { ...given, ...credential.headers, ...body?.framing };
+        const headers = Object.assign({}, given, credential.headers, body?.framing);
         if (given.cookie && credential.headers.cookie) headers.cookie = `${credential.headers.cookie}; ${given.cookie}`;
         const search = query && credential.query ? `${query}&${credential.query}` : query || credential.query;
         const target = upstream.basePath + path + (search && `?${search}`);
-        outgoing = upstream.send({ ...upstream.address, method, path: target, headers }, resolve);
+        const { hostname, port, agent } = upstream.address;
+        outgoing = upstream.send({ hostname, port, agent, method, path: target, headers }, resolve);
         outgoing.on("error", (error) => {
           const cause = networkError(error, upstream.url);
           reject(new Refusal("upstream_failed", `The gateway cannot reach the API: ${cause.subtype}.`, { cause }));
@@ -97,9 +102,12 @@ export function startExchange(
       }),
     answer(status, headers, body) {
       if (isDecided) return;
+      if (!Buffer.isBuffer(body) && body.errored) throw new Refusal("upstream_failed", "The API's reply broke off.");
       response.writeHead(status, headers);
       decide("allow", status);
       if (Buffer.isBuffer(body)) return void response.end(body);
+      // Most replies arrive whole with their headers, and a pipe costs more than all the checks on such a request.
+      if (body.complete) return void response.end(body.read() ?? undefined);
       // The first event of a stream may be a long time coming.
       if (headers["content-length"] === undefined && !body.readableLength) response.flushHeaders();
       body.on("error", fail).pipe(response);

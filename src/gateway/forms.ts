@@ -76,10 +76,11 @@ function scanParts(type: string, check: CheckName): Scan {
   const delimiter = `--${boundary}`;
 
   function checkPart(headers: string): void {
-    if (!PART_HEADERS.test(headers)) throw malformed("has a part with malformed headers");
+    if (!PART_HEADERS.test(headers) || headers.includes(delimiter))
+      throw malformed("has a part with malformed headers");
     for (const line of headers.split("\r\n").filter((one) => /content-disposition/i.test(one))) {
       const [, , name] = DISPOSITION.exec(line) ?? [];
-      if (name === undefined || /filename.*;\s*name\W/i.test(line)) throw malformed("has a part with no plain name");
+      if (name === undefined || line.split(/;\s*name\W/i).length > 2) throw malformed("has a part with no plain name");
       for (const spelling of [name, nameOfPair(name)]) check(spelling);
     }
   }

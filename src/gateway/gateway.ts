@@ -76,12 +76,13 @@ export async function createGateway({ session, state }: Opened, settings: Settin
   }
 
   async function relay(exchange: Exchange, grant: Grant, plan: Plan, reply: IncomingMessage): Promise<void> {
-    const { base } = plan.upstream;
+    const { base, outline } = plan.upstream;
     const setting: ReplySetting = {
       url: `${base}${plan.path}?${plan.query}`,
       bases: [base, apiBase],
-      announcement: publicPath ? `${base} ${publicPath}` : base,
-      ...{ publicUrl, secrets },
+      announcement: publicPath ? `${outline} ${publicPath}` : outline,
+      publicUrl,
+      secrets,
       guarded: planner.guarded,
     };
     const headers = replyHeaders(reply.headers, setting);

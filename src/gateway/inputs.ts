@@ -24,7 +24,8 @@ const OWN_HEADERS = /^(authorization|cookie|host|content-length|expect|via|forwa
 export const looseName = (name: string): string =>
   name
     .toLowerCase()
-    .replace(/^[\s[\]]+|[[\]\0].*|\s+$/gs, "")
+    .replace(/^[\s[\]]+|[[\]\0].*/gs, "")
+    .trimEnd()
     .replace(/[-. ]/g, "_");
 
 /** The names that carry a credential or choose a user, as `looseName` spells them. */
@@ -111,8 +112,9 @@ export function filterQuery(query: string, inputs: Inputs): { query: string; dro
   const [seen, dropped] = [new Set<string>(), new Set<string>()];
   for (const pair of query.split("&").filter(Boolean)) {
     const name = nameOfPair(pair);
-    if (looseName(name) === "_method") throw new Refusal("input_denied", "A method override is refused.");
-    if (inputs.guarded.query.has(looseName(name))) continue;
+    const loose = looseName(name);
+    if (loose === "_method") throw new Refusal("input_denied", "A method override is refused.");
+    if (inputs.guarded.query.has(loose)) continue;
     const times = inputs.query(name);
     // Servers disagree on which of two values counts.
     if (times === "once" && seen.has(name))
@@ -132,7 +134,7 @@ export function filterHeaders(given: IncomingHttpHeaders, inputs: Inputs): Recor
   const cookies = given.cookie
     ?.split(/; */)
     // Some servers also split cookies at a space, or at a comma before a name.
-    .filter((pair) => inputs.cookies.has(pair.split("=", 1)[0] ?? "") && !/[\s,].*=/.test(pair));
+    .filter((pair) => inputs.cookies.has(pair.split("=", 1)[0] ?? "") && !/^[^\s,]*[\s,].*=/.test(pair));
   if (cookies?.length) headers.cookie = cookies.join("; ");
   return headers;
 }

@@ -3,7 +3,6 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { contenders, type Route } from "../catalog/routes.ts";
 import type { Operation } from "../model/operation.ts";
 import { PLACEHOLDER, placeholderName } from "../model/path.ts";
-import { clip } from "../model/words.ts";
 import { looksLikeRead } from "../run/policy.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { otherReadings, splitAtEscapes, withoutFormat } from "./paths.ts";
@@ -18,45 +17,47 @@ export interface Sighting {
   route?: Route;
   operation?: Operation;
   isRead: boolean;
-  /** Each way in which a server may read the path, and the routes that it would then run. */
-  readings: { path: string; routes: Route[] }[];
+  readings: Reading[];
+}
+
+/** One way in which a server may read a path: the route that the document means by it, and all that could be run. */
+interface Reading {
+  path: string;
+  route?: Route;
+  routes: Route[];
 }
 
 /** `query` is empty, or starts with `?`. */
 export function sight(catalog: Catalog | undefined, method: string, path: string, query: string): Sighting {
-  // Most servers answer a HEAD by running the GET.
-  const methods = method === "HEAD" ? ["HEAD", "GET"] : [method];
-  const routesOf = (reading: string) =>
-    methods.map((one) => {
-      const matches = catalog?.match(one, reading + query) ?? [];
-      const chosen = contenders(matches, reading);
-      return { method: one, route: chosen[0], rivals: chosen.length ? chosen : matches };
-    });
-  const own = routesOf(path);
-  const { route, method: declared } = own.find((one) => one.route) ?? {};
-  const readings = [
-    { path, routes: own.flatMap(({ rivals }) => rivals) },
-    ...otherReadings(path).map((other) => ({ path: other, routes: routesOf(other).flatMap(({ rivals }) => rivals) })),
-  ];
-  if (!route || /\/\{[^}]*\}\/?$/.test(route.path)) {
-    for (const bare of readings.flatMap((one) => (withoutFormat(one.path) === one.path ? [] : withoutFormat(one.path))))
-      readings.push({ path: bare, routes: routesOf(bare).flatMap(({ rivals }) => rivals) });
-  }
+  const read = (one: string) => readingOf(catalog, method, one, query);
+  const own = read(path);
+  const { route } = own;
+  const readings = [own].concat(otherReadings(path).map(read));
+  if (/\.|%2e/i.test(path) && (!route || /\/\{[^}]*\}\/?$/.test(route.path)))
+    readings.push(...readings.map((reading) => read(withoutFormat(reading.path))));
 
   const record = route?.command === undefined ? undefined : catalog?.command(route.command);
-  const operation = [record?.operation, record?.detail].find(
-    (one) => one?.path === route?.path && one?.method === declared?.toLowerCase(),
-  );
+  const operation = record?.detail?.path === route?.path ? record?.detail : record?.operation;
   if (catalog && operation) checkSeparators(catalog, operation, path);
-  const routes = readings.flatMap((reading) => reading.routes);
   const isRead =
-    routes.every(({ effect }) => effect === "read") && (!!route || looksLikeRead({ method, url: path + query }));
+    readings.every(({ routes }) => routes.every(({ effect }) => effect === "read")) &&
+    (!!route || looksLikeRead({ method, url: path + query }));
   return { method, path, route, operation, isRead, readings };
+}
+
+function readingOf(catalog: Catalog | undefined, method: string, path: string, query: string): Reading {
+  const matches = catalog?.match(method, path + query) ?? [];
+  const chosen = contenders(matches, path);
+  const reading = { path, route: chosen[0], routes: chosen.length ? chosen : matches };
+  if (method !== "HEAD") return reading;
+  // Most servers answer a HEAD by running the GET.
+  const { route, routes } = readingOf(catalog, "GET", path, query);
+  return { path, route: reading.route ?? route, routes: [...reading.routes, ...routes] };
 }
 
 /** An encoded slash may lead to a route that the document lacks, so it passes only in a value that can hold one. */
 function checkSeparators({ resolve }: Catalog, operation: Operation, path: string): void {
-  if (splitAtEscapes(path) === path) return;
+  if (!path.includes("%")) return;
   const segments = path.split("/").filter(Boolean);
   for (const [index, template] of operation.path.split("/").filter(Boolean).entries()) {
     const [placeholder] = template.matchAll(PLACEHOLDER);
@@ -73,7 +74,7 @@ function checkSeparators({ resolve }: Catalog, operation: Operation, path: strin
 /** Throws unless the rules allow all that a server could take the request for. `vouched` stands in for a route. */
 export function judge(sighting: Sighting, rules: Rules, readOnly: boolean, vouched = false): void {
   const { method, path, route, readings, isRead } = sighting;
-  const asked = `${method} ${clip(path, 200)}`;
+  const asked = `${method} ${path.slice(0, 200)}`;
   const unknown = () => new Refusal("unknown_operation", `${asked} is no operation that this token allows.`);
   if (!route && !vouched && !isAllowedByPath(sighting, rules)) throw unknown();
 

@@ -2,8 +2,9 @@
 import { decode, hasDotSegment } from "../model/path.ts";
 import { Refusal } from "./refusal.ts";
 
-/** Longer than any route, and short enough that a path cannot make judging slow. */
+/** More than any route needs, and little enough that a path cannot make judging slow. */
 const MAX_SEGMENTS = 32;
+const MAX_LENGTH = 4096;
 
 const SEPARATOR = /%(25)?(2f|5c)/gi;
 
@@ -18,7 +19,9 @@ export function pathOf(target: string): string {
 function problemOf(target: string, path: string): string | undefined {
   if (!path.startsWith("/")) return "must be a path, not a URL";
   if (/[^!-~]|#/.test(target) || path.includes("\\")) return 'holds "#", "\\" or a character that needs encoding';
+  if (path.length > MAX_LENGTH) return `has a path of over ${MAX_LENGTH} characters`;
   if (path.includes("//")) return "has an empty segment";
+  if (!/[%.]/.test(path)) return undefined;
   let decoded: string;
   try {
     // Twice, since a proxy in front of the API may decode it before the API does.

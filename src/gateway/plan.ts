@@ -41,7 +41,7 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
   const open = openInputs(guarded);
   const upstreamOf = createUpstreams(session);
   const routeInputs = new Map<Route, Inputs>();
-  const plans = recent<Plan>(200_000);
+  const plans = recent<Plan>(30_000);
 
   function read(method: string, target: string) {
     const path = pathOf(target);
@@ -70,7 +70,17 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
       const names = clip(filtered.dropped.join(", "), 200);
       throw new Refusal("input_denied", `"${facts.command}" does not declare these parameters: ${names}.`);
     }
-    return { method, path, ...filtered, command: facts.command, isRead, inputs, upstream: await upstreamOf(operation) };
+    const upstream = await upstreamOf(operation);
+    return {
+      method,
+      path,
+      query: filtered.query,
+      dropped: filtered.dropped,
+      command: facts.command,
+      isRead,
+      inputs,
+      upstream,
+    };
   }
 
   const keyOf = ({ id }: Grant, method: string, target: string) => `${id} ${method} ${target}`;

@@ -20,6 +20,7 @@ export interface ReplySetting {
   bases: [string, ...string[]];
   /** The gateway's URL or path as its clients see it. Empty for the root of whatever host they used. */
   publicUrl: string;
+  /** The value for `UPSTREAM_HEADER`. */
   announcement: string;
   guarded: Guarded;
   secrets: Secrets;

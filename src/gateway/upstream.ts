@@ -16,6 +16,8 @@ export interface Upstream {
   /** The server's URL and its path, with no query or trailing slash. */
   base: string;
   basePath: string;
+  /** What clients are told of it, so that they can tell its links. */
+  outline: string;
   send: typeof request;
   address: { hostname?: string | null; port?: string | number | null; agent?: Agent };
   credential(): Promise<Credential>;
@@ -31,8 +33,9 @@ export interface Credential extends HttpRequest {
 /** Finds the upstream for an operation. Operations with the same server and security share one. */
 export function createUpstreams(session: Session): (operation?: Operation) => Promise<Upstream> {
   const known = new Map<string, Upstream>();
-  return async ({ server, security } = {} as Operation) => {
-    const key = JSON.stringify([server, security]);
+  return async (operation) => {
+    const { server, security } = operation ?? {};
+    const key = server || security ? JSON.stringify([server, security]) : "";
     const upstream = known.get(key) ?? (await openUpstream(session, { server, security }));
     known.set(key, upstream);
     return upstream;
@@ -64,6 +67,7 @@ async function openUpstream(session: Session, operation: Pick<Operation, "server
   return {
     ...{ url, basePath, send },
     base: url.origin + basePath,
+    outline: `${url.origin} ${basePath.split("/").length - 1}`,
     address: { hostname, port, agent },
     credential() {
       if (!current || current.until < performance.now()) current = fetchCredential();

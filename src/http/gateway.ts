@@ -1,9 +1,8 @@
 /** What a gateway and its clients agree on, beyond plain HTTP. */
 
 import { PolicyError, type ReinsError } from "../model/errors.ts";
-import type { Reply } from "../model/http.ts";
+import { originOf, type Reply } from "../model/http.ts";
 import { valueAt } from "../model/json.ts";
-import { joinUrl, pathUnder } from "../model/path.ts";
 import { discard } from "./reply.ts";
 
 /** The paths that a gateway answers itself. */
@@ -13,7 +12,10 @@ export const GATEWAY_PATHS = {
   settings: "/.reins/app.json",
 } as const;
 
-/** On every reply that a gateway passes on: the API's base URL, a space, and the gateway's own base path. */
+/**
+ * On every reply that a gateway passes on, with spaces between: the API's origin, the number of segments in its base
+ * path (which may itself hold a secret), and the gateway's own base path if it has one.
+ */
 export const UPSTREAM_HEADER = "x-reins-upstream";
 
 /** The names of the query parameters that a gateway left out, percent-encoded. */
@@ -25,14 +27,15 @@ export const wantsGatewayToken = ({ body }: ReinsError): boolean =>
 
 /** A link from a reply's body. A gateway leaves bodies untouched, so a link to the API is led back through it here. */
 export function throughGateway(link: string, { headers, url }: Pick<Reply, "headers" | "url">): string {
-  const [api = "", prefix = ""] = headers[UPSTREAM_HEADER]?.split(" ") ?? [];
-  // A link that is relative to the page is as good on the gateway as on the API.
-  if (!/^(\/|https?:)/i.test(link) || !URL.canParse(link, api)) return link;
-  // A `Link` header has been rewritten already.
-  if (headers.link?.includes(`<${link}>`)) return link;
-  const { href } = new URL(link, api);
-  const target = URL.canParse(api) && pathUnder(api, href);
-  return target ? joinUrl(new URL(url).origin + prefix, target) : href;
+  const [api = "", depth, prefix = ""] = headers[UPSTREAM_HEADER]?.split(" ") ?? [];
+  // A link that is relative to the page is as good on the gateway as on the API, and a header's is rewritten already.
+  if (!/^(\/|https?:)/i.test(link) || !URL.canParse(link, api) || headers.link?.includes(`<${link}>`)) return link;
+  const { origin, pathname, search } = new URL(link, api);
+  const path = pathname
+    .split("/")
+    .slice(1 + Number(depth))
+    .join("/");
+  return origin === api ? `${originOf(url)}${prefix}/${path}${search}` : link;
 }
 
 /** A read that lost a filter or a cursor on its way has answered another question. */
