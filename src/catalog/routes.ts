@@ -74,6 +74,10 @@ interface Matcher {
   fixed: [string, string][];
 }
 
+/** Two digits. Among templates, the one with more fixed text is the more particular. */
+const literalnessOf = (segment: string) =>
+  segment.includes("{") ? `${Math.min(segment.replace(PLACEHOLDER, "").length, 98)}`.padStart(2, "0") : "99";
+
 const matchers = new WeakMap<Route, Matcher>();
 
 function compiled(route: Route): Matcher {
@@ -90,7 +94,7 @@ function compiled(route: Route): Matcher {
     pattern: new RegExp(`^${source(decode)}$`, "is"),
     exact: new RegExp(`^${source(withoutForcedEscapes)}$`, "s"),
     endsInSlash: templateOf(route.path).endsWith("/"),
-    literalness: segments.map((segment) => (!segment.includes("{") ? 2 : /^\{[^}]*\}$/.test(segment) ? 0 : 1)).join(""),
+    literalness: segments.map(literalnessOf).join(""),
     fixed: [...new URLSearchParams(stated?.[1] ?? stated?.[2])].filter(([, value]) => !value.includes("{")),
   };
   matchers.set(route, matcher);

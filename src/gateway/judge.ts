@@ -50,9 +50,10 @@ function readingOf(catalog: Catalog | undefined, method: string, path: string, q
   const chosen = contenders(matches, path);
   const reading = { path, route: chosen[0], routes: chosen.length ? chosen : matches };
   if (method !== "HEAD") return reading;
-  // Most servers answer a HEAD by running the GET.
+  // Most servers answer a HEAD by running the GET, so that counts too unless it is a read with a HEAD of its own.
   const { route, routes } = readingOf(catalog, "GET", path, query);
-  return { path, route: reading.route ?? route, routes: [...reading.routes, ...routes] };
+  const others = routes.filter((one) => one.path !== reading.route?.path || one.effect !== "read");
+  return { path, route: reading.route ?? route, routes: [...reading.routes, ...others] };
 }
 
 /** An encoded slash may lead to a route that the document lacks, so it passes only in a value that can hold one. */
