@@ -165,6 +165,16 @@ test("only declared parameters and plain headers reach the API", async () => {
   expect(requests).toHaveLength(1);
 });
 
+test("a credential that is declared as a parameter is the gateway's to fill", async () => {
+  const securitySchemes = { oauth: { type: "oauth2", flows: {} } };
+  const parameters = [param("token", string, { required: true })];
+  const { send, token, requests } = await guarded(
+    openapi({ "GET /bins": { parameters } }, { components: { securitySchemes } }),
+  );
+  await send("GET /bins?token=another", await token());
+  expect(requests.map(({ url }) => url)).toEqual(["/bins?token=s3cret"]);
+});
+
 test("a form cannot override the method or choose the user", async () => {
   const { outcome, token, requests } = await guarded(DOCUMENT);
   const allowed = await token("--allow", "bins create *");
@@ -194,6 +204,7 @@ test("rules may name a method and a path, and a denial wins", async () => {
     "GET /bins/7": 200,
     "GET /bins/keys": "not_allowed",
     "GET /bins/internal": "unknown_operation",
+    "TRACE /files/a": "not_allowed",
     "POST /parcels/7": "unknown_operation",
     "GET /parcels/7/label": "unknown_operation",
     "GET /parcels/7%2Flabel": "unknown_operation",

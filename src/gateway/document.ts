@@ -6,11 +6,11 @@ import type { Catalog } from "../catalog/catalog.ts";
 import type { Body, Parameter, Schema } from "../model/command.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
-import { type Guarded, looseName } from "./inputs.ts";
+import { type Guarded, guardedNames, looseName } from "./inputs.ts";
 
 type WriteSchema = (schema: Schema) => unknown;
 
-export function documentOf(name: string, catalog: Catalog | undefined, guarded: Guarded): JsonObject {
+export function documentOf(name: string, catalog?: Catalog): JsonObject {
   const { title = name, description, version = "" } = catalog?.meta.api ?? {};
   const modules = catalog?.modules() ?? [];
   const shared = new Map<string, string>();
@@ -21,6 +21,7 @@ export function documentOf(name: string, catalog: Catalog | undefined, guarded: 
     const { operation, detail } = catalog?.command(command) ?? {};
     for (const one of [operation, detail]) {
       if (!one || one.problem) continue;
+      const guarded = guardedNames(catalog?.meta.api, one.parameters);
       const written = { ...writeOperation(one, write, guarded), "x-reins-name": command, tags: command.split(" ", 1) };
       paths.set(one.path, { ...paths.get(one.path), [one.method]: written });
     }

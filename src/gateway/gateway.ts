@@ -28,7 +28,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
   const { rate, maxBody, publicUrl } = settings;
   const verify = createVerifier({ key: state.key, app: app.name });
   let planner = createPlanner(session, state, await session.catalog());
-  let files = ownFiles(app, planner);
+  let files = ownFiles(app, planner.catalog);
   const apiBase = (await session.endpoint()).url.replace(/\/*(\?.*)?$/, "");
   const publicPath = publicUrl.replace(/^\w+:\/\/[^/]*/, "");
 
@@ -83,7 +83,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
       announcement: publicPath ? `${outline} ${publicPath}` : outline,
       publicUrl,
       secrets,
-      guarded: planner.guarded,
+      guarded: plan.inputs.guarded,
     };
     const headers = replyHeaders(reply.headers, setting);
     if (plan.dropped.length) headers[DROPPED_HEADER] = plan.dropped.map(encode).join(", ").slice(0, 500);
@@ -100,7 +100,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
       const catalog = await session.catalog();
       if (catalog === planner.catalog) return;
       planner = createPlanner(session, state, catalog);
-      files = ownFiles(app, planner);
+      files = ownFiles(app, catalog);
     },
   };
 }

@@ -1,5 +1,6 @@
 /** The parameters and headers of a request that reach the API. */
 import type { IncomingHttpHeaders } from "node:http";
+import type { Catalog } from "../catalog/catalog.ts";
 import { fixedQuery, type Route } from "../catalog/routes.ts";
 import type { Parameter, Resolve } from "../model/command.ts";
 import { type MediaKind, mediaKind } from "../model/http.ts";
@@ -31,9 +32,10 @@ export const looseName = (name: string): string =>
 /** The names that carry a credential or choose a user, as `looseName` spells them. */
 export type Guarded = Record<"query" | "header" | "cookie", Set<string>>;
 
-export function guardedNames(api?: Api): Guarded {
-  const named = (place: string) =>
-    Object.values(api?.schemes ?? {}).flatMap(({ in: at, name }) => (at === place && name ? looseName(name) : []));
+/** Those of the API's security schemes, and those of an operation's `parameters` that are really credentials. */
+export function guardedNames(api?: Api, parameters: Parameter[] = []): Guarded {
+  const slots = [...Object.values(api?.schemes ?? {}), ...parameters.filter(({ credential }) => credential)];
+  const named = (place: string) => slots.flatMap(({ in: at, name }) => (at === place && name ? looseName(name) : []));
   // RFC 6750 lets any server that takes a bearer token take it as `access_token`.
   return {
     query: new Set([...named("query"), "access_token"]),
@@ -64,8 +66,9 @@ export const openInputs = (guarded: Guarded): Inputs => ({
   bodyFields: new Set(),
 });
 
-export function inputsOf(route: Route, operation: Operation, resolve: Resolve, guarded: Guarded): Inputs {
+export function inputsOf(route: Route, operation: Operation, { meta, resolve }: Catalog): Inputs {
   const { parameters, paging, body } = operation;
+  const guarded = guardedNames(meta.api, parameters);
   const namesIn = (place: "header" | "cookie") =>
     parameters.flatMap(({ name, in: at }) => (at === place && !guarded[place].has(looseName(name)) ? name : []));
   const headers = namesIn("header")

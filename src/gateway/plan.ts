@@ -1,17 +1,18 @@
 /** From a request's method and target to what is forwarded. Nothing after this reads the client's target again. */
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Route } from "../catalog/routes.ts";
+import type { Operation } from "../model/operation.ts";
 import { clip } from "../model/words.ts";
 import type { Session } from "../run/session.ts";
 import type { Facts } from "./audit.ts";
-import { filterQuery, type Guarded, guardedNames, type Inputs, inputsOf, openInputs } from "./inputs.ts";
+import { filterQuery, guardedNames, type Inputs, inputsOf, openInputs } from "./inputs.ts";
 import { isAllowedByPath, judge, sight } from "./judge.ts";
 import { pathOf } from "./paths.ts";
 import { recent } from "./recent.ts";
 import { Refusal } from "./refusal.ts";
 import type { State } from "./state.ts";
 import type { Grant } from "./tokens.ts";
-import { createUpstreams, type Upstream } from "./upstream.ts";
+import { openUpstream, type Upstream } from "./upstream.ts";
 
 export interface Plan {
   method: string;
@@ -29,7 +30,6 @@ export interface Plan {
 /** The decisions that one version of the document leads to. */
 export interface Planner {
   catalog?: Catalog;
-  guarded: Guarded;
   /** Throws a refusal unless the token allows the request. The command's name is noted in `facts` either way. */
   plan(grant: Grant, method: string, target: string, facts: Pick<Facts, "command">): Plan | Promise<Plan>;
   /** Lets the token follow a next-page link that the API gave it, even where the document would not. */
@@ -37,9 +37,8 @@ export interface Planner {
 }
 
 export function createPlanner(session: Session, state: State, catalog?: Catalog): Planner {
-  const guarded = guardedNames(catalog?.meta.api);
-  const open = openInputs(guarded);
-  const upstreamOf = createUpstreams(session);
+  const open = openInputs(guardedNames(catalog?.meta.api));
+  const upstreams = new Map<Operation | undefined, Upstream>();
   const routeInputs = new Map<Route, Inputs>();
   const plans = recent<Plan>(30_000);
 
@@ -49,12 +48,14 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
     const sighting = sight(catalog, method, path, query);
     const { route, operation } = sighting;
     if (!catalog || !route || !operation) return { sighting, query: query.slice(1), inputs: open };
-    const inputs = routeInputs.get(route) ?? inputsOf(route, operation, catalog.resolve, guarded);
+    const inputs = routeInputs.get(route) ?? inputsOf(route, operation, catalog);
     routeInputs.set(route, inputs);
     return { sighting, query: query.slice(1), inputs };
   }
 
   async function decide(grant: Grant, method: string, target: string, facts: Pick<Facts, "command">): Promise<Plan> {
+    // Its reply repeats the request, and so the API's credential.
+    if (method === "TRACE") throw new Refusal("not_allowed", "TRACE is never forwarded.");
     const { sighting, query, inputs } = read(method, target);
     const { path, route, operation, isRead } = sighting;
     facts.command = route?.command ?? null;
@@ -64,13 +65,14 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
     facts.command ??= voucher || null;
     judge(sighting, grant.rules, session.readOnly, voucher !== undefined);
 
-    if (voucher !== undefined) filtered = filterQuery(query, open);
+    if (voucher !== undefined) filtered = filterQuery(query, openInputs(inputs.guarded));
     // Without its `dry_run=true`, say, a write would do what was not asked for.
     if (filtered.dropped.length && !isRead) {
       const names = clip(filtered.dropped.join(", "), 200);
       throw new Refusal("input_denied", `"${facts.command}" does not declare these parameters: ${names}.`);
     }
-    const upstream = await upstreamOf(operation);
+    const upstream = upstreams.get(operation) ?? (await openUpstream(session, operation));
+    upstreams.set(operation, upstream);
     return {
       method,
       path,
@@ -86,7 +88,6 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
   const keyOf = ({ id }: Grant, method: string, target: string) => `${id} ${method} ${target}`;
   return {
     catalog,
-    guarded,
     plan(grant, method, target, facts) {
       const key = keyOf(grant, method, target);
       const known = plans.get(key);

@@ -1,11 +1,11 @@
 /** What a gateway tells a client that has nothing but its address and a token. */
 import { createHash } from "node:crypto";
+import type { Catalog } from "../catalog/catalog.ts";
 import { GATEWAY_PATHS } from "../http/gateway.ts";
 import { stringifyJson } from "../model/json.ts";
 import type { App } from "../run/app.ts";
 import { documentOf } from "./document.ts";
 import type { Exchange } from "./exchange.ts";
-import type { Planner } from "./plan.ts";
 
 export interface OwnFile {
   bytes: Buffer;
@@ -13,9 +13,9 @@ export interface OwnFile {
 }
 
 /** By path. Each is written when it is first asked for. */
-export const ownFiles = ({ name, context, objectQuery }: App, { catalog, guarded }: Planner) =>
+export const ownFiles = ({ name, context, objectQuery }: App, catalog?: Catalog) =>
   new Map<string, () => OwnFile>([
-    [GATEWAY_PATHS.document, jsonFile(() => documentOf(name, catalog, guarded))],
+    [GATEWAY_PATHS.document, jsonFile(() => documentOf(name, catalog))],
     [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery }))],
   ]);
 

@@ -30,20 +30,10 @@ export interface Credential extends HttpRequest {
   query: string;
 }
 
-/** Finds the upstream for an operation. Operations with the same server and security share one. */
-export function createUpstreams(session: Session): (operation?: Operation) => Promise<Upstream> {
-  const known = new Map<string, Upstream>();
-  return async (operation) => {
-    const { server, security } = operation ?? {};
-    const key = server || security ? JSON.stringify([server, security]) : "";
-    const upstream = known.get(key) ?? (await openUpstream(session, { server, security }));
-    known.set(key, upstream);
-    return upstream;
-  };
-}
-
-async function openUpstream(session: Session, operation: Pick<Operation, "server" | "security">): Promise<Upstream> {
+/** Without an operation, it is the API's own server, with the document's default security. */
+export async function openUpstream(session: Session, operation: Partial<Operation> = {}): Promise<Upstream> {
   const { credentials } = session;
+  const { security, parameters } = operation;
   const url = new URL(await serverFor(session, operation));
   const basePath = url.pathname.replace(/\/+$/, "");
   const { request: send, agent } = await routeTo(url);
@@ -61,7 +51,7 @@ async function openUpstream(session: Session, operation: Pick<Operation, "server
   }
   const authorize = () =>
     credentials
-      .authorize({ method: "GET", url: url.href, headers: {} }, { security: operation.security })
+      .authorize({ method: "GET", url: url.href, headers: {} }, { security, parameters })
       .then((sent) => ({ ...sent, query: new URL(sent.url).search.slice(1) }), unavailable);
 
   return {

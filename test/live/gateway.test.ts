@@ -4,7 +4,7 @@ import { expect, inject, test } from "vitest";
 import { openapi } from "../support/documents.ts";
 import { issue, sandbox, startGateway } from "../support/gateway.ts";
 import { dataOf, errorOf, printed } from "../support/outcome.ts";
-import { machine, serve } from "../support/process.ts";
+import { machine, registered, serve } from "../support/process.ts";
 
 const gitea = inject("gitea");
 
@@ -103,6 +103,17 @@ test("replicas share a subject's rate and each renewal of the API's token", asyn
   upstream.valid++;
   expect([await both(token), issuer.requests.length]).toEqual([[200, 200], 2]);
   expect(await both(token)).toEqual(["rate_limited", "rate_limited"]);
+});
+
+test("a login that is stored on a replica's machine is taken up, and so is the next", async () => {
+  const [redis, api] = [await startRedis(), await registered(openapi({ "GET /bins": {} }))];
+  const { outcome } = await startGateway(api, "demo", `--redis ${redis.url}`);
+  const { token } = await issue(api, "demo", "--redis", redis.url);
+  const sent = () => outcome("GET /bins", token).then(() => api.requests.at(-1).headers.authorization);
+  for (const stdin of ["first", "second"]) {
+    printed(await api.run("auth login --with-token", { stdin }));
+    await expect.poll(sent, { timeout: 10_000 }).toBe(`Bearer ${stdin}`);
+  }
 });
 
 test("replicas refuse while Redis is frozen or dead, and trust no old token if it comes back empty", async () => {
