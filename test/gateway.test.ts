@@ -61,6 +61,8 @@ test("a token with no rules runs every read, and nothing else", async () => {
     "GET /bins/7/logout": "not_allowed",
     "HEAD /bins/7/logout": "not_allowed",
     "GET /?Action=DeleteRack": "not_allowed",
+    "GET /?Action=ListRacks&q=?&Action=DeleteRack": "malformed_request",
+    "GET /?q=?&Action=DeleteRack": "not_allowed",
     "GET /?Action=ListRacks&Action=Other": "malformed_request",
     "GET /bins/internal": "unknown_operation",
     "GET /unlisted": "unknown_operation",

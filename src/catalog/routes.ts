@@ -27,7 +27,8 @@ export function routeBucket(method: string, path: string): string {
  * pass one operation off as another.
  */
 export function matchRoutes(method: string, target: string, bucket: (key: string) => Route[]): Route[] {
-  const [path = "", query] = target.split("?");
+  const [path = ""] = target.split("?", 1);
+  const query = target.slice(path.length);
   const written = segmentsOf(path);
   // An encoded slash stays inside its segment.
   const segments = path.includes("%") ? written.map((segment) => decode(segment).replaceAll("/", "%2F")) : written;

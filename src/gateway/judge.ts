@@ -33,6 +33,7 @@ export function sight(catalog: Catalog | undefined, method: string, path: string
   const own = read(path);
   const { route } = own;
   const readings = [own].concat(otherReadings(path).map(read));
+  // Where the route itself spells out an extension, the server does not take it for a format.
   if (/\.|%2e/i.test(path) && (!route || /\/\{[^}]*\}\/?$/.test(route.path)))
     readings.push(...readings.map((reading) => read(withoutFormat(reading.path))));
 
