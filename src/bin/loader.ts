@@ -2,7 +2,7 @@
  * Loads the bundled program with V8's code cache, which spares every start the parsing and compiling of it. A chunk's
  * name holds the hash of its content, so a cache can never belong to other code.
  */
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
@@ -63,21 +63,23 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   };
 }
 
-/** V8 crashes on a cache with a damaged body. So a file holds it twice: comparing is far quicker than a checksum. */
+/** V8 crashes on a cache with a damaged body. A checksum is too slow, so a whole cache is marked with this time. */
+const SEALED = Date.UTC(2000, 0, 1);
+
 function readCache(path: string): Buffer | undefined {
   try {
-    const bytes = existsSync(path) ? readFileSync(path) : undefined;
-    const half = bytes?.subarray(0, bytes.length / 2);
-    return half?.length && bytes?.subarray(half.length).equals(half) ? half : undefined;
+    return statSync(path, { throwIfNoEntry: false })?.mtimeMs === SEALED ? readFileSync(path) : undefined;
   } catch {
     return undefined;
   }
 }
 
 function writeCache(path: string, data: Buffer): void {
+  const partial = `${path}.${process.pid}`;
   try {
-    writeFileSync(`${path}.${process.pid}`, Buffer.concat([data, data]));
-    renameSync(`${path}.${process.pid}`, path);
+    writeFileSync(partial, data, { flush: true });
+    utimesSync(partial, new Date(), new Date(SEALED));
+    renameSync(partial, path);
   } catch {} // Without a cache the next start is only slower.
 }
 
