@@ -31,6 +31,13 @@ async function fromSource(input) {
 const { absentLibraries } = await fromSource("src/tool/ship/absent-libraries.ts");
 const { notices } = await fromSource("src/tool/ship/notices.ts");
 
+/** An import of node:process looks at each of its properties, and under Bun that opens all three standard streams. */
+const globalProcess = {
+  name: "global-process",
+  resolveId: (id, _, { kind }) => (id === "node:process" && kind === "import-statement" ? "\0process" : null),
+  load: (id) => (id === "\0process" ? "export default process;" : null),
+};
+
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -38,11 +45,12 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [absentLibraries],
+    plugins: [absentLibraries, globalProcess],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },
-    output: { minify: true, ...output },
+    // One character beyond ASCII would make V8 hold a whole file at two bytes a character.
+    output: { minify: { codegen: { asciiOnly: true } }, ...output },
   });
   for (const chunk of result.output) for (const id of chunk.moduleIds ?? []) bundled.add(id);
   return result.output;
