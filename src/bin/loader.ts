@@ -2,7 +2,16 @@
  * Loads the bundled program with V8's code cache, which spares every start the parsing and compiling of it. A chunk's
  * name holds the hash of its content, so a cache can never belong to other code.
  */
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 

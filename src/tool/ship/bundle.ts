@@ -35,7 +35,7 @@ export async function bundleEntry(entry: string): Promise<Bundle> {
       if (code === "UNRESOLVED_IMPORT") throw new Error(message);
     },
     write: false,
-    output: { format: "esm", minify: true, codeSplitting: false, polyfillRequire: false },
+    output: { format: "esm", minify: { codegen: { asciiOnly: true } }, codeSplitting: false, polyfillRequire: false },
   }).catch((error) => {
     throw unusableEntry(entry, `cannot be bundled: ${stripVTControlCharacters(messageOf(error))}`);
   });

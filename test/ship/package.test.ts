@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { openapi, takes } from "../support/documents.ts";
+import { dataOf, errorOf, noticeOf, printed } from "../support/outcome.ts";
+import { machine, ROOT, registered, serve } from "../support/process.ts";
+import { DOCUMENT, filesHolding, npm } from "./support.ts";
+
+const commandsOf = async (box, bin, env?) => {
+  const listed = dataOf(await box.exec([bin, "describe", "--all", "--no-envelope"], { env }));
+  return Object.fromEntries(listed.map(({ path, method, command }) => [`${method} ${path}`, command]));
+};
+
+/** A project whose entry ends with `ending`, and declares `app`. */
+function project(ending, more = "") {
+  const box = machine();
+  fs.symlinkSync(path.join(ROOT, "node_modules"), path.join(box.dir, "node_modules"));
+  box.write("package.json", { name: "@acme/shop", version: "1.2.3", private: true });
+  box.write(
+    "src/index.ts",
+    `import { defineCli, defineCommand } from "reins";
+    import { z } from "zod";
+    const greeting: string = await Promise.resolve("hello");
+    const args = { schema: z.object({ name: z.string() }), pos: ["name"] };
+    const greet = defineCommand({ description: "Greet", args, run: (_, { name }) => ({ data: [greeting, name] }) });
+    const app = defineCli({ name: "shop", description: "Shop", envelope: false, commands: { greet }, ${more} });
+    ${ending}`,
+  );
+  const build = async () => dataOf(await box.reins("build src/index.ts --out dist --yes"));
+  return { ...box, build, bin: path.join(box.dir, "dist/bin/shop.cjs") };
+}
+
+test("a built package installs and runs on a machine that has neither Reins nor the document", async () => {
+  const broken = openapi({ "PUT /lids setLid": takes({ $ref: "missing.json" }) }).paths;
+  const author = await registered({ ...DOCUMENT, paths: { ...DOCUMENT.paths, ...broken } }, () => ({ json: [1] }));
+  printed(await author.reins("build demo --out built", { env: { DEMO_TOKEN: "s3cret-token", DEMO_READ_ONLY: "1" } }));
+  const built = path.join(author.dir, "built");
+  printed(await author.exec([path.join(built, "bin/demo.cjs"), "search", "bins"]));
+  expect(filesHolding(built, ["s3cret-token", ROOT, author.dir, author.home.dir])).toEqual([]);
+  expect(author.read("built/skills/demo/references/bins.md")).toContain("Make a bin");
+
+  const user = machine();
+  await npm(user, ["install", "--global", "--install-links", "--prefix", "prefix", built]);
+  fs.rmSync(author.dir, { recursive: true });
+  const [demo, readOnly] = ["demo", "demo-ro"].map((name) => path.join(user.dir, "prefix/bin", name));
+  expect(dataOf(await user.exec([demo, "call", "createBin"], { env: { DEMO_TOKEN: "mine" } }))).toEqual([1]);
+  errorOf(await user.exec([readOnly, "call", "createBin"]), 6);
+  expect(author.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer mine"]);
+  expect(printed(await user.exec([demo, "skills", "read", "demo"]))).toContain("demo search");
+  expect(errorOf(await user.exec([demo, "refresh"]), 3).subtype).toBe("no_document");
+});
+
+test("a remote document stays fresh, with its overlay and the first base URL", async () => {
+  let document = DOCUMENT;
+  const api = await serve(({ url }) => ({ json: url === "/api.json" ? document : url }));
+  const author = machine();
+  const actions = [{ target: "$.paths['/bins'].get", update: { "x-reins-name": "stock get all" } }];
+  const overlay = author.write("fix.json", { overlay: "1.0.0", info: { title: "Fix", version: "1" }, actions });
+  printed(await author.reins(["add", "demo", `${api.url}/api.json`, "--overlay", overlay]));
+  printed(await author.reins("build demo --out built"));
+  fs.rmSync(overlay);
+  const [user, bin] = [machine(), path.join(author.dir, "built/bin/demo.cjs")];
+
+  api.requests.length = 0;
+  expect(noticeOf(await user.exec([bin, "stock", "get", "all"]))).toBeUndefined();
+  expect(api.requests.map(({ url }) => url)).toEqual(["/bins"]);
+  const added = openapi({ "GET /lids listLids": {} }).paths;
+  document = { ...DOCUMENT, servers: [{ url: "/moved" }], paths: { ...DOCUMENT.paths, ...added } };
+  expect(dataOf(await user.exec([bin, "call", "listLids"]))).toBe("/lids");
+  expect(dataOf(await user.exec([bin, "stock", "get", "all"]))).toBe("/bins");
+
+  // A new version starts from its own catalog, and not from the one that the user has fetched.
+  document = DOCUMENT;
+  printed(await author.reins(["add", "demo", `${api.url}/api.json`]));
+  printed(await author.reins("build demo --out built --yes"));
+  expect(await commandsOf(user, bin)).not.toHaveProperty("get /lids");
+});
+
+test("a document whose URL holds a credential ships as its catalog", async () => {
+  const [api, box] = [await serve(() => ({ json: DOCUMENT })), machine()];
+  printed(await box.reins(["add", "demo", `${api.url}/api.json?access_token=s3cret-token`]));
+  expect(dataOf(await box.reins("build demo --out built")).document).toBe("fixed");
+  expect(filesHolding(path.join(box.dir, "built"), ["s3cret-token"])).toEqual([]);
+});
+
+test.each([
+  ["only exports it", "export default app;"],
+  ["only runs it", "await app.run(process.argv.slice(2));"],
+  ["runs it and exports it", "await app.run(process.argv.slice(2)); export default app;"],
+  ["runs it later", "setTimeout(() => app.run(process.argv.slice(2))); export default app;"],
+])("the app of an entry that %s runs once", async (_, ending) => {
+  const { build, exec, bin } = project(ending);
+  await build();
+  expect(await exec([bin, "greet", "you"])).toMatchObject({ stdout: '["hello","you"]\n', stderr: "", exitCode: 0 });
+  errorOf(await exec([bin, "greet"]), 2);
+});
+
+test("a built entry has its project's name, its author's skills and its libraries' licences", async () => {
+  const { build, exec, bin, read, write, dir } = project("export default app;", 'skillsDir: "skills"');
+  write("skills/shop-tips/SKILL.md", "---\nname: shop-tips\ndescription: Tips\n---\nBe brief.\n");
+  write("skills/shop-tips/.env", "s3cret-token");
+  await build();
+  fs.rmSync(path.join(dir, "skills"), { recursive: true });
+  expect(JSON.parse(read("dist/package.json"))).toMatchObject({ name: "@acme/shop", version: "1.2.3" });
+  expect(printed(await exec([bin, "skills", "read", "shop-tips"]))).toContain("Be brief.");
+  expect(read("dist/THIRD-PARTY-NOTICES")).toMatch(/^zod 4/m);
+  expect(filesHolding(path.join(dir, "dist"), ["s3cret-token", ROOT, dir])).toEqual([]);
+});
+
+test("names stay put across builds on different machines, through the project's name map", async () => {
+  const { build, reins, write, bin, dir } = project("export default app;", 'openapi: { source: "api.json" }');
+  write("api.json", openapi({ "GET /v1/bins": {}, "GET /v1/lids": {} }));
+  expect((await build()).names).toBe(path.join(dir, "shop.names.json"));
+  const before = await commandsOf(machine(), bin);
+  write("api.json", openapi({ "GET /bins": {}, "GET /v1/bins": {}, "GET /v2/bins": {}, "GET /v1/lids": {} }));
+  printed(await reins("build src/index.ts --out dist --yes", { env: machine().env }));
+  expect(await commandsOf(machine(), bin)).toMatchObject(before);
+});
+
+test("only an earlier build is replaced, and only with --yes", async () => {
+  const { reins, write, read, dir } = await registered(DOCUMENT);
+  write("used/lib/notes.txt", "precious");
+  for (const out of ["used", "used/lib/notes.txt"])
+    expect(errorOf(await reins(`build demo --out ${out} --yes`), 2).subtype).toBe("not_empty");
+  expect(read("used/lib/notes.txt")).toBe("precious");
+  expect(errorOf(await reins("build demo"), 2).hint).toBe("reins build demo --out PATH");
+  printed(await reins("build demo --out built --dry-run"));
+  expect(fs.existsSync(path.join(dir, "built"))).toBe(false);
+
+  printed(await reins("build demo --out built"));
+  errorOf(await reins("build demo --out built"), 10);
+  printed(await reins("build demo --out built --yes"));
+});
+
+test("a damaged code cache is made again, and one that cannot be written goes to the user's folder", async () => {
+  const { reins, exec, dir, env } = await registered(DOCUMENT, () => ({ json: [1] }));
+  printed(await reins("build demo --out built"));
+  const call = async () => expect(dataOf(await exec(["built/bin/demo.cjs", "call", "listBins"]))).toEqual([1]);
+  await call();
+  const cache = path.join(dir, "built/lib/cache");
+  const files = fs.readdirSync(cache).map((name) => path.join(cache, name));
+  for (const file of files) fs.writeFileSync(file, fs.readFileSync(file).fill(0xab, 64));
+  await call();
+  expect(files.filter((file) => fs.readFileSync(file).includes(Buffer.alloc(64, 0xab)))).toEqual([]);
+
+  fs.rmSync(cache, { recursive: true });
+  fs.writeFileSync(cache, "");
+  await call();
+  expect(fs.readdirSync(path.join(env.REINS_HOME, "cache/code"))).toHaveLength(files.length);
+});
