@@ -73,7 +73,7 @@ const chunks = await bundle(
     // Each file costs start-up time, so what every call needs is in one, and what a declared command adds in another.
     codeSplitting: {
       groups: [
-        group("core", ["run/run-app.ts", "host/process-host.ts", "tool/registry.ts"]),
+        group("core", ["run/run-app.ts", "host/process-host.ts", "tool/ship/shipped.ts"]),
         group("sdk", ["index.ts", "run/ctx.ts", "tool/ship/program.ts"]),
       ],
     },
@@ -89,6 +89,7 @@ for (const [name, chunk] of [
   const first = { FIRST_CHUNK: JSON.stringify(`./${entry(chunk).fileName}`) };
   await bundle({ [name]: `src/bin/${name}.ts` }, { ...commonjs, entryFileNames: "[name].cjs" }, first);
 }
+await bundle({ load: "src/bin/load.ts" }, { ...commonjs, entryFileNames: "[name].cjs" });
 fs.chmodSync(path.join(out, "bin/reins.cjs"), 0o755);
 
 // `reins build` copies the chunks that a built app can reach. The loop also visits those that it adds.
@@ -102,7 +103,14 @@ fs.writeFileSync(path.join(out, "bin/shipped.json"), JSON.stringify([...reached]
 // The SDK shares the executable's chunks, so that each library is installed once.
 fs.mkdirSync(path.join(out, "sdk"));
 for (const { name, fileName, exports } of [entry("index"), entry("testing")]) {
-  const code = `import sdk from "../bin/${fileName}";\nexport const { ${exports.join(", ")} } = sdk;\n`;
+  const code = `import { createRequire } from "node:module";
+
+// A bundler supplies \`require\` and follows it. Node.js has none here, and starts faster through the code cache.
+export const { ${exports.join(", ")} } =
+  typeof require === "function" && !globalThis.require
+    ? require("../bin/${fileName}")
+    : createRequire(import.meta.url)("../bin/load.cjs").load("./${fileName}");
+`;
   fs.writeFileSync(path.join(out, "sdk", `${name}.js`), code);
 }
 

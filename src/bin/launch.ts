@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 /** A built package's executable is this file, followed by a call of `launch`. */
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Program } from "../tool/ship/program.ts";
 import type { Manifest, runShipped } from "../tool/ship/shipped.ts";
 import { createLoader } from "./loader.ts";
@@ -10,7 +10,7 @@ declare const FIRST_CHUNK: string;
 
 export function launch(manifest: Manifest, readOnly: boolean): Promise<void> {
   const root = dirname(__dirname);
-  const load = createLoader(join(root, "lib"), require);
+  const load = createLoader(`${root}/lib`, require);
   const program = manifest.program === undefined ? undefined : (load(manifest.program) as Program);
   return (load(FIRST_CHUNK) as { runShipped: typeof runShipped }).runShipped(manifest, { root, readOnly, program });
 }

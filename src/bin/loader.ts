@@ -1,6 +1,8 @@
 /**
  * Loads the bundled program with V8's code cache, which spares every start the parsing and compiling of it. A chunk's
  * name holds the hash of its content, so a cache can never belong to other code.
+ *
+ * A cache takes time to read too, so it holds only the functions that have run. Each new kind of run adds its own.
  */
 import {
   accessSync,
@@ -12,7 +14,6 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
 type Require = (id: string) => unknown;
@@ -24,80 +25,87 @@ type Wrapper = (
   dirname: string,
 ) => void;
 
-export function createLoader(folder: string, nodeRequire: Require): Require {
-  const modules = new Map<string, { exports: object }>();
-
-  /** The second is for an install that its user cannot write to, and is worked out only if it is reached. */
-  function* cacheFolders(): Generator<string> {
-    yield join(folder, "cache");
-    const { REINS_HOME } = process.env;
-    const { homedir } = nodeRequire("node:os") as typeof import("node:os");
-    yield REINS_HOME ? join(REINS_HOME, "cache", "code") : join(homedir(), ".cache", "reins", "code");
-  }
-
-  /** A cache holds its script's name, so that is not the whole path: the folder may be moved, or handed on. */
-  function compile(filename: string): Script {
-    const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(join(folder, filename), "utf8")}\n})`;
-    const caches: string[] = [];
-    for (const cacheFolder of cacheFolders()) {
-      const path = join(cacheFolder, `${filename}.${process.version}-${process.arch}`);
-      const cachedData = readCache(path);
-      const script = cachedData && new Script(source, { filename, cachedData });
-      if (script && !script.cachedDataRejected) return script;
-      caches.push(path);
-    }
-    const path = caches.find(canCreate);
-    if (!path) return new Script(source, { filename });
-
-    // V8 compiles a function only when it first runs, and caches only what it has compiled.
-    const { setFlagsFromString } = nodeRequire("node:v8") as typeof import("node:v8");
-    setFlagsFromString("--no-lazy");
-    // V8 remembers a script by its name and text, and would hand back the lazy one whose cache it has just rejected.
-    const script = new Script(source, { filename, columnOffset: 1 });
-    setFlagsFromString("--lazy");
-    writeCache(path, script.createCachedData());
-    return script;
-  }
-
-  return function load(id) {
-    if (!id.startsWith("./")) return nodeRequire(id);
-    let module = modules.get(id);
-    if (!module) {
-      module = { exports: {} };
-      modules.set(id, module);
-      const filename = join(folder, id);
-      (compile(id.slice(2)).runInThisContext() as Wrapper)(module.exports, load, module, filename, folder);
-    }
-    return module.exports;
-  };
+interface Cache {
+  /** The kinds of run that it has learnt from. */
+  kinds: string;
+  code: Buffer;
 }
 
 /** V8 crashes on a cache with a damaged body. A checksum is too slow, so a whole cache is marked with this time. */
 const SEALED = Date.UTC(2000, 0, 1);
 
-function readCache(path: string): Buffer | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.mtimeMs === SEALED ? readFileSync(path) : undefined;
-  } catch {
-    return undefined;
+export function createLoader(folder: string, nodeRequire: Require): Require {
+  const modules = new Map<string, { exports: object }>();
+  const scripts: { file: string; script: Script; kinds: string; found?: string }[] = [];
+  const loaded = new Set<string>();
+
+  /** The second is for an install that its user cannot write to, and is worked out only if it is reached. */
+  function* cacheFolders(): Generator<string> {
+    yield `${folder}/cache`;
+    const { REINS_HOME, HOME, USERPROFILE } = process.env;
+    const home = HOME ?? USERPROFILE;
+    if (REINS_HOME) yield `${REINS_HOME}/cache/code`;
+    else if (home) yield `${home}/.cache/reins/code`;
   }
+
+  /** A cache holds its script's name, so that is not the whole path: the folder may be moved, or handed on. */
+  function compile(filename: string): Script {
+    const file = `${filename}.${process.version}-${process.arch}.v2`;
+    const code = readFileSync(`${folder}/${filename}`, "utf8");
+    const cache = readCache(cacheFolders(), file);
+    const source = `(function(exports,require,module,__filename,__dirname){${code}\n})`;
+    const script = new Script(source, { filename, cachedData: cache?.code });
+    scripts.push({ file, script, found: cache?.folder, kinds: cache && !script.cachedDataRejected ? cache.kinds : "" });
+    return script;
+  }
+
+  process.on("exit", (exitCode) => {
+    const kind = `(${loaded.size} ${[...loaded].pop()} ${process.argv.length} ${exitCode})`;
+    for (const { file, script, kinds, found } of scripts) {
+      // A cache is brought up to date where it was found, or the next run would not see that.
+      const cache = () => ({ kinds: kinds + kind, code: script.createCachedData() });
+      if (!kinds.includes(kind)) writeCache(found ? [found] : cacheFolders(), file, cache);
+    }
+  });
+
+  return function load(id) {
+    loaded.add(id);
+    if (!id.startsWith("./")) return nodeRequire(id);
+    let module = modules.get(id);
+    if (!module) {
+      module = { exports: {} };
+      modules.set(id, module);
+      const name = id.slice(2);
+      (compile(name).runInThisContext() as Wrapper)(module.exports, load, module, `${folder}/${name}`, folder);
+    }
+    return module.exports;
+  };
 }
 
-function writeCache(path: string, data: Buffer): void {
-  const partial = `${path}.${process.pid}`;
-  try {
-    writeFileSync(partial, data, { flush: true });
-    utimesSync(partial, new Date(), new Date(SEALED));
-    renameSync(partial, path);
-  } catch {} // Without a cache the next start is only slower.
+/** A file holds the code, a line feed, and the kinds. */
+function readCache(folders: Iterable<string>, file: string): (Cache & { folder: string }) | undefined {
+  for (const folder of folders) {
+    try {
+      if (statSync(`${folder}/${file}`, { throwIfNoEntry: false })?.mtimeMs !== SEALED) continue;
+      const bytes = readFileSync(`${folder}/${file}`);
+      const end = bytes.lastIndexOf(10);
+      return { folder, code: bytes.subarray(0, end), kinds: bytes.toString("utf8", end + 1) };
+    } catch {} // Without a cache a start is only slower.
+  }
+  return undefined;
 }
 
-function canCreate(path: string): boolean {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    accessSync(dirname(path), constants.W_OK);
-    return true;
-  } catch {
-    return false;
+function writeCache(folders: Iterable<string>, file: string, make: () => Cache): void {
+  for (const folder of folders) {
+    const partial = `${folder}/${file}.${process.pid}`;
+    try {
+      mkdirSync(folder, { recursive: true });
+      accessSync(folder, constants.W_OK);
+      const { code, kinds } = make();
+      writeFileSync(partial, Buffer.concat([code, Buffer.from(`\n${kinds}`)]), { flush: true });
+      utimesSync(partial, new Date(), new Date(SEALED));
+      renameSync(partial, `${folder}/${file}`);
+      return;
+    } catch {} // The next folder may do.
   }
 }

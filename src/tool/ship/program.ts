@@ -13,7 +13,14 @@ export async function startProgram(program: Program, file: string, run: Runner):
   const defineCli = (options: Options) => cliFor(options, file, run);
   const exports = await program(
     { ...sdk, defineCli, defineCliApp: async (options: Options) => defineCli(options) },
-    { url: pathToFileURL(file).href, filename: file, dirname: dirname(file), main: true },
+    {
+      filename: file,
+      dirname: dirname(file),
+      main: true,
+      get url() {
+        return pathToFileURL(file).href;
+      },
+    },
   );
   return appOf(await exports.default);
 }
