@@ -37,7 +37,9 @@ export async function fieldsFrom(setting: Setting, request: HttpRequest, repeata
   const reply = await send(
     { ...request, headers: { ...request.headers, ...setting.headers, accept: "application/json" } },
     {
-      ...{ transport: host.transport, sleep: host.sleep, ...watch },
+      transport: host.transport,
+      sleep: host.sleep,
+      ...watch,
       admit({ url }) {
         if (originOf(url) === originOf(request.url)) return repeatable;
         throw new Error(`it was redirected to ${originOf(url)}, which its secrets are not for`);
@@ -111,7 +113,13 @@ export function failure(thrown: unknown, { what, hint }: Pick<Exchange, "what" |
     return Object.assign(cause, { message, outcome: undefined, hint: "Check the network, and try again." });
   const retryable = status === 429 || status >= 500 || undefined;
   return new AuthenticationError({
-    ...{ subtype: "token_request_failed", message, status: cause?.status, url, body, retryable, retry_after },
+    subtype: "token_request_failed",
+    message,
+    status: cause?.status,
+    url,
+    body,
+    retryable,
+    retry_after,
     hint: retryable ? "Try again later." : hint,
   });
 }

@@ -38,7 +38,9 @@ export async function startDevice(setting: Setting, parties: Parties, scope?: st
     hint: "Check the client id and the scope, and that the client may use the device flow.",
     repeatable: true,
     mend: ({ interval, verification_url, ...reply }) => ({
-      ...{ expires_in: DEFAULT_LIFE_SECONDS, verification_uri: verification_url, ...reply },
+      expires_in: DEFAULT_LIFE_SECONDS,
+      verification_uri: verification_url,
+      ...reply,
       interval: Number(interval) > 0 ? Number(interval) : undefined,
     }),
   };
@@ -91,7 +93,11 @@ export async function startCode(parties: Parties, redirectUri: string, scope?: s
   const [verifier, state] = [oauth.generateRandomCodeVerifier(), oauth.generateRandomState()];
   const url = new URL(parties.server.authorization ?? "");
   const query = {
-    ...{ response_type: "code", client_id: parties.client.id, redirect_uri: redirectUri, scope, state },
+    response_type: "code",
+    client_id: parties.client.id,
+    redirect_uri: redirectUri,
+    scope,
+    state,
     code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
     code_challenge_method: "S256",
     // Without it, an OpenID provider issues no refresh token (OpenID Connect Core, section 11).

@@ -72,7 +72,10 @@ export async function planLogin(
   const client = choices.client && (choices.client.id !== usual?.id || choices.client.secret) ? choices.client : usual;
   setting.secrets.add(client?.secret);
   return {
-    ...{ issuer, flow, server, client },
+    issuer,
+    flow,
+    server,
+    client,
     scope: choices.scope ?? scopeOf(setting),
     redirectUri: choices.redirectUri ?? oauth?.redirectUri ?? flows.DEFAULT_REDIRECT,
     remember: (more) =>
@@ -83,7 +86,10 @@ export async function planLogin(
 export async function register(setting: Setting, name: string, plan: Plan): Promise<Client> {
   const isDevice = plan.flow === "device";
   const client = await registerClient(setting, plan.server, {
-    ...{ client_name: name, application_type: "native", token_endpoint_auth_method: "none", scope: plan.scope },
+    client_name: name,
+    application_type: "native",
+    token_endpoint_auth_method: "none",
+    scope: plan.scope,
     grant_types: [isDevice ? "urn:ietf:params:oauth:grant-type:device_code" : "authorization_code", "refresh_token"],
     response_types: isDevice ? [] : ["code"],
     redirect_uris: isDevice ? [] : [plan.redirectUri],
@@ -128,7 +134,9 @@ export async function resumeLogin(setting: Setting, endpoint: Endpoint, address?
   const key = loginKey(endpoint);
   const pending = (message: string, flags = "") =>
     new AuthenticationError({
-      ...{ subtype: "authorization_pending", message, retryable: true },
+      subtype: "authorization_pending",
+      message,
+      retryable: true,
       hint: commandFor(setting, `auth login --resume${flags}`),
     });
   async function finish(login: PendingLogin): Promise<Grant> {

@@ -22,7 +22,9 @@ export async function requestGrant(
   const asked = Date.now();
   // Only these are used, so no other field can make the library refuse a token that works.
   const mend: Exchange["mend"] = ({ access_token, refresh_token, expires_in }) => ({
-    ...{ access_token, refresh_token, token_type: "bearer" },
+    access_token,
+    refresh_token,
+    token_type: "bearer",
     expires_in: Number(`${expires_in}`) >= 0 ? Number(`${expires_in}`) : undefined,
   });
   const reply = await exchange(setting, parties, { ...how, what: "The token request", mend }, async (given) =>
@@ -94,7 +96,9 @@ export async function registerClient(
   metadata: Partial<oauth.Client>,
 ): Promise<Client> {
   const how: Exchange = {
-    ...{ what: "Registration", hint: "Ask the server's operator for a client id.", status: 201 },
+    what: "Registration",
+    hint: "Ask the server's operator for a client id.",
+    status: 201,
     mend: (reply) => ({ client_secret_expires_at: 0, ...reply }),
   };
   const reply = await exchange(setting, { server, client: { id: "" } }, how, async (given) =>

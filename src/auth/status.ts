@@ -26,7 +26,9 @@ export async function statusOf({ setting, choice }: Credentials): Promise<Status
   const variables = [...new Set(uses.flatMap((use) => use.credential.variables ?? []))];
   const expiry = new Date(grant?.expiresAt ?? Number.NaN);
   return {
-    ...{ logged_in: !isOver, source: credential.source, profile },
+    logged_in: !isOver,
+    source: credential.source,
+    profile,
     variables: variables.length ? variables : undefined,
     expires_at: expiry.toJSON() ?? undefined,
     sent_to: originOf(endpoint.url),

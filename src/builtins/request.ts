@@ -10,7 +10,11 @@ import { replyOrList } from "../run/listing.ts";
 import { admit, routeOf } from "../run/policy.ts";
 
 const argument = (name: string, description: string, pattern?: string): Parameter => ({
-  ...{ name, description, in: "args", positional: true, required: true },
+  name,
+  description,
+  in: "args",
+  positional: true,
+  required: true,
   schema: { type: "string", pattern },
 });
 

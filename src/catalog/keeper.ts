@@ -8,6 +8,8 @@ import { type CatalogSource, catalogPath, markOf, recipeOf } from "./source.ts";
 
 const HOUR = 3_600_000;
 const MINUTE = 60_000;
+/** How long a process that runs many commands trusts its last look at the files. */
+const MOMENT = 50;
 
 /** Holds an app's catalog, and keeps it in step with the document. */
 export interface Keeper {
@@ -17,7 +19,7 @@ export interface Keeper {
   readonly stale: string | undefined;
   /** The catalog, made or checked first if that is due. */
   current(): Promise<Catalog>;
-  /** Checks a remote document because a command was not found. True if that gave a new catalog. */
+  /** Checks the document because a command was not found. True if that gave a new catalog. */
   lookAgain(): Promise<boolean>;
   /** Reads the document now. A failure is thrown, and the old catalog stays. */
   refresh(options?: RebuildOptions): Promise<Catalog>;
@@ -27,6 +29,7 @@ export function createKeeper(source: CatalogSource): Keeper {
   const remote = isAbsoluteUrl(source.source ?? "");
   let { catalog, path } = findStored(source);
   let checkedAt = catalog?.file.modified ?? 0;
+  let lookedAt = 0;
   let stale: string | undefined;
   let pending: Promise<Catalog> | undefined;
 
@@ -73,6 +76,8 @@ export function createKeeper(source: CatalogSource): Keeper {
     },
     async current() {
       if (!catalog) return check(undefined);
+      if (!pending && isWithin(lookedAt, MOMENT)) return catalog;
+      lookedAt = Date.now();
       // A prebuilt catalog cannot be touched, so a marker stands for its last check.
       const due =
         remote && !isWithin(checkedAt, HOUR) && (!!path || !isWithin(statOf(marker("checked"))?.mtimeMs, HOUR));
@@ -83,6 +88,7 @@ export function createKeeper(source: CatalogSource): Keeper {
     },
     async lookAgain() {
       const old = catalog;
+      if (!remote && old && !stale && !matchesFiles(old)) return (await check(old)) !== old;
       if (!remote || stale || markedLately("probed")) return false;
       await mark("probed");
       return (await check(old)) !== old;

@@ -67,7 +67,15 @@ export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
 function searchEntry({ name, operation, detail, tags }: CompiledCommand, resolve: Resolve): SearchEntry {
   const { summary, description, effect, method, path, id, deprecated } = operation;
   return {
-    ...{ name, summary, description, effect, method, path, operationId: id, tags, deprecated },
+    name,
+    summary,
+    description,
+    effect,
+    method,
+    path,
+    operationId: id,
+    tags,
+    deprecated,
     ...searchFields(operation, resolve),
     detail: detail && {
       summary: detail.summary,

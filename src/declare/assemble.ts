@@ -44,7 +44,10 @@ export function assemble(options: Options, entry: string): App {
   const source = openapi && locate(openapi.source);
 
   return {
-    ...{ name, context, flagAliases, plugins },
+    name,
+    context,
+    flagAliases,
+    plugins,
     bin: options.bin ?? name,
     description: options.description,
     version: options.version,

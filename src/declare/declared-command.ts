@@ -49,7 +49,11 @@ export function declaredCommand(
   const [summary = "", ...more] = description.trim().split("\n");
   const confirm = policy.confirmation === "required";
   const command: Command = {
-    ...{ name, summary, confirm, provider, resolve },
+    name,
+    summary,
+    confirm,
+    provider,
+    resolve,
     description: more.join("\n").trim() || undefined,
     effect: policy.mode === "read" ? "read" : confirm ? "destructive" : policy.mode,
     dryRun: policy.dryRun ? "write" : "arguments",

@@ -56,7 +56,10 @@ function writeOperation(operation: Operation, write: WriteSchema, guarded: Guard
   const types = accept?.split(", ") ?? (returns ? ["*/*"] : []);
   const content = Object.fromEntries(types.map((type) => [type, { schema: returns && write(returns) }]));
   return {
-    ...{ operationId: id, summary, description, deprecated },
+    operationId: id,
+    summary,
+    description,
+    deprecated,
     "x-reins-effect": effect,
     "x-reins-paging": paging,
     parameters: parameters.filter((one) => !isGuarded(one)).map((one) => writeParameter(one, write)),

@@ -55,7 +55,9 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
       .then((sent) => ({ ...sent, query: new URL(sent.url).search.slice(1) }), unavailable);
 
   return {
-    ...{ url, basePath, send },
+    url,
+    basePath,
+    send,
     base: url.origin + basePath,
     outline: `${url.origin} ${basePath.split("/").length - 1}`,
     address: { hostname, port, agent },

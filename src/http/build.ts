@@ -1,4 +1,4 @@
-import type { Args, Resolve } from "../model/command.ts";
+import type { Args, Parameter, Resolve } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { type HttpRequest, isUpload } from "../model/http.ts";
 import { isObject } from "../model/json.ts";
@@ -10,7 +10,6 @@ import {
   joinUrl,
   PLACEHOLDER,
   placeholderName,
-  spansSegments,
   withQuery,
 } from "../model/path.ts";
 import { encodeBody } from "./body.ts";
@@ -24,12 +23,10 @@ export interface BuildOptions {
 }
 
 /** The request that an operation makes with these arguments. */
-export async function buildRequest(operation: Operation, args: Args, options: BuildOptions): Promise<HttpRequest> {
-  const request = {
-    method: operation.method.toUpperCase(),
-    url: joinUrl(options.baseUrl, fillPath(operation.path, args)),
-  };
-  return withInputs({ ...request, headers: operation.accept ? { accept: operation.accept } : {} }, args, options);
+export function buildRequest(operation: Operation, args: Args, options: BuildOptions): Promise<HttpRequest> {
+  const { method, accept } = operation;
+  const url = joinUrl(options.baseUrl, fillPath(operation, args));
+  return withInputs({ method: method.toUpperCase(), url, headers: accept ? { accept } : {} }, args, options);
 }
 
 /** A request with the query, headers, cookies and body of `args` added. */
@@ -79,23 +76,29 @@ function withoutRepeats(url: string, query: [string, string][]): string {
   );
 }
 
-function fillPath(template: string, { params }: Args): string {
-  const inPath = [...params].filter(([parameter]) => parameter.in === "path");
-  const named = (inner: string) => inPath.find(([{ name }]) => name === placeholderName(inner));
-  const fill = (text: string) =>
-    text.replace(PLACEHOLDER, (_, inner: string) => {
-      const [parameter, value] = named(inner) ?? [];
-      return pathValue(placeholderName(inner), value ?? "", {
-        ...parameter,
-        allowReserved: parameter?.allowReserved || spansSegments(inner),
-      });
-    });
+/** A path's fixed text, and the parameters that go between. */
+type Template = (string | Parameter)[];
+
+const templates = new WeakMap<Operation, Template>();
+
+function templateOf({ path: whole, parameters }: Operation): Template {
+  const named = (inner: string) => parameters.find((one) => one.in === "path" && one.name === placeholderName(inner));
   // A fragment only tells operations apart. Other placeholders in a query stand for query parameters.
-  const [path = "", query = ""] = template.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
+  const [path = "", query = ""] = whole.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
   const fixed = query
     .split("&")
     .filter((pair) => [...pair.matchAll(PLACEHOLDER)].every(([, inner = ""]) => named(inner)));
-  return withQuery(fill(path), fill(fixed.join("&")));
+  return withQuery(path, fixed.join("&"))
+    .split(PLACEHOLDER)
+    .map((part, index) => (index % 2 ? (named(part) ?? { name: part, in: "path", schema: {} }) : part));
+}
+
+function fillPath(operation: Operation, { params }: Args): string {
+  const template = templates.get(operation) ?? templateOf(operation);
+  templates.set(operation, template);
+  return template
+    .map((part) => (typeof part === "string" ? part : pathValue(part.name, params.get(part) ?? "", part)))
+    .join("");
 }
 
 /** Sets a header, unless its name or value could be read as the start of another. */

@@ -55,6 +55,8 @@ export function describeCommand(command: CommandInfo, { bin, at, full }: Describ
 
 function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget: number): JsonObject {
   const { name, summary, description, operation, body, returns, resolve } = command;
+  // First, since it is what most often proves too large.
+  const expanded = body && expand(body.content[0].schema, resolve, "body", detail, budget);
   const other = command.detail;
   const inputs = inputsOf(command);
   const optional = detailInputs(command).map((input) => ({ ...input, required: false }));
@@ -89,7 +91,7 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     usage: usageOf(bin, command),
     parameters: shown.slice(0, detail.entries).map((input) => describeParameter(input, command, detail)),
     content_type: body && body.content[0].mediaType !== "application/json" ? body.content[0].mediaType : undefined,
-    body: body && expand(body.content[0].schema, resolve, "body", detail, budget),
+    body: expanded,
     body_flags: renamed.length
       ? Object.fromEntries(renamed.map((input) => [input.name, `--${input.flag}`]))
       : undefined,

@@ -15,7 +15,8 @@ export interface Detail {
   sketch?: number;
 }
 
-export class TooLarge extends Error {}
+/** Not an `Error`, whose stack would cost more than the attempt that it ends. */
+export class TooLarge {}
 
 const KEPT = [
   "format",
@@ -55,7 +56,7 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
     const description = detail.text ? prose(view.description, depth > 1 ? detail.text / 2 : detail.text) : "";
     if (description) node.description = description;
     for (const key of detail.text ? KEPT : []) if (view[key] !== undefined) node[key] = view[key];
-    spent += 16 + description.length;
+    spent += description ? 17 + description.length : 0;
     if (spent > bytes) throw new TooLarge();
 
     const cut = `--at ${path}`;
@@ -68,7 +69,7 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
     if (ancestors.has(identity)) return { ...node, cut };
     if (depth >= detail.depth && (view.properties || apart)) {
       const fields = detail.sketch ? inputOutline(schema, resolve, detail.sketch) : undefined;
-      spent += fields?.length ?? 0;
+      spent += cut.length + (fields?.length ?? 0);
       return { ...node, fields, cut };
     }
 
@@ -85,6 +86,7 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
         );
         node.cut = `${cut} --full`;
       }
+      for (const [name] of fields) spent += name.length + 20;
       const properties: Record<string, JsonObject> = {};
       for (const [name, field] of fields) setOwn(properties, name, visit(field, `${path}.${name}`, depth + 1));
       Object.assign(node, { required: required?.length ? required : undefined, properties });

@@ -82,6 +82,8 @@ export function groupHelp(bin: string, prefix: string, commands: CommandSummary[
 
 export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix">, command: CommandInfo): string {
   const { body, resolve, operation, detail } = command;
+  // With this many inputs, the fields within each are left to `describe --at`.
+  const isBrief = inputsOf(command).length > 50;
   function row(input: Input, isOptional = false): string[] {
     const view = flatten(input.schema, resolve);
     const choices = choicesOf(input.schema, resolve);
@@ -89,7 +91,9 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
       input.required && !isOptional && "(required)",
       prose(input.parameter?.description ?? view.description, 240),
       choices && `[${listed(choices.map(textOf), 60)}]`,
-      (view.properties ?? flatten(view.items, resolve).properties) && inputOutline(input.schema, resolve, 400),
+      isBrief || !(view.properties ?? flatten(view.items, resolve).properties)
+        ? undefined
+        : inputOutline(input.schema, resolve, 400),
       view.default !== undefined && `(default: ${clip(textOf(view.default), 60)})`,
       input.parameter?.context && `(context: also ${envPrefix}_${variableName(input.name)})`,
     ];

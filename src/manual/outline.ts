@@ -32,8 +32,9 @@ const SHORT_TYPES: Record<string, string> = { integer: "int", number: "num", boo
 export function outline(schema: Schema, resolve: Resolve, bytes: number, hidden: Hidden = "writeOnly"): string {
   let text = "";
   for (const step of STEPS) {
-    text = outlineTo(schema, resolve, step, bytes, hidden);
-    if (sizeOf(text) <= bytes) return text || "string";
+    const attempt = outlineTo(schema, resolve, step, step.isBare ? Infinity : bytes, hidden);
+    text = attempt ?? "";
+    if (attempt !== undefined && sizeOf(text) <= bytes) return text || "string";
   }
   return `${Buffer.from(text)
     .toString("utf8", 0, bytes)
@@ -44,12 +45,14 @@ export function outline(schema: Schema, resolve: Resolve, bytes: number, hidden:
 export const inputOutline = (schema: Schema, resolve: Resolve, bytes: number): string =>
   outline(schema, resolve, bytes, "readOnly");
 
-function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hidden: Hidden): string {
+/** It gives up, with `undefined`, as soon as the outline is seen to pass `bytes`. */
+function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hidden: Hidden): string | undefined {
   const { depth: maxDepth, nestedFields, isBare } = step;
   const shown = new Map<object, string>();
   let spent = 0;
 
   function shape(schema: Schema | undefined, path: string, depth: number, lists = 0): string {
+    if (spent > bytes) return "";
     const view = flatten(schema, resolve);
     if (view.items)
       return `[${lists < 4 ? shape(view.items, path, depth, lists + 1) || (isBare ? "…" : "string") : "…"}]`;
@@ -69,20 +72,23 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
     // Such as an id that becomes an object on request.
     const orText = view.types?.includes("string") && !isBare ? "string|" : "";
     if (before !== undefined) return `${orText}=${before || "."}`;
-    if (depth >= maxDepth || (spent > bytes && depth > 0)) return `${orText}{…}`;
+    if (depth >= maxDepth) return `${orText}{…}`;
     shown.set(properties, path);
 
-    const all = Object.entries(properties).filter(([, field]) => !flatten(field, resolve)[hidden]);
+    const all = Object.entries(properties);
     // The items of a wrapped list are what the caller came for, so they count as the top.
     const isWrapper = depth === 0 && !path && !properties.id && all.length <= 8;
     // Links are many, and seldom what is wanted.
-    const isLink = ([name]: [string, Schema]) => Number(/url$|href$/i.test(name));
-    const fields =
+    const isLink = ([name]: [string, Schema]) => /url$|href$/i.test(name);
+    const chosen =
       depth === 0 || all.length <= nestedFields
         ? all
-        : all.toSorted((a, b) => isLink(a) - isLink(b)).slice(0, nestedFields);
+        : [...all.filter((field) => !isLink(field)), ...all.filter(isLink)].slice(0, nestedFields);
+    // Counted before any field's schema is read, since reading is what takes time.
+    for (const [name, field] of chosen) if (!field[hidden]) spent += name.length + (field.type === "string" ? 1 : 4);
+    if (spent > bytes) return "";
+    const fields = chosen.filter(([, field]) => !flatten(field, resolve)[hidden]);
     const parts = fields.map(([name, field]) => {
-      spent += name.length + 1;
       const inner = shape(
         field,
         path ? `${path}.${name}` : name,
@@ -90,8 +96,9 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
       );
       return inner ? `${name}:${inner}` : name;
     });
-    return `${orText}{${parts.join(",")}${fields.length < all.length ? ",…" : ""}}`;
+    return `${orText}{${parts.join(",")}${chosen.length < all.length ? ",…" : ""}}`;
   }
 
-  return shape(root, "", 0);
+  const text = shape(root, "", 0);
+  return spent > bytes ? undefined : text;
 }

@@ -1,7 +1,7 @@
 import type { Parameter, Place, Serialisation } from "../model/command.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
-import { PLACEHOLDER, placeholderName } from "../model/path.ts";
+import { PLACEHOLDER, placeholderName, spansSegments } from "../model/path.ts";
 import { kebab } from "../model/words.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import type { Schemas } from "./schemas.ts";
@@ -53,7 +53,8 @@ export function readParameters(raws: JsonObject[], reading: ParameterReading): P
     if (isQuery || inPath.has(name)) continue;
     const parameter = declared.get(`path ${name}`);
     if (!parameter) warn(`{${name}} is in the path but is not declared. It is taken as text.`, "Declare it.");
-    inPath.set(name, { name, in: "path", schema: { type: "string" }, ...parameter, required: true });
+    const spanning = spansSegments(inner) && { allowReserved: true };
+    inPath.set(name, { name, in: "path", schema: { type: "string" }, ...parameter, required: true, ...spanning });
   }
 
   const others = [...declared.values()].filter((parameter) => {

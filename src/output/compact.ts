@@ -15,14 +15,14 @@ export interface Compactor {
 }
 
 /** Makes JSON compact without parsing it, so that a reply of any size streams and keeps its digits and key order. */
-export function createCompactor(): Compactor {
+export function createCompactor(outlines = true): Compactor {
   let [depth, arrays, inString, escaped] = [0, 0, false, false];
   const outline: Uint8Array[] = [];
   let outlineSize = 0;
   let last = NEWLINE;
   const keep = (bytes: Uint8Array) => {
     outlineSize += bytes.length;
-    if (outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
+    if (outlines && outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
   };
 
   function push(bytes: Uint8Array): Uint8Array {

@@ -67,7 +67,7 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
   const result = await asResult(output);
   if (result && (!asItCame || isEmpty(reply))) return render(result, style);
   if (result) {
-    const compactor = createCompactor();
+    const compactor = createCompactor(false);
     const chunks = [Buffer.concat([compactor.push(Buffer.from(reply.head)), Buffer.from(compactor.end())])];
     return { chunks, kind: "json", contentType: "application/json", meta: () => result.meta };
   }

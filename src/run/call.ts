@@ -43,7 +43,11 @@ export interface Call {
 export function createCall(session: Session, command: Command, line: Line, embedding?: Embedding): Call {
   let context: ReturnType<Call["context"]> | undefined;
   return {
-    ...{ session, command, line, writes: 0, wrote: false },
+    session,
+    command,
+    line,
+    writes: 0,
+    wrote: false,
     embedded: !!embedding,
     readOnly: session.readOnly || !!embedding?.readOnly,
     localFiles: embedding?.localFiles ?? true,

@@ -94,7 +94,11 @@ export async function orAfterLook<T>(session: Session, find: () => Promise<T | u
 }
 
 export const summaryOf = ({ name, summary, effect, operation, detail }: CommandInfo): CommandSummary => ({
-  ...{ name, summary, effect, method: operation?.method, path: operation?.path },
+  name,
+  summary,
+  effect,
+  method: operation?.method,
+  path: operation?.path,
   detailPath: detail?.operation?.path,
 });
 

@@ -14,7 +14,15 @@ export async function manualOf(session: Session): Promise<Manual> {
   const { title = "", description: about, version } = catalog?.meta.api ?? {};
   const { name, bin, envPrefix, envelope, exitCodes, context, callsApi } = app;
   return {
-    ...{ name, bin, envPrefix, envelope, exitCodes, context, callsApi, readOnly, about },
+    name,
+    bin,
+    envPrefix,
+    envelope,
+    exitCodes,
+    context,
+    callsApi,
+    readOnly,
+    about,
     description: app.description ?? title,
     version: app.version ?? version,
     // A document may be there only to say how credentials are sent.

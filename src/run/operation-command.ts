@@ -16,7 +16,14 @@ export function operationCommand(app: App, catalog: Catalog, name: string, opera
   const verb = name.split(" ")[1];
   let pager: Pager | undefined;
   const command: Command = {
-    ...{ name, summary, description, effect, parameters, body, returns, operation },
+    name,
+    summary,
+    description,
+    effect,
+    parameters,
+    body,
+    returns,
+    operation,
     resolve: catalog.resolve,
     confirm:
       app.confirm && (method === "delete" || effect === "destructive" || (verb === "delete" && effect !== "read")),

@@ -84,7 +84,11 @@ export async function route(
 }
 
 const textCommand = (text: string): Command => ({
-  ...{ name: "help", summary: "", parameters: [], dryRun: "run", unhooked: true },
+  name: "help",
+  summary: "",
+  parameters: [],
+  dryRun: "run",
+  unhooked: true,
   resolve: () => undefined,
   run: () => ({ text }),
 });

@@ -85,7 +85,13 @@ export async function openSession(
     // Any place can turn it on, and none can turn it off.
     readOnly: app.readOnly || variables.layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0")),
     credentials: createCredentials({
-      ...{ host, bin: app.bin, oauth: app.oauth, variables, profile, secrets, files },
+      host,
+      bin: app.bin,
+      oauth: app.oauth,
+      variables,
+      profile,
+      secrets,
+      files,
       grants: createGrants(options.tokenStore?.(file) ?? file, secrets),
       headers: defaultHeaders(app),
       watch: { limits: { idle: DEFAULT_IDLE } },

@@ -29,7 +29,11 @@ export function styleOf(app: App, { stdout, env }: Pick<Host, "stdout" | "env">,
   if (json && format !== "pretty" && format !== "compact" && format !== "ndjson") format = plainJson;
   if (format === "auto") format = terminal && app.envelope && flags.envelope === undefined ? "human" : plainJson;
   return {
-    ...{ format, terminal, json, pick: flags.pick, jq: flags.jq },
+    format,
+    terminal,
+    json,
+    pick: flags.pick,
+    jq: flags.jq,
     envelope: wraps && (format === "pretty" || format === "compact") && flags.jq === undefined ? app.name : undefined,
     columns: terminal ? stdout.columns || 80 : undefined,
     colour: terminal && !env.NO_COLOR && env.TERM !== "dumb",

@@ -3,16 +3,17 @@ import { isObject, parseNumber, tryParseJson } from "../model/json.ts";
 import { flatten, typesOf } from "./fold.ts";
 import { validate } from "./validate.ts";
 
-const READERS: [type: string, read: (text: string) => unknown][] = [
-  ["null", (text) => (text === "null" ? null : undefined)],
-  ["object", (text) => (text.trimStart()[0] === "{" ? tryParseJson(text) : undefined)],
-  ["array", (text) => (text.trimStart()[0] === "[" ? tryParseJson(text) : undefined)],
-  ["string", (text) => text],
-  ["boolean", (text) => (text === "true" ? true : text === "false" ? false : undefined)],
+/** In the order in which they are tried. */
+const READERS: Record<string, (text: string) => unknown> = {
+  null: (text) => (text === "null" ? null : undefined),
+  object: (text) => (text.trimStart()[0] === "{" ? tryParseJson(text) : undefined),
+  array: (text) => (text.trimStart()[0] === "[" ? tryParseJson(text) : undefined),
+  string: (text) => text,
+  boolean: (text) => (text === "true" ? true : text === "false" ? false : undefined),
   // Spreadsheets and Python write an id as 7.0, which no server takes in a URL.
-  ["integer", (text) => parseNumber(text.replace(/(?<=^-?\d+)\.0+$/, ""))],
-  ["number", parseNumber],
-];
+  integer: (text) => parseNumber(text.replace(/(?<=^-?\d+)\.0+$/, "")),
+  number: parseNumber,
+};
 
 const UNTYPED = ["object", "array", "string"];
 
@@ -27,8 +28,11 @@ export function coerce(texts: string[], schema: Schema | undefined, resolve: Res
   const [text] = texts;
   if (text === undefined || texts.length > 1) return asItems();
 
-  const readings = READERS.flatMap(([type, read]) => (types.includes(type) ? [read(text)] : []));
-  const candidates = readings.filter((value) => value !== undefined);
+  const candidates: unknown[] = [];
+  for (const type in READERS) {
+    const value = types.includes(type) ? READERS[type]?.(text) : undefined;
+    if (value !== undefined) candidates.push(value);
+  }
   if (!isItem && types !== UNTYPED && types.includes("array")) candidates.push(asItems());
   if (candidates.length < 2 || !schema) return candidates.length ? candidates[0] : text;
   // JSON with a fault inside was still meant as JSON.

@@ -67,7 +67,12 @@ export async function runCli(cli: Cli, argv: readonly string[], options: RunOpti
   const [stdout, stderr] = [memorySink(!!terminal, terminal?.columns), memorySink(!!terminal, terminal?.columns)];
   const dirs = dirsUnder(home);
   const host: Host = {
-    ...{ env: options.env ?? {}, cwd: home, home, dirs, stdout, stderr },
+    env: options.env ?? {},
+    cwd: home,
+    home,
+    dirs,
+    stdout,
+    stderr,
     stdin: {
       isTerminal: !!terminal && options.stdin === undefined,
       async *read() {

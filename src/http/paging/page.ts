@@ -55,6 +55,7 @@ const TOTAL = /^total(count|results|items|size|elements|records|entries)$|^(odat
 export function readPage(sighting: Sighting, pager: Pager): Page | undefined {
   const { value, reply } = sighting;
   const { declared } = pager;
+  if (!declared && !sighting.itemsPath && isOneThing(sighting, pager)) return undefined;
   const known = sighting.itemsPath ?? declared?.items?.split(".");
   const found =
     known && Array.isArray(valueAt(value, known)) ? known : sighting.itemsPath ? undefined : findItems(value);
@@ -70,6 +71,13 @@ export function readPage(sighting: Sighting, pager: Pager): Page | undefined {
     : (byLink(clues) ?? byUrl(clues) ?? byCursor(clues) ?? byLastId(clues) ?? byCounting(clues) ?? bySilence(clues));
   return { items, itemsPath, ...outlook };
 }
+
+/** An object with its own id and no sign of paging is no list, whatever arrays it holds. */
+const isOneThing = ({ value, reply }: Sighting, { inputs }: Pager) =>
+  isObject(value) &&
+  "id" in value &&
+  !reply.headers.link &&
+  !/next|more|pag|cursor|link|meta|offset|after/i.test(`${Object.keys(value)} ${inputs.map(({ key }) => key)}`);
 
 const END: Outlook = { more: "no" };
 const isBlank = (value: unknown) => value === undefined || value === null || value === "" || value === false;
