@@ -39,6 +39,7 @@ export async function startup(rig) {
       describe: ["describe", ...command.split(" ")],
       "--help": ["--help"],
       "command --help": [...command.split(" "), "--help"],
+      completion: ["completion", "__complete", "--", ...command.split(" "), "--"],
     };
     for (const [feature, argv] of Object.entries(features)) commands[`${feature}, ${name}`] = reins(name, ...argv);
   }

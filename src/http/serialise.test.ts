@@ -8,9 +8,10 @@ const BASE = "https://api.test";
 
 const pathOf = (parameter) => (parameter.in === "path" ? "/at/{color}" : "/at");
 
-function ours(parameter, value) {
-  const params = new Map([[{ name: "color", ...parameter }, value]]);
-  return buildRequest({ method: "get", path: pathOf(parameter) }, { params }, { baseUrl: BASE });
+async function ours(parameter, value) {
+  const color = { name: "color", ...parameter };
+  const operation = { method: "get", path: pathOf(parameter), parameters: [color] };
+  return buildRequest(operation, { params: new Map([[color, value]]) }, { baseUrl: BASE });
 }
 
 function theirs(parameter, value) {
