@@ -56,7 +56,9 @@ export function markOf(path: string): string {
 
 export type NameMap = Stored<{ names: Record<string, string> }>;
 
-export const nameMapAt = (path: string): NameMap => stored(path, 1, ({ names }) => isObject(names));
+export const NAME_MAP_VERSION = 1;
+
+export const nameMapAt = (path: string): NameMap => stored(path, NAME_MAP_VERSION, ({ names }) => isObject(names));
 
 export const nameMap = (state: string): NameMap => nameMapAt(join(state, "names.json"));
 

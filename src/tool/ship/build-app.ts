@@ -94,7 +94,7 @@ async function registered(name: string, host: Host, out: string): Promise<Subjec
   return {
     // The names of an earlier build are those that its users know.
     app: { ...app, document: { ...app.document, names: join(out, SHIPPED.names) } },
-    code: { registration: { ...settings, source: "" } },
+    code: { registration: settings },
     ...{ files: [], project: {}, sources: [] },
   };
 }

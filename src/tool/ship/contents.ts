@@ -2,6 +2,7 @@
 import { offeredSkills } from "../../builtins/skills/offered.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { rebuild } from "../../catalog/rebuild.ts";
+import { NAME_MAP_VERSION } from "../../catalog/source.ts";
 import { dirsUnder } from "../../host/dirs.ts";
 import { readBytes, remove, temporaryFolder } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
@@ -56,7 +57,10 @@ export function documentFiles({ document = {} }: App, { catalog: { file }, names
 
 /** A name map's file. It is sorted, so that a change to it is easy to review. */
 export const namesText = (names: Record<string, string>): string =>
-  jsonText({ version: 1, names: Object.fromEntries(Object.entries(names).sort(([a], [b]) => (a < b ? -1 : 1))) });
+  jsonText({
+    version: NAME_MAP_VERSION,
+    names: Object.fromEntries(Object.entries(names).sort(([a], [b]) => (a < b ? -1 : 1))),
+  });
 
 /** An app's skills, as a user with nothing set up sees them: this machine's variables and profiles have no say. */
 export async function skillsOf(app: App, host: Host, catalog?: Catalog): Promise<Tree> {

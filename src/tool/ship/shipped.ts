@@ -25,7 +25,7 @@ export interface Manifest {
   /** The chunk that holds an app that was declared. */
   program?: string;
   /** For an app that was registered. */
-  registration?: Registration;
+  registration?: Omit<Registration, "source" | "overlay">;
   /** Only a document or an overlay that is remote has its place here. */
   document?: { source?: string; overlay?: string; shipsOverlay?: boolean };
 }
@@ -43,7 +43,7 @@ export async function runShipped(manifest: Manifest, start: Start): Promise<void
   const run = (app: App, argv: readonly string[]) =>
     runAsProcess((host) => runApp(asShipped(app, manifest, start), argv, host));
   if (registration) {
-    const app = registeredApp(name, registration, { bin: name });
+    const app = registeredApp(name, { ...registration, source: "" }, { bin: name });
     return run({ ...app, folders: ({ dirs }) => cliFolders(dirs, name) }, processArguments());
   }
   if (!start.program) return;

@@ -70,7 +70,7 @@ export function projectFiles(project: Project): File[] {
   return [
     ["package.json", packageJson(project)],
     ["tsconfig.json", TSCONFIG],
-    [".gitignore", "/node_modules\n/dist\n.env\n"],
+    [".gitignore", "/node_modules\n/dist\n.env\n!/vendor/*.tgz\n"],
     ["README.md", readme(project, word)],
     ["src/index.ts", entry(project, word)],
     [`src/commands/${word}.ts`, command(word)],
