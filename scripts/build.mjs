@@ -116,16 +116,8 @@ export const { ${exports.join(", ")} } =
 
 if (!process.argv.includes("--no-types")) {
   const tsc = path.join(root, "node_modules/typescript/bin/tsc");
-  const flags = [
-    "--noEmit",
-    "false",
-    "--noCheck",
-    "--declaration",
-    "--emitDeclarationOnly",
-    "--outDir",
-    path.join(out, "types"),
-  ];
-  execFileSync(process.execPath, [tsc, ...flags], { stdio: "inherit" });
+  const flags = "--noEmit false --noCheck --declaration --emitDeclarationOnly --preserveSymlinks".split(" ");
+  execFileSync(process.execPath, [tsc, ...flags, "--outDir", path.join(out, "types")], { stdio: "inherit" });
 }
 
 fs.writeFileSync(path.join(out, "THIRD-PARTY-NOTICES"), notices(bundled));

@@ -1,4 +1,4 @@
-import { execFile, spawn } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import { fileFault } from "./files.ts";
 import type { Host } from "./host.ts";
 
@@ -18,6 +18,12 @@ export function outputOf(
     });
     child.stdin?.end();
   });
+}
+
+/** Runs a program to its end, and returns what it said if it failed. */
+export function failureOf(program: string, argv: string[], cwd: string): string | undefined {
+  const { status, error, stderr } = spawnSync(program, argv, { cwd, encoding: "utf8" });
+  return status === 0 ? undefined : (error?.message ?? stderr.trim());
 }
 
 const OPENERS: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { isPresent, readIfPresent } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import { reinsRoot } from "../../host/modules.ts";
-import { isWindows, isWritable, programsNamed, searchPath } from "../../host/programs.ts";
+import { isWindows, isWritable, programsNamed, searchPath } from "../../host/search-path.ts";
 import { applyChanges } from "../../host/tree.ts";
 import { ValidationError } from "../../model/errors.ts";
 import { requireRegistration } from "../apps.ts";

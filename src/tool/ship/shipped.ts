@@ -1,4 +1,4 @@
-/** What starts a built app. The rest of this folder runs only on the machine that builds one. */
+/** What starts a built app. But for this file and program.ts, this folder runs only on the machine that builds one. */
 import { join } from "node:path";
 import type { DocumentSettings } from "../../catalog/source.ts";
 import { openBunFile } from "../../host/bun-file.ts";

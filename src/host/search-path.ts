@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { accessSync, constants } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import { statOf } from "./files.ts";
@@ -26,12 +25,6 @@ function isProgram(path: string): boolean {
   } catch {
     return false; // A shell passes over a folder that it may not enter.
   }
-}
-
-/** Runs a program to its end, and returns what it said if it failed. */
-export function failureOf(program: string, argv: string[], cwd: string): string | undefined {
-  const { status, error, stderr } = spawnSync(program, argv, { cwd, encoding: "utf8" });
-  return status === 0 ? undefined : (error?.message ?? stderr.trim());
 }
 
 export function isWritable(folder: string): boolean {
