@@ -64,7 +64,7 @@ async function compare(rig) {
         "exec",
         document,
         "issues",
-        "SPECLI",
+        "get-repos",
         "octo",
         "demo",
         "7",

@@ -280,5 +280,9 @@ test("ctx.paginate gives a result, or items as they come, and honours --max-item
     complete: false,
     next: "demo all --max-items 4 --skip-items 4",
   });
-  expect(dataOf(await demo.run("last")).data).toEqual({ id: 8 });
+  expect(dataOf(await demo.run("last --max-items 1")).data).toEqual({ id: 8 });
+  const count = defineCommand({ description: "Count", run: async (ctx) => ({ data: (await pages(ctx)).data.length }) });
+  expect(
+    noticeOf(await declared({ reply, envelope: false, commands: { count } }).run("count --max-items 2")).type,
+  ).toBe("more_pages");
 });

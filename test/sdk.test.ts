@@ -70,6 +70,7 @@ test.each([
     { commands: { go: echo() }, plugins: [{ name: "p", provides: { commands: { go: echo() } } }] },
     /by the app and by the plugin "p"/,
   ],
+  [{ effects: { "/search": "read" } }, /must look like/],
   [{ flagAliases: { file: "nothing" } }, /a global flag/],
 ])("a wrong declaration fails at once (%#)", (options, says) => {
   expect(() => defineCli({ name: "demo", description: "", ...options })).toThrow(says);
@@ -207,6 +208,17 @@ describe("policy", () => {
       "read_policy",
     );
     await only(command(readThenWrite, { policy: { mode: "write", confirmation: "required" } })).refused("go", 10);
+  });
+
+  test("a route whose method misleads is judged by its stated effect, on every road", async () => {
+    const effects = { "GET /loans/{id}/return": "write", "POST /search": "read" };
+    const giveBack = command((ctx) => ctx.get("/loans/1/return"), { policy: { mode: "write", dryRun: true } });
+    const find = command((ctx) => ctx.post("/search"), { policy: { mode: "read" } });
+    const demo = declared({ effects, commands: { giveBack, find } });
+    const readOnly = { env: { DEMO_READ_ONLY: "1" } };
+    expect(await demo.run("giveBack --dry-run")).toMatchObject({ exitCode: 0, requests: [] });
+    await demo.refused("request GET /loans/2/return/", 6, readOnly);
+    await demo.sent("find", readOnly);
   });
 
   test("each write gets its own idempotency key, and keeps it when it is retried", async () => {

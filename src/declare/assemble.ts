@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { checkBaseUrl } from "../auth/endpoint.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
+import { type Route, routeBucket } from "../catalog/routes.ts";
 import { namesFile } from "../catalog/source.ts";
 import { cliFolders, packageRoot } from "../host/dirs.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
@@ -73,12 +74,26 @@ export function assemble(options: Options, entry: string): App {
     defaultFormat: options.defaultFormat,
     errorOnStatus: options.errorOnStatus,
     exitCodes: options.exitCodes,
+    routes: options.effects && routesOf(options.effects),
     confirm: options.confirm ?? true,
     readOnly: options.readOnly ?? false,
     skillsDir: options.skillsDir && locate(options.skillsDir),
     skillsTargets: options.skillsTargets?.map((target) => ({ ...target, dir: locate(target.dir) })),
     folders: ({ dirs }) => (dir ? { state: locate(dir), cache: join(locate(dir), "cache") } : cliFolders(dirs, name)),
   };
+}
+
+function routesOf(effects: NonNullable<Options["effects"]>): App["routes"] {
+  const routes = new Map<string, Route[]>();
+  for (const [key, effect] of Object.entries(effects)) {
+    const [, method, path] = /^([A-Z]+) (\/\S*)$/.exec(key) ?? [];
+    if (!method || !path || (effect !== "read" && effect !== "write")) {
+      throw badDefinition(`effects: "${key}" must look like "GET /path/{id}", and be "read" or "write".`);
+    }
+    const bucket = routeBucket(method.toLowerCase(), path);
+    routes.set(bucket, [...(routes.get(bucket) ?? []), { path, effect }]);
+  }
+  return routes;
 }
 
 const isDefinition = (value: CommandDefinition | Namespaces): value is CommandDefinition =>

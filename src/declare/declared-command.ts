@@ -72,11 +72,11 @@ export function declaredCommand(
       params: given.params,
       body: args ? await parse(command, args.schema, root(), given, report) : {},
     }),
-    async run({ ctx }, { body }) {
-      const result: unknown = ctx && (await definition.run(ctx, body));
-      if (result === undefined) return { data: undefined };
-      if (isObject(result) && "data" in result)
-        return { data: result.data, meta: isObject(result.meta) ? result.meta : undefined };
+    async run(call, { body }) {
+      const result: unknown = (call.ctx && (await definition.run(call.ctx, body))) ?? { data: undefined };
+      if (isObject(result) && "data" in result) {
+        return { data: result.data, meta: { pagination: call.partial, ...(isObject(result.meta) && result.meta) } };
+      }
       throw new InternalError({ subtype: "invalid_result", message: `The command "${name}" must return { data }.` });
     },
   };

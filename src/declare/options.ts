@@ -51,6 +51,11 @@ export interface CliOptions {
   context?: string[];
   /** With `false`, generated deletes do not need `--yes`. */
   confirm?: boolean;
+  /**
+   * Routes whose method misleads: `{ "GET /loans/{id}/return": "write", "POST /search": "read" }`. Read-only mode, dry
+   * runs and retries go by this. For an operation of the document, set `x-reins-effect` in an overlay.
+   */
+  effects?: Record<`${Uppercase<string>} /${string}`, "read" | "write">;
   /** Hides and refuses every write. */
   readOnly?: boolean;
   /** Words that stand for the start of a command line: `{ "set-shop": "context set shop_id" }`. Help lists them. */

@@ -22,7 +22,7 @@ export function guide(manual: Manual, introduction?: string): string {
     [
       "Find the command",
       `1. \`${bin} search WORDS\`: the best five, each with a \`usage\` that is often all you need.`,
-      "2. `describe COMMAND`: every input, and `returns`, the reply's fields (untyped ones are strings; `=a` is shaped like `a`). `describe PREFIX` lists commands. Never guess a name or a flag.",
+      `2. \`describe COMMAND\`: every input${generated ? ", and `returns`, the reply's fields (untyped ones are strings; `=a` is shaped like `a`)" : ""}. \`describe PREFIX\` lists commands. Never guess a name or a flag.`,
     ],
     [
       "Call it",
@@ -33,7 +33,7 @@ export function guide(manual: Manual, introduction?: string): string {
         "- Whole body: `--json-body JSON` or `--body-file FILE`. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
       readOnly
         ? "- This app is read-only: writes are refused."
-        : "- Input is checked before anything is sent. `--dry-run` previews. Deletes need `--yes`.",
+        : `- Input is checked before anything is sent. \`--dry-run\` previews. Deletes need \`--yes\`. ${envPrefix}_READ_ONLY=1 refuses every write.`,
       contexts && `- Set context on each call, not with \`context set\`, which other runs share: ${contexts}.`,
     ],
     [
@@ -50,7 +50,7 @@ export function guide(manual: Manual, introduction?: string): string {
       "Keep it small",
       "- `--pick id,user.login` keeps only those fields. Use it on every call that returns objects, writes too. `--jq EXPR` filters and counts.",
       callsApi &&
-        `- A list is one page, and ${manual.envelope ? "`meta.pagination`" : "a `notice` on stderr"} says if there may be more. \`--all-pages\` gets all of it as one array; \`--max-items N\` stops early.`,
+        `- ${manual.envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list may not be whole. ${generated ? "A list is one page; `--all-pages` gets all of it as one array. " : ""}\`--max-items N\` stops early.`,
       "- Save every download with `--out FILE`. `--max-bytes N` moves a larger result to a file.",
       manual.builtins.includes("batch") &&
         '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Any command can be a line, `search` too, and flags such as `--pick` apply to all. If it exits 0, every line succeeded.',

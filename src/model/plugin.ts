@@ -53,8 +53,8 @@ export interface Ctx {
   /** Sends any request. */
   request<Data = Untyped>(options: RequestOptions): Promise<ApiResponse<Data>>;
   /**
-   * Follows a list to its end, or to `--max-items` or `--max-pages`. Links and next URLs are found without help; name
-   * a cursor, page or offset parameter in `paging`.
+   * Follows a list to its end. When it is awaited, `--max-items` and `--max-pages` may stop it sooner. Links and next
+   * URLs are found without help; name a cursor, page or offset parameter in `paging`.
    * @example return ctx.paginate("/parcels", { limit: 100 }, { style: "cursor", param: "after", next: "meta.after" });
    */
   paginate<Item = Untyped>(target: string | RequestOptions, query?: Query, paging?: Paging): Pages<Item>;

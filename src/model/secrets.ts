@@ -46,16 +46,20 @@ function patternFor(secrets: string[]): RegExp {
   const sources = [...new Set(spellings)]
     .sort((a, b) => b.length - a.length)
     .map((secret) => {
-      const source = secret.replace(/[^a-z\d]/giu, anyEncoding);
-      // A very short secret would be found inside ordinary words.
-      return secret.length < 5 ? `(?<![a-z\\d])${source}(?![a-z\\d])` : source;
+      const source = secret.replace(/[^a-zA-Z\d]/gu, anyEncoding);
+      // A very short secret would be found inside ordinary words, and one of only punctuation in every URL.
+      if (secret.length < 3) return `(?<=^|[="' ])${source}(?=$|[&"' ])`;
+      return secret.length < 5 ? `(?<![a-zA-Z\\d])${source}(?![a-zA-Z\\d])` : source;
     });
-  return new RegExp(sources.join("|"), "gi");
+  return new RegExp(sources.join("|"), "g");
 }
 
 /** Encoders disagree on which characters to escape, so each may stand either way. */
 function anyEncoding(character: string): string {
-  const encoded = Buffer.from(character).toString("hex").replace(/../g, "%$&");
+  const encoded = Buffer.from(character)
+    .toString("hex")
+    .replace(/../g, "%$&")
+    .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
   return `(?:${character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&")}|${encoded}${character === " " ? "|\\+" : ""})`;
 }
 

@@ -24,7 +24,7 @@ export async function render(output: Printable, style: Style): Promise<Rendering
 
 const streams = ({ live }: ItemsOutput, { format }: Style) => format === "ndjson" || (live && format !== "csv");
 
-async function gather({ items, meta }: ItemsOutput): Promise<Result> {
+export async function gather({ items, meta }: ItemsOutput): Promise<Result<unknown[]>> {
   const data: unknown[] = [];
   for await (const batch of items) for (const item of batch) data.push(item);
   return { data, meta: meta?.() };

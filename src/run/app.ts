@@ -1,5 +1,6 @@
 import type { Endpoint } from "../auth/endpoint.ts";
 import type { OAuthSettings } from "../auth/settings.ts";
+import type { Route } from "../catalog/routes.ts";
 import type { DocumentSettings } from "../catalog/source.ts";
 import type { Host } from "../host/host.ts";
 import type { ErrorOnStatus } from "../http/status-error.ts";
@@ -69,6 +70,8 @@ export interface App {
   errorOnStatus?: ErrorOnStatus;
   exitCodes?: ExitCodes;
   context: string[];
+  /** Routes whose effect the author has stated, by their bucket in a route table. */
+  routes?: Map<string, Route[]>;
   confirm: boolean;
   readOnly: boolean;
   flagAliases?: Record<string, GlobalFlagName>;

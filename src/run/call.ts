@@ -1,5 +1,6 @@
 import { ConfirmationRequiredError } from "../model/errors.ts";
 import type { Ctx } from "../model/plugin.ts";
+import type { Pagination } from "../model/result.ts";
 import { inert, shellLine } from "../model/words.ts";
 import type { Command } from "./app.ts";
 import { contextValues } from "./context.ts";
@@ -33,6 +34,8 @@ export interface Call {
   wrote: boolean;
   /** What failed after a write had succeeded. */
   outputFault?: Error;
+  /** A list that `ctx.paginate` gave only in part. The result says so, even if the command leaves that out. */
+  partial?: Pagination;
   /** The request at which `--dry-run` stopped. */
   preview?: object;
   /** Present once a hook or the command needs it. */

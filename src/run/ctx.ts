@@ -2,19 +2,20 @@ import { urlFor, withInputs } from "../http/build.ts";
 import { pagerOf } from "../http/paging/pager.ts";
 import { dataOf } from "../http/reply.ts";
 import type { Args } from "../model/command.ts";
-import { ValidationError } from "../model/errors.ts";
+import { APIError, ValidationError } from "../model/errors.ts";
 import type { HttpRequest, Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import type { ApiResponse, Ctx, Log, Pages, RequestOptions, Untyped } from "../model/plugin.ts";
-import type { ItemsOutput } from "../model/result.ts";
+import type { ItemsOutput, Result } from "../model/result.ts";
 import { inert } from "../model/words.ts";
-import { asResult } from "../output/render.ts";
+import { gather } from "../output/render.ts";
 import type { Call } from "./call.ts";
 import { sendFor } from "./client.ts";
 import { requireOperation } from "./commands.ts";
 import { bindValues } from "./input/bind.ts";
 import { parseInput, readText } from "./input/files.ts";
+import type { Flags } from "./input/flags.ts";
 import { requestOf } from "./operation-command.ts";
 
 const NO_REFS = () => undefined;
@@ -81,23 +82,32 @@ async function build(
 }
 
 function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["paginate"]>[2]): Pages<Untyped> {
-  async function start(): Promise<ItemsOutput> {
+  async function start(flags: Flags): Promise<ItemsOutput> {
     const request = await build(call, options);
     const parameters = Object.keys(options.query ?? {}).map((name) => ({ name, in: "query" as const, schema: {} }));
     const { walkPages } = await import("./walk.ts");
-    const output = await walkPages(call, request, pagerOf({ parameters, resolve: NO_REFS }, paging, true), {});
+    const output = await walkPages(call, request, pagerOf({ parameters, resolve: NO_REFS }, paging, true), {}, flags);
     if ("items" in output) return output;
     throw new ValidationError({ subtype: "not_a_list", message: `The reply from ${options.path} holds no list.` });
   }
+  async function whole(): Promise<Result<Untyped[]>> {
+    const { data, meta } = await gather(await start(call.line.flags));
+    if (meta?.pagination?.complete === false) call.partial = meta.pagination;
+    return { data, meta };
+  }
   return {
     // biome-ignore lint/suspicious/noThenProperty: it is meant to be awaited, and starts only then
-    then: (resolve, reject) =>
-      start()
-        .then(asResult)
-        .then((result) => ({ ...result, data: result?.data as Untyped[] }))
-        .then(resolve, reject),
+    then: (resolve, reject) => whole().then(resolve, reject),
+    // A loop is the command's own logic, which a limit on what is printed must not cut short.
     async *[Symbol.asyncIterator]() {
-      for await (const items of (await start()).items) yield* items;
+      const { items, meta } = await start({ output: "ndjson" });
+      for await (const batch of items) yield* batch;
+      if (meta?.().pagination?.complete === false) {
+        throw new APIError({
+          subtype: "pagination_incomplete",
+          message: `The list at ${options.path} did not come to an end.`,
+        });
+      }
     },
   };
 }

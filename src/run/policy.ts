@@ -1,4 +1,4 @@
-import type { Route } from "../catalog/routes.ts";
+import { matchRoutes, type Route } from "../catalog/routes.ts";
 import { PolicyError } from "../model/errors.ts";
 import type { HttpRequest } from "../model/http.ts";
 import { pathUnder } from "../model/path.ts";
@@ -26,12 +26,15 @@ export const readOnlyError = (what: string): PolicyError =>
     hint: "Ask the user to make this change.",
   });
 
-/** The operation of the document that a request is for. */
+/** What a request is for: a route that the app's author named, or else an operation of the document. */
 export async function routeOf(session: Session, { method, url }: HttpRequest): Promise<Route | undefined> {
   const catalog = await session.catalog();
   const base = session.knownEndpoint();
-  const target = catalog && base && pathUnder(base.url, url);
-  return target ? catalog.match(method === "HEAD" ? "GET" : method, target)[0] : undefined;
+  const { routes } = session.app;
+  const target = (catalog ?? routes) && base && pathUnder(base.url, url);
+  if (!target) return undefined;
+  const asked = method === "HEAD" ? "get" : method.toLowerCase();
+  return (routes && matchRoutes(asked, target, (key) => routes.get(key) ?? [])[0]) ?? catalog?.match(asked, target)[0];
 }
 
 export const looksLikeRead = ({ method, url }: Pick<HttpRequest, "method" | "url">): boolean =>

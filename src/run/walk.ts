@@ -11,14 +11,14 @@ import { continuation, incomplete } from "./listing.ts";
 const MAX_PAGES = 10_000;
 const MAX_STREAMED_PAGES = 100_000;
 
-/** Follows a list as far as the call's flags say. */
+/** Follows a list as far as the flags say. */
 export async function walkPages(
   call: Call,
   request: HttpRequest,
   pager: Pager,
   intent: Intent,
+  flags = call.line.flags,
 ): Promise<ItemsOutput | ReplyOutput> {
-  const { flags } = call.line;
   const { stdout, stderr } = call.session.host;
   const streams = flags.output === "ndjson";
   const home = originOf(request.url);

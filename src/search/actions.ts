@@ -8,7 +8,7 @@ type Verbs = Partial<Record<Action, string>>;
 
 /** Verbs that name an action and nothing more. */
 const PLAIN: Verbs = {
-  read: "get list show view see fetch retrieve return display read look lookup inspect describe enumerate",
+  read: "get list show view see fetch retrieve returns display read look lookup inspect describe enumerate",
   create: "create add new insert",
   update: "update edit modify change set patch alter",
   delete: "delete remove destroy erase",
@@ -34,7 +34,7 @@ const POINTING: Verbs = {
   act: `stop run trigger execute restart reboot reset restore recover revert undo retry rerun resend refresh
     sync rotate renew approve accept reject deny decline merge archive lock unlock block ban suspend pause
     resume activate deactivate transfer migrate deploy pay charge refund mute hide pin force prevent protect
-    take get-back get-around bring bypass sign give-up log-out hand`,
+    return take get-back get-around bring bypass sign give-up log-out hand`,
 };
 
 function tableOf(verbs: Verbs): Map<string, Action> {

@@ -108,7 +108,8 @@ function memo<T>(make: (key: string) => T): { made: Map<string, T>; get: (key: s
   return { made, get };
 }
 
-const actionIn = (word: Word | undefined): Action | undefined => word && plainAction(singular(word.text));
+const actionIn = (word: Word | undefined): Action | undefined =>
+  word && (plainAction(singular(word.text)) ?? plainAction(word.text));
 
 /** Text without markup and addresses, whose words are not the author's. */
 const prose = (text = ""): string =>
