@@ -5,7 +5,12 @@ import { createLoader } from "./loader.ts";
 /** The bundler fills this in. */
 declare const FIRST_CHUNK: string;
 
-/** A launcher requires this file, and calls it with its app's name first. */
-export const run = (createLoader(__dirname, require)(FIRST_CHUNK) as { main: typeof main }).main;
+const program = createLoader(__dirname, require)(FIRST_CHUNK) as { main: typeof main };
+
+/**
+ * A launcher requires this file, and calls this with its app's name first. Every write has been waited for by the end,
+ * and exiting there spares the teardown of the heap.
+ */
+export const run: typeof main = (argv, launch) => program.main(argv, launch).then(() => process.exit());
 
 if (require.main === module) void run(process.argv.slice(2));

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
-import { codeOf } from "../model/errors.ts";
 import { reinsDirs } from "./dirs.ts";
-import { type Host, ReaderGone, type Sink } from "./host.ts";
+import type { Host } from "./host.ts";
+import { standardSink } from "./standard-sink.ts";
 import { nodeTransport } from "./transport.ts";
 
 export const INTERRUPTED = 130;
 
-/** The host that is this process. Streams are opened on first use, since each costs start-up time. */
+/** The host that is this process. */
 export function processHost(): Host {
   return {
     env: process.env,
@@ -19,8 +19,8 @@ export function processHost(): Host {
         return process.stdin.isTTY === true;
       },
     },
-    stdout: sink(() => process.stdout),
-    stderr: sink(() => process.stderr),
+    stdout: standardSink(1),
+    stderr: standardSink(2),
     transport: nodeTransport,
     sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
     ask,
@@ -35,27 +35,6 @@ export async function runAsProcess(program: (host: Host) => Promise<number>): Pr
   process.on("SIGINT", interrupt);
   process.exitCode = await program(processHost());
   process.off("SIGINT", interrupt);
-}
-
-function sink(open: () => NodeJS.WriteStream): Sink {
-  let opened: NodeJS.WriteStream | undefined;
-  // A failed write reports to its own callback; without a listener it would also crash the process.
-  const stream = () => (opened ??= open().on("error", () => {}));
-  return {
-    get isTerminal() {
-      return stream().isTTY === true;
-    },
-    get columns() {
-      return stream().columns;
-    },
-    write: (chunk) =>
-      new Promise((resolve, reject) => {
-        stream().write(chunk, (error) => {
-          if (!error) return resolve();
-          reject(/^(EPIPE|ECONNRESET|EOF|ERR_STREAM_DESTROYED)$/.test(codeOf(error) ?? "") ? new ReaderGone() : error);
-        });
-      }),
-  };
 }
 
 async function ask(question: string): Promise<string> {

@@ -1,0 +1,44 @@
+import { fstatSync, writeSync } from "node:fs";
+import { codeOf } from "../model/errors.ts";
+import { ReaderGone, type Sink } from "./host.ts";
+
+/** Any pipe takes this much without waiting for its reader. */
+const DIRECT_BYTES = 16 << 10;
+
+/**
+ * stdout or stderr. Node.js builds their streams on first use, which costs a tenth of a whole call, so a small result
+ * goes straight to the descriptor.
+ */
+export function standardSink(descriptor: 1 | 2): Sink {
+  let opened: NodeJS.WriteStream | undefined;
+  // A failed write reports to its own callback; without a listener it would also crash the process.
+  const stream = () => (opened ??= (descriptor === 1 ? process.stdout : process.stderr).on("error", () => {}));
+  let isTerminal: boolean | undefined;
+  let room = DIRECT_BYTES;
+
+  const failure = (error: unknown) =>
+    /^(EPIPE|ECONNRESET|EOF|ERR_STREAM_DESTROYED)$/.test(codeOf(error) ?? "") ? new ReaderGone() : error;
+
+  const sink: Sink = {
+    get isTerminal() {
+      return (isTerminal ??= fstatSync(descriptor).isCharacterDevice() && stream().isTTY === true);
+    },
+    get columns() {
+      return stream().columns;
+    },
+    async write(chunk) {
+      let bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
+      room -= bytes.length;
+      try {
+        if (room >= 0 && !sink.isTerminal && !opened) bytes = bytes.subarray(writeSync(descriptor, bytes));
+      } catch (error) {
+        if (codeOf(error) !== "EAGAIN") throw failure(error);
+      }
+      if (!bytes.length) return;
+      await new Promise<void>((resolve, reject) =>
+        stream().write(bytes, (error) => (error ? reject(failure(error)) : resolve())),
+      );
+    },
+  };
+  return sink;
+}
