@@ -38,6 +38,16 @@ const globalProcess = {
   load: (id) => (id === "\0process" ? "export default process;" : null),
 };
 
+/** No export is ever reassigned, and a getter for each of the two hundred would be paid for on every start. */
+const plainExports = {
+  name: "plain-exports",
+  renderChunk: (code) =>
+    code.replace(
+      /^Object\.defineProperty\(exports, ['"]([\w$]+)['"], \{\s+enumerable: true,\s+get: function ?\(\) \{\s+return ([\w$]+);\s+\}\s+\}\);$/gm,
+      "exports.$1 = $2;",
+    ),
+};
+
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -45,12 +55,12 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [absentLibraries, globalProcess],
+    plugins: [absentLibraries, globalProcess, plainExports],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },
     // One character beyond ASCII would make V8 hold a whole file at two bytes a character.
-    output: { minify: { codegen: { asciiOnly: true } }, ...output },
+    output: { generatedCode: { symbols: false }, minify: { codegen: { asciiOnly: true } }, ...output },
   });
   for (const chunk of result.output) for (const id of chunk.moduleIds ?? []) bundled.add(id);
   return result.output;

@@ -9,6 +9,8 @@ import { createLoader } from "./loader.ts";
 declare const FIRST_CHUNK: string;
 
 export function launch(manifest: Manifest, readOnly: boolean): Promise<void> {
+  // With nothing left to do, exiting spares the teardown of the heap.
+  process.on("beforeExit", () => process.listenerCount("beforeExit") === 1 && process.exit());
   const root = dirname(__dirname);
   const load = createLoader(`${root}/lib`, require);
   const program = manifest.program === undefined ? undefined : (load(manifest.program) as Program);

@@ -34,6 +34,9 @@ interface Cache {
 /** V8 crashes on a cache with a damaged body. A checksum is too slow, so a whole cache is marked with this time. */
 const SEALED = Date.UTC(2000, 0, 1);
 
+const OPENING = Buffer.from("(function(exports,require,module,__filename,__dirname){");
+const CLOSING = Buffer.from("\n})");
+
 export function createLoader(folder: string, nodeRequire: Require): Require {
   const modules = new Map<string, { exports: object }>();
   const scripts: { file: string; script: Script; kinds: string; found?: string }[] = [];
@@ -51,11 +54,14 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   /** A cache holds its script's name, so that is not the whole path: the folder may be moved, or handed on. */
   function compile(filename: string): Script {
     const file = `${filename}.${process.version}-${process.arch}.v2`;
-    const code = readFileSync(`${folder}/${filename}`, "utf8");
     const cache = readCache(cacheFolders(), file);
-    const source = `(function(exports,require,module,__filename,__dirname){${code}\n})`;
+    // Joined as bytes, so that the heap holds the text once. A second copy is enough to bring on a collection.
+    const source = Buffer.concat([OPENING, readFileSync(`${folder}/${filename}`), CLOSING]).toString();
     const script = new Script(source, { filename, cachedData: cache?.code });
-    scripts.push({ file, script, found: cache?.folder, kinds: cache && !script.cachedDataRejected ? cache.kinds : "" });
+    const kinds = cache && !script.cachedDataRejected ? cache.kinds : "";
+    // V8 rejects a cache that was made under other flags. An odd run with flags leaves it for the usual ones.
+    if (!script.cachedDataRejected || !process.execArgv.length)
+      scripts.push({ file, script, found: cache?.folder, kinds });
     return script;
   }
 
