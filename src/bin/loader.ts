@@ -4,17 +4,13 @@
  *
  * A cache takes time to read too, so it holds only the functions that have run. Each new kind of run adds its own.
  */
-import {
-  accessSync,
-  constants,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
-import { Script } from "node:vm";
+import type { Script } from "node:vm";
+
+/** `require` also prepares a built-in module for `import`, which adds up to a millisecond. Node.js 20.16 can skip that. */
+const builtin = process.getBuiltinModule ?? require;
+const { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } =
+  builtin("node:fs");
+const vm = builtin("node:vm");
 
 type Require = (id: string) => unknown;
 type Wrapper = (
@@ -57,7 +53,7 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
     const cache = readCache(cacheFolders(), file);
     // Joined as bytes, so that the heap holds the text once. A second copy is enough to bring on a collection.
     const source = Buffer.concat([OPENING, readFileSync(`${folder}/${filename}`), CLOSING]).toString();
-    const script = new Script(source, { filename, cachedData: cache?.code });
+    const script = new vm.Script(source, { filename, cachedData: cache?.code });
     const kinds = cache && !script.cachedDataRejected ? cache.kinds : "";
     // V8 rejects a cache that was made under other flags. An odd run with flags leaves it for the usual ones.
     if (!script.cachedDataRejected || !process.execArgv.length)
@@ -76,7 +72,7 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
 
   return function load(id) {
     loaded.add(id);
-    if (!id.startsWith("./")) return nodeRequire(id);
+    if (!id.startsWith("./")) return builtin(id) ?? nodeRequire(id);
     let module = modules.get(id);
     if (!module) {
       module = { exports: {} };
