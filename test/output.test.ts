@@ -69,6 +69,14 @@ describe("formats", () => {
     expect(await print({ body: "not  json" })).toBe("not  json");
   });
 
+  test("JSON that stops in the middle is a failure", async () => {
+    errorOf(await replying({ body: '{"id":1' }).run("call get"), 4);
+  });
+
+  test("CSV keeps the fields beside a list, unless they only describe it", async () => {
+    expect(await print({ json: { name: "a", lines: [{ n: 1 }] } }, "--output csv")).toMatch(/^name,lines\n/);
+  });
+
   test("binary never goes to a terminal", async () => {
     const result = await replying({ body: Buffer.of(0, 255), headers: { "content-type": "image/png" } }).run(
       "call get",
@@ -127,6 +135,23 @@ test("--jq prints strings raw, sees the data and not the envelope, and is compil
 test.each(["--pick nope", "--jq .[0]"])("a write that succeeded does not fail over %s", async (flags) => {
   const result = await replying({ status: 201, json: { id: 1 } }).run(`call post ${flags}`);
   expect([dataOf(result), noticeOf(result).type]).toEqual([{ id: 1 }, "output_failed"]);
+});
+
+test("a write that streams its answer prints it plain if --pick is wrong", async () => {
+  const result = await replying({ body: '{"id":1}\n', headers: { "content-type": "application/x-ndjson" } }).run(
+    "call post --pick nope",
+  );
+  expect([dataOf(result), noticeOf(result).type]).toEqual([{ id: 1 }, "output_failed"]);
+});
+
+test("a write that is redirected to a login page is no success", async () => {
+  const replies = [
+    { status: 302, headers: { location: "/login" } },
+    { body: "<form>", headers: { "content-type": "text/html" } },
+  ];
+  expect(errorOf(await generated(thing).run("call post", { reply: (_, index) => replies[index] }), 1).outcome).toBe(
+    "unknown",
+  );
 });
 
 test("a write whose file cannot be saved prints its result", async () => {

@@ -111,6 +111,30 @@ const SCHEMES = {
   ],
   "the last id": [["starting_after"], (at = 0) => ({ json: { data: from(at), has_more: !!after(at) } })],
   "the last id with no flag": [["after"], (at = 0) => ({ json: from(at) })],
+  "a cursor that ends by repeating itself": [
+    ["cursorMark"],
+    (at = 0) => ({ json: { response: { docs: from(at) }, nextCursorMark: `${Math.min(at + 3, 9)}` } }),
+  ],
+  "a cursor deep in a wrapper": [
+    ["after"],
+    (at = 0) => ({
+      json: {
+        data: { me: { repos: { nodes: from(at), pageInfo: { endCursor: `${at + 3}`, hasNextPage: !!after(at) } } } },
+      },
+    }),
+  ],
+  "the last key": [
+    ["ExclusiveStartName"],
+    (at) => ({ json: { Tables: from(at ?? 0), LastEvaluatedName: cursor(at) } }),
+  ],
+  "records sent beside the list": [
+    ["cursor"],
+    (at) => ({ json: { users: rows.concat(rows), rows: from(at ?? 0), next_cursor: cursor(at) } }),
+  ],
+  "an empty page that promises more": [
+    ["page"],
+    (n = 1) => ({ json: { values: n === 2 ? [] : byPage(n - Number(n > 1)), isLast: n === 4 } }),
+  ],
   "a declared scheme": [
     ["pos"],
     (at) => ({ json: { a: rows, b: from(at ?? 0), go: { on: cursor(at) } } }),
@@ -160,6 +184,53 @@ test("a write is not repeated in search of more pages", async () => {
     reply: () => ({ json: { tags: rows } }),
   });
   expect((await demo.sent("call add --page 3 --all-pages")).body).toBe('{"page":3}');
+});
+
+test("what a write has made is never taken for a list", async () => {
+  const made = {
+    json: { number: 7, items: rows, next_url: "/orders/7/pay", has_more: true },
+    headers: { link: "</orders>; rel=next" },
+  };
+  const demo = generated(openapi({ "POST /orders order": {} }), { reply: () => made });
+  for (const flags of ["", "--all-pages"]) {
+    const result = await demo.run(`call order ${flags}`);
+    expect([dataOf(result), result.stderr, result.requests.length]).toEqual([made.json, "", 1]);
+  }
+});
+
+test.each([
+  { id: "c1", metadata: {}, locales: ["en"] },
+  { name: "a", city: "b", size: 1, tags: rows },
+  { ok: false, error: "no", messages: ["bad"] },
+])("a paging flag leaves an object that is no list as it is (%#)", async (json) => {
+  expect(dataOf(await listing([], () => ({ json })).run("call list --all-pages"))).toEqual(json);
+});
+
+test("a list that cannot be joined still says that it goes on", async () => {
+  const csv = listing(["page"], () => ({
+    body: "id\n1\n",
+    headers: { "content-type": "text/csv", link: "</rows?page=2>; rel=next" },
+  }));
+  expect(noticeOf(await csv.run("call list")).next).toBe("demo call list --page 2");
+  expect(errorOf(await csv.run("call list --all-pages"), 1).subtype).toBe("pagination_incomplete");
+});
+
+test("offsets that count from 1, a list read backwards, and links that never end", async () => {
+  const idsOf = async (demo, flags = "") =>
+    dataOf(await demo.run(`call list --all-pages --jq map(.id) ${flags}`)).join("");
+  expect(await idsOf(listing([param("startIndex", integer)], (at = 1) => ({ json: from(at - 1) })))).toBe("12345678");
+  const backwards = listing(["ending_before", "starting_after"], (at) => ({
+    json: { data: rows.slice(Math.max(at - 4, 0), at - 1), has_more: at > 4 },
+  }));
+  expect(await idsOf(backwards, "--ending-before 7")).toBe("456123");
+  const endless = listing([], (at = 0) => ({ json: from(at), headers: { link: `<?p=${at + 3}>; rel=next` } }));
+  expect((await endless.run("call list --all-pages")).requests.length).toBeLessThan(10);
+});
+
+test("--max-items ends a stream", async () => {
+  const demo = listing([], () => ({ body: "1\n2\n3\n", headers: { "content-type": "application/x-ndjson" } }));
+  const result = await demo.run("call list --max-items 2");
+  expect([printed(result), noticeOf(result).type]).toEqual(["1\n2\n", "more_pages"]);
 });
 
 describe("one page", () => {
@@ -216,6 +287,7 @@ test("a failed page fails the list, and the hint resumes there", async () => {
 test("a later page that is not a list is a failure, and so is more with no way to get it", async () => {
   for (const second of [
     { json: { ok: false, error: "ratelimited" } },
+    { json: { success: false, result: null } },
     { body: "<html>", headers: { "content-type": "text/html" } },
   ]) {
     const demo = listing(["cursor"], (at) => (at ? second : { json: { rows, next_cursor: "3" } }));

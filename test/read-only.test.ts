@@ -39,6 +39,7 @@ test.each([
   "request GET /Session/%6cogout",
   "request GET /tidy",
   "request GET /auth.revoke",
+  "request GET /chat.postMessage",
   "request GET /bins?_method=DELETE",
   "call listBins --header X-HTTP-Method-Override:DELETE",
   "call listBins --header X_HTTP_Method:DELETE",

@@ -46,6 +46,24 @@ describe("arguments", () => {
     expect((await demo().refused('go a --to {"zip":"1","city":"x"}')).message).toContain("city");
   });
 
+  test("big integers and dates arrive as such, and a union drops nothing", async () => {
+    const kinds = command((_, { n, at }) => ({ data: [typeof n, `${n}`, at.getTime()] }), {
+      args: { schema: z.object({ n: z.bigint(), at: z.date() }) },
+    });
+    expect(await result(only(kinds), "go --n 9007199254740993 --at 1970-01-02")).toEqual([
+      "bigint",
+      "9007199254740993",
+      86_400_000,
+    ]);
+    const either = z.discriminatedUnion("by", [
+      z.object({ by: z.literal("van") }),
+      z.object({ by: z.literal("air"), flight: z.string() }),
+    ]);
+    expect(
+      (await only(echo({ type: "json", schema: either })).refused('go --input {"by":"van","flight":"x"}')).message,
+    ).toContain("flight");
+  });
+
   test("JSON mode takes a flag, a file or stdin, and reports unknown keys", async () => {
     const app = only(echo({ type: "json", schema: z.object({ n: z.number(), raw: z.unknown().optional() }) }));
     app.write("in.json", { n: 2 });
@@ -148,6 +166,38 @@ describe("ctx", () => {
     expect(
       printed(await demo.run("go --no-envelope", { reply: () => ({ body: '{"a":1.5,"b":9007199254740993}' }) })),
     ).toBe('[["number",1.5],["object",9007199254740993]]\n');
+  });
+
+  test("the platform's own queries and bodies are sent as what they are", async () => {
+    const form = new FormData();
+    form.set("a", "b");
+    const sent = (options) =>
+      only(command((ctx) => ctx.request({ method: "POST", path: "/a", ...options }))).sent("go");
+    expect(await sent({ body: form, query: new URLSearchParams("q=1") })).toMatchObject({
+      url: `${BASE}/a?q=1`,
+      body: expect.stringContaining('name="a"'),
+    });
+    expect(await sent({ body: new Blob(["hi"], { type: "text/plain" }), query: { at: [new Date(0)] } })).toMatchObject({
+      url: `${BASE}/a?at=1970-01-01T00%3A00%3A00.000Z`,
+      body: "hi",
+    });
+  });
+
+  test("a failure after a write says that something was done", async () => {
+    const demo = only(
+      command(async (ctx) => ctx.post("/b", await ctx.post("/a"))),
+      { reply: (_, index) => ({ status: index ? 429 : 201 }) },
+    );
+    const error = errorOf(await demo.run("go"), 1);
+    expect([error.outcome, error.retryable]).toEqual(["unknown", undefined]);
+  });
+
+  test("pipe keeps the mark of a partial list", async () => {
+    const stdin = '{"ok":true,"source":"x","data":[1],"meta":{"pagination":{"complete":false}}}';
+    expect(
+      dataOf(await only(command(async (ctx) => ({ data: await ctx.pipe() }))).run("go", { stdin })).meta.pagination
+        .complete,
+    ).toBe(false);
   });
 
   test("pipe reads an envelope, bare JSON or NDJSON, and fails on nothing", async () => {

@@ -17,7 +17,7 @@ const batch = builtin({
   name: "batch",
   summary: "Run many commands in one process",
   description:
-    'Reads one {"argv":[…]} a line, and prints {"line","ok","data"|"error"} for each, in order. A line that failed ' +
+    'Reads one {"argv":[…]} a line, and prints {"line","ok","data"|"error"} for each, in order. A sound line that failed ' +
     "is printed with its argv, so it can be fed in again. Global flags apply to every line, but each needs its own --yes.",
   standalone: true,
   inputs: {
@@ -41,9 +41,9 @@ const batch = builtin({
         if (queue.length >= concurrency) await queue.shift();
         const running = runLine(call, text, shared);
         printed = printed.then(async () => {
-          const { answer, argv } = await running;
+          const answer = await running;
           if (!answer.ok) exitCode ||= answer.exitCode;
-          await stdout.write(`${lineFor(line, answer, call.session.secrets.redact(argv))}\n`);
+          await stdout.write(`${lineFor(line, answer)}\n`);
         });
         printed.catch(() => {}); // It is awaited in its turn.
         queue.push(printed);
@@ -54,11 +54,7 @@ const batch = builtin({
   },
 });
 
-async function runLine(
-  { session, line }: Call,
-  text: string,
-  shared: Flags,
-): Promise<{ answer: Answer; argv?: string[] }> {
+async function runLine({ session, line }: Call, text: string, shared: Flags): Promise<Answer> {
   let argv: string[];
   try {
     argv = argvIn(text);
@@ -66,17 +62,15 @@ async function runLine(
     const message = `The line must be JSON like {"argv":["word","--flag","value"]}: ${messageOf(thrown).replace(/, (\.\.\.)?".*/s, "")}.`;
     const error = new ValidationError({ subtype: "invalid_line", message });
     return {
-      answer: {
-        ok: false,
-        error: reportOf(error, session.secrets),
-        exitCode: exitCodeOf(error, session.app.exitCodes),
-      },
+      ok: false,
+      error: reportOf(error, session.secrets),
+      exitCode: exitCodeOf(error, session.app.exitCodes),
     };
   }
   const context = line.ownTokens
     .filter(({ name }) => name !== "input-file" && name !== "concurrency")
     .flatMap(({ raw }) => raw);
-  return { argv, answer: await runEmbedded(session, [...context, ...argv], { by: "batch", localFiles: true }, shared) };
+  return runEmbedded(session, [...context, ...argv], { by: "batch", localFiles: true }, shared);
 }
 
 function argvIn(text: string): string[] {
@@ -88,8 +82,8 @@ function argvIn(text: string): string[] {
   return argv.map(String);
 }
 
-function lineFor(line: number, answer: Answer, argv?: string[]): string {
-  if (!answer.ok) return stringifyJson({ line, ok: false, error: answer.error, argv });
+function lineFor(line: number, answer: Answer): string {
+  if (!answer.ok) return stringifyJson({ line, ok: false, error: answer.error, argv: answer.argv });
   return `{"line":${line},"ok":true,"data":${answer.json}${answer.notice ? `,"notice":${stringifyJson(answer.notice)}` : ""}}`;
 }
 

@@ -1,11 +1,12 @@
 import { urlFor, withInputs } from "../http/build.ts";
 import { pagerOf } from "../http/paging/pager.ts";
-import { namedValues, type Parameter } from "../model/command.ts";
+import { namedValues, type Parameter, type Schema } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
 import type { Command } from "../run/app.ts";
-import { confirm } from "../run/call.ts";
+import { type Call, confirm } from "../run/call.ts";
 import { findOperation } from "../run/commands.ts";
+import { hidePasswords } from "../run/input/check.ts";
 import { replyOrList } from "../run/listing.ts";
 import { admit, routeOf } from "../run/policy.ts";
 
@@ -56,7 +57,9 @@ const request: Command = {
       route?.command && built.method !== "HEAD"
         ? await findOperation(session, `${built.method} ${route.path}`)
         : undefined;
-    const overridden = Object.entries(line.flags.header ?? {}).some(
+    const { searchParams } = new URL(built.url);
+    if (known) hideKnownPasswords(call, known, searchParams, args.body);
+    const overridden = [...Object.entries(line.flags.header ?? {}), ...searchParams].some(
       ([name, value]) => /method/.test(name) && /^delete$/i.test(value),
     );
     if (
@@ -65,9 +68,7 @@ const request: Command = {
     ) {
       await confirm(call, `send ${built.method} ${given.path}`);
     }
-    const inQuery = [...new URL(built.url).searchParams.keys()].map(
-      (name): Parameter => ({ name, in: "query", schema: {} }),
-    );
+    const inQuery = [...searchParams.keys()].map((name): Parameter => ({ name, in: "query", schema: {} }));
     const pager = () =>
       pagerOf(known ?? { parameters: inQuery, resolve: request.resolve }, known?.operation?.paging, isRead);
     return replyOrList(call, built, pager, {
@@ -77,5 +78,11 @@ const request: Command = {
     });
   },
 };
+
+function hideKnownPasswords({ session }: Call, known: Command, query: URLSearchParams, body: unknown): void {
+  const hide = (value: unknown, schema?: Schema) => hidePasswords(value, schema, known.resolve, session.secrets);
+  for (const { name, schema } of known.parameters) for (const value of query.getAll(name)) hide(value, schema);
+  hide(body, known.body?.content[0].schema);
+}
 
 export const commands = [request];

@@ -1,16 +1,13 @@
-import { type Args, type Body, namedValues, type Parameter, type Resolve, type Schema } from "../model/command.ts";
-import { ConfigError, InternalError, type ParamProblem } from "../model/errors.ts";
+import type { Body, Parameter, Resolve, Schema } from "../model/command.ts";
+import { ConfigError, InternalError } from "../model/errors.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
-import { ExactNumber, isObject, valueAt } from "../model/json.ts";
+import { isObject, valueAt } from "../model/json.ts";
 import type { Hooks } from "../model/plugin.ts";
 import { kebab } from "../model/words.ts";
 import type { Command } from "../run/app.ts";
-import { paramAt } from "../run/input/check.ts";
-import { fieldSchema, flatten, typesOf } from "../schema/fold.ts";
-import { inputsOf } from "../schema/inputs.ts";
-import { validate } from "../schema/validate.ts";
+import { flatten } from "../schema/fold.ts";
+import { jsonSchemaOf, parseArgs } from "./declared-args.ts";
 import type { CommandDefinition } from "./define-command.ts";
-import type { ArgsSchema } from "./standard-schema.ts";
 
 export const badDefinition = (message: string): ConfigError =>
   new ConfigError({ subtype: "invalid_definition", message });
@@ -70,7 +67,7 @@ export function declaredCommand(
     // The checked value travels as the body, whichever way it came in.
     check: async (given, report) => ({
       params: given.params,
-      body: args ? await parse(command, args.schema, root(), given, report) : {},
+      body: args ? await parseArgs(command, args.schema, root(), given, report) : {},
     }),
     async run(call, { body }) {
       const result: unknown = (call.ctx && (await definition.run(call.ctx, body))) ?? { data: undefined };
@@ -81,18 +78,6 @@ export function declaredCommand(
     },
   };
   return command;
-}
-
-function jsonSchemaOf(schema: ArgsSchema): Schema {
-  // Zod gives every integer the bounds of a safe one, which say nothing to a reader.
-  const override = ({ jsonSchema }: { jsonSchema: Schema }) => {
-    for (const bound of ["minimum", "maximum"] as const)
-      if (Math.abs(jsonSchema[bound] ?? 0) === Number.MAX_SAFE_INTEGER) delete jsonSchema[bound];
-  };
-  return schema["~standard"].jsonSchema.input({
-    target: "draft-2020-12",
-    libraryOptions: { unrepresentable: "any", override },
-  });
 }
 
 function checkDefinition(name: string, { args, run }: CommandDefinition, convertedKeys: () => string[]): void {
@@ -123,63 +108,4 @@ function checkDefinition(name: string, { args, run }: CommandDefinition, convert
       fail(`has the arguments "${flags.get(flag)}" and "${key}", which would both be --${flag}. Rename one.`);
     flags.set(flag, key);
   }
-}
-
-async function parse(
-  command: Command,
-  schema: ArgsSchema,
-  root: Schema,
-  given: Args,
-  report: (problem: ParamProblem) => void,
-) {
-  const isDocument = !!command.body;
-  const nameAt = (path: readonly PropertyKey[]) => {
-    const input = isDocument ? undefined : inputsOf(command).find(({ name }) => name === path[0]);
-    return input ? paramAt(command, path.slice(1), input) : isDocument ? paramAt(command, path) : "arguments";
-  };
-  const value = withPlainNumbers(isDocument ? given.body : namedValues(given), root, command.resolve, [], (path) => {
-    report({ param: nameAt(path), message: `${nameAt(path)} has more digits than a JavaScript number can hold.` });
-  });
-  const outcome = await schema["~standard"].validate(value);
-  if (!outcome.issues) return outcome.value;
-
-  // For what both can see, our own messages name the choices and the nearest spelling.
-  const faults = validate(value, root, command.resolve);
-  for (const issue of outcome.issues) {
-    const path = (issue.path ?? []).map((step) => (typeof step === "object" ? step.key : step));
-    const fault =
-      /^Invalid (input|option)/.test(issue.message) &&
-      faults.find((one) => one.path.join() === path.map(String).join());
-    if (issue.message.startsWith("Unrecognized key")) continue;
-    report({
-      param: nameAt(path),
-      message: fault ? `${nameAt(path)} ${fault.message}` : `${nameAt(path)}: ${issue.message}`,
-    });
-  }
-  return undefined;
-}
-
-/** Where the schema wants a number, `1.10` becomes one. One that would lose digits is reported. */
-function withPlainNumbers(
-  value: unknown,
-  schema: Schema | undefined,
-  resolve: Resolve,
-  path: PropertyKey[],
-  onLoss: (path: PropertyKey[]) => void,
-): unknown {
-  const view = flatten(schema, resolve);
-  if (Array.isArray(value))
-    return value.map((item, index) => withPlainNumbers(item, view.items, resolve, [...path, index], onLoss));
-  if (isObject(value)) {
-    const entries = Object.entries(value).map(([key, field]) => [
-      key,
-      withPlainNumbers(field, fieldSchema(view, key), resolve, [...path, key], onLoss),
-    ]);
-    return Object.fromEntries(entries);
-  }
-  if (!(value instanceof ExactNumber) || !typesOf(view)?.some((type) => type === "number" || type === "integer"))
-    return value;
-  const digits = (text: string) => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
-  if (digits(value.text) !== digits(`${Number(value)}`)) onLoss(path);
-  return Number(value);
 }

@@ -1,4 +1,6 @@
+import { writeSync } from "node:fs";
 import { homedir } from "node:os";
+import { exitCodeOf, toError } from "../model/errors.ts";
 import { reinsDirs } from "./dirs.ts";
 import type { Host } from "./host.ts";
 import { standardSink } from "./standard-sink.ts";
@@ -33,8 +35,18 @@ export const processArguments = (): string[] => process.argv.slice(2);
 export async function runAsProcess(program: (host: Host) => Promise<number>): Promise<void> {
   const interrupt = () => process.exit(INTERRUPTED);
   process.on("SIGINT", interrupt);
+  if (!process.listeners("uncaughtException").includes(crash)) process.on("uncaughtException", crash);
   process.exitCode = await program(processHost());
   process.off("SIGINT", interrupt);
+}
+
+/** A failure that nothing awaited. Its message may hold a secret, so only its kind is shown. */
+function crash(thrown: unknown): never {
+  const { type, subtype, status } = toError(thrown);
+  const message = `${thrown instanceof Error ? thrown.name : "A value"} was thrown where nothing awaited it.`;
+  const error = { type, subtype, message, hint: "The app's author must await every request.", status };
+  writeSync(2, `${JSON.stringify({ ok: false, error })}\n`);
+  process.exit(exitCodeOf(error));
 }
 
 async function ask(question: string): Promise<string> {

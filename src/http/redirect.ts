@@ -1,6 +1,7 @@
 import { APIError } from "../model/errors.ts";
 import { type HttpRequest, isUpload, originOf, type Reply } from "../model/http.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
+import { isAbsoluteUrl, withQuery } from "../model/path.ts";
+import type { Secrets } from "../model/secrets.ts";
 
 /** Any other header may be a credential, so it stays with its origin. */
 const PORTABLE_HEADERS = ["accept", "accept-encoding", "accept-language", "content-type", "range", "user-agent"];
@@ -10,6 +11,13 @@ export function retarget(request: HttpRequest, url: string): HttpRequest {
   if (originOf(url) === originOf(request.url)) return { ...request, url };
   const headers = Object.entries(request.headers).filter(([name]) => PORTABLE_HEADERS.includes(name));
   return { ...request, url, headers: Object.fromEntries(headers) };
+}
+
+/** A URL for another origin, less the query values that are secrets. Servers copy a request's query into their links. */
+export function withoutSecrets(url: string, secrets?: Secrets): string {
+  const [, path = "", query = ""] = /^([^?]*)\??(.*)$/s.exec(url) ?? [];
+  const kept = query.split("&").filter((pair) => (secrets?.redact(pair) ?? pair) === pair);
+  return withQuery(path, kept.join("&"));
 }
 
 /** A link from a reply as an absolute `http(s)` URL, without a user or a fragment. */
@@ -34,7 +42,8 @@ export function redirected(request: HttpRequest, { status, headers }: Reply): Ht
     });
   // Node.js hands over a header's bytes one to a character.
   const url = linkTarget(Buffer.from(headers.location, "latin1").toString(), request.url);
-  if (!url) throw refuse("that is not an http or https URL");
+  if (!url)
+    throw refuse("that is not an http or https URL", ["GET", "HEAD"].includes(request.method) ? undefined : "unknown");
 
   const next = retarget(request, url);
   if (request.method === "GET" || request.method === "HEAD") return next;

@@ -1,6 +1,7 @@
 import { APIError, type ReinsError, toError } from "../model/errors.ts";
-import { type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
-import { canResend, redirected } from "./redirect.ts";
+import { essenceOf, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
+import type { Secrets } from "../model/secrets.ts";
+import { canResend, redirected, withoutSecrets } from "./redirect.ts";
 import { discard, receive } from "./reply.ts";
 import { type ErrorOnStatus, RETRIED_STATUSES, retryAfter, statusError } from "./status-error.ts";
 
@@ -31,6 +32,8 @@ export interface Sending extends Steps {
   transport: Transport;
   sleep(milliseconds: number): Promise<void>;
   limits: Limits;
+  /** What a redirect may not take to another origin. */
+  secrets?: Secrets;
   errorOnStatus?: ErrorOnStatus;
   /** The server takes the request's `Idempotency-Key`, so that sending it twice is safe. */
   idempotent?: boolean;
@@ -53,6 +56,11 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
     const attempt = await attemptOnce(sent, number, sending);
     await sending.observe?.(attempt);
     const { reply } = attempt;
+    if (reply && hasWritten && isPageInstead(request, reply)) {
+      await discard(reply);
+      const message = "The write was redirected to a web page, such as a login form.";
+      throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), true);
+    }
     if (reply && (reply.status < 300 || reply.status === 304)) return reply;
 
     const next = reply && redirected(request, reply);
@@ -65,7 +73,7 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
       // Once another origin has had a say in where the request goes, it carries no credential even back home.
       leftOrigin ||= originOf(next.url) !== originOf(request.url);
       hasWritten ||= !isRead && next.method !== request.method;
-      request = next;
+      request = leftOrigin ? { ...next, url: withoutSecrets(next.url, sending.secrets) } : next;
       continue;
     }
 
@@ -87,6 +95,9 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
     await sending.sleep(wait);
   }
 }
+
+const isPageInstead = ({ headers }: HttpRequest, reply: Reply) =>
+  reply.status < 300 && essenceOf(reply.headers["content-type"]) === "text/html" && !headers.accept?.includes("html");
 
 async function attemptOnce(request: HttpRequest, number: number, { transport, limits }: Sending): Promise<Attempt> {
   const started = Date.now();

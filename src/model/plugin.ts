@@ -8,7 +8,7 @@ import type { Result } from "./result.ts";
 export type Untyped = any;
 
 /** Query parameters. An array repeats its name, and `undefined` is left out. */
-export type Query = Record<string, unknown>;
+export type Query = Record<string, unknown> | URLSearchParams;
 
 /** A reply with a status below 400. */
 export interface ApiResponse<Data = Untyped> {
@@ -29,7 +29,7 @@ export interface RequestOptions {
   query?: Query;
   /** Added to the request. A `content-type` here chooses how `body` is written. */
   headers?: Record<string, string>;
-  /** Sent as JSON, unless it is bytes or `content-type` names another format. */
+  /** Sent as JSON, unless it is bytes, a `Blob`, `FormData` or `URLSearchParams`, or `content-type` names another format. */
   body?: unknown;
 }
 
@@ -59,7 +59,11 @@ export interface Ctx {
    */
   paginate<Item = Untyped>(target: string | RequestOptions, query?: Query, paging?: Paging): Pages<Item>;
   /** Runs an operation of the app's document by its id, with parameters by exact name. They are validated first. */
-  call<Data = Untyped>(operationId: string, params?: Query, body?: unknown): Promise<ApiResponse<Data>>;
+  call<Data = Untyped>(
+    operationId: string,
+    params?: Record<string, unknown>,
+    body?: unknown,
+  ): Promise<ApiResponse<Data>>;
   /** Reads another command's output from stdin: an envelope's `data`, bare JSON, or NDJSON as an array. */
   pipe<Data = Untyped>(): Promise<Data>;
   /** Scratch space that hooks and the command share for one run. */

@@ -45,6 +45,8 @@ export interface ItemsOutput {
   items: AsyncIterable<unknown[]>;
   /** They have no end to wait for, so each is printed on its own line as it comes. */
   live?: boolean;
+  /** All of a live stream has already arrived. */
+  ended?: boolean;
   /** Known once the items have ended. */
   meta?(): Meta;
 }

@@ -14,14 +14,16 @@ export interface Secrets {
   redact<T>(value: T): T;
 }
 
-export function createSecrets(): Secrets {
+/** `outer` holds those that outlast these, such as a session's beside one line of a batch. */
+export function createSecrets(outer?: Secrets): Secrets {
   const secrets = new Set<string>();
-  let pattern: RegExp | undefined;
+  let patterns: (RegExp | string)[] | undefined;
 
   const redact = (value: unknown): unknown => {
     if (typeof value === "string") {
-      pattern ??= patternFor([...secrets]);
-      return value.replace(pattern, REDACTED);
+      // The longest first, since one may hold another.
+      patterns ??= [...secrets].sort((a, b) => b.length - a.length).flatMap(patternsFor);
+      return patterns.reduce((text: string, pattern) => text.replaceAll(pattern, REDACTED), value);
     }
     if (Array.isArray(value)) return value.map(redact);
     if (!isObject(value)) return value;
@@ -32,35 +34,46 @@ export function createSecrets(): Secrets {
     add(secret) {
       if (!secret || secret === REDACTED || secrets.has(secret)) return;
       secrets.add(secret);
-      pattern = undefined;
+      patterns = undefined;
     },
-    redact: <T>(value: T) => (secrets.size ? (redact(value) as T) : value),
+    redact<T>(value: T): T {
+      const rest = outer ? outer.redact(value) : value;
+      return secrets.size ? (redact(rest) as T) : rest;
+    },
   };
 }
 
-function patternFor(secrets: string[]): RegExp {
-  const spellings = secrets.flatMap((secret) => {
+/** Past this length a pattern is more than the engine will compile, and a secret is found by its usual spellings. */
+const MAX_PATTERN = 400;
+
+function patternsFor(secret: string): (RegExp | string)[] {
+  if (secret.length > MAX_PATTERN) {
     const escaped = JSON.stringify(secret).slice(1, -1);
-    return [secret, escaped, escaped.replaceAll("/", "\\/"), secret.replaceAll("'", "'\\''")];
-  });
-  const sources = [...new Set(spellings)]
-    .sort((a, b) => b.length - a.length)
-    .map((secret) => {
-      const source = secret.replace(/[^a-zA-Z\d]/gu, anyEncoding);
-      // A very short secret would be found inside ordinary words, and one of only punctuation in every URL.
-      if (secret.length < 3) return `(?<=^|[="' ])${source}(?=$|[&"' ])`;
-      return secret.length < 5 ? `(?<![a-zA-Z\\d])${source}(?![a-zA-Z\\d])` : source;
-    });
-  return new RegExp(sources.join("|"), "g");
+    const form = `${new URLSearchParams({ a: secret })}`.slice(2);
+    return [secret, escaped, escaped.replaceAll("/", "\\/"), encodeURIComponent(secret.toWellFormed()), form];
+  }
+  const source = secret.replace(/[^a-zA-Z\d]/gu, anySpelling);
+  // A very short secret would be found inside ordinary words, and one of only punctuation in every URL.
+  if (secret.length < 3) return [new RegExp(`(?<=^|[="' >])${source}(?=$|[&"' <])`, "g")];
+  return [new RegExp(secret.length < 5 ? `(?<![a-zA-Z\\d])${source}(?![a-zA-Z\\d])` : source, "g")];
 }
 
-/** Encoders disagree on which characters to escape, so each may stand either way. */
-function anyEncoding(character: string): string {
-  const encoded = Buffer.from(character)
-    .toString("hex")
-    .replace(/../g, "%$&")
-    .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-  return `(?:${character.replace(/[\\^$.*+?()[\]{}|]/, "\\$&")}|${encoded}${character === " " ? "|\\+" : ""})`;
+const ESCAPES: Record<string, string[]> = { " ": ["+"], "/": ["\\/"], "'": ["'\\''"] };
+
+/** Encoders disagree on which characters to escape, so each may stand as in a URL, JSON, XML or a shell. */
+function anySpelling(character: string): string {
+  const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const anyCase = (hex: string) => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const percent = anyCase(Buffer.from(character).toString("hex").replace(/../g, "%$&"));
+  const units = Buffer.from(character, "utf16le").swap16().toString("hex").match(/..../g) ?? [];
+  const unicode = units.map((unit) => `\\\\u${anyCase(unit)}`).join("");
+  const plain = new Set([JSON.stringify(character).slice(1, -1), ...(ESCAPES[character] ?? []), character]);
+  return `(?:${[percent, unicode, "&#?\\w+;", ...[...plain].map(literal)].join("|")})`;
+}
+
+/** Makes the values of secret headers known, without a leading word such as `Bearer`. */
+export function addHeaderSecrets(secrets: Secrets, headers: Record<string, string> = {}): void {
+  for (const name in headers) if (isSecretHeader(name)) secrets.add(headers[name]?.replace(/^\w+ +(?=\S)/, ""));
 }
 
 export const redactHeaders = (headers: Record<string, string>): Record<string, string> =>

@@ -22,6 +22,8 @@ const POSSIBLE = wordSet(
     "leave lock mark merge push put refresh register restore resume retry share transfer trigger upgrade upload vote",
 );
 
+const RPC_WRITES = wordSet("open post");
+
 const READS = wordSet(
   "check count describe download estimate fetch find get list lookup query read retrieve return search select show " +
     "simulate test validate view",
@@ -68,5 +70,8 @@ export function namedAsWrite(path: string, said = ""): boolean {
   const verb = verbIn(path);
   if (CERTAIN.has(verb) || CERTAIN.has(said)) return true;
   if (READS.has(said)) return false;
+  // In `chat.postMessage` or `channels.archive`, what follows the dot is the call's own verb.
+  if (/(^|\/)[a-z]+(\.[a-z]+)*\.[a-z][a-zA-Z]+$/.test(path) && (POSSIBLE.has(verb) || RPC_WRITES.has(verb)))
+    return true;
   return LIKELY.has(verb) || (LIKELY.has(said) ? verb.startsWith(said) : POSSIBLE.has(said) && verb === said);
 }

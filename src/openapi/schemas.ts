@@ -109,6 +109,8 @@ function modernise(schema: Schema, raw: JsonObject): Schema {
   }
   if (raw.exclusiveMinimum === true) [schema.exclusiveMinimum, schema.minimum] = [schema.minimum, undefined];
   if (raw.exclusiveMaximum === true) [schema.exclusiveMaximum, schema.maximum] = [schema.maximum, undefined];
+  // It would be printed wherever the schema is.
+  if (schema.format === "password") schema.default = undefined;
   if (raw.contentMediaType && !raw.contentEncoding && !raw.contentSchema) schema.format ??= "binary";
   // A discriminator with no alternatives listed stands for subtypes that add fields.
   if (raw.discriminator && !schema.oneOf && !schema.anyOf) schema.additionalProperties ??= true;

@@ -44,7 +44,9 @@ const isEmpty = ({ head, rest }: Reply) => !head.length && !rest;
 /** A reply's own bytes. A list among them still says if it is not whole. */
 export function renderExactly({ reply, inspect }: ReplyOutput): Rendering {
   const contentType = reply.headers["content-type"] ?? "application/octet-stream";
-  if (!inspect || mediaKind(contentType) !== "json") return { chunks: chunksOf(reply), kind: "bytes", contentType };
+  if (!inspect || mediaKind(contentType) !== "json") {
+    return { chunks: chunksOf(reply), kind: "bytes", contentType, meta: () => inspect?.(undefined, false) };
+  }
   const compactor = createCompactor();
   async function* chunks() {
     for await (const chunk of chunksOf(reply)) {
@@ -58,11 +60,16 @@ export function renderExactly({ reply, inspect }: ReplyOutput): Rendering {
 
 async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering> {
   const { reply } = output;
-  if (isStream(reply)) return render({ items: (await import("../http/events.ts")).valuesOf(reply), live: true }, style);
+  const meta = () => output.inspect?.(undefined, false) ?? {};
+  if (isStream(reply))
+    return render(
+      { items: (await import("../http/events.ts")).valuesOf(reply), live: true, ended: !reply.rest, meta },
+      style,
+    );
   const isJson = mediaKind(reply.headers["content-type"]) === "json" && isPlainUtf8(reply);
   const isShaped = style.pick ?? style.jq;
   const asItCame = isJson && style.format === "compact" && !style.envelope && !style.terminal && isShaped === undefined;
-  if (asItCame && reply.rest && /^\s*[[{]/.test(reply.head.toString("latin1", 0, 256))) return renderLarge(output);
+  if (asItCame && reply.rest && opensJson(reply)) return renderLarge(output);
 
   const result = await asResult(output);
   if (result && (!asItCame || isEmpty(reply))) return render(result, style);
@@ -71,18 +78,28 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
     const chunks = [Buffer.concat([compactor.push(Buffer.from(reply.head)), Buffer.from(compactor.end())])];
     return { chunks, kind: "json", contentType: "application/json", meta: () => result.meta };
   }
-  if (isShaped === undefined && !style.terminal) return renderExactly({ reply });
+  if (isJson && opensJson(reply)) checkWhole(reply.head);
+  if (isShaped === undefined && !style.terminal) return { ...renderExactly({ reply }), meta };
 
   const type = reply.headers["content-type"];
   const isText = mediaKind(type) !== "binary" || (!reply.rest && isUtf8(reply.head));
   if (isShaped === undefined && isText && !(await collect(reply)).includes(0))
-    return render({ text: await textOfReply(reply) }, style);
+    return { ...(await render({ text: await textOfReply(reply) }, style)), meta };
   await discard(reply);
   throw new ValidationError({
     subtype: isShaped ? "not_json" : "binary_output",
     message: `The reply is ${type ?? "of no stated type"}, ${isShaped ? "and --pick and --jq need JSON" : "which a terminal cannot show"}.`,
     hint: isShaped ? "Leave them out to get its bytes." : "Save it with --out FILE, or pipe it.",
   });
+}
+
+const opensJson = ({ head }: Reply) => /^\s*[[{]/.test(head.toString("latin1", 0, 256));
+
+/** Throws for JSON that stops in the middle, which would otherwise pass as a reply of some other kind. */
+function checkWhole(bytes: Buffer): void {
+  const compactor = createCompactor(false);
+  compactor.push(Buffer.from(bytes));
+  compactor.end();
 }
 
 function renderLarge({ reply, inspect }: ReplyOutput): Rendering {
@@ -102,14 +119,14 @@ function renderLarge({ reply, inspect }: ReplyOutput): Rendering {
 /** How many items of a list may wait for a sign that every picked name exists. */
 const PICK_PATIENCE = 1000;
 
-function renderLines({ items, live, meta }: ItemsOutput, style: Style): Rendering {
+function renderLines({ items, live, ended, meta }: ItemsOutput, style: Style): Rendering {
   const picker = style.pick && createPicker(style.pick);
   async function* chunks() {
     let [waiting, count] = ["", 0];
     for await (const batch of items) {
       waiting += jsonLines(picker ? batch.map(picker.pick) : batch, style);
       count += batch.length;
-      if (!live && count < PICK_PATIENCE && picker?.fault()) continue;
+      if ((!live || ended) && count < PICK_PATIENCE && picker?.fault()) continue;
       yield waiting;
       waiting = "";
     }

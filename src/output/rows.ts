@@ -21,5 +21,6 @@ export function columnsOf(rows: Map<string, unknown>[]): string[] {
   const filled = new Map<string, boolean>();
   for (const row of rows) for (const [name, value] of row) filled.set(name, filled.get(name) || value !== null);
   const names = [...filled.keys()];
-  return names.filter((name) => filled.get(name) || !names.some((other) => other.startsWith(`${name}.`)));
+  const parents = new Set(names.flatMap((name) => [...name.matchAll(/\./g)].map(({ index }) => name.slice(0, index))));
+  return names.filter((name) => filled.get(name) || !parents.has(name));
 }

@@ -27,6 +27,8 @@ export interface Call {
   localFiles: boolean;
   /** What has taken stdin. */
   stdinOwner?: string;
+  /** Its input has passed every check. */
+  isChecked?: boolean;
   /** When `--max-time` runs out. */
   deadline?: number;
   /** The number of writes that were sent, and whether any succeeded. */

@@ -1,6 +1,7 @@
 import type { Watch } from "../auth/chain.ts";
 import { setHeader } from "../http/build.ts";
 import { checkNothingDropped } from "../http/gateway.ts";
+import { withoutSecrets } from "../http/redirect.ts";
 import { type Attempt, type Sending, send } from "../http/send.ts";
 import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
@@ -38,6 +39,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
     transport: isUpload(request.body) && host.stderr.isTerminal ? await showingUpload(call) : host.transport,
     sleep: host.sleep,
     limits: watch.limits,
+    secrets: session.secrets,
     errorOnStatus: app.errorOnStatus,
     idempotent: (intent.idempotent ?? call.command.idempotent) && IDEMPOTENCY_KEY in request.headers,
     prepare: call.ctx && !intent.foreign ? (original) => beforeRequest(call, original) : undefined,
@@ -91,11 +93,10 @@ function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Inten
     ...request.headers,
   };
   const base = call.session.knownEndpoint();
-  if (foreign || (!primary && base && originOf(base.url) !== originOf(request.url))) return { ...request, headers };
+  if (foreign) return { ...request, url: withoutSecrets(request.url, secrets), headers };
+  if (!primary && base && originOf(base.url) !== originOf(request.url)) return { ...request, headers };
 
-  const shown = redactHeaders(header);
   for (const [name, value] of Object.entries(header)) {
-    if (shown[name] !== value) secrets.add(value.replace(/^\w+ +(?=\S)/, ""));
     // A multipart body's own type carries its boundary.
     const keeps =
       name === "content-type" && essenceOf(headers[name]) === essenceOf(value) && mediaKind(value) === "multipart";

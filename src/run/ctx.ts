@@ -1,11 +1,8 @@
-import { urlFor, withInputs } from "../http/build.ts";
 import { pagerOf } from "../http/paging/pager.ts";
 import { dataOf } from "../http/reply.ts";
-import type { Args } from "../model/command.ts";
 import { APIError, ValidationError } from "../model/errors.ts";
-import type { HttpRequest, Reply } from "../model/http.ts";
-import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
+import type { Reply } from "../model/http.ts";
+import { isObject, stringifyJson, tryParseJson, valueAt } from "../model/json.ts";
 import type { ApiResponse, Ctx, Log, Pages, RequestOptions, Untyped } from "../model/plugin.ts";
 import type { ItemsOutput, Result } from "../model/result.ts";
 import { inert } from "../model/words.ts";
@@ -13,15 +10,15 @@ import { gather } from "../output/render.ts";
 import type { Call } from "./call.ts";
 import { sendFor } from "./client.ts";
 import { requireOperation } from "./commands.ts";
+import { requestFor } from "./ctx-request.ts";
 import { bindValues } from "./input/bind.ts";
 import { parseInput, readText } from "./input/files.ts";
 import type { Flags } from "./input/flags.ts";
 import { requestOf } from "./operation-command.ts";
 
-const NO_REFS = () => undefined;
-
 export async function createCtx(call: Call): Promise<Ctx> {
-  const request = async (options: RequestOptions) => responseOf(await sendFor(call, await build(call, options)));
+  const request = async (options: RequestOptions) =>
+    responseOf(await sendFor(call, await requestFor(call.session, options)));
   const withBody = (method: string) => (path: string, body?: unknown) => request({ method, path, body });
   let piped: Promise<unknown> | undefined;
   return {
@@ -52,41 +49,22 @@ const responseOf = async (reply: Reply): Promise<ApiResponse> => ({
   headers: reply.headers,
 });
 
-async function build(
-  { session }: Call,
-  { method = "GET", path, query = {}, headers = {}, body }: RequestOptions,
-): Promise<HttpRequest> {
-  const base = isAbsoluteUrl(path) ? "" : (await session.endpoint()).url;
-  const params: Args["params"] = new Map();
-  for (const [place, values] of [
-    ["query", query],
-    ["header", headers],
-  ] as const) {
-    for (const [name, given] of Object.entries(values)) {
-      const value = given instanceof Date ? given.toISOString() : given;
-      if (value !== undefined && value !== null) params.set({ name, in: place, schema: {} }, value);
-    }
-  }
-  const stated = Object.entries(headers).find(([name]) => name.toLowerCase() === "content-type")?.[1];
-  const isForm = body instanceof URLSearchParams;
-  const mediaType =
-    stated ?? (isForm ? "application/x-www-form-urlencoded" : body instanceof Uint8Array ? "*/*" : "application/json");
-  // Text with a stated type is already serialised.
-  const raw = isForm || (stated && typeof body === "string") ? `${body}` : undefined;
-  const start = { method: method.toUpperCase(), url: urlFor(base, path), headers: {} };
-  return withInputs(
-    start,
-    { params, body, raw, content: { mediaType, schema: {} } },
-    { resolve: NO_REFS, objectQuery: session.app.objectQuery },
-  );
-}
-
 function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["paginate"]>[2]): Pages<Untyped> {
   async function start(flags: Flags): Promise<ItemsOutput> {
-    const request = await build(call, options);
-    const parameters = Object.keys(options.query ?? {}).map((name) => ({ name, in: "query" as const, schema: {} }));
+    const request = await requestFor(call.session, options);
+    const parameters = [...new URL(request.url).searchParams.keys()].map((name) => ({
+      name,
+      in: "query" as const,
+      schema: {},
+    }));
     const { walkPages } = await import("./walk.ts");
-    const output = await walkPages(call, request, pagerOf({ parameters, resolve: NO_REFS }, paging, true), {}, flags);
+    const output = await walkPages(
+      call,
+      request,
+      pagerOf({ parameters, resolve: () => undefined }, paging, true),
+      {},
+      flags,
+    );
     if ("items" in output) return output;
     throw new ValidationError({ subtype: "not_a_list", message: `The reply from ${options.path} holds no list.` });
   }
@@ -130,7 +108,15 @@ async function readPipe(call: Call): Promise<unknown> {
       message: `The command before this one failed: ${value.error.message}`,
     });
   }
-  return isObject(value) && value.ok === true && "data" in value && "source" in value ? value.data : value;
+  if (isObject(value) && value.truncated === true && "preview" in value) {
+    throw new ValidationError({
+      subtype: "failed_input",
+      message: `The command before this one cut its result short. All of it is in ${value.path}.`,
+    });
+  }
+  if (!isObject(value) || value.ok !== true || !("data" in value && "source" in value)) return value;
+  if (valueAt(value, ["meta", "pagination", "complete"]) === false) call.partial = { complete: false };
+  return value.data;
 }
 
 function logFor({ session: { host, secrets }, line, embedded }: Call): Log {

@@ -3,9 +3,10 @@ import { memorySink } from "../host/host.ts";
 import { type ErrorReport, exitCodeOf, toError } from "../model/errors.ts";
 import { tryParseJson } from "../model/json.ts";
 import type { Notice } from "../model/result.ts";
+import { createSecrets } from "../model/secrets.ts";
 import { mergedNotice, reportOf } from "../output/report.ts";
 import type { Rendered } from "../output/style.ts";
-import type { Embedding } from "./call.ts";
+import type { Call, Embedding } from "./call.ts";
 import { emit } from "./emit.ts";
 import type { Flags } from "./input/flags.ts";
 import { openingOf, perform, route } from "./pipeline.ts";
@@ -15,7 +16,9 @@ import { styleOf } from "./style.ts";
 
 export type Answer =
   /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. */
-  { ok: true; json: string; notice?: Notice } | { ok: false; error: ErrorReport; exitCode: number };
+  | { ok: true; json: string; notice?: Notice }
+  /** `argv` is there if the input was sound, so that its secrets are known and have been redacted. */
+  | { ok: false; error: ErrorReport; exitCode: number; argv?: readonly string[] };
 
 /** Runs one command line inside another command, through the same pipeline, and returns what it would have printed. */
 export async function runEmbedded(
@@ -26,14 +29,18 @@ export async function runEmbedded(
 ): Promise<Answer> {
   const { app } = outer;
   let session = outer;
+  let ran: Call | undefined;
   try {
     const opening = openingOf(app, argv);
     const { profile } = earlyFlags(app, opening);
     if (profile !== undefined) session = await outer.withProfile(profile);
+    // A line's own passwords are forgotten with it, or each line would be searched for all before it.
+    session = { ...session, secrets: createSecrets(session.secrets) };
     const call = await route(session, argv, opening, embedding);
     // A line cannot opt out of a dry run.
     const flags = { ...presets, ...call.line.flags, "dry-run": presets["dry-run"] || call.line.flags["dry-run"] };
     call.line.flags = flags;
+    ran = call;
     const output = await perform(call);
     const stdout = memorySink();
     const format = flags.output === "csv" || flags.output === "human" ? flags.output : "compact";
@@ -46,7 +53,13 @@ export async function runEmbedded(
     return { ok: true, json: asJson(stdout.bytes(), kind), notice: session.secrets.redact(mergedNotice(notices)) };
   } catch (thrown) {
     const error = toError(thrown);
-    return { ok: false, error: reportOf(error, session.secrets), exitCode: exitCodeOf(error, app.exitCodes) };
+    const report = reportOf(error, session.secrets);
+    return {
+      ok: false,
+      error: report,
+      exitCode: exitCodeOf(error, app.exitCodes),
+      argv: ran?.isChecked ? session.secrets.redact(argv) : undefined,
+    };
   }
 }
 

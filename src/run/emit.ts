@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { fileFault, statOf } from "../host/files.ts";
 import { ReaderGone, type Sink } from "../host/host.ts";
+import { collect, isStream } from "../http/reply.ts";
 import { withOutcome } from "../http/send.ts";
 import { isReinsError, messageOf, toError, ValidationError } from "../model/errors.ts";
 import type { Meta, Notice } from "../model/result.ts";
@@ -67,6 +68,8 @@ export async function emit(call: Call, output: Printable, style: Style, sink: Si
   try {
     if (call.preview || "text" in output) return await write(await render(output, plain));
     // A write's result is held whole, so that it can still be printed if shaping it fails.
+    if (call.wrote && "reply" in output && isStream(output.reply) && (style.pick ?? style.jq))
+      await collect(output.reply);
     const transforms = hasHook(call, "transformOutput");
     const result = transforms || (call.wrote && "items" in output) ? await asResult(output) : undefined;
     source = result ?? output;

@@ -5,6 +5,7 @@ import { type HttpRequest, isUpload } from "../model/http.ts";
 import { stringifyJson } from "../model/json.ts";
 import type { Ctx, Hooks, RequestEvent } from "../model/plugin.ts";
 import type { Result } from "../model/result.ts";
+import { addHeaderSecrets } from "../model/secrets.ts";
 import type { Call } from "./call.ts";
 
 function* hooked({ session, command, ctx }: Call): Iterable<[Hooks, Ctx]> {
@@ -22,6 +23,7 @@ export async function beforeRequest(call: Call, original: HttpRequest): Promise<
   for (const [plugin, ctx] of hooked(call)) {
     if (plugin.beforeRequest) request = normalised((await plugin.beforeRequest(ctx, request)) ?? request);
   }
+  addHeaderSecrets(call.session.secrets, request.headers);
   return request;
 }
 

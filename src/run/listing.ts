@@ -1,7 +1,9 @@
-import { readPage } from "../http/paging/page.ts";
+import { parseLinks } from "../http/paging/items.ts";
+import { readPage, saysMore } from "../http/paging/page.ts";
 import type { Pager, Turn } from "../http/paging/pager.ts";
 import type { Position } from "../http/paging/walk.ts";
-import type { HttpRequest } from "../model/http.ts";
+import { linkTarget } from "../http/redirect.ts";
+import type { HttpRequest, Reply } from "../model/http.ts";
 import { textOf } from "../model/json.ts";
 import { pathUnder } from "../model/path.ts";
 import type { Meta, Output, Pagination } from "../model/result.ts";
@@ -25,20 +27,25 @@ export async function replyOrList(
 
   function inspect(value: unknown, outlined: boolean): Meta | undefined {
     const page = readPage({ request, reply, value, outlined }, pager());
-    if (!page) return undefined;
-    const { more, next, guessed, items, itemsPath } = page;
+    if (!page) return unjoined(call, request, reply);
+    const { more, next, guessed, items } = page;
     const count = outlined ? undefined : items.length;
-    if (more === "no" || more === "unlikely" || (more === "maybe" && !pager().mayProbe)) {
-      // An object that merely holds an array is not a list.
-      return !itemsPath.length || next || !("id" in Object(value))
-        ? { count, pagination: { complete: true } }
-        : undefined;
-    }
+    if (more === "no" || more === "unlikely" || (more === "maybe" && !pager().mayProbe))
+      return { count, pagination: { complete: true } };
+    if (!next && !outlined) return { count, pagination: { complete: false, unknown: more === "maybe" || undefined } };
     const isExact = more === "yes" && next && !guessed;
     const pagination = incomplete(call, request, isExact ? { turn: next, skip: 0, index: items.length } : undefined);
     return { count, pagination: more === "yes" ? pagination : { ...pagination, unknown: true } };
   }
   return { reply, inspect };
+}
+
+/** What can be said of a reply that could not be read as a list. It goes on only where a `Link` leads. */
+export function unjoined(call: Call, request: HttpRequest, reply: Reply): Meta | undefined {
+  if (!saysMore({ request, reply })) return undefined;
+  const link = request.method === "GET" ? parseLinks(reply.headers.link).get("next") : undefined;
+  const url = link === undefined ? undefined : linkTarget(link, reply.url);
+  return { pagination: url ? incomplete(call, request, { turn: { url }, skip: 0, index: 0 }) : { complete: false } };
 }
 
 /** A list that goes on at `position`, or at a place that only walking it from the start can find. */

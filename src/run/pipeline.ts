@@ -1,6 +1,7 @@
 /** route → parse → policy → validate → confirm → beforeCommand → execute. Emitting the output is the caller's. */
+import { withOutcome } from "../http/send.ts";
 import { type Args, namedValues } from "../model/command.ts";
-import { PolicyError, ValidationError } from "../model/errors.ts";
+import { PolicyError, type ReinsError, toError, ValidationError } from "../model/errors.ts";
 import type { Output } from "../model/result.ts";
 import type { App, Command } from "./app.ts";
 import { type Call, confirm, createCall, type Embedding } from "./call.ts";
@@ -28,7 +29,7 @@ export function openingOf(app: App, argv: readonly string[]): Opening {
   const opening: Opening = { words: [], flags: [] };
   for (const token of tokenise(argv, (name) => appFlagTakesValue(app, name))) {
     if (isWord(token)) {
-      if (!opening.stopper && !token.isLiteral) opening.words.push(token);
+      if (!opening.stopper) opening.words.push(token);
     } else if (appFlagTakesValue(app, token.name) === undefined) opening.stopper ??= token;
     else opening.flags.push(token);
   }
@@ -103,6 +104,7 @@ export async function perform(call: Call): Promise<Output> {
   if (!call.command.detail) checkUsable(session.app, call.command);
   const { command, args } = await bind(call, call.command);
   call.command = command;
+  call.isChecked = true;
   await checkOutput(call);
 
   const isDryRun = !!line.flags["dry-run"];
@@ -116,9 +118,16 @@ export async function perform(call: Call): Promise<Output> {
     const output = await command.run(call, args);
     return call.preview ? { data: call.preview } : output;
   } catch (error) {
-    return call.preview ? { data: call.preview } : handleError(call, error);
+    if (call.preview) return { data: call.preview };
+    return handleError(call, call.wrote && !call.command.operation ? halfDone(toError(error)) : error);
   }
 }
+
+/** A command that fails after one of its writes has succeeded must not be run again blindly. */
+const halfDone = (error: ReinsError) =>
+  Object.assign(withOutcome(error, true), {
+    hint: "An earlier write of this command succeeded. Check what was done before you repeat it.",
+  });
 
 function preview(call: Call, shown: object): Output {
   call.preview = shown;

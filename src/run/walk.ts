@@ -1,11 +1,12 @@
 import type { Pager } from "../http/paging/pager.ts";
 import { startWalk } from "../http/paging/walk.ts";
-import { type HttpRequest, originOf } from "../model/http.ts";
+import { isStream } from "../http/reply.ts";
+import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import type { ItemsOutput, Pagination, ReplyOutput } from "../model/result.ts";
 import { withPagesProgress } from "../output/progress.ts";
 import type { Call } from "./call.ts";
 import { type Intent, sendFor } from "./client.ts";
-import { continuation, incomplete } from "./listing.ts";
+import { continuation, incomplete, unjoined } from "./listing.ts";
 
 /** Where a walk stops by itself, so that a server that pages for ever cannot hang it or fill the memory. */
 const MAX_PAGES = 10_000;
@@ -30,7 +31,10 @@ export async function walkPages(
     maxPages: flags["max-pages"] ?? (streams ? MAX_STREAMED_PAGES : MAX_PAGES),
     hintFor: (position) => continuation(call, request, position),
   });
-  if (!("items" in walk)) return { reply: walk };
+  if (!("items" in walk)) {
+    const most = flags["max-items"];
+    return most && isStream(walk) ? firstOf(walk, most) : { reply: walk, inspect: () => unjoined(call, request, walk) };
+  }
 
   const pagination = (): Pagination => {
     if (walk.stoppedAt) return incomplete(call, request, walk.stoppedAt);
@@ -41,4 +45,19 @@ export async function walkPages(
     items: showsProgress ? withPagesProgress(walk.items, stderr) : walk.items,
     meta: () => ({ count: walk.count, pagination: pagination() }),
   };
+}
+
+/** A stream has no pages, but `--max-items` ends it all the same. */
+async function firstOf(reply: Reply, most: number): Promise<ItemsOutput> {
+  const { valuesOf } = await import("../http/events.ts");
+  let count = 0;
+  async function* items() {
+    for await (const batch of valuesOf(reply)) {
+      yield batch.slice(0, most - count);
+      count += batch.length;
+      if (count >= most) return;
+    }
+  }
+  const pagination = (): Pagination => ({ complete: count < most, unknown: count === most || undefined });
+  return { items: items(), live: true, meta: () => ({ count: Math.min(count, most), pagination: pagination() }) };
 }

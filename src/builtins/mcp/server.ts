@@ -1,5 +1,6 @@
 import { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -28,6 +29,7 @@ export async function serve(call: Call): Promise<void> {
   const { session } = call;
   const { name, description } = await manualOf(session);
   const tools = TOOLS.filter((tool) => tool.readsOnly || !session.readOnly);
+  let answered = Promise.resolve();
   const server = new Server(
     { name, version: session.app.version ?? VERSION },
     { capabilities: { tools: {} }, instructions: clip(inert(description), 200) || undefined },
@@ -43,7 +45,9 @@ export async function serve(call: Call): Promise<void> {
   server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
     const tool = tools.find((one) => one.name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
-    return callTool(call, tool, params.arguments ?? {});
+    const answer = callTool(call, tool, params.arguments ?? {});
+    answered = Promise.all([answered, answer]).then(() => {});
+    return answer;
   });
 
   const { stdin, stdout } = session.host;
@@ -52,8 +56,12 @@ export async function serve(call: Call): Promise<void> {
     write: (chunk, _, done) => void Promise.resolve(stdout.write(chunk)).then(() => done(), done),
   });
   await server.connect(new StdioServerTransport(input, output));
-  // The server is left open, so that calls that are under way still get their answers.
   await Promise.race([finished(input), finished(output)]);
+  // Calls that are under way still get their answers. The SDK takes a turn of the event loop to start one, and to send it.
+  await nextTurn();
+  await answered;
+  await nextTurn();
+  await finished(output.end());
 }
 
 async function callTool(call: Call, tool: Tool, args: JsonObject): Promise<CallToolResult> {

@@ -8,32 +8,34 @@ const LIST_NAMES =
 const SIDE_NAMES = /^(errors?|warnings?|links|included|schemas|facets|sort|unreachable)$/;
 const WRAPPERS = /^(data|results?|response|embedded|hits|d|payload|body)$/;
 
-/** Where a reply keeps its list: `[]` if it is one, `undefined` if it has none. */
-export function findItems(value: unknown, depth = 0): string[] | undefined {
+export const isListName = (name: string): boolean => LIST_NAMES.test(plain(name));
+
+/** Where a reply keeps its list: `[]` if it is one, `undefined` if it has none. `subject` is the URL's last word. */
+export function findItems(value: unknown, subject = "", depth = 0): string[] | undefined {
   if (Array.isArray(value)) return [];
-  if (!isObject(value) || depth > 2) return undefined;
+  if (!isObject(value) || depth > 4) return undefined;
   const fields = Object.entries(value).filter(([name]) => !SIDE_NAMES.test(plain(name)));
   const arrays = fields.filter((field): field is [string, unknown[]] => Array.isArray(field[1]));
-  const named = arrays.find(([name]) => LIST_NAMES.test(plain(name)));
+  const named = arrays.find(([name]) => plain(name) === plain(subject)) ?? arrays.find(([name]) => isListName(name));
   if (named) return [named[0]];
 
   const objects = fields.filter((field): field is [string, JsonObject] => isObject(field[1]));
   const within = (candidates: typeof objects) =>
     candidates.flatMap(([name, inner]) => {
-      const path = findItems(inner, depth + 1);
+      const path = findItems(inner, subject, depth + 1);
       return path ? [[name, ...path]] : [];
     });
   const [wrapped] = within(objects.filter(([name]) => WRAPPERS.test(plain(name))));
   if (wrapped) return wrapped;
-  const weight = ([, items]: [string, unknown[]]) => items.length * (isObject(items[0]) ? 1000 : 1);
-  const [longest] = arrays.sort((a, b) => weight(b) - weight(a));
-  if (longest) return [longest[0]];
-  const nested = "id" in value ? [] : within(objects);
+  // Related records are sent after the list itself, however many they are.
+  const first = arrays.find(([, items]) => isObject(items[0])) ?? arrays.find(([, items]) => items.length) ?? arrays[0];
+  if (first) return [first[0]];
+  const nested = "id" in value && !depth ? [] : within(objects.filter(([name]) => !META_NAMES.test(plain(name))));
   return nested.length === 1 ? nested[0] : undefined;
 }
 
 const META_NAMES =
-  /^(meta(data)?|links?|cursors?|info|next|position|(response|result)(metadata|info)|pag(e|es|er|ing|ination)(info|details|metadata)?)$/;
+  /^(meta(data)?|links?|cursors?|info|next|total|position|additionaldata|(response|result)(metadata|info)|pag(e|es|er|ing|ination)(info|details|metadata)?)$/;
 
 /** A reply's facts about its list, by plain name. `next.href` is filed as `nexthref`. */
 export function pagingFacts(
@@ -51,8 +53,8 @@ export function pagingFacts(
       if (Array.isArray(field)) {
         const link = name === "links" && field.find((one) => isObject(one) && (one.rel ?? one.relation) === "next");
         if (link) add("nexturl", link.href ?? link.url);
-      } else if (isObject(field) && depth < 4 && (onPath || isNext || META_NAMES.test(name))) {
-        visit(field, onPath ? path?.slice(1) : undefined, isNext ? "next" : "", depth + 1);
+      } else if (isObject(field) && depth < 6 && (onPath || isNext || META_NAMES.test(name))) {
+        visit(field, onPath ? path?.slice(1) : undefined, isNext ? "next" : name === "total" ? name : "", depth + 1);
       } else add(prefix + name, field);
     }
   };

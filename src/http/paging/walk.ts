@@ -1,9 +1,9 @@
 import { APIError, type ReinsError, toError } from "../../model/errors.ts";
 import type { HttpRequest, Reply } from "../../model/http.ts";
 import { isObject, stringifyJson } from "../../model/json.ts";
-import { jsonOf } from "../reply.ts";
-import { type Page, readPage } from "./page.ts";
-import { PAGE, type Pager, sentValue, type Turn, turned } from "./pager.ts";
+import { discard, jsonOf } from "../reply.ts";
+import { isFailure, type Page, readPage, saysMore } from "./page.ts";
+import { OFFSET, PAGE, type Pager, sentValue, type Turn, turned } from "./pager.ts";
 
 /** A place in a list: the way to its page, and the items to leave out there. */
 export interface Position {
@@ -32,11 +32,20 @@ export interface Walk {
   unsure?: boolean;
 }
 
+const MAX_EMPTY_PAGES = 1000;
+
 /** Starts on a list. A first reply that holds none is returned as it is. */
 export async function startWalk(start: HttpRequest, options: WalkOptions): Promise<Walk | Reply> {
   const request = withFirstPage(start, options);
   const reply = await options.fetch(request);
   const page = readPage({ request, reply, value: await jsonOf(reply) }, options);
+  if (!page && options.mayProbe && saysMore({ request, reply })) {
+    await discard(reply);
+    throw incomplete(
+      request,
+      "The reply says that there is more, but it is not a JSON list that pages could be added to.",
+    );
+  }
   if (!page) return reply;
   const walk: Walk = { count: 0, items: { [Symbol.asyncIterator]: () => follow(walk, request, page, options) } };
   return walk;
@@ -53,7 +62,7 @@ async function* follow(walk: Walk, request: HttpRequest, first: Page, options: W
   const visited = new Set([keyOf(request)]);
   let page = first;
   let turn: Turn | undefined;
-  let [pages, index, largest] = [0, 0, 0];
+  let [pages, index, largest, empties] = [0, 0, 0, 0];
   let skip = options.skipItems;
 
   for (;;) {
@@ -73,6 +82,12 @@ async function* follow(walk: Walk, request: HttpRequest, first: Page, options: W
     if (page.more === "no") return;
 
     const { next, more, guessed } = page;
+    // A filter can empty many pages in a row, but some servers offer a next page for ever.
+    empties = used ? 0 : empties + 1;
+    if (empties > (more !== "yes" ? 1 : page.itemsPath.length || !(next && "url" in next) ? MAX_EMPTY_PAGES : 3)) {
+      walk.unsure = more === "yes";
+      return;
+    }
     if (!next || (more !== "yes" && !options.mayProbe)) {
       if (more === "yes") throw incomplete(request, "The reply says that there is more, but not how to get it.");
       walk.unsure = more === "maybe";
@@ -103,6 +118,9 @@ async function* follow(walk: Walk, request: HttpRequest, first: Page, options: W
     } else if (isRepeat(page, last) || isRepeat(page, first) || visited.has(keyOf(request))) {
       walk.unsure = more === "yes";
       return;
+    } else if ("input" in turn && OFFSET.test(turn.input.key) && overlaps(last, page)) {
+      // Offsets that count from 1, where nothing said so.
+      [skip, index] = [skip + 1, index - 1];
     }
     visited.add(keyOf(request));
   }
@@ -114,7 +132,7 @@ async function nextPage(request: HttpRequest, last: Page, before: number, option
   // A first page with no list in it cannot say where the list is.
   const itemsPath = before || last.itemsPath.length ? last.itemsPath : undefined;
   const page = readPage({ request, reply, value, itemsPath, before }, options);
-  const isList = value === null || Array.isArray(value) || (isObject(value) && !value.error && value.ok !== false);
+  const isList = value === null || Array.isArray(value) || (isObject(value) && !isFailure(value));
   if (value === undefined || (!page?.items.length && !isList)) {
     throw incomplete(request, "A later page is not a list.", value);
   }
@@ -125,10 +143,13 @@ const keyOf = ({ url, body }: HttpRequest) => (typeof body === "string" ? `${url
 
 const same = (a: unknown, b: unknown) =>
   isObject(a) && isObject(b) && a.id !== undefined
-    ? `${stringifyJson(a.id)}` === stringifyJson(b.id)
+    ? stringifyJson(a.id) === stringifyJson(b.id)
     : stringifyJson(a) === stringifyJson(b);
 
 const holds = ({ items }: Page, item: unknown) => item !== undefined && items.some((one) => same(one, item));
+
+const overlaps = ({ items }: Page, { items: [first] }: Page) =>
+  isObject(first) && "id" in first && same(first, items.at(-1));
 
 const isRepeat = ({ items }: Page, other: Page) =>
   items.length > 0 &&
@@ -139,7 +160,7 @@ const incomplete = ({ url }: HttpRequest, message: string, body?: unknown): Rein
   new APIError({
     subtype: "pagination_incomplete",
     message,
-    hint: "Run it without --all-pages to see one page, or declare the scheme with x-reins-paging in an overlay.",
+    hint: "Get one page at a time, or declare the scheme: x-reins-paging in an overlay, or the last argument of ctx.paginate.",
     url,
     body,
   });

@@ -1,8 +1,9 @@
-import type { Args, Content } from "../../model/command.ts";
+import type { Args, Content, Resolve, Schema } from "../../model/command.ts";
 import { type ReinsError, ValidationError } from "../../model/errors.ts";
 import { essenceOf, hasFields, JSON_PATCH, mediaKind } from "../../model/http.ts";
-import { isObject, own, withValueAt } from "../../model/json.ts";
+import { isObject, type JsonObject, own, withValueAt } from "../../model/json.ts";
 import { kebab } from "../../model/words.ts";
+import { coerce } from "../../schema/coerce.ts";
 import { fieldSchema, flatten, isBinary, typesOf } from "../../schema/fold.ts";
 import { inputsOf, takesFields } from "../../schema/inputs.ts";
 import type { Command } from "../app.ts";
@@ -142,6 +143,14 @@ function pointToParts(error: ReinsError): never {
   throw error;
 }
 
+/** A form as it is sent, read back so that it can be checked. Nested fields, `a[b]=c`, are left to the server. */
+function formFields(text: string, schema: Schema, resolve: Resolve): JsonObject | undefined {
+  const [form, view] = [new URLSearchParams(text), flatten(schema, resolve)];
+  const names = [...new Set(form.keys())];
+  if (names.some((name) => name.includes("[") && !own(view.properties, name))) return undefined;
+  return Object.fromEntries(names.map((name) => [name, coerce(form.getAll(name), fieldSchema(view, name), resolve)]));
+}
+
 async function readBodyFile(call: Call, path: string, { mediaType, schema }: Content): Promise<BodyArgs> {
   const what = "--body-file";
   // Swagger documents often leave a body of bytes under their default type, JSON.
@@ -160,7 +169,8 @@ async function readBodyFile(call: Call, path: string, { mediaType, schema }: Con
     return { raw: chunks[0] && hasBom(chunks[0]) ? await decodeInput(Buffer.concat(chunks), path, what) : file };
   }
   const text = await readText(call, path, what).catch(kind === "multipart" ? pointToParts : undefined);
-  if (kind === "form" && /^[^\s{["]+=/.test(text)) return { raw: text.trimEnd() };
+  if (kind === "form" && /^[^\s{["]+=/.test(text))
+    return { raw: text.trimEnd(), body: formFields(text.trimEnd(), schema, call.command.resolve) };
   return { body: parseInput(text, `${what} ${path}`), raw: kind === "json" ? text : undefined };
 }
 

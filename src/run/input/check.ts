@@ -3,7 +3,7 @@ import { type ParamProblem, ValidationError } from "../../model/errors.ts";
 import { isUpload } from "../../model/http.ts";
 import { isObject, textOf } from "../../model/json.ts";
 import { didYouMean, listed } from "../../model/nearest.ts";
-import { isSecretHeader, type Secrets } from "../../model/secrets.ts";
+import { addHeaderSecrets, isSecretHeader, type Secrets } from "../../model/secrets.ts";
 import { variableName } from "../../model/words.ts";
 import { fieldSchema, flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, spell } from "../../schema/inputs.ts";
@@ -44,6 +44,7 @@ export async function checkArgs(call: Call, command: Command, args: Args, report
   const { secrets, variables } = call.session;
   // The schemas of a document may be wrong. Those of our own commands are what their code relies on.
   const skips = !!command.operation && !!call.line.flags["no-validate"];
+  addHeaderSecrets(secrets, call.line.flags.header);
   const bodySchema = (args.content ?? command.body?.content[0])?.schema;
 
   function check(value: unknown, schema: Schema, input?: Input): void {
@@ -97,10 +98,14 @@ function problemOf({ path, kind, message, known = [] }: Fault, command: Command,
   return { param, subtype: "unknown_field", message: `${param} ${message}${advice}` };
 }
 
-function hidePasswords(value: unknown, schema: Schema | undefined, resolve: Resolve, secrets: Secrets): void {
+/** Makes each `format: password` value known to the redaction step. */
+export function hidePasswords(value: unknown, schema: Schema | undefined, resolve: Resolve, secrets: Secrets): void {
   if (!schema || isUpload(value)) return;
   const view = flatten(schema, resolve);
-  if (Array.isArray(value)) for (const item of value) hidePasswords(item, view.items, resolve, secrets);
+  // JSON with a slip in it stays text, and an error will quote that.
+  if (typeof value === "string" && Object.values(view.properties ?? {}).some((field) => field.format === "password"))
+    secrets.add(value);
+  else if (Array.isArray(value)) for (const item of value) hidePasswords(item, view.items, resolve, secrets);
   else if (isObject(value))
     for (const name in value) hidePasswords(value[name], fieldSchema(view, name), resolve, secrets);
   else if (view.format === "password" && value !== null) secrets.add(textOf(value));
