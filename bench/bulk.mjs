@@ -129,7 +129,11 @@ export async function bulk(rig) {
     const [usual, large] = results;
     rows.push(row(`${name}, tenfold against usual`, large.ms, usual.ms, 12));
     if (memory) rows.push(row(`${name}, memory against its limit`, large.peak, memory, 1, "MB"));
-    if (isFlat) rows.push(row(`${name}, memory, tenfold against usual`, large.peak, usual.peak, 1.3, "MB"));
+    // V8 lets its heap grow over the first second, so flatness shows only beyond that.
+    if (isFlat)
+      rows.push(
+        row(`${name}, memory at five times that`, await rig.peak(make(5 * sizes[1])[0]), large.peak, 1.1, "MB"),
+      );
   }
   return rows;
 }

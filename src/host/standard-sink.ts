@@ -27,16 +27,19 @@ export function standardSink(descriptor: 1 | 2): Sink {
       return stream().columns;
     },
     async write(chunk) {
-      let bytes = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
-      room -= bytes.length;
+      let rest = chunk;
+      room -= chunk.length;
       try {
-        if (room >= 0 && !sink.isTerminal && !opened) bytes = bytes.subarray(writeSync(descriptor, bytes));
+        if (room >= 0 && !sink.isTerminal && !opened) {
+          const bytes = Buffer.from(chunk);
+          rest = bytes.subarray(writeSync(descriptor, bytes));
+        }
       } catch (error) {
         if (codeOf(error) !== "EAGAIN") throw failure(error);
       }
-      if (!bytes.length) return;
+      if (!rest.length) return;
       await new Promise<void>((resolve, reject) =>
-        stream().write(bytes, (error) => (error ? reject(failure(error)) : resolve())),
+        stream().write(rest, (error) => (error ? reject(failure(error)) : resolve())),
       );
     },
   };

@@ -143,7 +143,7 @@ async function readOutputs(operation: Operation, raw: JsonObject, { document, re
   }
   Object.assign(
     operation,
-    readReplies(replies, (schema) => schemas.read(schema, operationKey(operation))),
+    readReplies(replies, (schema) => schemas.read(schema, operationKey(operation), "reply")),
   );
 }
 

@@ -3,10 +3,12 @@ import { isObject, type JsonObject, setOwn } from "../model/json.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import { BrokenReference, type References } from "./references.ts";
 
+type Use = "input" | "reply";
+
 /** A document's schemas in one dialect. Each shared one is kept once, and references to it stay references. */
 export interface Schemas {
-  /** `where` is the operation to blame for a broken reference. */
-  read(raw: unknown, where: string): Schema;
+  /** `where` is the operation to blame for a broken reference. Of a reply only the shape is kept, since no more is shown. */
+  read(raw: unknown, where: string, use?: Use): Schema;
   /** Reads every schema that those read so far refer to. */
   finish(onBroken: (where: string, message: string) => void): Promise<Map<string, Schema>>;
 }
@@ -33,27 +35,28 @@ const BOUNDS = new Set(
 const OPENERS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"]);
 
 export function createSchemas(references: References): Schemas {
-  const wanted = new Map<string, string>();
+  const wanted = { input: new Map<string, string>(), reply: new Map<string, string>() };
 
-  function read(raw: unknown, where: string): Schema {
+  function read(raw: unknown, where: string, use: Use = "input"): Schema {
     if (!isObject(raw)) return {};
     const schema: Schema & JsonObject = {};
     for (const key in raw) {
+      if (key === "example" || (key === "description" && use === "reply")) continue;
       const value = raw[key];
       if (COPIED.get(key)?.(value)) schema[key] = value;
       else if (key === "$ref" && typeof value === "string") {
         schema.$ref = references.canonical(value);
-        if (!wanted.has(schema.$ref)) wanted.set(schema.$ref, where);
+        if (!wanted[use].has(schema.$ref)) wanted[use].set(schema.$ref, where);
       } else if (key === "type") readType(schema, value);
       else if (key === "required" && Array.isArray(value)) schema.required = value.map(String);
-      else if (key === "items" && isObject(value) && !raw.prefixItems) schema.items = read(value, where);
-      else if (key === "additionalProperties" && value) schema[key] = isObject(value) ? read(value, where) : true;
+      else if (key === "items" && isObject(value) && !raw.prefixItems) schema.items = read(value, where, use);
+      else if (key === "additionalProperties" && value) schema[key] = isObject(value) ? read(value, where, use) : true;
       else if ((key === "properties" || key === "patternProperties") && isObject(value)) {
         // A reference may not stand for the whole list. The fields that it hides must not be refused.
         if (typeof value.$ref === "string") schema.additionalProperties ??= true;
-        else for (const name in value) setOwn((schema[key] ??= {}), name, read(value[name], where));
+        else for (const name in value) setOwn((schema[key] ??= {}), name, read(value[name], where, use));
       } else if ((key === "allOf" || key === "anyOf" || key === "oneOf") && Array.isArray(value)) {
-        schema[key] = value.map((part) => read(part, where));
+        schema[key] = value.map((part) => read(part, where, use));
       } else if (key === "xml") schema.xml = readXml(objectOf(value));
       else if (value && OPENERS.has(key)) schema.additionalProperties ??= true;
       else if (BOUNDS.has(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
@@ -63,14 +66,16 @@ export function createSchemas(references: References): Schemas {
 
   async function finish(onBroken: (where: string, message: string) => void): Promise<Map<string, Schema>> {
     const shared = new Map<string, Schema>();
-    // The loop also visits the entries that reading adds.
-    for (const [ref, where] of wanted) {
-      try {
-        shared.set(ref, read(await references.target(ref), where));
-      } catch (error) {
-        if (!(error instanceof BrokenReference)) throw error;
-        onBroken(where, error.message);
-        shared.set(ref, { additionalProperties: true });
+    for (const use of ["input", "reply"] as const) {
+      // The loop also visits the entries that reading adds.
+      for (const [ref, where] of wanted[use]) {
+        try {
+          if (!shared.has(ref)) shared.set(ref, read(await references.target(ref), where, use));
+        } catch (error) {
+          if (!(error instanceof BrokenReference)) throw error;
+          onBroken(where, error.message);
+          shared.set(ref, { additionalProperties: true });
+        }
       }
     }
     return shared;
