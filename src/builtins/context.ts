@@ -18,10 +18,7 @@ function knownName({ session: { app } }: Call, typed: string): string {
 }
 
 /** Stores a context value, or with `undefined` forgets it. */
-export async function storeContext(
-  call: Call,
-  changes: Record<string, string | undefined>,
-): Promise<Record<string, string>> {
+async function storeContext(call: Call, changes: Record<string, string | undefined>): Promise<Record<string, string>> {
   const { values } = await contextStore(call.session).update((before) => {
     const entries = Object.entries({ ...before?.values, ...changes });
     return { values: Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== undefined)) };

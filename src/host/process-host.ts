@@ -9,7 +9,7 @@ import { nodeTransport } from "./transport.ts";
 export const INTERRUPTED = 130;
 
 /** The host that is this process. */
-export function processHost(): Host {
+function processHost(): Host {
   return {
     env: process.env,
     cwd: process.cwd(),

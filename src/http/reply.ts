@@ -65,7 +65,7 @@ export async function collect(
   return reply.head;
 }
 
-export const charsetOf = ({ headers }: Reply): string =>
+const charsetOf = ({ headers }: Reply): string =>
   /charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]?.toLowerCase() ?? "utf-8";
 
 /** True where a reply's bytes are UTF-8 with no byte order mark, as nearly all are. */

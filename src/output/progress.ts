@@ -1,4 +1,5 @@
 import type { Sink } from "../host/host.ts";
+import type { Reply } from "../model/http.ts";
 
 const QUIET_MS = 400;
 const FRAME_MS = 100;
@@ -38,6 +39,12 @@ export function withBytesProgress(
     const share = Math.min(bytes / total, 1);
     return `${label} [${"#".repeat(share * BAR).padEnd(BAR, "-")}] ${Math.floor(share * 100)}% of ${megabytes(total)}`;
   });
+}
+
+export function showDownload(reply: Reply, terminal: Sink): void {
+  const { headers, head, rest } = reply;
+  const total = headers["content-encoding"] ? undefined : Number(headers["content-length"]);
+  reply.rest = rest && withBytesProgress(rest, terminal, "Receiving", total, head.length);
 }
 
 export function withPagesProgress(pages: AsyncIterable<unknown[]>, terminal: Sink) {

@@ -28,6 +28,8 @@ export interface Rendered {
   wrapped?: boolean;
 }
 
+export const unshaped = (style: Style): Style => ({ ...style, pick: undefined, jq: undefined, humanFormat: undefined });
+
 export const paint = (text: string, code: number, { colour }: Pick<Style, "colour">): string =>
   colour ? `\x1b[${code}m${text}\x1b[0m` : text;
 

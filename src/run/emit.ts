@@ -1,34 +1,22 @@
 import { join } from "node:path";
-import { fileFault, statOf } from "../host/files.ts";
 import { ReaderGone, type Sink } from "../host/host.ts";
 import { collect, isStream } from "../http/reply.ts";
 import { withOutcome } from "../http/send.ts";
-import { isReinsError, messageOf, toError, ValidationError } from "../model/errors.ts";
-import type { Meta, Notice } from "../model/result.ts";
-import { asResult, type Printable, type Rendering, render, renderExactly } from "../output/render.ts";
-import { mergedNotice } from "../output/report.ts";
-import type { Rendered, Style } from "../output/style.ts";
-import { type Call, confirm } from "./call.ts";
+import { toError } from "../model/errors.ts";
+import type { Notice } from "../model/result.ts";
+import { asResult, type Printable, type Rendering, render } from "../output/render.ts";
+import { type Rendered, type Style, unshaped } from "../output/style.ts";
+import type { Call } from "./call.ts";
 import { hasHook, transformOutput } from "./hooks.ts";
-import { localPath } from "./input/files.ts";
+import { failureNotice, pagingNotice, staleNotice } from "./notices.ts";
+
+const outOf = ({ command, line }: Call) => (command.ownsOut ? undefined : line.flags.out);
 
 /** Fails now for what would otherwise fail only after the request: a wrong `--jq`, or an `--out` that cannot be used. */
 export async function checkOutput(call: Call): Promise<void> {
-  const { jq, out, "dry-run": isDryRun } = call.line.flags;
+  const [{ jq }, out] = [call.line.flags, outOf(call)];
   if (jq !== undefined) await (await import("../output/jq.ts")).runJq(jq);
-  if (out === undefined || call.command.ownsOut) return;
-  const path = localPath(call, out, "--out");
-  try {
-    if (statOf(path)?.isDirectory() || out === "-")
-      throw new Error(out === "-" ? "leave out --out to write to stdout" : "it is a folder");
-    (await import("../host/save.ts")).checkWritable(path);
-  } catch (error) {
-    throw new ValidationError({
-      subtype: "unwritable_file",
-      message: `--out: ${out} cannot be written: ${fileFault(error)}.`,
-    });
-  }
-  if (statOf(path)?.isFile() && !isDryRun) await confirm(call, `overwrite ${out}`);
+  if (out !== undefined) await (await import("./out-file.ts")).checkOut(call, out);
 }
 
 export interface Emitted {
@@ -37,118 +25,67 @@ export interface Emitted {
   notices: Notice[];
 }
 
-/** Shapes a command's output and writes it. */
-export async function emit(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
-  const plain = { ...style, pick: undefined, jq: undefined, humanFormat: undefined };
-  const stale = call.session.staleness();
-  const notices: Notice[] = stale
-    ? [{ type: "stale_catalog", message: `These commands may be out of date. ${stale}` }]
-    : [];
-  let hasStarted = false;
-  let source = output;
+const NOTHING: Rendering = { chunks: [], kind: "text", contentType: "text/plain" };
 
+/** Shapes a command's output and writes it. A write that has succeeded never fails here, or it would be repeated. */
+export async function emit(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
+  let hasStarted = false;
   async function write(rendering: Rendering): Promise<Emitted> {
-    const maxBytes = call.line.flags["max-bytes"];
-    const folder = () => join(call.session.host.dirs.cache, "results");
-    const { chunks, kind } =
-      maxBytes && !("text" in output)
-        ? await (await import("../output/budget.ts")).withinBudget(rendering, maxBytes, folder())
-        : rendering;
+    const { chunks, kind, wrapped } = "text" in output ? rendering : await budgeted(call, rendering);
     for await (const chunk of chunks) {
       hasStarted = true;
       if (chunk.length) await sink.write(chunk);
     }
-    const isWrapped = rendering.wrapped && chunks === rendering.chunks;
-    const failure: Notice[] = call.outputFault
-      ? [{ type: "output_failed", message: `The write succeeded, so do not repeat it. ${messageOf(call.outputFault)}` }]
-      : [];
-    return { kind, notices: [...failure, ...(isWrapped ? [] : [...pagingNotice(rendering.meta?.()), ...notices])] };
+    const unsaid = wrapped ? [] : [pagingNotice(rendering.meta?.()), staleNotice(call)];
+    return { kind, notices: [failureNotice(call), ...unsaid].filter((notice) => notice !== undefined) };
   }
+  if (call.preview || "text" in output) return write(await render(output, unshaped(style)));
 
+  let source: Printable = output;
   try {
-    if (call.preview || "text" in output) return await write(await render(output, plain));
-    // A write's result is held whole, so that it can still be printed if shaping it fails.
-    if (call.wrote && "reply" in output && isStream(output.reply) && (style.pick ?? style.jq))
-      await collect(output.reply);
-    const transforms = hasHook(call, "transformOutput");
-    const result = transforms || (call.wrote && "items" in output) ? await asResult(output) : undefined;
-    source = result ?? output;
-    const shaped =
-      result && transforms ? { ...result, data: await transformOutput(call, result.data ?? null) } : source;
-    const rendering = await renderFor(call, await withProgress(call, shaped, style), {
-      ...style,
-      humanFormat: call.command.humanFormat,
-      notice: mergedNotice(notices),
-    });
-    return await write(rendering);
+    source = await held(call, output, style);
+    return await write(await shaped(call, source, style));
   } catch (error) {
     const failure = toError(error);
     if (error instanceof ReaderGone || !call.wrote || failure.type === "api") throw error;
     if (failure.type === "network") throw withOutcome(failure, true);
     call.outputFault ??= failure;
-    const nothing: Rendering = { chunks: [], kind: "text", contentType: "text/plain" };
-    // A stream that was partly read cannot be read again.
-    const isSpent = hasStarted || ("reply" in source && source.reply.rest) || "items" in source;
-    const format = style.format === "human" ? (style.terminal ? "pretty" : "compact") : style.format;
-    return write(isSpent ? nothing : await render(source, { ...plain, format }).catch(() => nothing));
+    // What was partly read cannot be read again.
+    const isSpent = hasStarted || "items" in source || ("reply" in source && source.reply.rest);
+    const plain = {
+      ...unshaped(style),
+      format: style.format === "human" ? (style.terminal ? "pretty" : "compact") : style.format,
+    };
+    return write(isSpent ? NOTHING : await render(source, plain).catch(() => NOTHING));
   }
 }
 
-async function renderFor(call: Call, output: Printable, style: Style): Promise<Rendering> {
-  const { out, output: format, pick, jq } = call.line.flags;
-  if (out === undefined || call.command.ownsOut) return render(output, style);
-
-  const isShaped = (pick ?? jq) !== undefined || format === "csv" || format === "ndjson";
-  const bare = {
-    ...style,
-    envelope: undefined,
-    format: style.format === "human" && format !== "human" ? "compact" : style.format,
-  };
-  const rendering: Rendering = "reply" in output && !isShaped ? renderExactly(output) : await render(output, bare);
-  const path = localPath(call, out, "--out");
-  const bytes = await (await import("../host/save.ts")).saveStream(path, rendering.chunks).catch((error) => {
-    throw isReinsError(error)
-      ? error
-      : new ValidationError({
-          subtype: "unwritable_file",
-          message: `--out: ${out} cannot be written: ${fileFault(error)}.`,
-        });
-  });
-  const saved = { data: { path, bytes, content_type: rendering.contentType }, meta: rendering.meta?.() };
-  return render(saved, {
-    ...style,
-    pick: undefined,
-    jq: undefined,
-    humanFormat: undefined,
-    format: isShaped && style.format !== "pretty" ? "compact" : style.format,
-  });
+/** The output as one value, where a hook needs that, or where a write's result must outlast a failure to shape it. */
+async function held(call: Call, output: Printable, { pick, jq }: Style): Promise<Printable> {
+  const mayFail = call.wrote && (pick ?? jq ?? outOf(call)) !== undefined;
+  if (mayFail && "reply" in output && isStream(output.reply)) await collect(output.reply);
+  const needsValue = hasHook(call, "transformOutput") || (mayFail && "items" in output);
+  return (needsValue && (await asResult(output))) || output;
 }
 
-async function withProgress(
-  { session: { host }, embedded }: Call,
-  output: Printable,
-  { terminal }: Style,
-): Promise<Printable> {
-  const rest = "reply" in output && output.reply.rest;
-  if (!rest || terminal || embedded || !host.stderr.isTerminal) return output;
-  const { headers, head } = output.reply;
-  const total = headers["content-encoding"] ? undefined : Number(headers["content-length"]);
-  output.reply.rest = (await import("../output/progress.ts")).withBytesProgress(
-    rest,
-    host.stderr,
-    "Receiving",
-    total,
-    head.length,
+async function shaped(call: Call, source: Printable, given: Style): Promise<Rendering> {
+  const transforms = "data" in source && hasHook(call, "transformOutput");
+  const output = transforms ? { ...source, data: await transformOutput(call, source.data ?? null) } : source;
+  const style = { ...given, humanFormat: call.command.humanFormat, notice: staleNotice(call) };
+  const { stderr } = call.session.host;
+  if ("reply" in output && output.reply.rest && !style.terminal && !call.embedded && stderr.isTerminal) {
+    (await import("../output/progress.ts")).showDownload(output.reply, stderr);
+  }
+  const out = outOf(call);
+  return out === undefined ? render(output, style) : (await import("./out-file.ts")).saveTo(call, out, output, style);
+}
+
+async function budgeted({ line, session }: Call, rendering: Rendered): Promise<Rendered> {
+  const maxBytes = line.flags["max-bytes"];
+  if (!maxBytes) return rendering;
+  return (await import("../output/budget.ts")).withinBudget(
+    rendering,
+    maxBytes,
+    join(session.host.dirs.cache, "results"),
   );
-  return output;
-}
-
-function pagingNotice({ pagination, count }: Meta = {}): Notice[] {
-  if (!pagination || pagination.complete) return [];
-  const these = count === undefined ? "these items" : `these ${count}`;
-  return [
-    pagination.unknown
-      ? { type: "paging_unknown", message: `More may follow ${these}.`, next: pagination.next }
-      : { type: "more_pages", message: `More follow ${these}.`, next: pagination.next },
-  ];
 }

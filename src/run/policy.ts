@@ -7,7 +7,7 @@ import type { Call } from "./call.ts";
 import type { Session } from "./session.ts";
 
 /** Headers that make some servers run another method, or another path, than the request names. */
-export const OVERRIDE_HEADERS = [
+const OVERRIDE_HEADERS = [
   "x-http-method-override",
   "x-http-method",
   "x-method-override",
