@@ -1,4 +1,5 @@
-import { loadJq } from "jq-wasm/inline";
+import { type JqResult, loadJq } from "jq-wasm/inline";
+import { withoutOptimising } from "../host/wasm.ts";
 import { messageOf, ValidationError } from "../model/errors.ts";
 import { clip } from "../model/words.ts";
 
@@ -6,16 +7,15 @@ let engine: ReturnType<typeof loadJq> | undefined;
 
 /** jq's outputs for a JSON text, each as compact JSON. With no text, the program is only compiled. */
 export async function runJq(program: string, json = ""): Promise<string[]> {
-  const jq = await (engine ??= loadJq());
   const failure = (why: string) =>
     new ValidationError({
       subtype: "invalid_jq",
       message: `--jq failed: ${clip(why.replace(/^jq: (error[^:]*:( |\d+\): ))?/, ""), 400)}`,
     });
-  let result: ReturnType<typeof jq.raw>;
+  let result: JqResult;
   try {
     // The space keeps a program that starts with a minus from being read as an option.
-    result = jq.raw(json, ` ${program}`, ["-c"]);
+    result = await withoutOptimising(async () => (await (engine ??= loadJq())).raw(json, ` ${program}`, ["-c"]));
   } catch (error) {
     engine = undefined;
     throw failure(messageOf(error));
