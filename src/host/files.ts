@@ -26,7 +26,7 @@ export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (codeOf(error) === "ENOTDIR") return undefined;
+    if (codeOf(error) === "ENOTDIR" || codeOf(error) === "ELOOP") return undefined;
     throw error;
   }
 }
