@@ -53,7 +53,10 @@ export async function route(
   if (!command && words.length && !showsHelp)
     ({ command, length = 0 } = (await orAfterLook(session, () => findCommand(session, words))) ?? {});
   const alias = command?.standsFor && tokens[0] && argv.toSpliced(tokens[0].index, 1, ...command.standsFor);
-  if (alias) return route(session, alias, openingOf(app, alias), embedding);
+  const explained =
+    command && alias && showsHelp && (await (await import("./alias-help.ts")).aliasInHelp(session, command));
+  if (explained) command = explained;
+  else if (alias) return route(session, alias, openingOf(app, alias), embedding);
   const target = words[length];
   if (command?.forward && target !== undefined)
     [command, length] = [await command.forward(session, target), length + 1];
