@@ -25,7 +25,13 @@ export const DROPPED_HEADER = "x-reins-dropped";
 export const wantsGatewayToken = ({ body }: ReinsError): boolean =>
   valueAt(body, ["error", "subtype"]) === "no_gateway_token";
 
-/** A link from a reply's body. A gateway leaves bodies untouched, so a link to the API is led back through it here. */
+/** Advice on a 401 that a gateway only passed on. The client's own token was good. */
+export const passedOnHint = ({ status, headers }: Pick<Reply, "status" | "headers">): string | undefined =>
+  status === 401 && headers[UPSTREAM_HEADER]
+    ? "The gateway took your token, but the API rejected the gateway's own credential. Tell the gateway's operator."
+    : undefined;
+
+/** A link from a reply's body. A gateway does not rewrite those, so a link to the API is led back through it here. */
 export function throughGateway(link: string, { headers, url }: Pick<Reply, "headers" | "url">): string {
   const [api = "", depth, prefix = ""] = headers[UPSTREAM_HEADER]?.split(" ") ?? [];
   // A link that is relative to the page is as good on the gateway as on the API, and a header's is rewritten already.

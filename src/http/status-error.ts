@@ -1,6 +1,7 @@
 import { APIError, AuthenticationError, PermissionError, PolicyError, type ReinsError } from "../model/errors.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
 import { tryParseJson, valueAt } from "../model/json.ts";
+import { passedOnHint } from "./gateway.ts";
 import { discard, textOfReply } from "./reply.ts";
 
 /** Subtypes by status (`404`) or by class (`"5xx"`). */
@@ -48,6 +49,7 @@ export async function statusError(reply: Reply, overrides: ErrorOnStatus = {}): 
     body,
     retryable: RETRIED_STATUSES.includes(status) || undefined,
     retry_after: retryAfter(reply),
+    hint: passedOnHint(reply),
   };
   if (status === 403 && headers[GATEWAY_HEADER]) {
     const message = why ?? "The gateway refused this call.";
