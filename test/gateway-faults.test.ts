@@ -1,8 +1,10 @@
 // Limits, faults, and the life of the process.
+
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { openapi, record, takes } from "./support/documents.ts";
 import { guarded, issue, sandbox, startGateway } from "./support/gateway.ts";
@@ -131,4 +133,66 @@ test("it renews the API's token after a 401, and sends the body again", async ()
     "Bearer token-0 [1]",
     "Bearer token-1 [1]",
   ]);
+});
+
+test("a revoked token stays refused when the gateway's files are lost", async () => {
+  const { api, outcome, audit } = await guarded(DOCUMENT);
+  const [revoked, other] = [await issue(api, "demo"), await issue(api, "demo")];
+  printed(await api.reins(["gateway", "revoke", "demo", revoked.id]));
+  expect(await outcome("GET /bins", revoked.token)).toBe("revoked_token");
+  fs.rmSync(path.join(path.dirname(audit), "revoked.json"));
+  printed(await api.reins(["gateway", "revoke", "demo", (await issue(api, "demo")).id]));
+  expect(await outcome("GET /bins", revoked.token)).toBe("revoked_token");
+
+  printed(await api.reins("remove demo"));
+  await expect.poll(() => outcome("GET /bins", other.token)).toBe("state_unavailable");
+  expect(await outcome("GET /bins", revoked.token)).toBe("state_unavailable");
+  expect(await outcome(HEALTH)).toBe(503);
+});
+
+test("the audit log hides a password in a path, however the request ends", async () => {
+  const code = { name: "code", in: "path", required: true, schema: { type: "string", format: "password" } };
+  const { outcome, token, decisions, audit } = await guarded(
+    openapi({ "GET /{site}/reset/{code}": { parameters: [code] } }),
+  );
+  const allowed = await token();
+  for (const [method, bearer] of [
+    ["GET", allowed],
+    ["GET", "wrong"],
+    ["DELETE", allowed],
+  ])
+    await outcome(`${method} /north/reset/hunter2`, bearer);
+  await expect.poll(() => decisions().map((line) => line.path)).toEqual(Array(3).fill("/north/reset/[redacted]"));
+  expect(fs.readFileSync(audit, "utf8")).not.toContain("hunter2");
+});
+
+test("an error that quotes the credential is scrubbed, even if it is compressed", async () => {
+  const { send, token, requests } = await guarded(DOCUMENT, ({ headers }) => ({
+    status: 500,
+    headers: { "content-encoding": "gzip" },
+    body: gzipSync(`Cannot use ${headers.authorization}.`),
+  }));
+  const reply = await send("GET /bins", await token(), { headers: { "accept-encoding": "zstd, gzip" } });
+  expect(reply).toMatchObject({ status: 500, body: "Cannot use Bearer [redacted]." });
+  expect(reply.headers["content-encoding"]).toBeUndefined();
+  expect(requests[0].headers["accept-encoding"]).toBe("gzip");
+});
+
+test.each([
+  ["compressed", (text) => ({ body: gzipSync(text), headers: { "content-encoding": "gzip" } })],
+  ["long", (text) => ({ body: text.padEnd(500_000), headers: { "content-length": 500_000 } })],
+  ["chunked", (text) => ({ body: text.padEnd(500_000) })],
+])("the next URL in a %s body opens that very query, and no other path", async (_, pack) => {
+  let next = "/bins?page_size=2";
+  const { send, outcome, token } = await guarded(DOCUMENT, () => pack(JSON.stringify({ results: [1], next })));
+  const allowed = await token();
+  const dropped = async (query) => (await send(`GET /bins?${query}`, allowed)).headers["x-reins-dropped"];
+  expect([await dropped("page_size=2"), await dropped("page_size=2"), await dropped("page_size=3")]).toEqual([
+    "page_size",
+    undefined,
+    "page_size",
+  ]);
+  next = "/unlisted?page=2";
+  await send("GET /bins", allowed);
+  expect(await outcome(`GET ${next}`, allowed)).toBe("unknown_operation");
 });

@@ -62,6 +62,10 @@ test.each([
   ["a Link", (api) => ({ link: `<${api}/v2/bins?cursor=b&api_key=s3cret%2Fkey>; rel="next"` })],
   ["a Link that the document lacks", (api) => ({ link: `<${api}/v2/racks/1/bins?cursor=b&after=1>; rel="next"` })],
   ["a URL in the body", (api) => ({ next: `${api}/v2/bins?cursor=b` })],
+  [
+    "a URL in the body with the key and an undeclared parameter",
+    (api) => ({ next: `${api}/v2/bins?api_key=s3cret%2Fkey&cursor=b&page_size=1` }),
+  ],
   ["a path in the body", () => ({ next: "/v2/bins?cursor=b" })],
 ])("pages are followed by %s", async (_, pointer) => {
   const { box, api } = await setUp(({ url, headers }) => {
@@ -134,4 +138,23 @@ test("an SDK app is served from its entry, and runs in a sandbox", async () => {
   errorOf(await run("drop"), 6);
   expect(dataOf(await box.run("request GET /parcels/7"))).toEqual({ id: 7 });
   expect(api.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer s3cret", "Bearer s3cret"]);
+});
+
+test.each([200, 302, 401])("a %i body never holds a key that travels in the query", async (status) => {
+  const { gateway, token, api } = await setUp(({ url }) => ({
+    status,
+    headers: { "content-type": "text/html" },
+    body: `é ${url} /login?next=${encodeURIComponent(url)} s3cret/key`,
+  }));
+  const { body } = await gateway.send("GET /bins", token, {
+    headers: { "accept-encoding": "gzip", range: "bytes=0-22" },
+  });
+  expect(body).toBe("é /v2/bins?api_key=[redacted] /login?next=%2Fv2%2Fbins%3Fapi_key%3D[redacted] [redacted]");
+  expect(api.requests[0].headers["accept-encoding"]).toBe("identity");
+  expect(api.requests[0].headers.range).toBeUndefined();
+});
+
+test("the sandbox's token is not blamed when the API rejects the gateway's credential", async () => {
+  const { box } = await setUp(() => ({ status: 401, json: {} }));
+  expect(errorOf(await box.run("bins get bins"), 3).hint).toMatch("the gateway's own credential");
 });

@@ -1,5 +1,7 @@
 /** One request, from its arrival to the end of its reply. It is decided, and audited, exactly once. */
+
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { Readable } from "node:stream";
 import { networkError } from "../host/transport.ts";
 import type { Audit, Facts } from "./audit.ts";
 import type { Body } from "./body.ts";
@@ -17,7 +19,7 @@ export interface Exchange {
   /** Sends the request to the API, and resolves to its reply. */
   send(plan: Plan, headers: Record<string, string>, credential: Credential, body?: Body): Promise<IncomingMessage>;
   /** Answers the client with the API's reply, or with a body of the gateway's own. */
-  answer(status: number, headers: OutgoingHttpHeaders, body: IncomingMessage | Buffer): void;
+  answer(status: number, headers: OutgoingHttpHeaders, body: Readable | Buffer): void;
   /** Ends it with a refusal, or by closing the connection if the answer has begun. */
   fail(thrown: unknown): void;
 }
@@ -106,8 +108,6 @@ export function startExchange(
       response.writeHead(status, headers);
       decide("allow", status);
       if (Buffer.isBuffer(body)) return void response.end(body);
-      // Most replies arrive whole with their headers, and a pipe costs more than all the checks on such a request.
-      if (body.complete) return void response.end(body.read() ?? undefined);
       // The first event of a stream may be a long time coming.
       if (headers["content-length"] === undefined && !body.readableLength) response.flushHeaders();
       body.on("error", fail).pipe(response);

@@ -1,24 +1,27 @@
 /** address → token → rate → plan → headers and body → audit → credential → send → reply. */
-import type { IncomingMessage } from "node:http";
-import { DROPPED_HEADER } from "../http/gateway.ts";
-import { parseLinks } from "../http/paging/items.ts";
-import { encode } from "../model/path.ts";
+
 import { overridesMethod } from "../run/policy.ts";
 import type { Audit } from "./audit.ts";
 import { hasBody, openBody } from "./body.ts";
 import type { Exchange } from "./exchange.ts";
 import { filterHeaders } from "./inputs.ts";
+import { pathMasker } from "./masked-path.ts";
 import type { Opened } from "./open.ts";
 import { createPlanner, type Plan } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
-import { type ReplySetting, readLink, replyHeaders } from "./replies.ts";
+import { type Forwarded, relay } from "./relay.ts";
+import type { ReplySetting } from "./replies.ts";
+import { askingReadably } from "./scrub.ts";
 import { ownFiles, sendFile } from "./served.ts";
 import type { Settings } from "./settings.ts";
 import { createVerifier, type Grant } from "./tokens.ts";
+import type { Credential } from "./upstream.ts";
 
 export interface Gateway {
   /** Answers the exchange, or rejects with the reason why not. */
   handle(exchange: Exchange): Promise<void>;
+  /** A path as the audit log may show it. */
+  masked(path: string): string;
   /** Takes up a new version of the document, if there is one. */
   refresh(): Promise<void>;
 }
@@ -29,6 +32,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
   const verify = createVerifier({ key: state.key, app: app.name });
   let planner = createPlanner(session, state, await session.catalog());
   let files = ownFiles(app, planner.catalog);
+  let mask = pathMasker(planner.catalog);
   const apiBase = (await session.endpoint()).url.replace(/\/*(\?.*)?$/, "");
   const publicPath = publicUrl.replace(/^\w+:\/\/[^/]*/, "");
 
@@ -54,30 +58,34 @@ export async function createGateway({ session, state }: Opened, settings: Settin
     if (file) return sendFile(exchange, file());
     if (overridesMethod(headers, "")) throw new Refusal("input_denied", "A method override is refused.");
     const plan = await planner.plan(grant, method, target, facts);
-    const reply = await forward(exchange, plan);
-    await relay(exchange, grant, plan, reply);
+    const forwarded = await forward(exchange, plan);
+    await relay(exchange, plan, forwarded, replySetting(plan), (next) => planner.vouch(grant, plan, next));
   }
 
-  async function forward(exchange: Exchange, plan: Plan): Promise<IncomingMessage> {
+  async function forward(exchange: Exchange, plan: Plan): Promise<Forwarded> {
     const { request, response, facts } = exchange;
     const { upstream } = plan;
     const headers = filterHeaders(request.headers, plan.inputs);
     const invite = () => request.headers.expect && response.writeContinue();
     const body = hasBody(request) ? await openBody(request, headers, plan, maxBody, invite) : undefined;
+    const send = async (credential: Credential) => ({
+      credential,
+      reply: await exchange.send(plan, askingReadably(headers, credential), credential, body),
+    });
     const credential = await upstream.credential();
     await audit.announce(facts);
-    const reply = await exchange.send(plan, headers, credential, body);
-    if (reply.statusCode !== 401 || !(await upstream.renew(credential))) return reply;
-    reply.destroy();
-    if (!body || body.canResend) return exchange.send(plan, headers, await upstream.credential(), body);
+    const first = await send(credential);
+    if (first.reply.statusCode !== 401 || !(await upstream.renew(credential))) return first;
+    first.reply.destroy();
+    if (!body || body.canResend) return send(await upstream.credential());
     throw new Refusal("no_credential", "The gateway had to renew its credential. Send the body again.", {
       retryAfter: 1,
     });
   }
 
-  async function relay(exchange: Exchange, grant: Grant, plan: Plan, reply: IncomingMessage): Promise<void> {
+  function replySetting(plan: Plan): ReplySetting {
     const { base, outline } = plan.upstream;
-    const setting: ReplySetting = {
+    return {
       url: `${base}${plan.path}?${plan.query}`,
       bases: [base, apiBase],
       announcement: publicPath ? `${outline} ${publicPath}` : outline,
@@ -85,22 +93,17 @@ export async function createGateway({ session, state }: Opened, settings: Settin
       secrets,
       guarded: plan.inputs.guarded,
     };
-    const headers = replyHeaders(reply.headers, setting);
-    if (plan.dropped.length) headers[DROPPED_HEADER] = plan.dropped.map(encode).join(", ").slice(0, 500);
-    const next = plan.isRead && reply.headers.link && parseLinks(`${reply.headers.link}`).get("next");
-    const target = next && readLink(next, setting).target;
-    // This page is good even if the next one will be refused.
-    if (target) await planner.vouch(grant, plan, target).catch(() => {});
-    exchange.answer(reply.statusCode ?? 502, headers, reply);
   }
 
   return {
     handle,
+    masked: (path) => mask(path),
     async refresh() {
       const catalog = await session.catalog();
       if (catalog === planner.catalog) return;
       planner = createPlanner(session, state, catalog);
       files = ownFiles(app, catalog);
+      mask = pathMasker(catalog);
     },
   };
 }

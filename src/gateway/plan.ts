@@ -1,7 +1,10 @@
 /** From a request's method and target to what is forwarded. Nothing after this reads the client's target again. */
+
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Route } from "../catalog/routes.ts";
-import type { Operation } from "../model/operation.ts";
+import type { Operation, Paging } from "../model/operation.ts";
+import { decode } from "../model/path.ts";
+import { REDACTED } from "../model/secrets.ts";
 import { clip } from "../model/words.ts";
 import type { Session } from "../run/session.ts";
 import type { Facts } from "./audit.ts";
@@ -23,6 +26,7 @@ export interface Plan {
   dropped: string[];
   command: string | null;
   isRead: boolean;
+  paging?: Paging;
   inputs: Inputs;
   upstream: Upstream;
 }
@@ -61,11 +65,12 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
     facts.command = route?.command ?? null;
     let filtered = filterQuery(query, inputs);
     const isUndocumented = route ? filtered.dropped.length > 0 : !isAllowedByPath(sighting, grant.rules);
-    const voucher = isUndocumented && method === "GET" ? await state.voucher(grant, target) : undefined;
+    const linked = isUndocumented && method === "GET" ? linkedQuery(query, inputs) : undefined;
+    const voucher = linked === undefined ? undefined : await state.voucher(grant, `${path}?${linked}`);
     facts.command ??= voucher || null;
     judge(sighting, grant.rules, session.readOnly, voucher !== undefined);
 
-    if (voucher !== undefined) filtered = filterQuery(query, openInputs(inputs.guarded));
+    if (voucher !== undefined) filtered = { query: linked ?? "", dropped: [] };
     // Without its `dry_run=true`, say, a write would do what was not asked for.
     if (filtered.dropped.length && !isRead) {
       const names = clip(filtered.dropped.join(", "), 200);
@@ -80,6 +85,7 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
       dropped: filtered.dropped,
       command: facts.command,
       isRead,
+      paging: operation?.paging,
       inputs,
       upstream,
     };
@@ -102,7 +108,14 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
       if (plans.get(keyOf(grant, "GET", target))) return;
       const { sighting, query, inputs } = read("GET", target);
       if (sighting.isRead && (!sighting.route || filterQuery(query, inputs).dropped.length))
-        await state.vouch(grant, target, from.command ?? "");
+        await state.vouch(grant, `${sighting.path}?${linkedQuery(query, inputs)}`, from.command ?? "");
     },
   };
 }
+
+/** The whole query of a link, less the API's credential, or the mark that a scrubbed body has in its place. */
+const linkedQuery = (query: string, { guarded }: Inputs): string =>
+  filterQuery(query, openInputs(guarded))
+    .query.split("&")
+    .filter((pair) => !decode(pair).endsWith(`=${REDACTED}`))
+    .join("&");

@@ -41,7 +41,9 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
     command: null,
     method: request?.method,
     // A target that is a URL may hold a password.
-    path: /^\/[^?#]{0,500}/.exec(request?.url ?? "")?.[0],
+    path: request?.url?.startsWith("/")
+      ? gateway.masked(request.url.split(/[?#]/, 1)[0] ?? "").slice(0, 500)
+      : undefined,
   });
 
   function onRequest(request: IncomingMessage, response: ServerResponse): void {

@@ -1,8 +1,10 @@
 /** What a gateway remembers. One process keeps it in its state folder and its memory; replicas share it in Redis. */
+
 import { join } from "node:path";
 import { markOf } from "../catalog/source.ts";
 import type { Host } from "../host/host.ts";
 import { stored } from "../host/stored.ts";
+import { ConfigError } from "../model/errors.ts";
 import { isObject } from "../model/json.ts";
 import { recent } from "./recent.ts";
 import { type Grant, newKey } from "./tokens.ts";
@@ -25,6 +27,12 @@ export interface State {
 /** How long a gateway trusts what it last read of the revocations. */
 const TRUST_MS = 25;
 
+/** When each revoked token expires, by its id. */
+type Revoked = Record<string, number>;
+
+const unexpired = (revoked: Revoked = {}): Revoked =>
+  Object.fromEntries(Object.entries(revoked).filter(([, until]) => until > Date.now()));
+
 export const gatewayState = (appState: string): string => join(appState, "gateway");
 
 export async function localState(host: Host, appState: string): Promise<State> {
@@ -35,18 +43,22 @@ export async function localState(host: Host, appState: string): Promise<State> {
     ({ key }) => typeof key === "string" && key.length >= 32,
   );
   const { key } = (await keys.read()) ?? (await keys.update((found) => found ?? { key: newKey() }));
-  const file = stored<{ revoked: Record<string, number> }>(join(folder, "revoked.json"), 1, ({ revoked }) =>
-    isObject(revoked),
-  );
+  const file = stored<{ revoked: Revoked }>(join(folder, "revoked.json"), 1, ({ revoked }) => isObject(revoked));
   const periods = new Map<string, { count: number; ends: number }>();
   const vouched = recent<string>(4_000_000);
-  let known: { revoked: object; mark: string; at: number } | undefined;
+  let known: { revoked: Revoked; mark: string; at: number } | undefined;
 
-  async function readRevoked(): Promise<object> {
-    const [at, mark] = [performance.now(), markOf(file.path)];
-    const revoked = known?.mark === mark ? known.revoked : ((await file.read())?.revoked ?? {});
-    known = { revoked, mark, at };
-    return revoked;
+  /** A revocation outlives its file here, and a state that has lost its key can no longer be told of new ones. */
+  async function readRevoked(): Promise<Revoked> {
+    const [at, mark] = [performance.now(), `${markOf(file.path)},${markOf(keys.path)}`];
+    if (known?.mark === mark) return Object.assign(known, { at }).revoked;
+    const listed = (await file.read())?.revoked;
+    if ((await keys.read())?.key !== key) {
+      const message = `The signing key in ${keys.path} is gone or has changed. Start the gateway again.`;
+      throw new ConfigError({ subtype: "key_changed", message });
+    }
+    known = { revoked: unexpired({ ...known?.revoked, ...listed }), mark, at };
+    return known.revoked;
   }
 
   return {
@@ -54,10 +66,7 @@ export async function localState(host: Host, appState: string): Promise<State> {
     isRevoked: ({ id }) =>
       known && performance.now() - known.at < TRUST_MS ? id in known.revoked : readRevoked().then((ids) => id in ids),
     async revoke(id, expires) {
-      await file.update((before) => {
-        const live = Object.entries(before?.revoked ?? {}).filter(([, until]) => until > Date.now());
-        return { revoked: { ...Object.fromEntries(live), [id]: expires } };
-      });
+      await file.update((before) => ({ revoked: { ...unexpired(before?.revoked), [id]: expires } }));
       await host.sleep(TRUST_MS);
     },
     async count(subject, period) {

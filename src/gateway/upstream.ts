@@ -28,11 +28,12 @@ export interface Upstream {
 /** A request for the server itself, with credentials. Its headers and query are added to each forwarded request. */
 export interface Credential extends HttpRequest {
   query: string;
+  isInQuery: boolean;
 }
 
 /** Without an operation, it is the API's own server, with the document's default security. */
 export async function openUpstream(session: Session, operation: Partial<Operation> = {}): Promise<Upstream> {
-  const { credentials } = session;
+  const { credentials, secrets } = session;
   const { security, parameters } = operation;
   const url = new URL(await serverFor(session, operation));
   const basePath = url.pathname.replace(/\/+$/, "");
@@ -50,9 +51,16 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
     return fetching;
   }
   const authorize = () =>
-    credentials
-      .authorize({ method: "GET", url: url.href, headers: {} }, { security, parameters })
-      .then((sent) => ({ ...sent, query: new URL(sent.url).search.slice(1) }), unavailable);
+    credentials.authorize({ method: "GET", url: url.href, headers: {} }, { security, parameters }).then((sent) => {
+      const query = new URL(sent.url).search.slice(1);
+      const keys = query
+        .split("&")
+        .map((pair) => pair.slice(pair.indexOf("=") + 1))
+        .filter((value) => secrets.redact(value) !== value);
+      // A URL that is quoted inside another one is encoded twice.
+      for (const key of keys) secrets.add(key);
+      return { ...sent, query, isInQuery: keys.length > 0 };
+    }, unavailable);
 
   return {
     url,
