@@ -45,6 +45,8 @@ describe("schemes", () => {
   test.each([
     ["a token with no scheme", secured({}), { TOKEN: " t\n" }, { authorization: "Bearer t" }],
     ["a token that says Bearer itself", secured({}), { TOKEN: "Bearer t" }, { authorization: "Bearer t" }],
+    ["a token with a space", secured({}), { TOKEN: "a b" }, { authorization: "Bearer a b" }],
+    ["a token with another scheme", secured({}), { TOKEN: "Bot t" }, { authorization: "Bot t" }],
     ["a key in a cookie", secured({ k: key("cookie", "sid") }), { API_KEY: "k" }, { cookie: "sid=k" }],
     ["a key in the query", secured({ k: key("query", "k") }), { API_KEY: "a&b=c" }, { query: "k=a%26b%3Dc" }],
     [
@@ -325,4 +327,23 @@ test("an alias must be a free word that stands for a command", () => {
   const define = (aliases) => () => defineCli({ name: "demo", description: "", aliases });
   expect(define({ a: "b", b: "a" })).toThrow("another alias");
   expect(define({ "two words": "refresh" })).toThrow("one word");
+});
+
+test.each([
+  [key("header", "X-Key"), ["call", "me", "--header", "X-Key: s3cret/1"]],
+  [key("query", "k"), ["request", "GET", "/me?k=s3cret%2F1"]],
+  [key("cookie", "sid"), ["call", "me", "--header", "Cookie: a=b; sid=s3cret/1"]],
+])("a credential that is typed into its slot is never shown (%j)", async (scheme, argv) => {
+  const app = generated(secured({ scheme }), { reply: () => ({ status: 400, json: "Bad key s3cret/1" }) });
+  for (const flag of ["--trace", "--dry-run"]) {
+    const { stdout, stderr } = await app.run([...argv, flag]);
+    expect(stdout + stderr).toContain("[redacted]");
+    expect(stdout + stderr).not.toContain("s3cret");
+  }
+});
+
+test("a ./.env that is a loop of links is no file", async () => {
+  const app = plain();
+  fs.symlinkSync(".env", `${app.dir}/.env`);
+  printed(await app.run("call me"));
 });

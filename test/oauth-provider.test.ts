@@ -97,6 +97,8 @@ test.each([
   const result = ended(child);
   const address = await approve((await invitationOf(child)).verification_uri, ANA);
   expect((await fetch(address.replace("state=", "state=x"))).status).toBe(400);
+  child.stdin.write(`${new URL(address).searchParams.get("code")}\n`);
+  expect(`${await once(child.stderr, "data")}`).toMatch("Paste the whole address");
   await deliver(address, child);
   printed(await result);
   expect(await who()).toBe("ana");

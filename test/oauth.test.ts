@@ -1,6 +1,8 @@
 // What servers do wrong, and what many processes do at once.
+
 import { once } from "node:events";
 import fs from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { defineAuth } from "../src/index.ts";
 import { openapi } from "./support/documents.ts";
@@ -56,7 +58,7 @@ describe("a login", () => {
 
   test.each(["access_denied", "expired_token"])("ends at %s", async (error) => {
     const app = scripted({}, [refusal(error)]);
-    printed(await app.run("auth login --no-wait"));
+    expect(dataOf(await app.run("auth login --no-wait")).verification_uri_complete).toBe(DEVICE.verification_uri);
     expect(errorOf(await app.run("auth login --resume"), 3)).toMatchObject({ subtype: error, hint: "demo auth login" });
   });
 
@@ -171,11 +173,12 @@ describe("processes that share a login", () => {
   async function expiredLogin() {
     const server = { refreshes: 0, hold: undefined, life: 3600 };
     const flows = { deviceAuthorization: { tokenUrl: "/token", deviceAuthorizationUrl: "/device" } };
-    const app = await registered(withFlows(flows), ({ url, body, headers }) => {
+    const app = await registered(withFlows(flows), async ({ url, body, headers }) => {
       if (url === "/device") return { json: DEVICE };
       if (url === "/me") return { json: headers.authorization };
       if (!body.includes("refresh_token")) return token("a0", { refresh_token: "r0", expires_in: 0 });
       if (server.hold) return void server.hold();
+      await server.delay?.();
       return token(`a${++server.refreshes}`, { refresh_token: `r${server.refreshes}`, expires_in: server.life });
     });
     printed(await app.run("auth login --no-wait --client-id cli"));
@@ -188,6 +191,22 @@ describe("processes that share a login", () => {
     const { many, server } = await expiredLogin();
     expect(await many(50)).toEqual(Array(50).fill("Bearer a1"));
     expect(server.refreshes).toBe(1);
+  });
+
+  test.each([
+    ["SIGINT", "", [130, null]],
+    ["SIGTERM", "", [null, "SIGTERM"]],
+    [undefined, "--max-time 0.5", [4, null]],
+  ])("save a refresh that is under way, and send nothing more (%s%s)", async (signal, flags, ending) => {
+    const { startDemo, many, server, requests } = await expiredLogin();
+    const child = startDemo(`call me ${flags}`);
+    server.delay = () => {
+      if (signal) child.kill(signal);
+      return setTimeout(600);
+    };
+    expect(await once(child, "exit")).toEqual(ending);
+    expect(requests.map(({ url }) => url)).not.toContain("/me");
+    expect(await many(1)).toEqual(["Bearer a1"]);
   });
 
   /** Stands for the time that a dead holder's lock takes to go stale. */

@@ -176,3 +176,17 @@ test("Ctrl-C exits 130", async () => {
   child.kill("SIGINT");
   expect(await ended(child)).toMatchObject({ exitCode: 130, stdout: "", stderr: "" });
 });
+
+test("a token in the document's URL is never printed", async () => {
+  let status = 200;
+  const [box, api] = [machine(), await serve(() => ({ status, json: openapi(bins) }))];
+  const source = `${api.url}/api.json?private_token=s3cret`;
+  printed(await box.reins(`add demo ${source} --base-url ${api.url}`));
+  status = 404;
+  fs.utimesSync(catalogOf(box), 1, 1);
+  for (const line of ["demo search bins", "list", "demo doctor", "demo refresh", `add other ${source}`]) {
+    const { stdout, stderr } = await box.reins(line);
+    expect(stdout + stderr, line).toContain("private_token=[redacted]");
+    expect(stdout + stderr, line).not.toContain("s3cret");
+  }
+});

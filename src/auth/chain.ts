@@ -1,6 +1,6 @@
 import type { Host } from "../host/host.ts";
 import type { Sending } from "../http/send.ts";
-import { ConfigError, toError } from "../model/errors.ts";
+import { ConfigError, NetworkError, toError } from "../model/errors.ts";
 import { hashOf } from "../model/hash.ts";
 import { originOf } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
@@ -179,7 +179,13 @@ function clientCredential(setting: Setting, endpoint: Endpoint, authority: Autho
 
 const renewable = ({ grants }: Setting, key: string, obtain: (watch?: Watch) => Obtain) => ({
   grant: () => grants.find(key),
-  value: async (watch?: Watch) => (await grants.fresh(key, obtain(watch)))?.accessToken,
+  async value(watch?: Watch) {
+    const grant = await grants.fresh(key, obtain(watch));
+    // A renewal may outlast the time limit, but no request is started after it.
+    if (Date.now() < (watch?.limits.deadline ?? Infinity)) return grant?.accessToken;
+    const message = "--max-time ran out before the request could be sent.";
+    throw new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." });
+  },
   renew: async (rejected: string, watch?: Watch) => (await grants.after(rejected, key, obtain(watch)))?.accessToken,
 });
 

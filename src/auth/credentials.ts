@@ -15,7 +15,7 @@ import {
 } from "./chain.ts";
 import { type Choice, choose, demandOf } from "./choose.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { fill, isFilled } from "./slots.ts";
+import { fill, isAuthorization, parameterSlot, slotOf, valuesIn } from "./slots.ts";
 
 export interface Need {
   /** Absent for the document's default. */
@@ -86,6 +86,7 @@ export function createCredentials(setting: Setting): Credentials {
   async function authorize(request: HttpRequest, need: Need = {}): Promise<HttpRequest> {
     const endpoint = setting.endpoint();
     if (!endpoint || originOf(endpoint.url) !== originOf(request.url)) return request;
+    hideGiven(setting, request, need);
     const { uses, complete } = await choice(need);
     if (setting.oauth?.required && !need.preview && !complete && !uses.length && !request.headers.authorization)
       throw (await advice()).noCredentials(setting, need.security);
@@ -93,7 +94,7 @@ export function createCredentials(setting: Setting): Credentials {
     const carried: Sent[] = [];
     let authorized = request;
     for (const { slot, credential } of uses) {
-      if (isFilled(authorized, slot)) continue;
+      if (valuesIn(authorized, slot).length) continue;
       if (!need.preview) checkChannel(setting, endpoint);
       const value = need.preview ? REDACTED : await credential.value(need.watch);
       if (value === undefined) continue;
@@ -128,6 +129,15 @@ export function createCredentials(setting: Setting): Credentials {
     variables: async () => (await advice()).variablesFor(setting),
     canLogin: async () => (await advice()).canLogin(setting),
   };
+}
+
+/** A value that the user or a plugin has put in a credential's place is a secret too. */
+function hideGiven({ api, secrets }: Setting, request: HttpRequest, { parameters = [] }: Need): void {
+  const declared = Object.entries(api()?.schemes ?? {}).map(([name, scheme]) => slotOf(name, scheme));
+  const own = parameters.filter(({ credential }) => credential).map((one) => parameterSlot(one, declared));
+  for (const slot of [...declared, ...own].filter(({ takes }) => takes !== "extra"))
+    for (const value of valuesIn(request, slot))
+      secrets.add(isAuthorization(slot) ? value.replace(/^\w+ +(?=\S)/, "") : value);
 }
 
 /** Throws if a credential would cross the network in the clear to a URL that nobody typed. */

@@ -1,3 +1,4 @@
+import { holdSignals } from "../host/hold-signals.ts";
 import { toError } from "../model/errors.ts";
 import { valueAt } from "../model/json.ts";
 import type { Secrets } from "../model/secrets.ts";
@@ -53,9 +54,12 @@ export function createGrants(store: TokenStore, secrets: Secrets): Grants {
 
   async function renewLocked(key: string, obtain: Obtain, rejected?: string): Promise<Grant | undefined> {
     let refusal: unknown;
+    let release = () => {};
     const { grants } = await change(async (tokens) => {
       const old = tokens.grants[key];
       if (old && old.accessToken !== rejected && !hasPassed(old.renewAt)) return tokens;
+      // The server may replace a refresh token as it is used, and the login is lost unless the new one is saved.
+      if (old?.refreshToken) release = holdSignals();
       const grant = await obtain(old).catch((thrown) => {
         // An outage, a rate limit or a wrong setting may pass. Only this answer says that the login is over.
         if (refusalOf(thrown) !== "invalid_grant" || toError(thrown).retryable) throw thrown;
@@ -63,7 +67,7 @@ export function createGrants(store: TokenStore, secrets: Secrets): Grants {
         return undefined;
       });
       return grant || (old && refusal) ? { ...tokens, grants: withEntry(tokens.grants, key, grant) } : tokens;
-    });
+    }).finally(() => release());
     if (refusal) throw refusal;
     return grants[key];
   }

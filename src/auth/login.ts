@@ -115,6 +115,8 @@ const withLogin = (tokens: Tokens, key: string, grant: Grant): Tokens => ({
 export const saveLogin = ({ grants }: Setting, endpoint: Endpoint, grant: Grant): Promise<Tokens> =>
   grants.change((tokens) => withLogin(tokens, loginKey(endpoint), grant));
 
+const linkOf = (invitation: flows.Invitation) => invitation.verification_uri_complete ?? invitation.verification_uri;
+
 /** Starts a login that `resumeLogin` will finish. */
 export async function beginLogin(setting: Setting, endpoint: Endpoint, plan: Plan): Promise<flows.Invitation> {
   const parties = partiesOf(setting, plan);
@@ -126,7 +128,7 @@ export async function beginLogin(setting: Setting, endpoint: Endpoint, plan: Pla
     pending: withEntry<PendingLogin>(tokens.pending, loginKey(endpoint), login),
   }));
   await plan.remember();
-  return invitation;
+  return { ...invitation, verification_uri_complete: linkOf(invitation) };
 }
 
 /** It runs under the store's lock, since a server may end a login whose code is traded twice. */
@@ -171,6 +173,8 @@ export interface Attendant {
   invite(invitation: flows.Invitation): void | Promise<void>;
   /** Where an address can be pasted. */
   pasted(): AsyncIterable<Uint8Array>;
+  /** Says that what was pasted is not that address. */
+  correct(): void;
   useBrowser: boolean;
 }
 
@@ -184,7 +188,7 @@ export async function awaitLogin(
   /** Shows the link, and tells until when to wait. */
   async function invite({ invitation, login }: flows.Started<PendingLogin>): Promise<number> {
     await attendant.invite(invitation);
-    const link = invitation.verification_uri_complete ?? invitation.verification_uri;
+    const link = linkOf(invitation);
     if (attendant.useBrowser && isAbsoluteUrl(link)) openBrowser(link, setting.host);
     return Math.min(login.expiresAt, setting.watch.limits.deadline ?? Infinity);
   }
@@ -201,7 +205,7 @@ export async function awaitLogin(
       const started = await flows.startCode(parties, callback.url, plan.scope);
       const isAnswer = (url: URL) => url.searchParams.get("state") === started.login.state;
       const until = await invite(started);
-      const address = await callback.wait(isAnswer, attendant.pasted(), until - Date.now());
+      const address = await callback.wait(isAnswer, attendant.pasted(), until - Date.now(), attendant.correct);
       if (!address) throw flows.expired(setting);
       return await flows.finishCode(setting, started.login, address);
     } finally {

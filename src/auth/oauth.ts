@@ -1,5 +1,7 @@
 /** The requests that need no person: client credentials, renewal, revocation and registration. */
+
 import * as oauth from "oauth4webapi";
+import { GRACE_MS } from "../host/hold-signals.ts";
 import { toError } from "../model/errors.ts";
 import { commandFor } from "./advice.ts";
 import type { Authority } from "./authority.ts";
@@ -66,8 +68,11 @@ export async function refreshedGrant(setting: Setting, old: Grant): Promise<Gran
   const { parties, refreshToken, account } = old;
   if (!parties || !refreshToken) return undefined;
   const server = { ...parties.server, token: parties.server.refresh ?? parties.server.token };
+  // To give up on the reply could be to lose the only refresh token that still works.
+  const { idle, deadline } = setting.watch.limits;
+  const limits = { idle: Math.max(idle, GRACE_MS), deadline: deadline && deadline + GRACE_MS };
   const grant = await requestGrant(
-    setting,
+    { ...setting, watch: { ...setting.watch, limits } },
     { ...parties, server },
     { hint: commandFor(setting, "auth login") },
     (given) => oauth.refreshTokenGrantRequest(given.server, given.client, given.auth, refreshToken, given.options),

@@ -62,12 +62,20 @@ const pairsOf = (text: string | undefined, separator: RegExp) => text?.split(sep
 const isNamed = (pair: string, name: string) => decode(pair.split("=", 1)[0] ?? "") === name;
 const splitUrl = (url: string) => url.split(/\?(.*)/s, 2);
 
-/** True if the request has a value there already. One that was copied from redacted output does not count. */
-export function isFilled({ url, headers }: HttpRequest, { in: place, name }: Slot): boolean {
-  if (place === "header") return name in headers;
+/** The values that the request has there already. One that was copied from redacted output does not count. */
+export function valuesIn({ url, headers }: HttpRequest, { in: place, name }: Slot): string[] {
+  if (place === "header") return name in headers ? [headers[name] ?? ""] : [];
   const pairs = place === "query" ? pairsOf(splitUrl(url)[1], /&/) : pairsOf(headers.cookie, /; */);
-  return pairs.some((pair) => isNamed(pair, name) && !decode(pair).endsWith(REDACTED));
+  return pairs
+    .filter((pair) => isNamed(pair, name))
+    .map((pair) => decode(pair.replace(/^[^=]*=?/, "")))
+    .filter((value) => !value.endsWith(REDACTED));
 }
+
+const SCHEME_WORD = /^(bearer|token|basic|bot|oauth|jwt|key|api-?key|ssws|digest|dpop|negotiate) /i;
+
+const hasOwnPrefix = (value: string, prefix: string) =>
+  SCHEME_WORD.test(value) || value.toLowerCase().startsWith(`${prefix.toLowerCase()} `);
 
 /** The request with a credential in its slot. */
 export function fill(request: HttpRequest, { in: place, name, prefix }: Slot, value: string): HttpRequest {
@@ -79,7 +87,6 @@ export function fill(request: HttpRequest, { in: place, name, prefix }: Slot, va
     return { ...request, headers, url: withQuery(path, [...others, pair].join("&")) };
   }
   if (place === "cookie") setHeader(headers, "cookie", [headers.cookie, `${name}=${value}`].filter(Boolean).join("; "));
-  // A value that holds a space brings its own first word.
-  else setHeader(headers, name, prefix && !value.includes(" ") ? `${prefix} ${value}` : value);
+  else setHeader(headers, name, prefix && !hasOwnPrefix(value, prefix) ? `${prefix} ${value}` : value);
   return { ...request, headers };
 }

@@ -96,6 +96,7 @@ const login = builtin({
       await awaitLogin(setting, endpoint, plan, {
         invite: (invitation) => host.stderr.write(invitationText(invitation, host.stderr.isTerminal)),
         pasted: () => (call.stdinOwner ? (async function* () {})() : takeStdin(call, "auth login")),
+        correct: () => host.stderr.write(correctionText(host.stderr.isTerminal))?.catch(() => {}),
         useBrowser: given.browser !== false,
       });
     }
@@ -128,6 +129,12 @@ function invitationText(invitation: Invitation, isTerminal: boolean): string {
     : "If the browser then cannot reach this machine, paste the address that it was sent to.";
   if (isTerminal) return inert(`To log in, open:\n\n  ${link}\n\n${next}\n`);
   return `${JSON.stringify({ notice: { type: "login", message: `Open verification_uri to log in. ${next}`, ...invitation } })}\n`;
+}
+
+function correctionText(isTerminal: boolean): string {
+  const message =
+    "That is not this login's address. Paste the whole address that the browser was sent to, with its code and state.";
+  return `${isTerminal ? message : JSON.stringify({ notice: { type: "login", message } })}\n`;
 }
 
 const status = builtin({

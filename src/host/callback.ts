@@ -15,6 +15,7 @@ export interface Callback {
     accepts: (url: URL) => boolean,
     pasted: AsyncIterable<Uint8Array>,
     milliseconds: number,
+    onOtherLine: () => void,
   ): Promise<URL | undefined>;
   close(): void;
 }
@@ -27,14 +28,19 @@ export async function openCallback(address: string): Promise<Callback> {
   const port = `${(server.address() as AddressInfo).port}`;
   const url = home.port ? address : Object.assign(home, { port }).href;
 
-  function wait(...[accepts, pasted, milliseconds]: Parameters<Callback["wait"]>): Promise<URL | undefined> {
+  function wait(
+    ...[accepts, pasted, milliseconds, onOtherLine]: Parameters<Callback["wait"]>
+  ): Promise<URL | undefined> {
     const input = pasted instanceof Readable ? pasted : Readable.from(pasted);
     const parse = (text: string) =>
       URL.canParse(text, url) && accepts(new URL(text, url)) ? new URL(text, url) : undefined;
     let timer: NodeJS.Timeout;
     return new Promise<URL | undefined>((resolve) => {
       timer = setTimeout(() => resolve(undefined), milliseconds);
-      createInterface({ input }).on("line", (line) => parse(line) && resolve(parse(line)));
+      createInterface({ input }).on("line", (line) => {
+        if (parse(line)) resolve(parse(line));
+        else if (line.trim()) onOtherLine();
+      });
       server.on("request", (request, response) => {
         const found = parse(request.url ?? "");
         response.writeHead(found ? 200 : 400, { "content-type": "text/plain; charset=utf-8", connection: "close" });

@@ -2,6 +2,7 @@ import { type Credentials, createCredentials } from "../auth/credentials.ts";
 import { type Endpoint, endpointFrom } from "../auth/endpoint.ts";
 import { createGrants } from "../auth/grants.ts";
 import { findProfile, type NamedProfile } from "../auth/profiles.ts";
+import { hideCredentialsIn } from "../auth/signed-url.ts";
 import { fileTokenStore, loginFiles, type TokenStore } from "../auth/token-store.ts";
 import { loadVariables, type Variables } from "../auth/variables.ts";
 import type { Catalog } from "../catalog/catalog.ts";
@@ -60,6 +61,8 @@ export async function openSession(
     profileName ?? variables.layers.find(({ source, get }) => source !== "./.env" && get("PROFILE"))?.get("PROFILE");
   const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
   const secrets = createSecrets();
+  const urls = [app.document?.source, app.document?.overlay, app.endpoint?.url, profile?.baseUrl];
+  hideCredentialsIn([...urls, variables.find("BASE_URL")?.value], secrets);
   const files = loginFiles(folders.state, app.oauth?.credentialNamespace ?? app.name, profile?.name);
   const file = fileTokenStore(files.credentials);
   const others = new Map<string, Promise<Session>>();

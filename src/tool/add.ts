@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { authorityFor } from "../auth/authority.ts";
 import { checkBaseUrl, checkTypedUrl } from "../auth/endpoint.ts";
+import { hideCredentialsIn } from "../auth/signed-url.ts";
 import { builtin, text, texts, word } from "../builtins/builtin.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
 import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
@@ -44,7 +45,8 @@ export const add = builtin({
     gateway: text("A credential gateway to send every call through"),
   },
   async run(call, { name, ...given }) {
-    const { host } = call.session;
+    const { host, secrets } = call.session;
+    hideCredentialsIn([given.source, given.overlay], secrets);
     checkName(call, name);
     const locate = (where: string, what: string) =>
       isAbsoluteUrl(where) ? checkTypedUrl(where, what) && where : resolve(host.cwd, where);
@@ -217,7 +219,7 @@ async function summary(session: Session, { catalog }: Rebuilt): Promise<object> 
   const problems = catalog.problems().length;
   return {
     name,
-    base_url: endpoint?.url,
+    base_url: session.secrets.redact(endpoint?.url),
     commands: catalog.meta.commands,
     credentials: {
       variables,

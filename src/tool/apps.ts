@@ -1,3 +1,4 @@
+import { hideCredentialsIn } from "../auth/signed-url.ts";
 import { builtin, word } from "../builtins/builtin.ts";
 import { listFolder, remove as removePath, statOf } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
@@ -24,10 +25,13 @@ export async function requireRegistration(host: Host, name: string): Promise<Reg
 export const list = builtin({
   name: "list",
   summary: "List the registered apps",
-  async run({ session: { host } }) {
+  async run({ session: { host, secrets } }) {
     const entryFor = (name: string) =>
       requireRegistration(host, name).then(
-        ({ baseUrl, source, gateway }) => ({ name, base_url: baseUrl, gateway, source }),
+        ({ baseUrl, source, gateway }) => {
+          hideCredentialsIn([baseUrl, gateway, source], secrets);
+          return { name, ...secrets.redact({ base_url: baseUrl, gateway, source }) };
+        },
         (error) => ({ name, error: messageOf(error) }),
       );
     return { data: await Promise.all(appNames(host).map(entryFor)) };
