@@ -80,3 +80,9 @@ test("on Windows, cmd.exe and PowerShell each get a file that runs the launcher"
   expect(files.get("demo-ro.cmd")).toMatch(/\r\n@node "%~dp0demo-ro" %\*\r\n$/);
   expect(files.get("demo-ro.ps1")).toMatch(/& node "\$PSScriptRoot\/demo-ro" \$args }\r\nexit \$LASTEXITCODE/);
 });
+
+test("a launcher that can write never gets a name that ends in -ro", async () => {
+  const { link, exec } = await linked();
+  expect(errorOf(await link("--as", "demo-ro"), 2).subtype).toBe("name_taken");
+  errorOf(await exec(["demo-ro", "call", "createBin"]), 6);
+});

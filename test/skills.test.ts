@@ -3,6 +3,8 @@ import path from "node:path";
 import fc from "fast-check";
 import { parseFrontmatter, validate, validateMetadata } from "skills-ref";
 import { describe, expect, test } from "vitest";
+import { targetsOf } from "../src/builtins/skills/targets.ts";
+import { appOf } from "../src/declare/define-cli.ts";
 import { defineCommand } from "../src/index.ts";
 import { frontMatter } from "../src/manual/skill.ts";
 import { openapi, param } from "./support/documents.ts";
@@ -204,6 +206,30 @@ describe("skills list, read and sync", () => {
     expect(app.read(INSTALLED)).toMatch(/carts\.md.*My note/s);
     expect(dataOf(await app.run("skills remove"))[0].kept).toEqual(["SKILL.md", "mine.txt"]);
     expect(exists(app, ".agents/skills/demo/references")).toBe(false);
+  });
+
+  test("sync leaves a copy under another name, and skips a broken link", async () => {
+    const app = generated(openapi(bins));
+    const at = (file) => path.join(app.dir, file);
+    printed(await app.run("skills sync"));
+    fs.cpSync(at(".agents/skills/demo"), at(".agents/skills/mine"), { recursive: true });
+    for (const dir of [".claude/skills", ".codex", ".cursor"]) fs.mkdirSync(at(dir), { recursive: true });
+    fs.symlinkSync(at("gone/x"), at(".claude/skills/demo"));
+    fs.symlinkSync("skills", at(".codex/skills"));
+    expect(await statuses(app, "skills sync")).toEqual([
+      "agents unchanged",
+      "claude skipped",
+      "codex skipped",
+      "cursor installed",
+    ]);
+    printed(await app.run("skills remove"));
+    expect(exists(app, ".agents/skills/mine/SKILL.md")).toBe(true);
+  });
+
+  test("~ in skillsTargets is the home folder of the run", async () => {
+    const app = generated(openapi(bins), { skillsTargets: [{ key: "own", dir: "~/there" }] });
+    const session = { app: appOf(app.cli), host: { home: app.dir } };
+    expect(targetsOf(session)).toContainEqual({ key: "own", dir: path.join(app.dir, "there") });
   });
 
   test("skillsTargets replace the agents that are found, and --dry-run installs nothing", async () => {

@@ -5,6 +5,7 @@ import { API_BUILTINS } from "../builtins/index.ts";
 import { type Route, routeBucket } from "../catalog/routes.ts";
 import { namesFile } from "../catalog/source.ts";
 import { cliFolders, packageRoot } from "../host/dirs.ts";
+import { expandHome, startsAtHome } from "../host/home.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { isObject } from "../model/json.ts";
 import { kebab, variableName } from "../model/words.ts";
@@ -35,7 +36,7 @@ export function assemble(options: Options, entry: string): App {
   let root: string | undefined;
   const locate = (path: string) => {
     if (isRemote(path)) return path;
-    if (/^~([/\\]|$)/.test(path)) return join(homedir(), path.slice(1));
+    if (startsAtHome(path)) return expandHome(path, homedir());
     root ??= packageRoot(entry);
     return resolve(root, path);
   };
@@ -78,7 +79,8 @@ export function assemble(options: Options, entry: string): App {
     confirm: options.confirm ?? true,
     readOnly: options.readOnly ?? false,
     skillsDir: options.skillsDir && locate(options.skillsDir),
-    skillsTargets: options.skillsTargets?.map((target) => ({ ...target, dir: locate(target.dir) })),
+    // `~` is left for the host that the app runs on.
+    skillsTargets: options.skillsTargets?.map(({ key, dir }) => ({ key, dir: startsAtHome(dir) ? dir : locate(dir) })),
     folders: ({ dirs }) => (dir ? { state: locate(dir), cache: join(locate(dir), "cache") } : cliFolders(dirs, name)),
   };
 }

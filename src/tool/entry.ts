@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { realPath, statOf } from "../host/files.ts";
+import { runAsGuest } from "../host/guest.ts";
 import type { Host } from "../host/host.ts";
 import { evaluate } from "../host/modules.ts";
 import { isReinsError, messageOf, ValidationError } from "../model/errors.ts";
@@ -18,11 +19,14 @@ export async function readEntry(path: string, host: Host): Promise<{ app: App; f
   if (!statOf(given)?.isFile()) throw new ValidationError({ subtype: "no_such_file", message: `${given} is no file.` });
   const file = realPath(given);
   const bundle = await bundleEntry(file);
-  const app = await new Promise<App | undefined>((found, fail) => {
-    // The entry's `run` never ends, since what follows it may well be `process.exit()`.
-    const hold = (running: App) => new Promise<void>(() => found(running));
-    startProgram(evaluate<Program>(bundle.code, file), file, hold).then(found, fail);
-  }).catch((error) => {
+  const app = await runAsGuest(
+    () =>
+      new Promise<App | undefined>((found, fail) => {
+        // The entry's `run` never ends, since what follows it may well be `process.exit()`.
+        const hold = (running: App) => new Promise<void>(() => found(running));
+        startProgram(evaluate<Program>(bundle.code, file), file, hold).then(found, fail);
+      }),
+  ).catch((error) => {
     throw isReinsError(error) ? error : unusableEntry(file, `failed as it was loaded: ${messageOf(error)}`);
   });
   if (!app)

@@ -132,6 +132,37 @@ test("only an earlier build is replaced, and only with --yes", async () => {
   printed(await reins("build demo --out built --yes"));
 });
 
+test("a build removes the earlier build's files, and none that were added", async () => {
+  const { build, write, read, dir } = project("export default app;");
+  const chunks = () => fs.readdirSync(path.join(dir, "dist/lib")).filter((name) => /^app-\w+\.cjs$/.test(name));
+  await build();
+  const [before, added] = [chunks(), ["dist/bin/mine", "dist/lib/mine", "dist/skills/mine/SKILL.md"]];
+  for (const file of added) write(file, "mine");
+  write("src/index.ts", read("src/index.ts").replace("hello", "hi"));
+  await build();
+  expect(added.map((file) => read(file))).toEqual(["mine", "mine", "mine"]);
+  expect(chunks()).toHaveLength(before.length);
+  expect(chunks()).not.toEqual(before);
+});
+
+test("a path through a file and a malformed package.json are named", async () => {
+  const { reins, write } = project("export default app;");
+  expect(errorOf(await reins("build src/index.ts --out package.json/x"), 2).subtype).toBe("not_a_folder");
+  write("package.json", "{bad");
+  expect(errorOf(await reins("build src/index.ts --out dist"), 3).message).toContain("package.json");
+});
+
+test("what an entry prints stays out of the build's result", async () => {
+  expect((await project("console.log('noise'); export default app;").build()).name).toBe("shop");
+});
+
+test.each([
+  ["process.exit(0);", "process.exit"],
+  ["await new Promise(() => {});", "never happens"],
+])("an entry that ends with `%s` fails the build", async (ending, reason) => {
+  expect(errorOf(await project(ending).reins("build src/index.ts --out dist"), 3).message).toContain(reason);
+});
+
 test("a damaged code cache is made again, and one that cannot be written goes to the user's folder", async () => {
   const { reins, exec, dir, env } = await registered(DOCUMENT, () => ({ json: [1] }));
   printed(await reins("build demo --out built"));

@@ -1,6 +1,8 @@
 /** An installed skill has a receipt, which says what app wrote it and what each file held. Only that is ever changed. */
-import { join } from "node:path";
-import { listFolder, statOf } from "../../host/files.ts";
+
+import { basename, join } from "node:path";
+import { listFolder } from "../../host/files.ts";
+import { obstacleTo } from "../../host/obstacle.ts";
 import { stored } from "../../host/stored.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/tree.ts";
 import { digestOf, merged, partsOf } from "../../manual/markers.ts";
@@ -12,6 +14,8 @@ const RECEIPT = ".reins.json";
 
 interface Receipt {
   app: string;
+  /** The folder that it was written in. A copy under another name is the user's own. */
+  skill: string;
   /** A digest by path. */
   files: Record<string, string>;
 }
@@ -40,10 +44,12 @@ export async function syncTarget(app: string, target: Target, skills: Map<string
     const receipt = await receiptIn(path)
       .read()
       .catch(() => undefined);
-    const isFree = !statOf(path)?.isFile() && !listFolder(path).length;
-    if (receipt?.app === app || (wanted && isFree))
+    const obstacle = obstacleTo(path);
+    const isOwn = receipt?.app === app && receipt.skill === skill;
+    const reason = obstacle ? `${obstacle} is not a folder` : `${app} did not install what is there`;
+    if (isOwn || (wanted && !obstacle && !listFolder(path).length))
       outcomes.push({ ...where, ...(await syncSkill(app, path, wanted, receipt)) });
-    else if (wanted) outcomes.push({ ...where, status: "skipped", reason: `${app} did not install what is there` });
+    else if (wanted) outcomes.push({ ...where, status: "skipped", reason });
   }
   return outcomes;
 }
@@ -74,7 +80,7 @@ async function syncSkill(
   await applyChanges(dir, changes);
   if (wanted) {
     const files = Object.fromEntries([...wanted].map(([path, { content }]) => [path, digestOf(content)]));
-    await receiptIn(dir).write({ app, files });
+    await receiptIn(dir).write({ app, skill: basename(dir), files });
   }
   return { status, kept: kept.length ? kept : undefined };
 }

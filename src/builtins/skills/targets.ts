@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { statOf } from "../../host/files.ts";
+import { expandHome } from "../../host/home.ts";
 import type { Session } from "../../run/session.ts";
 
 /** A folder where an agent looks for skills. */
@@ -25,6 +26,7 @@ export function targetsOf({ app, host }: Session, inProject = false): Target[] {
     const dir = join(inProject ? join(host.cwd, project) : join(host.home, home), "skills");
     return [dirname(dir), join(host.home, home)].some((folder) => statOf(folder)?.isDirectory()) ? [{ key, dir }] : [];
   });
-  const others = (!inProject && app.skillsTargets) || present;
+  const own = app.skillsTargets?.map(({ key, dir }) => ({ key, dir: expandHome(dir, host.home) }));
+  const others = (!inProject && own) || present;
   return others.some(({ dir }) => dir === shared.dir) ? others : [shared, ...others];
 }

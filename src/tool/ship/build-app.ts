@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
+import { holdsCredential } from "../../auth/signed-url.ts";
 import { packageRoot } from "../../host/dirs.ts";
-import { remove, statOf } from "../../host/files.ts";
+import { statOf } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import { applyChanges, type Tree } from "../../host/tree.ts";
 import { digestOf } from "../../manual/markers.ts";
@@ -13,10 +14,10 @@ import { localPath } from "../../run/input/files.ts";
 import { requireRegistration } from "../apps.ts";
 import { isEntry, readEntry } from "../entry.ts";
 import { registeredApp } from "../registry.ts";
-import { compileApp, documentFiles, holdsCredential, namesText, shippedDocument, skillsOf } from "./contents.ts";
+import { compileApp, documentFiles, namesText, shippedDocument, skillsOf } from "./contents.ts";
 import { compileExecutable, executablePath, findBun } from "./executable.ts";
-import { checkEmpty, type File, packageIn, treeOf } from "./files.ts";
-import { isBuiltPackage, packageFiles, runtimeFiles } from "./package.ts";
+import { checkEmpty, checkReachable, type File, packageIn, treeOf } from "./files.ts";
+import { isBuiltPackage, packageFiles, runtimeFiles, writePackage } from "./package.ts";
 import { type Manifest, SHIPPED } from "./shipped.ts";
 
 /** An app to build, whether it was registered or declared. */
@@ -41,6 +42,7 @@ export async function buildApp(
     throw new ValidationError({ subtype: "missing_flag", message: "--out must say where to put the build.", hint });
   }
   const out = binary ? executablePath(localPath(call, given, "--out")) : localPath(call, given, "--out");
+  checkReachable(out);
   const bun = binary ? findBun(host) : undefined;
   if (bun ? statOf(out) : isBuiltPackage(out)) await confirm(call, `replace ${out}`);
   else if (!bun) checkEmpty(out);
@@ -97,10 +99,4 @@ async function registered(name: string, host: Host, out: string): Promise<Subjec
     code: { registration: settings },
     ...{ files: [], project: {}, sources: [] },
   };
-}
-
-/** Of an earlier build, the code and the skills are removed. What someone has put beside them stays. */
-async function writePackage(out: string, tree: Tree): Promise<void> {
-  for (const folder of ["bin", "lib", SHIPPED.skills]) remove(join(out, folder));
-  await applyChanges(out, tree);
 }

@@ -1,4 +1,6 @@
 /** What a built app holds besides its code: the catalog, the name map and the skills. */
+
+import { holdsCredential } from "../../auth/signed-url.ts";
 import { offeredSkills } from "../../builtins/skills/offered.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { rebuild } from "../../catalog/rebuild.ts";
@@ -8,7 +10,6 @@ import { readBytes, remove, temporaryFolder } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import type { Tree } from "../../host/tree.ts";
 import { toError } from "../../model/errors.ts";
-import { isSecretHeader } from "../../model/secrets.ts";
 import { reportOf } from "../../output/report.ts";
 import type { App } from "../../run/app.ts";
 import { catalogSource, isRemote } from "../../run/document.ts";
@@ -33,12 +34,6 @@ export async function compileApp(app: App, host: Host, portable: boolean): Promi
     throw Object.assign(error, reportOf(error, session.secrets));
   }
 }
-
-/** True for a URL that is itself a credential, such as a signed link. */
-export const holdsCredential = (url = ""): boolean =>
-  [...new URLSearchParams(url.split("?")[1]).keys()].some(
-    (name) => isSecretHeader(name.toLowerCase()) || /^(key|sig|auth|code)$|token|secret/i.test(name),
-  );
 
 /** A document stays fresh only if anyone may know where it, and any remote overlay, is. */
 export function shippedDocument({ source, overlay }: NonNullable<App["document"]>): NonNullable<Manifest["document"]> {

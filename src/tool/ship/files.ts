@@ -1,7 +1,8 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isPresent, listFolder, readIfPresent, statOf } from "../../host/files.ts";
+import { obstacleTo } from "../../host/obstacle.ts";
 import type { Tree } from "../../host/tree.ts";
-import { ValidationError } from "../../model/errors.ts";
+import { ConfigError, messageOf, ValidationError } from "../../model/errors.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
 
 /** A file's path inside a folder, and its content. */
@@ -17,8 +18,23 @@ export const jsonText = (value: object): string => `${JSON.stringify(value, null
 
 /** The package.json in a folder. It is empty if there is none. */
 export function packageIn(folder: string): JsonObject {
-  const parsed: unknown = JSON.parse(`${readIfPresent(join(folder, "package.json")) ?? "{}"}`.trimStart());
-  return isObject(parsed) ? parsed : {};
+  const path = join(folder, "package.json");
+  try {
+    const parsed: unknown = JSON.parse(`${readIfPresent(path) ?? "{}"}`.trimStart());
+    return isObject(parsed) ? parsed : {};
+  } catch (error) {
+    throw new ConfigError({ subtype: "damaged_file", message: `${path} cannot be used: ${messageOf(error)}` });
+  }
+}
+
+/** Refuses a path that leads through a file. */
+export function checkReachable(path: string): void {
+  const obstacle = obstacleTo(dirname(path));
+  if (obstacle)
+    throw new ValidationError({
+      subtype: "not_a_folder",
+      message: `${obstacle} is not a folder. Nothing was written.`,
+    });
 }
 
 /** Refuses anything but a new folder, or one that holds nothing more than a new Git repository. */

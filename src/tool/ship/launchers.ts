@@ -30,6 +30,8 @@ export async function linkApp(
 
   const taken = (message: string) =>
     new ValidationError({ subtype: "name_taken", message, hint: `reins link ${name} --as ${bins[0]}-api` });
+  if (/-ro$/i.test(as ?? name))
+    throw taken(`"${bins[0]}" could write, and a name that ends in -ro is for a launcher that cannot.`);
   const isForeign = (path: string) =>
     isPresent(path) && !readIfPresent(path)?.subarray(0, 200).includes(signature(name));
   const overwritten = paths.find(isForeign);

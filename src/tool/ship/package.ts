@@ -1,9 +1,13 @@
 /** The files that make a built app an npm package. */
+
 import { join } from "node:path";
-import { readBytes, statOf } from "../../host/files.ts";
+import { readBytes, remove, statOf } from "../../host/files.ts";
 import { reinsRoot } from "../../host/modules.ts";
+import { stored } from "../../host/stored.ts";
+import { applyChanges, type Changes, type Tree } from "../../host/tree.ts";
 import type { JsonObject } from "../../model/json.ts";
 import type { Api } from "../../model/operation.ts";
+import { hasDotSegment } from "../../model/path.ts";
 import { VERSION } from "../../model/version.ts";
 import type { App } from "../../run/app.ts";
 import { type File, jsonText } from "./files.ts";
@@ -34,6 +38,18 @@ export const runtimeFiles = (): File[] => runtimeChunks().map((name) => [`lib/${
 
 export const isBuiltPackage = (folder: string): boolean => !!statOf(join(folder, MARK));
 
+/** A build lists its files, so that the next one removes those, and nothing that someone has put among them. */
+export async function writePackage(out: string, tree: Tree): Promise<void> {
+  const mark = stored<{ files?: string[] }>(join(out, MARK), 1, ({ files = [] }) => Array.isArray(files));
+  const earlier = (await mark.read())?.files ?? [];
+  const changes: Changes = new Map(tree);
+  for (const path of earlier)
+    if (!tree.has(path) && !hasDotSegment(path) && statOf(join(out, path))?.isFile()) changes.set(path, undefined);
+  changes.set(MARK, { content: Buffer.from(jsonText({ version: 1, reins: VERSION, files: [...tree.keys()] })) });
+  remove(join(out, "lib/cache"));
+  await applyChanges(out, changes);
+}
+
 export function packageFiles(
   { app, project, sources }: { app: App; project: JsonObject; sources: string[] },
   manifest: Manifest,
@@ -63,7 +79,6 @@ export function packageFiles(
     ["package.json", jsonText(about)],
     ["README.md", readme(bin)],
     ["THIRD-PARTY-NOTICES", licences.filter(Boolean).join(NOTICE_RULE)],
-    [MARK, jsonText({ version: 1, reins: VERSION })],
     ...bins.map((name, index): File => [`bin/${name}.cjs`, launcher(index > 0)]),
   ];
 }

@@ -1,8 +1,10 @@
 /** Makes a new project. */
+
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { createTar } from "nanotar";
 import { checkTypedUrl } from "../../auth/endpoint.ts";
+import { holdsCredential } from "../../auth/signed-url.ts";
 import { namesFile } from "../../catalog/source.ts";
 import { assemble } from "../../declare/assemble.ts";
 import { ancestors } from "../../host/dirs.ts";
@@ -14,7 +16,7 @@ import { ValidationError } from "../../model/errors.ts";
 import { isAbsoluteUrl } from "../../model/path.ts";
 import { kebab, shellLine } from "../../model/words.ts";
 import { isAppName } from "../registry.ts";
-import { type Compiled, compileApp, holdsCredential, namesText, skillsOf } from "./contents.ts";
+import { type Compiled, compileApp, namesText, skillsOf } from "./contents.ts";
 import { checkEmpty, type File, jsonText, packageIn, treeOf } from "./files.ts";
 import { FIRST_VERSION, PLACEHOLDER_URL, projectFiles, sampleCommand, VENDORED } from "./templates.ts";
 
