@@ -24,7 +24,7 @@ const CLIENT = { TRANSPARENT_CLIENT_ID: "client-1", TRANSPARENT_CLIENT_SECRET: "
 const TOKEN_PATH = "/v1/oauth2/access_token/";
 
 /** A stand-in that echoes each call, and answers with the status that the query asks for. */
-async function standIn() {
+async function standIn(schemaStatus = 200) {
   const api = await serve(({ method, url, headers, body }) => {
     if (url === TOKEN_PATH) {
       const form = new URLSearchParams(body);
@@ -33,7 +33,7 @@ async function standIn() {
         : { status: 401, json: { error: "invalid_client" } };
     }
     if (!headers.authorization?.startsWith("Bearer for-")) return { status: 401, json: { detail: "No credentials." } };
-    if (url === "/schema") return { json: document };
+    if (url === "/schema") return { status: schemaStatus, json: document };
     return { status: Number(/status=(\d+)/.exec(url)?.[1] ?? 200), json: { method, url: decodeURIComponent(url) } };
   });
   const box = machine();
@@ -105,4 +105,15 @@ test("a URL in ./.env gets only the client from that file", async () => {
   write(".env", `TRANSPARENT_API_URL=${api.url}\nTRANSPARENT_CLIENT_ID=local\nTRANSPARENT_CLIENT_SECRET=s3cret+/=`);
   printed(await run("companies get current-user"));
   expect(api.requests.at(-1).headers.authorization).toBe("Bearer for-local");
+});
+
+test.each([404, 500])("a %i for the document exits 1 too", async (status) => {
+  const { run } = await standIn(status);
+  expect(errorOf(await run("companies get current-user"), 1).status).toBe(status);
+});
+
+test("an alias's help has its own usage", async () => {
+  const { run } = await standIn();
+  for (const line of ["set-company --help", "help set-company"])
+    expect(printed(await run(line))).toContain("Usage: te-api set-company <value>\n");
 });

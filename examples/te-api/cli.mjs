@@ -37,5 +37,5 @@ export const teApi = (variant) =>
       "show-context": "context show",
     },
     // Any error status from the API is 1. A token that cannot be had stays 3.
-    exitCodes: { "authentication/unauthorized": 1, authorization: 1, network: 3 },
+    exitCodes: { "authentication/unauthorized": 1, authorization: 1, "config/document_unavailable": 1, network: 3 },
   });

@@ -92,7 +92,7 @@ export async function download(
       error.message = `${url} cannot be downloaded: ${error.message}`;
     if (isGuarded) error.hint ??= await credentials.hint(last);
     throw error.type === "api"
-      ? new ConfigError({ subtype: "invalid_document", message: error.message, status: error.status, url })
+      ? new ConfigError({ subtype: "document_unavailable", message: error.message, status: error.status, url })
       : error;
   }
 }
