@@ -75,7 +75,7 @@ export interface App {
   confirm: boolean;
   readOnly: boolean;
   flagAliases?: Record<string, GlobalFlagName>;
-  /** Absolute paths. */
+  /** Absolute paths. A target's may start with `~`. */
   skillsDir?: string;
   skillsTargets?: { key: string; dir: string }[];
   /** Where its hand-written skills are, if not in `skillsDir`. */

@@ -1,11 +1,14 @@
 import { resolve } from "node:path";
+import { packageRoot } from "../host/dirs.ts";
 import { realPath, statOf } from "../host/files.ts";
 import { runAsGuest } from "../host/guest.ts";
 import type { Host } from "../host/host.ts";
 import { evaluate } from "../host/modules.ts";
 import { isReinsError, messageOf, ValidationError } from "../model/errors.ts";
+import type { JsonObject } from "../model/json.ts";
 import type { App } from "../run/app.ts";
 import { type Bundle, bundleEntry, unusableEntry } from "./ship/bundle.ts";
+import { packageIn } from "./ship/files.ts";
 import { type Program, startProgram } from "./ship/program.ts";
 
 /** True for an argument that names a source file, and so no registered app. */
@@ -14,10 +17,12 @@ export const isEntry = (target: string): boolean => /\.[cm]?[jt]s$/.test(target)
 /** The app that an entry exports or runs. It is not run. */
 export const loadEntry = async (path: string, host: Host): Promise<App> => (await readEntry(path, host)).app;
 
-export async function readEntry(path: string, host: Host): Promise<{ app: App; file: string; bundle: Bundle }> {
+export async function readEntry(path: string, host: Host): Promise<{ app: App; bundle: Bundle; project: JsonObject }> {
   const given = resolve(host.cwd, path);
   if (!statOf(given)?.isFile()) throw new ValidationError({ subtype: "no_such_file", message: `${given} is no file.` });
   const file = realPath(given);
+  // First, since Node.js reads it too as it looks for the bundler, and would fail less clearly.
+  const project = packageIn(packageRoot(file));
   const bundle = await bundleEntry(file);
   const app = await runAsGuest(
     () =>
@@ -31,5 +36,5 @@ export async function readEntry(path: string, host: Host): Promise<{ app: App; f
   });
   if (!app)
     throw unusableEntry(file, "neither exports nor runs an app.", "End it with: export default defineCli({ … })");
-  return { app, file, bundle };
+  return { app, bundle, project };
 }

@@ -1,6 +1,5 @@
 import { basename, dirname, join } from "node:path";
 import { holdsCredential } from "../../auth/signed-url.ts";
-import { packageRoot } from "../../host/dirs.ts";
 import { statOf } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import { applyChanges, type Tree } from "../../host/tree.ts";
@@ -16,7 +15,7 @@ import { isEntry, readEntry } from "../entry.ts";
 import { registeredApp } from "../registry.ts";
 import { compileApp, documentFiles, namesText, shippedDocument, skillsOf } from "./contents.ts";
 import { compileExecutable, executablePath, findBun } from "./executable.ts";
-import { checkEmpty, checkReachable, type File, packageIn, treeOf } from "./files.ts";
+import { checkEmpty, checkReachable, type File, treeOf } from "./files.ts";
 import { isBuiltPackage, packageFiles, runtimeFiles, writePackage } from "./package.ts";
 import { type Manifest, SHIPPED } from "./shipped.ts";
 
@@ -75,13 +74,13 @@ export async function buildApp(
 }
 
 async function declared(entry: string, host: Host): Promise<Subject> {
-  const { app, file, bundle } = await readEntry(entry, host);
+  const { app, bundle, project } = await readEntry(entry, host);
   const chunk = `app-${digestOf(bundle.code)}.cjs`;
   return {
     app,
     code: { program: `./${chunk}` },
     files: [[`lib/${chunk}`, bundle.code]],
-    project: packageIn(packageRoot(file)),
+    project,
     sources: bundle.sources,
   };
 }
