@@ -77,6 +77,7 @@ export async function download(
       sleep: host.sleep,
       limits,
       retries: patient ? undefined : 0,
+      secrets: session.secrets,
       admit: () => true,
       authorize: async (request) => (last = await credentials.authorize(request, { watch: { limits } })),
       unauthorized: ({ request }) => credentials.renew(request),

@@ -9,8 +9,8 @@ import type { Rendered } from "../output/style.ts";
 import type { Call, Embedding } from "./call.ts";
 import { emit } from "./emit.ts";
 import type { Flags } from "./input/flags.ts";
-import { openingOf, perform, route } from "./pipeline.ts";
-import { earlyFlags } from "./run-app.ts";
+import { perform } from "./perform.ts";
+import { earlyFlags, openingOf, route } from "./route.ts";
 import type { Session } from "./session.ts";
 import { styleOf } from "./style.ts";
 

@@ -4,9 +4,9 @@ import { createSecrets } from "../model/secrets.ts";
 import { errorText, noticeText, reportOf } from "../output/report.ts";
 import type { App } from "./app.ts";
 import { emit } from "./emit.ts";
-import { addFlag, type Flags } from "./input/flags.ts";
-import { globalName } from "./input/tokens.ts";
-import { type Opening, openingOf, perform, route } from "./pipeline.ts";
+import type { Flags } from "./input/flags.ts";
+import { perform } from "./perform.ts";
+import { earlyFlags, openingOf, route } from "./route.ts";
 import { openSession, type Session } from "./session.ts";
 import { presetFlags, styleOf } from "./style.ts";
 
@@ -36,14 +36,4 @@ export async function runApp(app: App, argv: readonly string[], host: Host): Pro
     await Promise.resolve(host.stderr.write(text)).catch(() => {});
     return exitCodeOf(error, app.exitCodes);
   }
-}
-
-/** The flags that are needed before the command is known: whose session it is, and how an error is to look. */
-export function earlyFlags(app: App, opening: Opening): Flags {
-  const flags: Flags = {};
-  for (const token of opening.flags) {
-    const name = /^(profile|output|json|(no-)?envelope)$/.test(token.name) && globalName(app, token.name);
-    if (name) addFlag(flags, name, token);
-  }
-  return flags;
 }

@@ -7,7 +7,7 @@ import { findCommand, isVisible, listCommands, modulesOf } from "../../run/comma
 import { isRemote } from "../../run/document.ts";
 import { DOCUMENT_FLAGS, targetOf } from "../../run/input/line.ts";
 import { appFlagTakesValue, globalName, isWord, tokenise } from "../../run/input/tokens.ts";
-import { openingOf } from "../../run/pipeline.ts";
+import { openingOf } from "../../run/route.ts";
 import type { Session } from "../../run/session.ts";
 import { flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";

@@ -1,0 +1,48 @@
+import { withOutcome } from "../http/send.ts";
+import { type Args, namedValues } from "../model/command.ts";
+import { type ReinsError, toError } from "../model/errors.ts";
+import type { Output } from "../model/result.ts";
+import { type Call, confirm } from "./call.ts";
+import { checkOutput } from "./emit.ts";
+import { beforeCommand, handleError } from "./hooks.ts";
+import { bind } from "./input/bind.ts";
+import { checkUsable } from "./operation-command.ts";
+
+/** Checks a call's input, confirms it and runs it, as far as its output. Emitting that is the caller's. */
+export async function perform(call: Call): Promise<Output> {
+  const { session, line } = call;
+  if (!call.command.detail) checkUsable(session.app, call.command);
+  const { command, args } = await bind(call, call.command);
+  call.command = command;
+  call.isChecked = true;
+  await checkOutput(call);
+
+  const isDryRun = !!line.flags["dry-run"];
+  if (isDryRun && command.dryRun === "arguments") return preview(call, argumentsPreview(call, args));
+  if (command.confirm && !isDryRun) await confirm(call, `run "${[...line.head, ...line.words].join(" ")}"`);
+  if (!command.unhooked && (session.app.plugins.length || command.check))
+    call.ctx = await (await import("./ctx.ts")).createCtx(call);
+
+  try {
+    if (call.ctx) await beforeCommand(call);
+    const output = await command.run(call, args);
+    return call.preview ? { data: call.preview } : output;
+  } catch (error) {
+    if (call.preview) return { data: call.preview };
+    return handleError(call, call.wrote && !call.command.operation ? halfDone(toError(error)) : error);
+  }
+}
+
+/** A command that fails after one of its writes has succeeded must not be run again blindly. */
+const halfDone = (error: ReinsError) =>
+  Object.assign(withOutcome(error, true), {
+    hint: "An earlier write of this command succeeded. Check what was done before you repeat it.",
+  });
+
+function preview(call: Call, shown: object): Output {
+  call.preview = shown;
+  return { data: shown };
+}
+
+const argumentsPreview = ({ session, command }: Call, args: Args) =>
+  session.secrets.redact({ dry_run: true, command: command.name, args: args.body ?? namedValues(args) });
