@@ -8,6 +8,8 @@ export interface Route {
   effect: Effect;
   /** Absent for a hidden operation. */
   command?: string;
+  /** Worked out when it is first needed. */
+  clue?: string;
 }
 
 const segmentsOf = (path: string): string[] => path.match(/[^/]+/g) ?? [""];
@@ -34,12 +36,22 @@ export function matchRoutes(method: string, target: string, bucket: (key: string
   const segments = path.includes("%") ? written.map((segment) => decode(segment).replaceAll("/", "%2F")) : written;
   const subject = segments.join("/");
   const isAsked = ([name, value]: [string, string]) => new URLSearchParams(query).getAll(name).includes(value);
-  const first = segments[0]?.toLowerCase();
-  const filed = first === "*" ? [] : bucket(`${method} ${segments.length} ${first}`);
-  return filed
-    .concat(bucket(`${method} ${segments.length} *`), bucket(`${method} *`))
-    .filter((route) => compiled(route).pattern.test(subject) && compiled(route).fixed.every(isAsked))
-    .sort((a, b) => Number(scoreOf(a, path) < scoreOf(b, path)) - Number(scoreOf(a, path) > scoreOf(b, path)));
+  const [first, lower] = [segments[0]?.toLowerCase(), subject.toLowerCase()];
+  const fits = (route: Route) =>
+    lower.includes(clueOf(route)) && compiled(route).pattern.test(subject) && compiled(route).fixed.every(isAsked);
+  const matches: Route[] = [];
+  for (const key of [`${segments.length} ${first}`, `${segments.length} *`, "*"].slice(Number(first === "*")))
+    for (const route of bucket(`${method} ${key}`)) if (fits(route)) matches.push(route);
+  return matches.sort(
+    (a, b) => Number(scoreOf(a, path) < scoreOf(b, path)) - Number(scoreOf(a, path) > scoreOf(b, path)),
+  );
+}
+
+/** A plain segment that every path of the route holds. It rules out most routes, whose patterns are then never made. */
+function clueOf(route: Route): string {
+  route.clue ??=
+    /.*\/([\w.-]+)(\/|$)/.exec(templateOf(route.path).replace(PLACEHOLDER, "{}"))?.[1]?.toLowerCase() ?? "";
+  return route.clue;
 }
 
 /**
