@@ -1,5 +1,5 @@
 import type { Effect } from "../model/command.ts";
-import { decode, PLACEHOLDER, spansSegments } from "../model/path.ts";
+import { before, decode, PLACEHOLDER, spansSegments } from "../model/path.ts";
 
 /** An operation as the route table has it. */
 export interface Route {
@@ -29,7 +29,7 @@ export function routeBucket(method: string, path: string): string {
  * pass one operation off as another.
  */
 export function matchRoutes(method: string, target: string, bucket: (key: string) => Route[]): Route[] {
-  const [path = ""] = target.split("?", 1);
+  const path = before(target, "?");
   const query = target.slice(path.length);
   const written = segmentsOf(path);
   // An encoded slash stays inside its segment.

@@ -12,6 +12,8 @@ export interface Facts {
   command: string | null;
   method?: string;
   path?: string;
+  /** All of the above as the log has it. Nothing is learnt of a request once it has been announced. */
+  announced?: string;
 }
 
 export interface Outcome {
@@ -78,10 +80,12 @@ export function openAudit(path: string, app: string, warn: (error: Error) => voi
   }
   return {
     async announce(facts) {
-      if (!(await add(`"event":"forward",${fieldsOf(facts)}`)))
+      facts.announced = fieldsOf(facts);
+      if (!(await add(`"event":"forward",${facts.announced}`)))
         throw new Refusal("audit_unavailable", "The gateway cannot write its audit log, so it forwards nothing.");
     },
-    decide: (facts, outcome) => void add(`"event":"decision",${fieldsOf(facts)},${fieldsOf(outcome)}`),
+    decide: (facts, outcome) =>
+      void add(`"event":"decision",${facts.announced ?? fieldsOf(facts)},${fieldsOf(outcome)}`),
     tend() {
       file.follow();
       if (backlog) flush();

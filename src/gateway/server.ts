@@ -6,6 +6,7 @@ import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { GATEWAY_PATHS } from "../http/gateway.ts";
 import { ConfigError, codeOf, messageOf } from "../model/errors.ts";
+import { before } from "../model/path.ts";
 import type { Facts } from "./audit.ts";
 import { type Exchange, type ExchangeSetting, startExchange } from "./exchange.ts";
 import type { Gateway } from "./gateway.ts";
@@ -42,7 +43,7 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
     method: request?.method,
     // A target that is a URL may hold a password.
     path: request?.url?.startsWith("/")
-      ? gateway.masked(request.url.split(/[?#]/, 1)[0] ?? "").slice(0, 500)
+      ? gateway.masked(before(before(request.url, "?"), "#")).slice(0, 500)
       : undefined,
   });
 

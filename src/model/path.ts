@@ -15,7 +15,15 @@ export const encode = (text: string): string =>
 
 /** Decodes what can be decoded, and leaves a stray `%` as it is. */
 export const decode = (text: string): string =>
-  text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+  text.includes("%")
+    ? text.replace(/(%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString())
+    : text;
+
+/** The text before the first `mark`, or all of it. */
+export function before(text: string, mark: string): string {
+  const end = text.indexOf(mark);
+  return end < 0 ? text : text.slice(0, end);
+}
 
 /** Some servers read `\` as `/`, and drop `;parameters` from a segment. */
 export const hasDotSegment = (path: string): boolean => /(^|[/\\])\.\.?([/\\;]|$)/.test(path);
