@@ -24,6 +24,7 @@ const STEPS: Detail[] = [
   { depth: 1, text: 50, entries: 100, sketch: 100 },
   { depth: 1, text: 50, entries: 100 },
   { depth: 1, text: 0, entries: 150 },
+  { depth: 1, text: 0, entries: 40, namesRest: true },
   { depth: 1, text: 0, entries: 40 },
   { depth: 1, text: 0, entries: 12 },
   { depth: 1, text: 0, entries: 3 },

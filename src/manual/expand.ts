@@ -13,6 +13,8 @@ export interface Detail {
   entries: number;
   /** The most bytes for the outline of an object that lies below `depth`. */
   sketch?: number;
+  /** The fields past `entries` are named. */
+  namesRest?: boolean;
 }
 
 /** Not an `Error`, whose stack would cost more than the attempt that it ends. */
@@ -81,9 +83,11 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
       const required = view.required?.filter((name) => !flatten(own(view.properties, name), resolve).readOnly);
       let fields = Object.entries(view.properties).filter(([, field]) => !flatten(field, resolve).readOnly);
       if (fields.length > detail.entries) {
-        fields = fields.filter(
-          ([name], index) => index < detail.entries || (required?.includes(name) && required.length <= detail.entries),
-        );
+        const stays = ([name]: [string, Schema], index: number) =>
+          index < detail.entries || (required?.includes(name) && required.length <= detail.entries);
+        if (detail.namesRest)
+          node.other_fields = fields.flatMap((field, index) => (stays(field, index) ? [] : field[0]));
+        fields = fields.filter(stays);
         node.cut = `${cut} --full`;
       }
       for (const [name] of fields) spent += name.length + 20;
