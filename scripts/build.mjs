@@ -48,6 +48,16 @@ const plainExports = {
     ),
 };
 
+/** An imported built-in module is seen through a prototype, which is quicker than a getter for each of its exports. */
+const plainBuiltins = {
+  name: "plain-builtins",
+  renderChunk: (code) =>
+    code.replace(
+      /require_rolldown_runtime\.\w+\((node_\w+|require\("node:[\w/]+"\)), 1\)/g,
+      "({ __proto__: $1, default: $1 })",
+    ),
+};
+
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -55,7 +65,7 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [absentLibraries, globalProcess, plainExports],
+    plugins: [absentLibraries, globalProcess, plainExports, plainBuiltins],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },

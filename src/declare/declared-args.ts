@@ -7,7 +7,7 @@ import { paramAt } from "../run/input/check.ts";
 import { fieldSchema, flatten, typesOf } from "../schema/fold.ts";
 import { inputsOf } from "../schema/inputs.ts";
 import { validate } from "../schema/validate.ts";
-import type { ArgsSchema } from "./standard-schema.ts";
+import { type ArgsSchema, validateOnce } from "./standard-schema.ts";
 
 /** Zod's types that JSON lacks, as a command line gives them. */
 const BEYOND_JSON: Record<string, Schema> = {
@@ -45,7 +45,7 @@ export async function parseArgs(
   const value = asDeclared(isDocument ? given.body : namedValues(given), root, command.resolve, [], (path) => {
     report({ param: nameAt(path), message: `${nameAt(path)} has more digits than a JavaScript number can hold.` });
   });
-  const outcome = await schema["~standard"].validate(value);
+  const outcome = await validateOnce(schema, value);
   if (!outcome.issues) {
     for (const path of dropped(value, outcome.value, root, command.resolve)) {
       report({ param: nameAt(path), message: `${nameAt(path)} does not belong with the other fields.` });

@@ -18,3 +18,12 @@ export interface Issue {
 
 type Outcome<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: ReadonlyArray<Issue> };
+
+type Parsed = { data?: unknown; error?: { issues: Issue[] } };
+
+/** Zod's own `validate` first compiles the schema, and runs the checks of an asynchronous one twice. This does neither. */
+export async function validateOnce(schema: ArgsSchema, value: unknown): Promise<Outcome<unknown>> {
+  const parsed = await (schema as { safeParseAsync?(value: unknown): Promise<Parsed> }).safeParseAsync?.(value);
+  if (!parsed) return schema["~standard"].validate(value);
+  return parsed.error ? { issues: parsed.error.issues } : { value: parsed.data };
+}

@@ -66,7 +66,7 @@ export async function collect(
 }
 
 const charsetOf = ({ headers }: Reply): string =>
-  /charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]?.toLowerCase() ?? "utf-8";
+  /charset="?([\w-]+)/.exec(headers["content-type"]?.toLowerCase() ?? "")?.[1] ?? "utf-8";
 
 /** True where a reply's bytes are UTF-8 with no byte order mark, as nearly all are. */
 export const isPlainUtf8 = (reply: Reply): boolean => (reply.head[0] ?? 0) < 0xef && /^utf-?8$/.test(charsetOf(reply));

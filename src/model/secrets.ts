@@ -2,9 +2,22 @@ import { isObject } from "./json.ts";
 
 export const REDACTED = "[redacted]";
 
+const SECRET_ENDS = [
+  "-authorization",
+  "-cookie",
+  "-api-key",
+  "-apikey",
+  "-token",
+  "-secret",
+  "-password",
+  "-signature",
+];
+
 /** Headers whose values are never shown, whoever set them. */
-export const isSecretHeader = (name: string): boolean =>
-  /(^|[-_])(authorization|cookie|api-?key|token|secret|password|signature)$/.test(name) && !/page|next/.test(name);
+export function isSecretHeader(name: string): boolean {
+  const dashed = `-${name.replaceAll("_", "-")}`;
+  return SECRET_ENDS.some((end) => dashed.endsWith(end)) && !/page|next/.test(name);
+}
 
 /** The one redaction step. Errors, notices, traces and previews pass through it. */
 export interface Secrets {
