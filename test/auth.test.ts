@@ -240,6 +240,11 @@ describe("profiles", () => {
       url: "https://work.test/me",
       headers: { authorization: "Bearer own" },
     });
+    const overridden = await app.sent(
+      "call me --profile work",
+      prefixed({ BASE_URL: "https://live.test", TOKEN: "t" }),
+    );
+    expect([overridden.url, overridden.headers.authorization]).toEqual(["https://live.test/me", undefined]);
     expect(await bearerOf(app)).toBe("Bearer usual");
 
     printed(await app.run("profile remove work"));

@@ -2,7 +2,7 @@ import { AuthenticationError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import type { Requirement } from "../model/operation.ts";
 import { authorityFor } from "./authority.ts";
-import { type Credential, isOwnPlace, type Setting, schemeSuffix, serviceClient } from "./chain.ts";
+import { type Credential, ownPlace, type Setting, schemeSuffix, serviceClient } from "./chain.ts";
 import { demandOf } from "./choose.ts";
 import type { Flow } from "./settings.ts";
 import { isAuthorization, type Slot } from "./slots.ts";
@@ -50,10 +50,13 @@ export function missingHint(setting: Setting, security?: Requirement[]): string 
   const set = `Set ${sets.slice(0, 4).join(", or ") || variables.nameOf("TOKEN")}`;
   const login = commandFor(setting, canLogin(setting) ? "auth login" : "auth login --with-token");
   if (!endpoint) return `Set ${variables.nameOf("BASE_URL")}, so that credentials have an origin to go to.`;
-  if (isOwnPlace(endpoint)) {
-    return endpoint.source === "profile"
-      ? `The profile "${profile?.name}" has its own base URL, so it uses only its own credentials. Run: ${login}`
-      : `The URL comes from ./.env, so only credentials from that file are used. ${set} there.`;
+  const place = ownPlace(setting);
+  if (place === "./.env")
+    return `The URL comes from ./.env, so only credentials from that file are used. ${set} there.`;
+  if (place) {
+    const next =
+      endpoint.source === place ? `Run: ${login}` : `${variables.nameOf("BASE_URL")} overrides that URL: unset it.`;
+    return `The profile "${profile?.name}" has its own base URL, so it uses only its own credentials. ${next}`;
   }
   if (endpoint.gateway) return `${set}.`;
   if (serviceClient(setting) && !offers(setting, ["client_credentials"]))

@@ -57,15 +57,19 @@ export interface Credential {
 
 export const loginKey = ({ url }: Endpoint): string => `${originOf(url)} login`;
 
-/** A URL from `./.env` or from a profile gets only the credentials that come from the same place. */
-export const isOwnPlace = (endpoint?: Endpoint): boolean =>
-  endpoint?.source === "./.env" || endpoint?.source === "profile";
+/**
+ * The only place that credentials may come from, if there is one: a profile with its own base URL, even where a variable
+ * overrides that URL, or else `./.env` if the URL is from there.
+ */
+export function ownPlace({ profile, endpoint }: Setting): "profile" | "./.env" | undefined {
+  const base = endpoint();
+  if (profile?.baseUrl && !base?.gateway) return "profile";
+  return base?.source === "./.env" ? base.source : undefined;
+}
 
 /** A variable that may be used with the endpoint. */
-export function lookUp({ variables, endpoint }: Setting, suffix: string): ReturnType<Variables["find"]> {
-  const base = endpoint();
-  return variables.find(suffix, isOwnPlace(base) ? base?.source : undefined);
-}
+export const lookUp = (setting: Setting, suffix: string): ReturnType<Variables["find"]> =>
+  setting.variables.find(suffix, ownPlace(setting));
 
 export const schemeSuffix = (scheme: string): string => `AUTH_${variableName(scheme)}`;
 
@@ -76,7 +80,7 @@ export const scopeOf = (setting: Setting): string | undefined =>
 export function clientOf(setting: Setting): Client | undefined {
   const { clientId, clientSecret, clientAuth: auth } = setting.oauth ?? {};
   const id = lookUp(setting, "CLIENT_ID")?.value.trim() ?? clientId;
-  const isOwn = id === clientId && !isOwnPlace(setting.endpoint());
+  const isOwn = id === clientId && !ownPlace(setting);
   const secret = lookUp(setting, "CLIENT_SECRET")?.value.trim() ?? (isOwn ? clientSecret : undefined);
   setting.secrets.add(secret);
   return id ? { id, secret, auth } : undefined;
