@@ -104,3 +104,11 @@ test("root help and the guide stay small, and work without a catalog", async () 
     expect([Buffer.byteLength(help) <= 2500, Buffer.byteLength(guide) <= 4000]).toEqual([true, true]);
   }
 });
+
+test("a body too wide to describe still names every field", async () => {
+  const names = Array.from({ length: 300 }, (_, n) => `fieldNumber${n}`);
+  const wide = record(Object.fromEntries(names.map((name) => [name, string])));
+  const demo = generated(openapi({ "POST /bins addBin": takes(wide) }));
+  const { body } = dataOf(await demo.run("describe addBin"));
+  expect([...Object.keys(body.properties), ...body.other_fields]).toEqual(names);
+});

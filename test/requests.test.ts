@@ -294,6 +294,10 @@ describe("redirects", () => {
     expect(errorOf(await app().run("call get", { reply: () => to(302, "/bins") }), 1).message).toMatch(/10 redirects/);
   });
 
+  test.each([to(302, "/bins"), 500])("a write that meets %j is told to check before repeating", async (reply) => {
+    expect(errorOf(await app().run("call put", inTurn(reply)), 1).hint).toMatch(/Check before you repeat it/);
+  });
+
   test("a failure after a write's redirect does not invite a repeat", async () => {
     expect(errorOf(await app().run("call post", inTurn(to(303, "/bins/7"), 404)), 1).outcome).toBe("unknown");
   });

@@ -118,8 +118,12 @@ function waitBefore(retry: number, { reply, error }: Attempt, isSafe: boolean): 
   return asked <= MAX_WAIT_SECONDS ? asked * 1000 : undefined;
 }
 
+export const CHECK_FIRST = "The write may have been applied. Check before you repeat it.";
+
 /** Marks the failure of a write that may have been applied, so that nobody repeats it blindly. */
 export function withOutcome(error: ReinsError, isUnknown: boolean): ReinsError {
-  const hint = "The write may have been applied. Check before you repeat it.";
-  return Object.assign(error, isUnknown ? { outcome: "unknown", retryable: undefined, hint } : { outcome: undefined });
+  return Object.assign(
+    error,
+    isUnknown ? { outcome: "unknown", retryable: undefined, hint: CHECK_FIRST } : { outcome: undefined },
+  );
 }

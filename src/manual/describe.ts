@@ -24,10 +24,8 @@ const STEPS: Detail[] = [
   { depth: 1, text: 50, entries: 100, sketch: 100 },
   { depth: 1, text: 50, entries: 100 },
   { depth: 1, text: 0, entries: 150 },
-  { depth: 1, text: 0, entries: 40, namesRest: true },
   { depth: 1, text: 0, entries: 40 },
-  { depth: 1, text: 0, entries: 12 },
-  { depth: 1, text: 0, entries: 3 },
+  ...[150, 40, 12, 3].map((entries) => ({ depth: 1, text: 0, entries, omitsRest: true })),
 ];
 const FULL_STEPS = [64, 8, 5, 3, 2, 1].map((depth) => ({ depth, text: Infinity, entries: Infinity }));
 

@@ -13,8 +13,8 @@ export interface Detail {
   entries: number;
   /** The most bytes for the outline of an object that lies below `depth`. */
   sketch?: number;
-  /** The fields past `entries` are named. */
-  namesRest?: boolean;
+  /** The top object's fields past `entries` are not even named. */
+  omitsRest?: boolean;
 }
 
 /** Not an `Error`, whose stack would cost more than the attempt that it ends. */
@@ -85,7 +85,7 @@ export function expand(root: Schema, resolve: Resolve, at: string, detail: Detai
       if (fields.length > detail.entries) {
         const stays = ([name]: [string, Schema], index: number) =>
           index < detail.entries || (required?.includes(name) && required.length <= detail.entries);
-        if (detail.namesRest)
+        if (!depth && !detail.omitsRest)
           node.other_fields = fields.flatMap((field, index) => (stays(field, index) ? [] : field[0]));
         fields = fields.filter(stays);
         node.cut = `${cut} --full`;

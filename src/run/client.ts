@@ -2,7 +2,7 @@ import type { Watch } from "../auth/chain.ts";
 import { setHeader } from "../http/build.ts";
 import { checkNothingDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
-import { type Attempt, type Sending, send } from "../http/send.ts";
+import { type Attempt, CHECK_FIRST, type Sending, send } from "../http/send.ts";
 import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
@@ -69,7 +69,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
       error.hint ??=
         error.status === 401
           ? await credentials.hint({ ...last, url: error.url ?? last.url }, need)
-          : hintFor(call, error);
+          : hintFor(call, error, isWrite);
     throw error;
   }
 }
@@ -152,10 +152,15 @@ async function showingUpload({ session: { host } }: Call): Promise<Sending["tran
   };
 }
 
-function hintFor({ session, command }: Call, { status = 0, retry_after: wait }: ReinsError): string {
+function hintFor({ session, command }: Call, error: ReinsError, isWrite: boolean): string {
+  const { status = 0, retry_after: wait } = error;
   const { bin, builtins } = session.app;
   if (wait !== undefined) return `Wait ${wait} s, and try again.`;
+  if (error.outcome === "unknown") return CHECK_FIRST;
+  if (status >= 500 && status !== 503 && isWrite)
+    return "The server may have done a part of this. Check before you repeat it.";
   if (status === 429 || status >= 500) return "Try again later.";
+  if (status < 400) return "Check the base URL. --trace shows where the request leads.";
   if (status === 403 && builtins.auth) return `The credential may lack a permission. See: ${bin} auth status`;
   if (status === 404)
     return "Check the names and ids that you gave. Some APIs also answer 404 to a missing permission.";
