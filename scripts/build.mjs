@@ -109,7 +109,26 @@ for (const [name, chunk] of [
   const first = { FIRST_CHUNK: JSON.stringify(`./${entry(chunk).fileName}`) };
   await bundle({ [name]: `src/bin/${name}.ts` }, { ...commonjs, entryFileNames: "[name].cjs" }, first);
 }
-await bundle({ load: "src/bin/load.ts" }, { ...commonjs, entryFileNames: "[name].cjs" });
+
+// The SDK's modules share one loader, and so one copy of each chunk. As an ES module it is read while Zod is, and it
+// does nothing until it is called, so that it is harmless in a bundle.
+const loader = await build({
+  input: "src/bin/loader.ts",
+  platform: "node",
+  write: false,
+  output: { format: "cjs", minify: true },
+});
+fs.writeFileSync(
+  path.join(out, "bin/load.mjs"),
+  `import { createRequire } from "node:module";
+function start(exports, require) {
+${loader.output[0].code}
+return exports.createLoader(require("node:path").dirname(require("node:url").fileURLToPath(import.meta.url)), require);
+}
+let loader;
+export const load = (id) => (loader ??= start({}, createRequire(import.meta.url)))(id);
+`,
+);
 fs.chmodSync(path.join(out, "bin/reins.cjs"), 0o755);
 
 // `reins build` copies the chunks that a built app can reach. The loop also visits those that it adds.
@@ -123,13 +142,13 @@ fs.writeFileSync(path.join(out, "bin/shipped.json"), JSON.stringify([...reached]
 // The SDK shares the executable's chunks, so that each library is installed once.
 fs.mkdirSync(path.join(out, "sdk"));
 for (const { name, fileName, exports } of [entry("index"), entry("testing")]) {
-  const code = `import { createRequire } from "node:module";
+  const code = `import { load } from "../bin/load.mjs";
 
 // A bundler supplies \`require\` and follows it. Node.js has none here, and starts faster through the code cache.
 export const { ${exports.join(", ")} } =
   typeof require === "function" && !globalThis.require
     ? require("../bin/${fileName}")
-    : createRequire(import.meta.url)("../bin/load.cjs").load("./${fileName}");
+    : load("./${fileName}");
 `;
   fs.writeFileSync(path.join(out, "sdk", `${name}.js`), code);
 }

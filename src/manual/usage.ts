@@ -45,6 +45,7 @@ function placeholder({ schema, file }: Input, resolve: Resolve): string {
 }
 
 const MAX_FLAGS = 12;
+const MAX_OPTIONS = 8;
 
 /** The shortest command line that works: the words, and what is required. `withOptions` names the other flags too. */
 export function usageOf(bin: string, command: CommandInfo, withOptions = false): string {
@@ -71,9 +72,12 @@ export function usageOf(bin: string, command: CommandInfo, withOptions = false):
   else if (body && !fields.length) flags.push(body.required ? "--json-body <json>" : "[--json-body <json>]");
 
   const others = inputs.filter((input) => input.flag && !needed.includes(input) && !upload.includes(input));
-  const names = others.map(({ flag }) => `--${flag}`);
+  // Optional headers are seldom what a task needs.
+  const names = others.filter(({ parameter }) => parameter?.in !== "header").map(({ flag }) => `--${flag}`);
   if (withOptions && names.length)
-    flags.push(`[${[...names.slice(0, MAX_FLAGS), ...(names[MAX_FLAGS] ? ["…"] : [])].join(" ")}]`);
+    flags.push(
+      `[${[...names.slice(0, MAX_OPTIONS), ...(others.length > Math.min(names.length, MAX_OPTIONS) ? ["…"] : [])].join(" ")}]`,
+    );
   return [bin, command.name, ...positional, ...id, ...flags, ...(command.confirm ? ["--yes"] : [])].join(" ");
 }
 
