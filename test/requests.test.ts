@@ -332,3 +332,8 @@ test("--dry-run shows a file by its name and size", async () => {
     scan: { file: "a.pdf", bytes: 4 },
   });
 });
+
+test("a form that its document calls a string is sent as it is written", async () => {
+  const form = posting(takes(string, FORM));
+  expect(await bodyOf(form, "call post --body-file -", { stdin: "text=a+b" })).toEqual([FORM, "text=a+b"]);
+});

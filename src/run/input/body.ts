@@ -147,6 +147,8 @@ function pointToParts(error: ReinsError): never {
 function formFields(text: string, schema: Schema, resolve: Resolve): JsonObject | undefined {
   const [form, view] = [new URLSearchParams(text), flatten(schema, resolve)];
   const names = [...new Set(form.keys())];
+  // Some documents give the whole form as a string.
+  if (typesOf(view)?.includes("object") === false) return undefined;
   if (names.some((name) => name.includes("[") && !own(view.properties, name))) return undefined;
   return Object.fromEntries(names.map((name) => [name, coerce(form.getAll(name), fieldSchema(view, name), resolve)]));
 }
