@@ -2,7 +2,7 @@ import { setHeader } from "../http/build.ts";
 import type { Parameter } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
 import type { SecurityScheme } from "../model/operation.ts";
-import { before, decode, encode, withQuery } from "../model/path.ts";
+import { decode, encode, pairName, withQuery } from "../model/path.ts";
 import { REDACTED } from "../model/secrets.ts";
 
 /** A place in a request that holds a credential. */
@@ -59,7 +59,7 @@ export function parameterSlot({ name, in: place }: Parameter, declared: Slot[]):
 export const isAuthorization = (slot: Slot): boolean => slot.in === "header" && slot.name === "authorization";
 
 const pairsOf = (text: string | undefined, separator: RegExp) => text?.split(separator).filter(Boolean) ?? [];
-const isNamed = (pair: string, name: string) => decode(before(pair, "=")) === name;
+const isNamed = (pair: string, name: string) => pairName(pair) === name;
 const splitUrl = (url: string) => url.split(/\?(.*)/s, 2);
 
 /** The values that the request has there already. One that was copied from redacted output does not count. */

@@ -5,7 +5,7 @@ import { fixedQuery, type Route } from "../catalog/routes.ts";
 import type { Parameter, Resolve } from "../model/command.ts";
 import { type MediaKind, mediaKind } from "../model/http.ts";
 import type { Api, Operation } from "../model/operation.ts";
-import { before, decode } from "../model/path.ts";
+import { before, pairName } from "../model/path.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -107,7 +107,7 @@ function shapeOf({ schema, style = "form", explode = style === "form", contentTy
   };
 }
 
-export const nameOfPair = (pair: string): string => decode(before(pair, "=").replaceAll("+", " "));
+export const nameOfPair = (pair: string): string => pairName(pair.replaceAll("+", " "));
 
 /** The query to forward, without its `?`, and the undeclared names that were left out of it. */
 export function filterQuery(query: string, inputs: Inputs): { query: string; dropped: string[] } {

@@ -4,11 +4,13 @@ import { type HttpRequest, isUpload } from "../model/http.ts";
 import { isObject } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
 import {
+  before,
   decode,
   hasDotSegment,
   isAbsoluteUrl,
   joinUrl,
   PLACEHOLDER,
+  pairName,
   placeholderName,
   withQuery,
 } from "../model/path.ts";
@@ -71,7 +73,7 @@ function withoutRepeats(url: string, query: [string, string][]): string {
     path,
     fixed
       .split("&")
-      .filter((pair) => !given.has(decode(pair.split("=", 1)[0] ?? "")))
+      .filter((pair) => !given.has(pairName(pair)))
       .join("&"),
   );
 }
@@ -115,7 +117,7 @@ export function setHeader(headers: Record<string, string>, name: string, value: 
 /** The URL for a path that was written by hand. It is refused if it could lead anywhere but where it seems to. */
 export function urlFor(baseUrl: string, path: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: URL parsers drop these silently
-  if (/[#\\\x00-\x1f\x7f]/.test(path) || hasDotSegment(decode(path.split("?", 1)[0] ?? "").trimEnd())) {
+  if (/[#\\\x00-\x1f\x7f]/.test(path) || hasDotSegment(decode(before(path, "?")).trimEnd())) {
     throw new ValidationError({
       subtype: "invalid_path",
       message: `The path ${JSON.stringify(path)} holds "#", "\\", a control character, or a "." or ".." segment.`,

@@ -73,11 +73,9 @@ export function usageOf(bin: string, command: CommandInfo, withOptions = false):
 
   const others = inputs.filter((input) => input.flag && !needed.includes(input) && !upload.includes(input));
   // Optional headers are seldom what a task needs.
-  const names = others.filter(({ parameter }) => parameter?.in !== "header").map(({ flag }) => `--${flag}`);
-  if (withOptions && names.length)
-    flags.push(
-      `[${[...names.slice(0, MAX_OPTIONS), ...(others.length > Math.min(names.length, MAX_OPTIONS) ? ["…"] : [])].join(" ")}]`,
-    );
+  const shown = others.filter(({ parameter }) => parameter?.in !== "header").slice(0, MAX_OPTIONS);
+  if (withOptions && shown.length)
+    flags.push(`[${shown.map(({ flag }) => `--${flag}`).join(" ")}${shown.length < others.length ? " …" : ""}]`);
   return [bin, command.name, ...positional, ...id, ...flags, ...(command.confirm ? ["--yes"] : [])].join(" ");
 }
 

@@ -25,6 +25,9 @@ export function before(text: string, mark: string): string {
   return end < 0 ? text : text.slice(0, end);
 }
 
+/** The decoded name in a query's or a cookie's `name=value`. */
+export const pairName = (pair: string): string => decode(before(pair, "="));
+
 /** Some servers read `\` as `/`, and drop `;parameters` from a segment. */
 export const hasDotSegment = (path: string): boolean => /(^|[/\\])\.\.?([/\\;]|$)/.test(path);
 

@@ -18,7 +18,7 @@ export async function builtinsUnder({ builtins, commands }: App, word: string): 
 
 const generated = new WeakMap<CommandRecord, Command>();
 
-export function generatedCommand(app: App, catalog: Catalog, name: string): Command | undefined {
+function generatedCommand(app: App, catalog: Catalog, name: string): Command | undefined {
   const record = catalog.command(name);
   if (!record) return undefined;
   const make = (operation: CommandRecord["operation"]) => operationCommand(app, catalog, name, operation);
@@ -26,6 +26,10 @@ export function generatedCommand(app: App, catalog: Catalog, name: string): Comm
   generated.set(record, command);
   return command;
 }
+
+/** The command with exactly this name. A declared one hides a generated one. */
+export const namedCommand = (app: App, catalog: Catalog | undefined, name: string): Command | undefined =>
+  app.commands.get(name) ?? (catalog && generatedCommand(app, catalog, name));
 
 /** The command that `words` start with, and how many of them it takes. The catalog is opened only if it must be. */
 export async function findCommand(

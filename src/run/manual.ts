@@ -1,6 +1,6 @@
 import type { Manual } from "../manual/manual.ts";
 import type { Chapter } from "../manual/reference.ts";
-import { declaredCommands, generatedCommand, listCommands, modulesOf, summaryOf } from "./commands.ts";
+import { declaredCommands, listCommands, modulesOf, namedCommand, summaryOf } from "./commands.ts";
 import { isRemote } from "./document.ts";
 import type { Session } from "./session.ts";
 
@@ -39,7 +39,7 @@ export async function manualOf(session: Session): Promise<Manual> {
 export async function chaptersOf(session: Session, wanted = (_module: string) => true): Promise<Chapter[]> {
   const { app } = session;
   const catalog = await session.catalog();
-  const commandOf = (name: string) => app.commands.get(name) ?? (catalog && generatedCommand(app, catalog, name));
+  const commandOf = (name: string) => namedCommand(app, catalog, name);
   return Promise.all(
     modulesOf(session, catalog)
       .filter(({ name }) => wanted(name))

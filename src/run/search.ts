@@ -2,7 +2,7 @@ import type { Lookup } from "../model/command.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { rank } from "../search/rank.ts";
 import type { App, Command } from "./app.ts";
-import { generatedCommand } from "./commands.ts";
+import { namedCommand } from "./commands.ts";
 import type { Session } from "./session.ts";
 
 const declaredIndexes = new WeakMap<App, Lookup>();
@@ -18,7 +18,7 @@ export async function searchCommands(
   const indexes = [catalog?.index, app.commands.size ? await declaredIndex(app) : undefined].filter((index) => !!index);
   const hits = new Map(rank(indexes, query, { limit, readOnly }).map(({ name, score }) => [name, score]));
   return [...hits].flatMap(([name, score]) => {
-    const command = app.commands.get(name) ?? (catalog && generatedCommand(app, catalog, name));
+    const command = namedCommand(app, catalog, name);
     return command ? [{ command, score }] : [];
   });
 }

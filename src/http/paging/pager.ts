@@ -2,7 +2,7 @@ import type { CommandInfo, Resolve, Schema } from "../../model/command.ts";
 import { type HttpRequest, mediaKind } from "../../model/http.ts";
 import { stringifyJson, textOf, tryParseJson, valueAt, withValueAt } from "../../model/json.ts";
 import type { Paging } from "../../model/operation.ts";
-import { before, decode, encode, withQuery } from "../../model/path.ts";
+import { encode, pairName, withQuery } from "../../model/path.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { retarget } from "../redirect.ts";
 import { plain } from "./items.ts";
@@ -88,7 +88,7 @@ export function turned(request: HttpRequest, turn: Turn): HttpRequest {
   const { name, in: place } = turn.input;
   const replaced = (pairs = "") =>
     [
-      ...pairs.split("&").filter((pair) => pair && decode(before(pair, "=")) !== name),
+      ...pairs.split("&").filter((pair) => pair && pairName(pair) !== name),
       `${encode(name)}=${encode(textOf(turn.value))}`,
     ].join("&");
   if (place === "query") {
