@@ -1,9 +1,11 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { integer, openapi, record, takes } from "./support/documents.ts";
 import { generated } from "./support/in-process.ts";
 import { jsonLines, printed } from "./support/outcome.ts";
-import { registered } from "./support/process.ts";
+import { readSlowly, registered } from "./support/process.ts";
 
 const rows = openapi({
   "GET /rows/{id} get": {},
@@ -99,4 +101,69 @@ test("a file as Windows saves it is read, over one connection", async () => {
   );
   expect(jsonLines(printed(await demo.run("batch --input-file calls.jsonl")))).toHaveLength(3);
   expect([demo.requests[0].url, new Set(demo.requests.map(({ port }) => port)).size]).toEqual(["/rows/%C3%B1", 1]);
+});
+
+test("one connection serves every kind of reply", async () => {
+  const replies = [
+    () => ({ status: 204 }),
+    () => ({ status: 404, json: {} }),
+    () => ({ json: "x".repeat(300_000) }),
+    () => ({ headers: { "content-encoding": "gzip" }, body: gzipSync("[1]") }),
+    (response) => void response.writeHead(200, { "content-type": "text/plain" }).write("a", () => response.end("b")),
+    () => ({ json: 1 }),
+  ];
+  const demo = await registered(rows, (_, response, index) => replies[index](response));
+  const result = await batch(demo, linesFor("call add --n 1", ...replies.slice(1).map(() => "call get 1")));
+  expect(outcomes(result).map(([, data]) => data)).toEqual([null, "not_found", "x".repeat(300_000), [1], "ab", 1]);
+  expect(new Set(demo.requests.map(({ port }) => port)).size).toBe(1);
+});
+
+test("a reader that falls behind gets every line whole and in order", async () => {
+  const padding = "ñ".repeat(1500);
+  const demo = await registered(rows, (_, __, index) => ({ json: `${index}${padding}` }));
+  const child = demo.startDemo("batch --input-file -", { stdin: linesFor(...Array(300).fill("call get 1")) });
+  const texts = jsonLines(await readSlowly(child.stdout)).map(({ data }) => data);
+  expect(texts).toEqual(Array.from({ length: 300 }, (_, index) => `${index}${padding}`));
+});
+
+test("a line is answered before the next one is written", async () => {
+  const child = (await registered(rows)).startDemo("batch --input-file -");
+  for (const line of [1, 2]) {
+    child.stdin.write(`${linesFor("call get 1")}\n`);
+    expect(`${await once(child.stdout, "data")}`).toBe(`{"line":${line},"ok":true,"data":{}}\n`);
+  }
+});
+
+test("each line carries its own operation's credentials", async () => {
+  const securitySchemes = {
+    key: { type: "apiKey", in: "header", name: "X-Key" },
+    bearer: { type: "http", scheme: "bearer" },
+  };
+  const document = openapi(
+    {
+      "GET /a a": { security: [{ key: [] }] },
+      "GET /b b": { security: [{ bearer: [] }] },
+      "GET /c c": { security: [] },
+    },
+    { components: { securitySchemes } },
+  );
+  const stdin = linesFor(...[..."abcabc"].map((id) => `call ${id}`));
+  const { requests } = await batch(generated(document), stdin, "", {
+    env: { DEMO_TOKEN: "t0ken", DEMO_API_KEY: "k3y" },
+  });
+  const round = [
+    ["k3y", undefined],
+    [undefined, "Bearer t0ken"],
+    [undefined, undefined],
+  ];
+  expect(requests.map(({ headers }) => [headers["x-key"], headers.authorization])).toEqual([...round, ...round]);
+});
+
+test("a wrong --jq stops its line each time, before anything is sent", async () => {
+  const result = await batch(
+    generated(rows),
+    linesFor(...[".", "[", "[", "."].map((jq) => `call add --n 1 --jq ${jq}`)),
+  );
+  expect(outcomes(result).map(([, data]) => data)).toEqual([{}, "invalid_jq", "invalid_jq", {}]);
+  expect(result.requests).toHaveLength(2);
 });

@@ -93,6 +93,12 @@ describe("replies", () => {
     expect([(await once(child, "close"))[0], await errors]).toEqual([0, []]);
   });
 
+  test("stray bytes after a whole reply do not spoil it", async () => {
+    const reply = "HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 3\r\n\r\n[1]stray";
+    const app = await answering((_, response) => void response.socket.write(reply));
+    expect(dataOf(await app.run("call post"))).toEqual([1]);
+  });
+
   test("long headers are read", async () => {
     const app = await answering(() => ({ headers: { "x-long": "a".repeat(40_000) }, json: 1 }));
     expect(dataOf(await app.run("call get"))).toBe(1);

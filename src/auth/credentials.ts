@@ -1,27 +1,16 @@
-import type { Parameter } from "../model/command.ts";
 import { ConfigError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
-import type { Requirement } from "../model/operation.ts";
 import { REDACTED } from "../model/secrets.ts";
 import { isSafeFor } from "./authority.ts";
-import {
-  type Credential,
-  clientAccount,
-  fromLogin,
-  fromVariables,
-  type Setting,
-  serviceClient,
-  type Watch,
-} from "./chain.ts";
-import { type Choice, choose, demandOf } from "./choose.ts";
+import { type Credential, clientAccount, fromLogin, type Setting, serviceClient, type Watch } from "./chain.ts";
+import type { Choice } from "./choose.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { fill, isAuthorization, parameterSlot, slotOf, valuesIn } from "./slots.ts";
+import { fill, isAuthorization, type Slot, valuesIn } from "./slots.ts";
+import { type Asker, type Supply, supplyOf } from "./supply.ts";
 
 export interface Need {
-  /** Absent for the document's default. */
-  security?: Requirement[];
-  /** The operation's parameters, some of which may be credentials. */
-  parameters?: Parameter[];
+  /** Absent for the document's default security. Some of its parameters may be credentials. */
+  operation?: Asker;
   /** The request is only to be shown, so no token is fetched and no command is run for it. */
   preview?: boolean;
   watch?: Watch;
@@ -51,45 +40,33 @@ interface Sent {
   watch?: Watch;
 }
 
+const ANY_OPERATION: Asker = {};
+
 const advice = () => import("./advice.ts");
 
 export function createCredentials(setting: Setting): Credentials {
   /** By a request's headers, which stay the same object when its body is wrapped. */
   const sent = new WeakMap<HttpRequest["headers"], Sent[]>();
-  let known: { api: unknown; url?: string; chain: Promise<Credential[]> } | undefined;
+  let known: Supply | undefined;
 
-  /** All but the stored login. They change only with the document and the base URL. */
-  function givenChain(): Promise<Credential[]> {
-    const [api, url] = [setting.api(), setting.endpoint()?.url];
-    if (known && known.api === api && known.url === url) return known.chain;
-    const chain = fromVariables(setting).then(async (found) =>
-      setting.profile?.tokenCommand
-        ? found.concat((await import("./token-command.ts")).fromCommand(setting) ?? [])
-        : found,
-    );
-    known = { api, url, chain };
-    return chain;
+  function supply(): Supply {
+    if (!known || known.api !== setting.api() || known.url !== setting.endpoint()?.url) known = supplyOf(setting);
+    return known;
   }
 
-  async function choice({ security, parameters }: Need = {}): Promise<Choice> {
-    const chain = await givenChain();
-    if (setting.endpoint()?.gateway) return choose(demandOf(undefined), chain);
-    if (security?.length === 0) return { uses: [], complete: true };
-    const demand = demandOf(setting.api(), security, parameters);
-    // A user name alone is often set for some other purpose, so it yields to a login.
-    const strong = chain.filter(({ kind }) => kind !== "username");
-    const first = choose(demand, strong);
-    if (first.complete) return first;
-    return choose(demand, [...new Set([...strong.concat((await fromLogin(setting)) ?? []), ...chain])]);
+  async function choice({ operation }: Need = {}): Promise<Choice> {
+    const { plain, withLogin } = await supply().offerFor(operation ?? ANY_OPERATION);
+    const login = withLogin && (await fromLogin(setting));
+    return login ? withLogin(login) : plain;
   }
 
   async function authorize(request: HttpRequest, need: Need = {}): Promise<HttpRequest> {
     const endpoint = setting.endpoint();
     if (!endpoint || originOf(endpoint.url) !== originOf(request.url)) return request;
-    hideGiven(setting, request, need);
+    hideGiven(setting, request, supply().slotsFor(need.operation ?? ANY_OPERATION));
     const { uses, complete } = await choice(need);
     if (setting.oauth?.required && !need.preview && !complete && !uses.length && !request.headers.authorization)
-      throw (await advice()).noCredentials(setting, need.security);
+      throw (await advice()).noCredentials(setting, need.operation?.security);
 
     const carried: Sent[] = [];
     let authorized = request;
@@ -116,10 +93,10 @@ export function createCredentials(setting: Setting): Credentials {
     },
     async hint(rejected, need) {
       const carried = sent.get(rejected.headers)?.map(({ credential }) => credential) ?? [];
-      return (await advice()).rejectedHint(setting, rejected, carried, need?.security);
+      return (await advice()).rejectedHint(setting, rejected, carried, need?.operation?.security);
     },
     async account() {
-      const [given] = await givenChain();
+      const [given] = await supply().chain;
       // A client is known by its id even before the document has said where its tokens come from.
       const client = !given && !setting.endpoint()?.gateway && serviceClient(setting);
       if (client) return clientAccount(client);
@@ -132,10 +109,8 @@ export function createCredentials(setting: Setting): Credentials {
 }
 
 /** A value that the user or a plugin has put in a credential's place is a secret too. */
-function hideGiven({ api, secrets }: Setting, request: HttpRequest, { parameters = [] }: Need): void {
-  const declared = Object.entries(api()?.schemes ?? {}).map(([name, scheme]) => slotOf(name, scheme));
-  const own = parameters.filter(({ credential }) => credential).map((one) => parameterSlot(one, declared));
-  for (const slot of [...declared, ...own].filter(({ takes }) => takes !== "extra"))
+function hideGiven({ secrets }: Setting, request: HttpRequest, slots: Slot[]): void {
+  for (const slot of slots)
     for (const value of valuesIn(request, slot))
       secrets.add(isAuthorization(slot) ? value.replace(/^\w+ +(?=\S)/, "") : value);
 }

@@ -79,7 +79,7 @@ const hasOwnPrefix = (value: string, prefix: string) =>
 
 /** The request with a credential in its slot. */
 export function fill(request: HttpRequest, { in: place, name, prefix }: Slot, value: string): HttpRequest {
-  const headers = { ...request.headers };
+  const headers = Object.assign({}, request.headers);
   if (place === "query") {
     const [path = "", query] = splitUrl(request.url);
     const others = pairsOf(query, /&/).filter((pair) => !isNamed(pair, name));

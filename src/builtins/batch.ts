@@ -1,17 +1,17 @@
 import { encodingOf } from "../host/text.ts";
-import { exitCodeOf, messageOf, ValidationError } from "../model/errors.ts";
+import { messageOf, type ReinsError, ValidationError } from "../model/errors.ts";
 import { isNumber, isObject, parseJson, stringifyJson } from "../model/json.ts";
 import { linesOf } from "../model/lines.ts";
-import { reportOf } from "../output/report.ts";
-import type { Call } from "../run/call.ts";
-import { type Answer, runEmbedded } from "../run/embedded.ts";
+import type { Embedding } from "../run/call.ts";
+import { type Answer, failed, runEmbedded } from "../run/embedded.ts";
 import { openInput } from "../run/input/files.ts";
-import type { Flags } from "../run/input/flags.ts";
 import { badFlag } from "../run/input/tokens.ts";
 import { builtin, integer, requiredText } from "./builtin.ts";
 
 /** These would mean the wrong thing if every line shared them. */
 const PER_LINE = ["out", "idempotency-key", "params-file", "body-file"] as const;
+
+const EMBEDDING: Embedding = { by: "batch", localFiles: true };
 
 const batch = builtin({
   name: "batch",
@@ -28,59 +28,59 @@ const batch = builtin({
     const { yes, ...shared } = call.line.flags;
     const misplaced = PER_LINE.find((name) => name in shared);
     if (misplaced) throw badFlag(misplaced, "belongs in a line's own argv.");
-    const { stdout } = call.session.host;
+    const { session } = call;
+    const { stdout } = session.host;
+    const context = call.line.ownTokens
+      .filter(({ name }) => name !== "input-file" && name !== "concurrency")
+      .flatMap(({ raw }) => raw);
     let [number, exitCode] = [0, 0];
+
+    const run = (argv: string[] | ReinsError) =>
+      Array.isArray(argv) ? runEmbedded(session, [...context, ...argv], EMBEDDING, shared) : failed(argv, session);
+
+    async function print(line: number, running: Answer | Promise<Answer>, before?: Promise<void>): Promise<void> {
+      if (before) await before;
+      const answer = await running;
+      if (!answer.ok) exitCode ||= answer.exitCode;
+      await stdout.write(`${lineFor(line, answer)}\n`);
+    }
 
     // Each line prints once it and all before it have ended. The queue bounds both the work and the memory.
     const queue: Promise<void>[] = [];
-    let printed: Promise<void> = Promise.resolve();
     for await (const lines of linesOf(openInput(call, file, "--input-file"), encodingOf)) {
       for (const text of lines) {
         const line = ++number;
         if (!text.trim()) continue;
         if (queue.length >= concurrency) await queue.shift();
-        const running = runLine(call, text, shared);
-        printed = printed.then(async () => {
-          const answer = await running;
-          if (!answer.ok) exitCode ||= answer.exitCode;
-          await stdout.write(`${lineFor(line, answer)}\n`);
-        });
+        const printed = print(line, run(argvIn(text)), queue.at(-1));
         printed.catch(() => {}); // It is awaited in its turn.
         queue.push(printed);
       }
     }
-    await printed;
+    await queue.at(-1);
     return { exitCode };
   },
 });
 
-async function runLine({ session, line }: Call, text: string, shared: Flags): Promise<Answer> {
-  let argv: string[];
+/** A line's arguments, or what is wrong with it. */
+function argvIn(text: string): string[] | ReinsError {
+  let value: unknown;
   try {
-    argv = argvIn(text);
+    value = parseJson(text);
   } catch (thrown) {
-    const message = `The line must be JSON like {"argv":["word","--flag","value"]}: ${messageOf(thrown).replace(/, (\.\.\.)?".*/s, "")}.`;
-    const error = new ValidationError({ subtype: "invalid_line", message });
-    return {
-      ok: false,
-      error: reportOf(error, session.secrets),
-      exitCode: exitCodeOf(error, session.app.exitCodes),
-    };
+    return badLine(messageOf(thrown).replace(/, (\.\.\.)?".*/s, ""));
   }
-  const context = line.ownTokens
-    .filter(({ name }) => name !== "input-file" && name !== "concurrency")
-    .flatMap(({ raw }) => raw);
-  return runEmbedded(session, [...context, ...argv], { by: "batch", localFiles: true }, shared);
+  const argv = isObject(value) && value.argv;
+  if (!Array.isArray(argv) || !argv.length) return badLine('it has no "argv" list');
+  const isText = argv.every((word) => typeof word === "string" || isNumber(word));
+  return isText ? argv.map(String) : badLine('"argv" may hold only strings');
 }
 
-function argvIn(text: string): string[] {
-  const value = parseJson(text);
-  const argv = isObject(value) && value.argv;
-  if (!Array.isArray(argv) || !argv.length) throw new Error('it has no "argv" list');
-  if (!argv.every((word) => typeof word === "string" || isNumber(word)))
-    throw new Error('"argv" may hold only strings');
-  return argv.map(String);
-}
+const badLine = (why: string) =>
+  new ValidationError({
+    subtype: "invalid_line",
+    message: `The line must be JSON like {"argv":["word","--flag","value"]}: ${why}.`,
+  });
 
 function lineFor(line: number, answer: Answer): string {
   if (!answer.ok) return stringifyJson({ line, ok: false, error: answer.error, argv: answer.argv });

@@ -34,7 +34,6 @@ export interface Credential extends HttpRequest {
 /** Without an operation, it is the API's own server, with the document's default security. */
 export async function openUpstream(session: Session, operation: Partial<Operation> = {}): Promise<Upstream> {
   const { credentials, secrets } = session;
-  const { security, parameters } = operation;
   const url = new URL(await serverFor(session, operation));
   const basePath = url.pathname.replace(/\/+$/, "");
   const { request: send, agent } = await routeTo(url);
@@ -51,7 +50,7 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
     return fetching;
   }
   const authorize = () =>
-    credentials.authorize({ method: "GET", url: url.href, headers: {} }, { security, parameters }).then((sent) => {
+    credentials.authorize({ method: "GET", url: url.href, headers: {} }, { operation }).then((sent) => {
       const query = new URL(sent.url).search.slice(1);
       const keys = query
         .split("&")

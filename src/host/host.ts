@@ -33,6 +33,6 @@ export function memorySink(isTerminal = false, columns?: number): Sink & { bytes
     isTerminal,
     columns,
     write: (chunk) => void chunks.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk),
-    bytes: () => Buffer.concat(chunks),
+    bytes: () => (chunks.length === 1 && Buffer.isBuffer(chunks[0]) ? chunks[0] : Buffer.concat(chunks)),
   };
 }

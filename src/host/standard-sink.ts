@@ -29,15 +29,17 @@ export function standardSink(descriptor: 1 | 2): Sink {
     async write(chunk) {
       let rest = chunk;
       room -= chunk.length;
+      // An open stream has made its descriptor refuse what would have to wait.
+      const isDirect = opened ? !opened.writableLength && chunk.length <= DIRECT_BYTES : room >= 0;
       try {
-        if (room >= 0 && !sink.isTerminal && !opened) {
-          const bytes = Buffer.from(chunk);
-          rest = bytes.subarray(writeSync(descriptor, bytes));
+        if (isDirect && !sink.isTerminal) {
+          const written = writeSync(descriptor, chunk as string);
+          if (written === Buffer.byteLength(chunk)) return;
+          rest = Buffer.from(chunk).subarray(written);
         }
       } catch (error) {
         if (codeOf(error) !== "EAGAIN") throw failure(error);
       }
-      if (!rest.length) return;
       await new Promise<void>((resolve, reject) =>
         stream().write(rest, (error) => (error ? reject(failure(error)) : resolve())),
       );

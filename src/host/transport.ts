@@ -1,31 +1,44 @@
 import type { Agent, ClientRequest, IncomingMessage } from "node:http";
+import type { Agent as SecureAgent } from "node:https";
 import { getProxyForUrl } from "proxy-from-env";
 import { codeOf, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../model/errors.ts";
-import { type HttpRequest, isUpload, type Limits, type Transport } from "../model/http.ts";
+import { type HttpRequest, isUpload, type Limits, type Transport, type Upload } from "../model/http.ts";
 
 interface Route {
   request: typeof import("node:http").request;
-  agent?: Agent;
+  agent: Agent;
+  isProxied: boolean;
+  host: string;
+  port: string;
 }
 
 /** Node.js stops at 16 KB, which long `Link` and `Set-Cookie` headers can pass. */
 const MAX_HEADER_BYTES = 256 << 10;
+
+const NO_BYTES = Buffer.alloc(0);
 
 const routes = new Map<string, Promise<Route>>();
 
 /** How to reach an origin. `fetch` is avoided because loading it costs more than a whole call. */
 export function routeTo(url: URL, idle?: number): Promise<Route> {
   const key = `${url.origin} ${idle}`;
-  const route = routes.get(key) ?? openRoute(url, idle);
-  routes.set(key, route);
+  let route = routes.get(key);
+  if (!route) routes.set(key, (route = openRoute(url, idle)));
   return route;
 }
 
 async function openRoute(url: URL, idle?: number): Promise<Route> {
   const secure = url.protocol === "https:";
-  const { request } = secure ? await import("node:https") : await import("node:http");
+  const { request, Agent } = secure ? await import("node:https") : await import("node:http");
   const proxy = getProxyForUrl(url.href);
-  return { request, agent: proxy ? (await import("./proxy.ts")).proxyAgent(proxy, secure, idle) : undefined };
+  const agent = proxy ? (await import("./proxy.ts")).proxyAgent(proxy, secure, idle) : directAgent(Agent, secure);
+  return { request, agent, isProxied: !!proxy, host: url.hostname.replace(/^\[|\]$/g, ""), port: url.port };
+}
+
+/** Like Node.js's global agent, but for one origin, whose names it need not work out again for each request. */
+function directAgent(Kind: typeof SecureAgent | typeof Agent, secure: boolean): Agent {
+  const agent = new Kind({ keepAlive: true, timeout: 5000, ...(!secure && { servername: "" }) });
+  return Object.assign(agent, { getName: () => "origin" });
 }
 
 export const nodeTransport: Transport = async (request, limits) => {
@@ -33,7 +46,7 @@ export const nodeTransport: Transport = async (request, limits) => {
   const route = await routeTo(url, limits.idle);
   const outgoing = open(route, url, request, limits);
   let incoming: IncomingMessage | undefined;
-  let connected = false;
+  let connected = outgoing.reusedSocket;
   let timedOut: ReinsError | undefined;
 
   const explain = (error: unknown) => {
@@ -54,32 +67,41 @@ export const nodeTransport: Transport = async (request, limits) => {
     const timer =
       limits.deadline !== undefined
         ? setTimeout(giveUp, limits.deadline - Date.now(), `${url.host} did not finish within --max-time.`)
-        : route.agent && setTimeout(() => connected || stall(), limits.idle);
+        : route.isProxied && setTimeout(() => connected || stall(), limits.idle);
 
-    outgoing.on("socket", (socket) => {
-      if (outgoing.reusedSocket || !(socket.connecting || url.protocol === "https:")) connected = true;
-      else socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => (connected = true));
-    });
+    if (!connected)
+      outgoing.on("socket", (socket) => {
+        if (outgoing.reusedSocket || !(socket.connecting || url.protocol === "https:")) connected = true;
+        else socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => (connected = true));
+      });
     // Unread bytes mean that our own reader is slow, which is no fault of the server.
     outgoing.on("timeout", () => (incoming?.readableLength ? outgoing.socket?.setTimeout(limits.idle) : stall()));
     // Otherwise the proxy's refusal would pass for the API's own answer.
-    outgoing.on("proxyConnect", ({ statusCode, statusText }) => {
-      if (statusCode && statusCode !== 200) reject(explain(refusedByProxy(url, `${statusCode} ${statusText}`)));
-    });
+    if (route.isProxied)
+      outgoing.on("proxyConnect", ({ statusCode, statusText }) => {
+        if (statusCode && statusCode !== 200) reject(explain(refusedByProxy(url, `${statusCode} ${statusText}`)));
+      });
     outgoing.on("close", () => {
-      clearTimeout(timer);
+      if (timer) clearTimeout(timer);
       // A switch of protocols ends a request with neither a response nor an error.
       if (!incoming) reject(explain(new Error("it sent no HTTP reply")));
     });
-    outgoing.on("error", (error) => reject(explain(error)));
+    outgoing.on("error", (error) => incoming || reject(explain(error)));
     outgoing.on("response", (response) => {
       incoming = response;
       const headers = response.headers as Record<string, string>;
       if (response.headers["set-cookie"]) headers["set-cookie"] = response.headers["set-cookie"].join(", ");
-      const body = chunks(response, outgoing, explain);
-      resolve({ status: response.statusCode ?? 0, statusText: response.statusMessage, headers, body });
+      // Most bodies arrive with their headers, and a stream's iterator costs more than the rest of such a call. Ticks
+      // run before promises do, so a body that is read in one has freed its connection for the caller's next request.
+      process.nextTick(() => {
+        const isWhole = response.complete && !response.destroyed && outgoing.writableEnded;
+        const body = isWhole ? [response.read() ?? NO_BYTES] : chunks(response, outgoing, explain);
+        resolve({ status: response.statusCode ?? 0, statusText: response.statusMessage, headers, body });
+      });
     });
-    write(outgoing, request).catch((error) => outgoing.destroy(error));
+    const { body } = request;
+    if (isUpload(body)) upload(outgoing, body).catch((error) => outgoing.destroy(error));
+    else outgoing.end(typeof body === "string" ? Buffer.from(body) : body);
   });
 };
 
@@ -90,11 +112,11 @@ function open(route: Route, url: URL, { method, headers, body }: HttpRequest, { 
   try {
     return route.request({
       protocol: url.protocol,
-      hostname: url.hostname.replace(/^\[|\]$/g, ""),
-      port: url.port,
+      host: route.host,
+      port: route.port,
       path: url.pathname + url.search,
       method,
-      headers: { ...asBytes(headers), ...framing },
+      headers: framing ? Object.assign({}, asBytes(headers), framing) : asBytes(headers),
       agent: route.agent,
       timeout: idle,
       maxHeaderSize: MAX_HEADER_BYTES,
@@ -109,26 +131,22 @@ function open(route: Route, url: URL, { method, headers, body }: HttpRequest, { 
 
 /** Node.js writes a header's characters as single bytes, so text beyond ASCII is spelled out as UTF-8 first. */
 function asBytes(headers: HttpRequest["headers"]): HttpRequest["headers"] {
-  if (!/[\x80-\uffff]/.test(Object.values(headers).join())) return headers;
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, text]) => [name, Buffer.from(text).toString("latin1")]),
-  );
+  let spelled = headers;
+  for (const name in headers) {
+    const text = headers[name] ?? "";
+    if (/[\x80-\uffff]/.test(text)) spelled = { ...spelled, [name]: Buffer.from(text).toString("latin1") };
+  }
+  return spelled;
 }
 
-async function write(outgoing: ClientRequest, { body }: HttpRequest): Promise<void> {
-  if (!isUpload(body)) return void outgoing.end(typeof body === "string" ? Buffer.from(body) : body);
+async function upload(outgoing: ClientRequest, body: Upload): Promise<void> {
   const { pipeline } = await import("node:stream/promises");
   await pipeline(body.open(), outgoing);
 }
 
 async function* chunks(response: IncomingMessage, outgoing: ClientRequest, explain: (error: unknown) => Error) {
   try {
-    if (response.complete && !response.destroyed) {
-      // Most replies arrive with their headers, and a stream's iterator costs more than the rest of such a call.
-      const whole: Buffer[] = [];
-      await new Promise((end) => response.on("data", (chunk) => whole.push(chunk)).on("close", end));
-      yield* whole;
-    } else yield* response as AsyncIterable<Buffer>;
+    yield* response as AsyncIterable<Buffer>;
   } catch (error) {
     throw explain(error);
   } finally {

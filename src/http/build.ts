@@ -14,6 +14,7 @@ import {
   placeholderName,
   withQuery,
 } from "../model/path.ts";
+import { remembered } from "../model/remembered.ts";
 import { encodeBody } from "./body.ts";
 import { cookiePairs, formPairs, headerValue, joinPairs, pathValue } from "./serialise.ts";
 
@@ -37,7 +38,7 @@ export async function withInputs(
   args: Args,
   options: Omit<BuildOptions, "baseUrl">,
 ): Promise<HttpRequest> {
-  const headers = { ...request.headers };
+  const headers = Object.assign({}, request.headers);
   const query: [string, string][] = [];
   const cookies: [string, string][] = [];
   for (const [parameter, value] of args.params) {
@@ -66,8 +67,8 @@ export async function withInputs(
 
 /** A value that is given replaces one that the path fixes. */
 function withoutRepeats(url: string, query: [string, string][]): string {
-  const [path = "", fixed] = url.split("?");
-  if (!fixed || !query.length) return url;
+  if (!query.length || !url.includes("?")) return url;
+  const [path = "", fixed = ""] = url.split("?");
   const given = new Set(query.map(([name]) => decode(name)));
   return withQuery(
     path,
@@ -81,9 +82,7 @@ function withoutRepeats(url: string, query: [string, string][]): string {
 /** A path's fixed text, and the parameters that go between. */
 type Template = (string | Parameter)[];
 
-const templates = new WeakMap<Operation, Template>();
-
-function templateOf({ path: whole, parameters }: Operation): Template {
+const templateOf = remembered(({ path: whole, parameters }: Operation): Template => {
   const named = (inner: string) => parameters.find((one) => one.in === "path" && one.name === placeholderName(inner));
   // A fragment only tells operations apart. Other placeholders in a query stand for query parameters.
   const [path = "", query = ""] = whole.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
@@ -93,14 +92,13 @@ function templateOf({ path: whole, parameters }: Operation): Template {
   return withQuery(path, fixed.join("&"))
     .split(PLACEHOLDER)
     .map((part, index) => (index % 2 ? (named(part) ?? { name: part, in: "path", schema: {} }) : part));
-}
+});
 
 function fillPath(operation: Operation, { params }: Args): string {
-  const template = templates.get(operation) ?? templateOf(operation);
-  templates.set(operation, template);
-  return template
-    .map((part) => (typeof part === "string" ? part : pathValue(part.name, params.get(part) ?? "", part)))
-    .join("");
+  let path = "";
+  for (const part of templateOf(operation))
+    path += typeof part === "string" ? part : pathValue(part.name, params.get(part) ?? "", part);
+  return path;
 }
 
 /** Sets a header, unless its name or value could be read as the start of another. */

@@ -45,9 +45,8 @@ export function throughGateway(link: string, { headers, url }: Pick<Reply, "head
 }
 
 /** A read that lost a filter or a cursor on its way has answered another question. */
-export async function checkNothingDropped(reply: Reply): Promise<void> {
+export async function refuseDropped(reply: Reply): Promise<never> {
   const { headers, url } = reply;
-  if (!headers[DROPPED_HEADER]) return;
   await discard(reply);
   throw new PolicyError({
     subtype: "gateway_denied",

@@ -8,8 +8,10 @@ const HELD_BACK = 2 ** 20;
 /** A little under the longest string that V8 can make. */
 const MAX_IN_MEMORY = 500 * 2 ** 20;
 
+const STREAMS = ["events", "ndjson"];
+
 export const isStream = ({ headers }: Pick<Reply, "headers">): boolean =>
-  ["events", "ndjson"].includes(mediaKind(headers["content-type"]));
+  STREAMS.includes(mediaKind(headers["content-type"]));
 
 export async function receive(response: HttpResponse, url: string): Promise<Reply> {
   const { status, statusText, headers } = response;
@@ -19,7 +21,8 @@ export async function receive(response: HttpResponse, url: string): Promise<Repl
   const chunks: Uint8Array[] = [];
   const live = status < 300 && isStream(response);
   for (let size = 0; !live && size <= HELD_BACK; ) {
-    const { done, value } = await source.next();
+    const step = source.next();
+    const { done, value } = step instanceof Promise ? await step : step;
     if (done) return { status, statusText, headers, url, head: Buffer.concat(chunks) };
     size += value.length;
     chunks.push(value);

@@ -45,16 +45,19 @@ const MAX_WAIT_SECONDS = 30;
 
 /** Sends a request, following redirects and retrying what is safe to retry. Throws unless it ends in 2xx or 304. */
 export async function send(original: HttpRequest, sending: Sending): Promise<Reply> {
-  const prepare = () => sending.prepare?.(original) ?? original;
-  let request = await prepare();
-  let [retries, redirects] = [0, 0];
-  let [renewed, leftOrigin, hasWritten, mayHaveWritten] = [false, false, false, false];
+  let request = sending.prepare ? await sending.prepare(original) : original;
+  let retries = 0;
+  let redirects = 0;
+  let renewed = false;
+  let leftOrigin = false;
+  let hasWritten = false;
+  let mayHaveWritten = false;
 
   for (let number = 1; ; number++) {
     const isRead = await sending.admit(request);
     const sent = leftOrigin ? request : await (sending.authorize?.(request) ?? request);
     const attempt = await attemptOnce(sent, number, sending);
-    await sending.observe?.(attempt);
+    if (sending.observe) await sending.observe(attempt);
     const { reply } = attempt;
     if (reply && hasWritten && isPageInstead(request, reply)) {
       await discard(reply);
@@ -81,7 +84,7 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
     if (reply?.status === 401 && !renewed && !leftOrigin && canResend(request)) {
       renewed = true;
       if (await sending.unauthorized?.(attempt)) {
-        if (!hasWritten) request = await prepare();
+        if (!hasWritten) request = (await sending.prepare?.(original)) ?? original;
         continue;
       }
     }

@@ -54,10 +54,13 @@ export const valueAt = (value: unknown, path: readonly string[]): unknown =>
   path.reduce((parent, key) => (isObject(parent) ? own(parent, key) : undefined), value);
 
 /** A copy of `root` with `value` at `path`. What stands in the way is replaced by objects. */
-export function withValueAt(root: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+export function withValueAt(root: unknown, path: readonly string[], value: unknown): unknown {
+  const key = path[0];
   if (key === undefined) return value;
-  const parent = isObject(root) ? root : {};
-  return { ...parent, [key]: withValueAt(own(parent, key), rest, value) };
+  const copy: JsonObject = {};
+  if (isObject(root)) for (const name of Object.keys(root)) setOwn(copy, name, root[name]);
+  setOwn(copy, key, withValueAt(own(copy, key), path.slice(1), value));
+  return copy;
 }
 
 /** The number that `text` spells in JSON, if it spells one. */

@@ -11,7 +11,12 @@ export const spansSegments = (inner: string): boolean => placeholderName(inner) 
 
 /** Percent-encodes all but the unreserved characters of RFC 3986. */
 export const encode = (text: string): string =>
-  encodeURIComponent(text.toWellFormed()).replace(/[!'()*]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+  /^[\w.~-]*$/.test(text)
+    ? text
+    : encodeURIComponent(text.toWellFormed()).replace(
+        /[!'()*]/g,
+        (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`,
+      );
 
 /** Decodes what can be decoded, and leaves a stray `%` as it is. */
 export const decode = (text: string): string =>
@@ -44,9 +49,9 @@ export const isAbsoluteUrl = (text: string): boolean => /^https?:\/\//i.test(tex
 
 /** A path after the base URL's own. A query on the base URL is kept. */
 export function joinUrl(base: string, path: string): string {
-  const [root = "", query] = base.split("?");
+  const root = before(base, "?");
   const joined = root.replace(/\/+$/, "") + (/^(\/|\?|$)/.test(path) ? path : `/${path}`);
-  return query ? withQuery(joined, query) : joined;
+  return withQuery(joined, base.slice(root.length + 1));
 }
 
 export const withQuery = (url: string, query: string): string =>

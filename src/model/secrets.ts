@@ -85,8 +85,8 @@ function anySpelling(character: string): string {
 }
 
 /** Makes the values of secret headers known, without a leading word such as `Bearer`. */
-export function addHeaderSecrets(secrets: Secrets, headers: Record<string, string> = {}): void {
-  for (const name in headers) if (isSecretHeader(name)) secrets.add(headers[name]?.replace(/^\w+ +(?=\S)/, ""));
+export function addHeaderSecrets(secrets: Secrets, headers?: Record<string, string>): void {
+  for (const name in headers) if (isSecretHeader(name)) secrets.add(headers?.[name]?.replace(/^\w+ +(?=\S)/, ""));
 }
 
 export const redactHeaders = (headers: Record<string, string>): Record<string, string> =>

@@ -16,21 +16,31 @@ export interface Compactor {
 
 /** Makes JSON compact without parsing it, so that a reply of any size streams and keeps its digits and key order. */
 export function createCompactor(outlines = true): Compactor {
-  let [depth, arrays, inString, escaped] = [0, 0, false, false];
+  let depth = 0;
+  let arrays = 0;
+  let inString = false;
+  let escaped = false;
   const outline: Uint8Array[] = [];
   let outlineSize = 0;
   let last = NEWLINE;
   const keep = (bytes: Uint8Array) => {
     outlineSize += bytes.length;
-    if (outlines && outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
+    if (outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
   };
 
   function push(bytes: Uint8Array): Uint8Array {
     const { length } = bytes;
-    let [from, to, kept] = [0, 0, 0];
+    let from = 0;
+    let to = 0;
+    let kept = 0;
     // Copies of the state, since a loop over a closure's variables is several times slower.
-    let [level, open, quoted] = [depth, arrays, inString];
-    if (escaped && length) [from, to, escaped] = [1, 1, false];
+    let level = depth;
+    let open = arrays;
+    let quoted = inString;
+    if (escaped && length) {
+      from = to = 1;
+      escaped = false;
+    }
 
     while (from < length) {
       if (quoted) {
@@ -53,16 +63,18 @@ export function createCompactor(outlines = true): Compactor {
       else if (byte === CLOSE_OBJECT) level--;
       else if (byte === OPEN_ARRAY) {
         level++;
-        if (open++ === 0) keep(bytes.subarray(kept, to));
+        if (open++ === 0 && outlines) keep(bytes.subarray(kept, to));
       } else if (byte === CLOSE_ARRAY) {
         level--;
-        if (--open > 0) continue;
+        if (--open > 0 || !outlines) continue;
         if (bytes[to - 2] !== OPEN_ARRAY) keep(Buffer.from("{}"));
         kept = to - 1;
       }
     }
-    if (open === 0) keep(bytes.subarray(kept, to));
-    [depth, arrays, inString] = [level, open, quoted];
+    if (open === 0 && outlines) keep(bytes.subarray(kept, to));
+    depth = level;
+    arrays = open;
+    inString = quoted;
     last = bytes[to - 1] ?? last;
     return bytes.subarray(0, to);
   }

@@ -5,8 +5,16 @@ import { clip } from "../model/words.ts";
 
 let engine: ReturnType<typeof loadJq> | undefined;
 
-/** jq's outputs for a JSON text, each as compact JSON. With no text, the program is only compiled. */
-export async function runJq(program: string, json = ""): Promise<string[]> {
+let lastSound: string | undefined;
+
+/** Throws unless a program compiles. The lines of a batch share one, and compiling it is most of a run. */
+export async function checkJq(program: string): Promise<void> {
+  if (program !== lastSound) await runJq(program, "");
+  lastSound = program;
+}
+
+/** jq's outputs for a JSON text, each as compact JSON. */
+export async function runJq(program: string, json: string): Promise<string[]> {
   const failure = (why: string) =>
     new ValidationError({
       subtype: "invalid_jq",

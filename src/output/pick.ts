@@ -27,7 +27,10 @@ export function createPicker(names: string[]): Picker {
   return {
     pick: (value) => pickFrom(value, root),
     fault() {
-      const message = names.flatMap((name) => mismatch(root, name, "") ?? []).join(" ");
+      const message = names
+        .map((name) => mismatch(root, name, ""))
+        .filter(Boolean)
+        .join(" ");
       if (!message) return undefined;
       const hint = root.existing.size ? `The fields are: ${listed([...root.existing], 100)}` : "Leave out --pick.";
       return new ValidationError({ subtype: "unknown_field", message, hint });
@@ -36,8 +39,12 @@ export function createPicker(names: string[]): Picker {
 }
 
 function levelFor(wanted: string[]): Level {
-  const keys = wanted.flatMap((name) => name.split(".").map((_, at, parts) => parts.slice(0, at + 1).join(".")));
-  return { keys: [...new Set(keys)], wanted, found: new Map(), existing: new Set(), values: 0 };
+  const keys = new Set<string>();
+  for (const name of wanted) {
+    for (let dot = name.indexOf("."); dot >= 0; dot = name.indexOf(".", dot + 1)) keys.add(name.slice(0, dot));
+    keys.add(name);
+  }
+  return { keys: [...keys], wanted, found: new Map(), existing: new Set(), values: 0 };
 }
 
 const after = (key: string, name: string) => (name.startsWith(`${key}.`) ? [name.slice(key.length + 1)] : []);

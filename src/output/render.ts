@@ -14,12 +14,14 @@ export type Printable = Exclude<Output, ExitOutput>;
 /** `meta` is final once the chunks have been read. */
 export type Rendering = Rendered & { meta?(): Meta | undefined };
 
-export async function render(output: Printable, style: Style): Promise<Rendering> {
+export const render = (output: Printable, style: Style): Promise<Rendering> =>
+  "reply" in output ? renderReply(output, style) : renderOwn(output, style);
+
+async function renderOwn(output: Exclude<Printable, ReplyOutput>, style: Style): Promise<Rendering> {
   if ("text" in output) return renderText(output.text.replace(/\n*$/, "\n"), style);
-  if ("reply" in output) return renderReply(output, style);
   if ("items" in output && style.jq === undefined && streams(output, style)) return renderLines(output, style);
   const { data, meta } = "items" in output ? await gather(output) : output;
-  return { ...(await renderValue(data, meta, style)), meta: () => meta };
+  return { meta: () => meta, ...(await renderValue(data, meta, style)) };
 }
 
 const streams = ({ live }: ItemsOutput, { format }: Style) => format === "ndjson" || (live && format !== "csv");
@@ -34,10 +36,11 @@ export async function gather({ items, meta }: ItemsOutput): Promise<Result<unkno
 export async function asResult(output: Output): Promise<Result | undefined> {
   if ("items" in output) return output.live ? undefined : gather(output);
   if (!("reply" in output)) return "data" in output ? output : undefined;
-  const { reply, inspect } = output;
-  const data = await jsonOf(reply);
-  return data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data, false) };
+  return resultOf(output, await jsonOf(output.reply));
 }
+
+const resultOf = ({ reply, inspect }: ReplyOutput, data: unknown): Result | undefined =>
+  data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data, false) };
 
 const isEmpty = ({ head, rest }: Reply) => !head.length && !rest;
 
@@ -71,14 +74,13 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
   const asItCame = isJson && style.format === "compact" && !style.envelope && !style.terminal && isShaped === undefined;
   if (asItCame && reply.rest && opensJson(reply)) return renderLarge(output);
 
-  const result = await asResult(output);
+  const result = resultOf(output, isJson && !reply.rest ? tryParseJson(reply.head.toString()) : await jsonOf(reply));
   if (result && (!asItCame || isEmpty(reply))) return render(result, style);
   if (result) {
-    const compactor = createCompactor(false);
-    const chunks = [Buffer.concat([compactor.push(Buffer.from(reply.head)), Buffer.from(compactor.end())])];
-    return { chunks, kind: "json", contentType: "application/json", meta: () => result.meta };
+    return { chunks: [compacted(reply.head)], kind: "json", contentType: "application/json", meta: () => result.meta };
   }
-  if (isJson && opensJson(reply)) checkWhole(reply.head);
+  // JSON that stops in the middle would otherwise pass as a reply of some other kind.
+  if (isJson && opensJson(reply)) compacted(reply.head);
   if (isShaped === undefined && !style.terminal) return { ...renderExactly({ reply }), meta };
 
   const type = reply.headers["content-type"];
@@ -95,11 +97,14 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
 
 const opensJson = ({ head }: Reply) => /^\s*[[{]/.test(head.toString("latin1", 0, 256));
 
-/** Throws for JSON that stops in the middle, which would otherwise pass as a reply of some other kind. */
-function checkWhole(bytes: Buffer): void {
+const LINE_END = Buffer.from("\n");
+
+/** JSON on one line. Throws if it stops in the middle. */
+function compacted(bytes: Buffer): Uint8Array {
   const compactor = createCompactor(false);
-  compactor.push(Buffer.from(bytes));
+  const line = compactor.push(Buffer.concat([bytes, LINE_END]));
   compactor.end();
+  return line;
 }
 
 function renderLarge({ reply, inspect }: ReplyOutput): Rendering {

@@ -1,6 +1,6 @@
 import type { Watch } from "../auth/chain.ts";
 import { setHeader } from "../http/build.ts";
-import { checkNothingDropped } from "../http/gateway.ts";
+import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
 import { type Attempt, CHECK_FIRST, type Sending, send } from "../http/send.ts";
 import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
@@ -31,9 +31,10 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   const { app, host, credentials } = session;
   const { operation } = intent;
   const watch = watchOf(call);
-  const need = { security: operation?.security, parameters: operation?.parameters, watch };
+  const need = { operation, watch };
   const request = withFlags(call, built, intent);
-  let [last, isWrite] = [request, false];
+  let last = request;
+  let isWrite = false;
 
   const sending: Sending = {
     transport: isUpload(request.body) && host.stderr.isTerminal ? await showingUpload(call) : host.transport,
@@ -61,7 +62,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   try {
     const reply = await send(request, sending);
     call.wrote ||= isWrite;
-    await checkNothingDropped(reply);
+    if (reply.headers[DROPPED_HEADER]) await refuseDropped(reply);
     return reply;
   } catch (thrown) {
     const error = toError(thrown);
@@ -86,17 +87,18 @@ export function watchOf(call: Call): Watch {
 
 function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Intent): HttpRequest {
   const { app, secrets } = call.session;
-  const { header = {}, "idempotency-key": key, out } = call.line.flags;
-  const headers: HttpRequest["headers"] = {
-    ...defaultHeaders(app),
-    ...(out && { "accept-encoding": "identity" }),
-    ...request.headers,
-  };
+  const { header, "idempotency-key": key, out } = call.line.flags;
+  const headers: HttpRequest["headers"] = Object.assign(
+    {},
+    defaultHeaders(app),
+    out && { "accept-encoding": "identity" },
+    request.headers,
+  );
   const base = call.session.knownEndpoint();
   if (foreign) return { ...request, url: withoutSecrets(request.url, secrets), headers };
   if (!primary && base && originOf(base.url) !== originOf(request.url)) return { ...request, headers };
 
-  for (const [name, value] of Object.entries(header)) {
+  for (const [name, value] of header ? Object.entries(header) : []) {
     // A multipart body's own type carries its boundary.
     const keeps =
       name === "content-type" && essenceOf(headers[name]) === essenceOf(value) && mediaKind(value) === "multipart";

@@ -4,6 +4,7 @@ import { ValidationError } from "../model/errors.ts";
 import { own } from "../model/json.ts";
 import { didYouMean } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
+import { remembered } from "../model/remembered.ts";
 import { shellLine } from "../model/words.ts";
 import type { App, Command } from "./app.ts";
 import { operationCommand } from "./operation-command.ts";
@@ -21,8 +22,10 @@ const generated = new WeakMap<CommandRecord, Command>();
 function generatedCommand(app: App, catalog: Catalog, name: string): Command | undefined {
   const record = catalog.command(name);
   if (!record) return undefined;
-  const make = (operation: CommandRecord["operation"]) => operationCommand(app, catalog, name, operation);
-  const command = generated.get(record) ?? { ...make(record.operation), detail: record.detail && make(record.detail) };
+  let command = generated.get(record);
+  if (command) return command;
+  command = operationCommand(app, catalog, name, record.operation);
+  command.detail = record.detail && operationCommand(app, catalog, name, record.detail);
   generated.set(record, command);
   return command;
 }
@@ -37,23 +40,23 @@ export async function findCommand(
   words: string[],
 ): Promise<{ command: Command; length: number } | undefined> {
   const { app } = session;
-  const names = words.slice(0, 8).map((_, index) => words.slice(0, index + 1).join(" "));
   const first = (lookup: (name: string) => Command | undefined) => {
-    for (const [index, name] of names.entries()) {
-      const command = lookup(name);
-      if (command) return { command, length: index + 1 };
+    for (let length = 1; length <= Math.min(words.length, 8); length++) {
+      const command = lookup(words.slice(0, length).join(" "));
+      if (command) return { command, length };
     }
     return undefined;
   };
-  const declared = first((name) => app.commands.get(name));
-  if (declared || !names[0]) return declared;
-  if (own(app.builtins, moduleOf(names[0]))) {
-    const family = await builtinsUnder(app, moduleOf(names[0]));
+  const declared = app.commands.size ? first((name) => app.commands.get(name)) : undefined;
+  if (declared || !words[0]) return declared;
+  const module = moduleOf(words[0]);
+  if (own(app.builtins, module)) {
+    const family = await builtinsUnder(app, module);
     return first((name) => family.find((command) => command.name === name));
   }
   const catalog = await session.catalog();
   // Generated names have three words, unless a document says otherwise.
-  const usual = catalog && names[2] !== undefined && generatedCommand(app, catalog, names[2]);
+  const usual = catalog && words.length > 2 && generatedCommand(app, catalog, `${words[0]} ${words[1]} ${words[2]}`);
   return usual ? { command: usual, length: 3 } : catalog && first((name) => generatedCommand(app, catalog, name));
 }
 
@@ -73,12 +76,10 @@ export async function findOperation(session: Session, target: string): Promise<C
   const command = ref && catalog && generatedCommand(session.app, catalog, ref.command);
   if (!command?.detail?.operation) return command;
   if (operationKey(command.detail.operation) === ref?.key) return command.detail;
-  const list = listsAlone.get(command) ?? { ...command, detail: undefined };
-  listsAlone.set(command, list);
-  return list;
+  return listAlone(command);
 }
 
-const listsAlone = new WeakMap<Command, Command>();
+const listAlone = remembered((command: Command): Command => ({ ...command, detail: undefined }));
 
 /** The same, after a look at whether the document has changed; or an error with the nearest id. */
 export async function requireOperation(session: Session, target: string): Promise<Command> {

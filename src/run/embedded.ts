@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { memorySink } from "../host/host.ts";
-import { type ErrorReport, exitCodeOf, toError } from "../model/errors.ts";
+import { type ErrorReport, exitCodeOf, type ReinsError, toError } from "../model/errors.ts";
 import { tryParseJson } from "../model/json.ts";
 import type { Notice } from "../model/result.ts";
 import { createSecrets } from "../model/secrets.ts";
@@ -38,7 +38,8 @@ export async function runEmbedded(
     session = { ...session, secrets: createSecrets(session.secrets) };
     const call = await route(session, argv, opening, embedding);
     // A line cannot opt out of a dry run.
-    const flags = { ...presets, ...call.line.flags, "dry-run": presets["dry-run"] || call.line.flags["dry-run"] };
+    const flags: Flags = Object.assign({}, presets, call.line.flags);
+    if (presets["dry-run"]) flags["dry-run"] = true;
     call.line.flags = flags;
     ran = call;
     const output = await perform(call);
@@ -47,21 +48,25 @@ export async function runEmbedded(
     const style = styleOf(
       app,
       { stdout, env: {} },
-      { ...flags, output: format, json: format === "compact", envelope: false },
+      { output: format, json: format === "compact", envelope: false, pick: flags.pick, jq: flags.jq },
     );
     const { kind, notices } = await emit(call, "exitCode" in output ? { data: null } : output, style, stdout);
-    return { ok: true, json: asJson(stdout.bytes(), kind), notice: session.secrets.redact(mergedNotice(notices)) };
-  } catch (thrown) {
-    const error = toError(thrown);
-    const report = reportOf(error, session.secrets);
     return {
-      ok: false,
-      error: report,
-      exitCode: exitCodeOf(error, app.exitCodes),
-      argv: ran?.isChecked ? session.secrets.redact(argv) : undefined,
+      ok: true,
+      json: asJson(stdout.bytes(), kind),
+      notice: notices[0] && session.secrets.redact(mergedNotice(notices)),
     };
+  } catch (thrown) {
+    return failed(toError(thrown), session, ran?.isChecked ? argv : undefined);
   }
 }
+
+export const failed = (error: ReinsError, { app, secrets }: Session, argv?: readonly string[]): Answer => ({
+  ok: false,
+  error: reportOf(error, secrets),
+  exitCode: exitCodeOf(error, app.exitCodes),
+  argv: secrets.redact(argv),
+});
 
 function asJson(bytes: Buffer, kind: Rendered["kind"]): string {
   if (kind === "bytes" && (!isUtf8(bytes) || bytes.includes(0)))

@@ -3,7 +3,7 @@ import { ReaderGone, type Sink } from "../host/host.ts";
 import { collect, isStream } from "../http/reply.ts";
 import { withOutcome } from "../http/send.ts";
 import { toError } from "../model/errors.ts";
-import type { Notice } from "../model/result.ts";
+import type { Notice, ReplyOutput } from "../model/result.ts";
 import { asResult, type Printable, type Rendering, render } from "../output/render.ts";
 import { type Rendered, type Style, unshaped } from "../output/style.ts";
 import type { Call } from "./call.ts";
@@ -15,7 +15,7 @@ const outOf = ({ command, line }: Call) => (command.ownsOut ? undefined : line.f
 /** Fails now for what would otherwise fail only after the request: a wrong `--jq`, or an `--out` that cannot be used. */
 export async function checkOutput(call: Call): Promise<void> {
   const [{ jq }, out] = [call.line.flags, outOf(call)];
-  if (jq !== undefined) await (await import("../output/jq.ts")).runJq(jq);
+  if (jq !== undefined) await (await import("../output/jq.ts")).checkJq(jq);
   if (out !== undefined) await (await import("./out-file.ts")).checkOut(call, out);
 }
 
@@ -30,12 +30,15 @@ const NOTHING: Rendering = { chunks: [], kind: "text", contentType: "text/plain"
 /** Shapes a command's output and writes it. A write that has succeeded never fails here, or it would be repeated. */
 export async function emit(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
   let hasStarted = false;
+  function put(chunk: string | Uint8Array) {
+    hasStarted = true;
+    return chunk.length ? sink.write(chunk) : undefined;
+  }
   async function write(rendering: Rendering): Promise<Emitted> {
-    const { chunks, kind, wrapped } = "text" in output ? rendering : await budgeted(call, rendering);
-    for await (const chunk of chunks) {
-      hasStarted = true;
-      if (chunk.length) await sink.write(chunk);
-    }
+    const maxBytes = "text" in output ? undefined : call.line.flags["max-bytes"];
+    const { chunks, kind, wrapped } = maxBytes ? await budgeted(call, rendering, maxBytes) : rendering;
+    if (Array.isArray(chunks)) for (const chunk of chunks) await put(chunk);
+    else for await (const chunk of chunks) await put(chunk);
     const unsaid = wrapped ? [] : [pagingNotice(rendering.meta?.()), staleNotice(call)];
     return { kind, notices: [failureNotice(call), ...unsaid].filter((notice) => notice !== undefined) };
   }
@@ -43,8 +46,13 @@ export async function emit(call: Call, output: Printable, style: Style, sink: Si
 
   let source: Printable = output;
   try {
-    source = await held(call, output, style);
-    return await write(await shaped(call, source, style));
+    const transforms = hasHook(call, "transformOutput");
+    if (call.wrote || transforms) source = await held(call, output, style, transforms);
+    const final =
+      transforms && "data" in source ? { ...source, data: await transformOutput(call, source.data ?? null) } : source;
+    if (showsDownload(call, final, style))
+      (await import("../output/progress.ts")).showDownload(final.reply, call.session.host.stderr);
+    return await write(await shaped(call, final, style));
   } catch (error) {
     const failure = toError(error);
     if (error instanceof ReaderGone || !call.wrote || failure.type === "api") throw error;
@@ -61,28 +69,25 @@ export async function emit(call: Call, output: Printable, style: Style, sink: Si
 }
 
 /** The output as one value, where a hook needs that, or where a write's result must outlast a failure to shape it. */
-async function held(call: Call, output: Printable, { pick, jq }: Style): Promise<Printable> {
+async function held(call: Call, output: Printable, { pick, jq }: Style, transforms: boolean): Promise<Printable> {
   const mayFail = call.wrote && (pick ?? jq ?? outOf(call)) !== undefined;
   if (mayFail && "reply" in output && isStream(output.reply)) await collect(output.reply);
-  const needsValue = hasHook(call, "transformOutput") || (mayFail && "items" in output);
+  const needsValue = transforms || (mayFail && "items" in output);
   return (needsValue && (await asResult(output))) || output;
 }
 
-async function shaped(call: Call, source: Printable, given: Style): Promise<Rendering> {
-  const transforms = "data" in source && hasHook(call, "transformOutput");
-  const output = transforms ? { ...source, data: await transformOutput(call, source.data ?? null) } : source;
+const showsDownload = ({ embedded, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
+  "reply" in output && !!output.reply.rest && !terminal && !embedded && session.host.stderr.isTerminal;
+
+function shaped(call: Call, output: Printable, given: Style): Promise<Rendering> {
   const style = { ...given, humanFormat: call.command.humanFormat, notice: staleNotice(call) };
-  const { stderr } = call.session.host;
-  if ("reply" in output && output.reply.rest && !style.terminal && !call.embedded && stderr.isTerminal) {
-    (await import("../output/progress.ts")).showDownload(output.reply, stderr);
-  }
   const out = outOf(call);
-  return out === undefined ? render(output, style) : (await import("./out-file.ts")).saveTo(call, out, output, style);
+  return out === undefined
+    ? render(output, style)
+    : import("./out-file.ts").then(({ saveTo }) => saveTo(call, out, output, style));
 }
 
-async function budgeted({ line, session }: Call, rendering: Rendered): Promise<Rendered> {
-  const maxBytes = line.flags["max-bytes"];
-  if (!maxBytes) return rendering;
+async function budgeted({ session }: Call, rendering: Rendered, maxBytes: number): Promise<Rendered> {
   return (await import("../output/budget.ts")).withinBudget(
     rendering,
     maxBytes,

@@ -12,7 +12,8 @@ function* hooked({ session, command, ctx }: Call): Iterable<[Hooks, Ctx]> {
   if (ctx && !command.unhooked) for (const plugin of session.app.plugins) yield [plugin, ctx];
 }
 
-export const hasHook = (call: Call, name: keyof Hooks): boolean => [...hooked(call)].some(([plugin]) => plugin[name]);
+export const hasHook = (call: Call, name: keyof Hooks): boolean =>
+  !!call.ctx && [...hooked(call)].some(([plugin]) => plugin[name]);
 
 export async function beforeCommand(call: Call): Promise<void> {
   for (const [plugin, ctx] of hooked(call)) if (plugin !== call.command.provider) await plugin.beforeCommand?.(ctx);

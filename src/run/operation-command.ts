@@ -34,7 +34,7 @@ export function operationCommand(app: App, catalog: Catalog, name: string, opera
       // A POST that lists is named `get`. Any other write is repeated only for a page that its reply promises.
       const mayProbe = effect === "read" || verb === "get" || !!operation.paging;
       const pages = () => (pager ??= pagerOf(command, operation.paging, mayProbe));
-      return replyOrList(call, request, pages, { operation, primary: true });
+      return await replyOrList(call, request, pages, { operation, primary: true });
     },
   };
   return command;
@@ -51,11 +51,8 @@ export async function requestOf(session: Session, command: CommandInfo, args: Ar
   const { operation, resolve } = command;
   if (!operation) throw new InternalError({ message: `${command.name} is not an operation.` });
   checkUsable(session.app, command);
-  return buildRequest(operation, args, {
-    baseUrl: await serverFor(session, operation),
-    resolve,
-    objectQuery: session.app.objectQuery,
-  });
+  const baseUrl = (!operation.server && session.knownEndpoint()?.url) || (await serverFor(session, operation));
+  return await buildRequest(operation, args, { baseUrl, resolve, objectQuery: session.app.objectQuery });
 }
 
 /** An operation's own server counts unless the user has pointed the app away from the document's. */

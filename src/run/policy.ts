@@ -44,11 +44,13 @@ export const looksLikeRead = ({ method, url }: Pick<HttpRequest, "method" | "url
  * Tells whether a request is a read, and refuses a write where only reads are allowed. `isRead` is the operation's own
  * word, where the request is still the one that it built.
  */
-export async function admit(call: Call, request: HttpRequest, isRead?: boolean): Promise<boolean> {
+export function admit(call: Call, request: HttpRequest, isRead?: boolean): boolean | Promise<boolean> {
   const promised = call.command.effect === "read" && !call.command.operation;
   const readsOnly = call.readOnly || promised;
-  if (isRead !== undefined && !readsOnly) return isRead;
+  return isRead !== undefined && !readsOnly ? isRead : judge(call, request, readsOnly, isRead);
+}
 
+async function judge(call: Call, request: HttpRequest, readsOnly: boolean, isRead?: boolean): Promise<boolean> {
   // A path value can spell another operation's path, so the document is asked even about a command's own request.
   const route = await routeOf(call.session, request);
   const isOwn = route === undefined || route.command === call.command.name;

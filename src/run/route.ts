@@ -56,7 +56,11 @@ export async function route(
     createCall(session, textCommand(text), readLine(app, undefined, [], []), embedding);
   if (!tokens[0]) return printing(await rootText(session, opening, showsHelp));
 
-  const { command: found, length = 0 } = (await chosenBy(session, words, showsHelp)) ?? {};
+  // Help does not wait for a look at the document.
+  const find = () => findCommand(session, words);
+  let { command: found, length = 0 } = (await (showsHelp ? find() : orAfterLook(session, find))) ?? {};
+  const target = words[length];
+  if (found?.forward && target !== undefined) [found, length] = [await found.forward(session, target), length + 1];
   const command =
     found?.standsFor && showsHelp
       ? ((await (await import("./alias-help.ts")).aliasInHelp(session, found)) ?? found)
@@ -70,18 +74,10 @@ export async function route(
   if (!command) throw await (await import("./unknown-command.ts")).unknownCommand(session, words);
   if (embedding) checkEmbeddable(command, embedding);
 
-  const taken = tokens.slice(0, length).map(({ index }) => index);
-  const rest = argv.filter((_, index) => !taken.includes(index));
+  const taken = tokens.slice(0, length);
+  const leads = taken.at(-1)?.index === length - 1;
+  const rest = leads ? argv.slice(length) : argv.filter((_, at) => !taken.some(({ index }) => index === at));
   return createCall(session, command, readLine(app, command, words.slice(0, length), rest), embedding);
-}
-
-/** The command that some words start with, or the one that `call` names. Help does not wait for a look at the document. */
-async function chosenBy(session: Session, words: string[], isForHelp: boolean): ReturnType<typeof findCommand> {
-  const find = () => findCommand(session, words);
-  const found = await (isForHelp ? find() : orAfterLook(session, find));
-  const target = found && words[found.length];
-  if (!found?.command.forward || target === undefined) return found;
-  return { command: await found.command.forward(session, target), length: found.length + 1 };
 }
 
 /** What a command line with no words prints. */

@@ -106,7 +106,7 @@ export async function openSession(
       if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createKeeper));
       return keeper;
     },
-    catalog: async () => (keeper ?? (await session.keeper()))?.current(),
+    catalog: () => keeper?.current() ?? session.keeper().then((opened) => opened?.current()),
     staleness: () => keeper?.stale,
     knownEndpoint,
     async endpoint() {

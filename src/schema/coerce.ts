@@ -1,5 +1,5 @@
 import type { Resolve, Schema } from "../model/command.ts";
-import { isObject, parseNumber, tryParseJson } from "../model/json.ts";
+import { isObject, own, parseNumber, tryParseJson } from "../model/json.ts";
 import { flatten, typesOf } from "./fold.ts";
 import { validate } from "./validate.ts";
 
@@ -11,10 +11,11 @@ const READERS: Record<string, (text: string) => unknown> = {
   string: (text) => text,
   boolean: (text) => (text === "true" ? true : text === "false" ? false : undefined),
   // Spreadsheets and Python write an id as 7.0, which no server takes in a URL.
-  integer: (text) => parseNumber(text.replace(/(?<=^-?\d+)\.0+$/, "")),
+  integer: (text) => parseNumber(text.endsWith("0") ? text.replace(/(?<=^-?\d+)\.0+$/, "") : text),
   number: parseNumber,
 };
 
+const ORDER = Object.keys(READERS);
 const UNTYPED = ["object", "array", "string"];
 
 /**
@@ -25,12 +26,12 @@ export function coerce(texts: string[], schema: Schema | undefined, resolve: Res
   const view = flatten(schema, resolve);
   const types = typesOf(view) ?? UNTYPED;
   const asItems = () => texts.map((text) => coerce([text], view.items, resolve, true));
-  const [text] = texts;
+  const text = texts[0];
   if (text === undefined || texts.length > 1) return asItems();
 
   const candidates: unknown[] = [];
-  for (const type in READERS) {
-    const value = types.includes(type) ? READERS[type]?.(text) : undefined;
+  for (const type of types.length > 1 ? ORDER.filter((one) => types.includes(one)) : types) {
+    const value = own(READERS, type)?.(text);
     if (value !== undefined) candidates.push(value);
   }
   if (!isItem && types !== UNTYPED && types.includes("array")) candidates.push(asItems());

@@ -2,6 +2,7 @@ import type { CommandInfo, Content, Parameter, Resolve, Schema } from "../model/
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { hasFields, mediaKind } from "../model/http.ts";
 import { textOf } from "../model/json.ts";
+import { remembered } from "../model/remembered.ts";
 import { kebab } from "../model/words.ts";
 import { coerce } from "./coerce.ts";
 import { type Folded, flatten, isBinary, typesOf, xmlRootName } from "./fold.ts";
@@ -28,12 +29,8 @@ export const isIdempotencyKey = (parameter: Parameter): boolean =>
 export const exactFlag = ({ name, parameter }: Pick<Input, "name" | "parameter">): string =>
   `${parameter?.in ?? "body"}.${name}`;
 
-const known = new WeakMap<CommandInfo, Input[]>();
-
 /** A command's inputs. On a clash a global flag keeps the short name, then a parameter, then a body field. */
-export function inputsOf(command: CommandInfo): Input[] {
-  let inputs = known.get(command);
-  if (inputs) return inputs;
+export const inputsOf = remembered((command: CommandInfo): Input[] => {
   const parameters = command.parameters.map(
     (parameter): Input => ({
       name: parameter.name,
@@ -42,7 +39,7 @@ export function inputsOf(command: CommandInfo): Input[] {
       schema: parameter.schema,
     }),
   );
-  inputs = [...parameters, ...bodyFields(command)];
+  const inputs = [...parameters, ...bodyFields(command)];
   const taken = new Set<string>();
   for (const input of inputs) {
     if (input.parameter?.positional) continue;
@@ -51,9 +48,8 @@ export function inputsOf(command: CommandInfo): Input[] {
     input.flag = free || (input.parameter && isIdempotencyKey(input.parameter)) ? short : exactFlag(input);
     taken.add(short);
   }
-  known.set(command, inputs);
   return inputs;
-}
+});
 
 /** True for a body that is made of named fields. XML is, where its schema names them and their root. */
 export const takesFields = ({ mediaType, schema }: Content, resolve: Resolve): boolean =>

@@ -29,7 +29,7 @@ export function createPatterns(): Patterns {
       pattern.waiting.push(text);
       return true;
     },
-    settle: () => [...patterns.values()].filter(runWaiting).length > 0,
+    settle: () => patterns.size > 0 && [...patterns.values()].filter(runWaiting).length > 0,
   };
 }
 

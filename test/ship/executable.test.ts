@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { dataOf, errorOf, jsonLines, printed } from "../support/outcome.ts";
-import { machine, ROOT, registered, serve } from "../support/process.ts";
+import { machine, ROOT, readSlowly, registered, serve } from "../support/process.ts";
 import { DOCUMENT, filesHolding } from "./support.ts";
 
 const REPLIES = {
@@ -14,6 +14,7 @@ const REPLIES = {
   "/token": () => ({ json: { access_token: "fetched", token_type: "Bearer", expires_in: 600 } }),
   "/stall": () => undefined,
   "/events": () => ({ headers: { "content-type": "text/event-stream" }, body: 'data: {"n":1}\n\ndata: {"n":2}\n\n' }),
+  "/long": () => ({ json: "ñ".repeat(1500) }),
   "/large": () => ({ json: Array(500_000).fill("padding") }),
 };
 
@@ -51,6 +52,11 @@ test("an executable behaves as the package does, with no Node.js", async () => {
   await once(reader.stdout, "data");
   reader.stdout.destroy();
   expect(await once(reader, "exit")).toEqual([0, null]);
+
+  const line = `${JSON.stringify({ argv: ["request", "GET", "/long"] })}\n`;
+  const batch = user.start([bin, "batch", "--input-file", "-"], { stdin: line.repeat(300) });
+  const answers = Array.from({ length: 300 }, (_, n) => ({ line: n + 1, ok: true, data: "ñ".repeat(1500) }));
+  expect(jsonLines(await readSlowly(batch.stdout))).toEqual(answers);
 
   const client = new Client({ name: "test", version: "1" });
   onTestFinished(() => client.close());

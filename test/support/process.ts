@@ -4,6 +4,7 @@ import { once } from "node:events";
 import http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { folder } from "./folder.ts";
 import { argvOf, printed } from "./outcome.ts";
@@ -36,6 +37,13 @@ export async function ended(child) {
     once(child, "close"),
   ]);
   return { exitCode, bytes, stdout: `${bytes}`, stderr: `${stderr}` };
+}
+
+/** A stream's text, read with pauses in which its writer fills the pipe. */
+export async function readSlowly(stream) {
+  const chunks = [];
+  for await (const chunk of stream) if (chunks.push(chunk) % 20 === 1) await sleep(250);
+  return `${Buffer.concat(chunks)}`;
 }
 
 /** An empty home, a working folder, and ways to run programs there. stdin stays open unless `stdin` is given. */

@@ -24,8 +24,7 @@ export function readPage(sighting: Sighting, pager: Pager): Page | undefined {
   const isSure = !!(declared ?? known);
   if (!isSure && isObject(value) && (isFailure(value) || isPlainThing(value, sighting, pager))) return undefined;
   // What a write has made may hold arrays and links of its own. Following those would write again.
-  if (!isSure && !mayProbe && (reply.status === 201 || !inputs.some(({ key }) => PAGING_WORDS.test(key))))
-    return undefined;
+  if (!isSure && !mayProbe && (reply.status === 201 || !takesPaging(inputs))) return undefined;
 
   const subject = /([\w-]+)[^/]*\/?$/.exec(request.url.split("?", 1)[0] ?? "")?.[1];
   const found =
@@ -52,7 +51,12 @@ export const isFailure = ({ ok, success, error }: JsonObject): boolean =>
 
 /** The quick answer for most replies that are no list. */
 const isPlainThing = (value: JsonObject, { reply }: Sighting, { inputs }: Pager) =>
-  "id" in value && !reply.headers.link && !PAGING_WORDS.test(`${Object.keys(value)} ${inputs.map(({ key }) => key)}`);
+  "id" in value &&
+  !reply.headers.link &&
+  !takesPaging(inputs) &&
+  !Object.keys(value).some((key) => PAGING_WORDS.test(key));
+
+const takesPaging = (inputs: Pager["inputs"]) => inputs.some(({ key }) => PAGING_WORDS.test(key));
 
 /** With no sign of paging, an object is a list only if it is there to hold one. */
 function isWrapper(value: unknown, path: string[]): boolean {

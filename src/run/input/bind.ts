@@ -2,45 +2,51 @@ import type { Args, Parameter } from "../../model/command.ts";
 import { GLOBAL_FLAGS } from "../../model/global-flags.ts";
 import { isNumber, isObject, type JsonObject, own, parseNumber, textOf } from "../../model/json.ts";
 import { didYouMean, listed } from "../../model/nearest.ts";
+import { remembered } from "../../model/remembered.ts";
 import { kebab } from "../../model/words.ts";
 import { coerce } from "../../schema/coerce.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { type Input, inputsOf, isIdempotencyKey, standIn } from "../../schema/inputs.ts";
 import type { Command } from "../app.ts";
 import type { Call } from "../call.ts";
-import { type Field, readBody, readDocument } from "./body.ts";
+import { type Field, givesBody, readBody, readDocument } from "./body.ts";
 import { checkArgs, type Report, reporter } from "./check.ts";
 import { parseInput, readText } from "./files.ts";
 import { DOCUMENT_FLAGS, type Target, targetOf } from "./line.ts";
 import { badFlag, contextName } from "./tokens.ts";
 
-const positionalsOf = (command: Command) => inputsOf(command).filter(({ flag }) => !flag);
+const positionalsOf = remembered((command: Command) => inputsOf(command).filter(({ flag }) => !flag));
 
 /** The arguments of a command line, checked; and the command that takes them, where a list and its detail are merged. */
 export async function bind(call: Call, merged: Command): Promise<{ command: Command; args: Args }> {
   const { line } = call;
-  const named = await namedParams(call);
+  const file = line.flags["params-file"];
+  const named = namedParams(line.flags.params, file === undefined ? file : await readText(call, file, "--params-file"));
   const id = merged.detail && positionalsOf(merged.detail).at(-1);
   const isDetail =
     id &&
     (line.words.length > positionalsOf(merged).length ||
-      (Object.hasOwn(named, id.name) && !merged.parameters.some(({ name }) => name === id.name)));
+      (named && Object.hasOwn(named, id.name) && !merged.parameters.some(({ name }) => name === id.name)));
   const command = (isDetail && merged.detail) || merged;
   const problems = reporter(call.session.app.bin, command);
 
-  const given = paramsByName(call, command, named, problems.report);
+  const given: Args["params"] = named ? paramsByName(call, command, named, problems.report) : new Map();
   bindWords(command, line.words, given, problems.report);
-  const { fields, document } = bindFlags(call, command, merged, given, problems.report);
-  const params = await withImplied(call, command, given);
+  const { fields, document } = line.ownTokens.length ? bindFlags(call, command, merged, given, problems.report) : {};
+  const params = withImplied(call, command, given, needsContext(command, given) ? await call.context() : undefined);
   problems.failIf(({ subtype }) => subtype === "extra_argument");
-  const reading = command.body?.document ? readDocument(call, document) : readBody(call, command, fields);
-  const body = await reading.catch((error) => {
+  let args: Args = { params };
+  try {
+    if (command.body?.document) args = { params, ...(await readDocument(call, document)) };
+    else if (command.body || givesBody(line.flags, fields))
+      args = { params, ...(await readBody(call, command, fields)) };
+  } catch (error) {
     // A misspelt flag is often why the body seems to be missing.
     problems.failIf(({ subtype }) => subtype === "unknown_flag");
     throw error;
-  });
+  }
 
-  const args = await checkArgs(call, command, { params, ...body }, problems.report);
+  args = await checkArgs(call, command, args, problems.report);
   problems.failIf(() => true);
   return { command, args };
 }
@@ -48,26 +54,22 @@ export async function bind(call: Call, merged: Command): Promise<{ command: Comm
 /** The same for `ctx.call`, whose values come from code. */
 export async function bindValues(call: Call, command: Command, named: JsonObject, body: unknown): Promise<Args> {
   const problems = reporter(call.session.app.bin, command);
-  const params = await withImplied(call, command, paramsByName(call, command, named, problems.report));
+  const given = paramsByName(call, command, named, problems.report);
+  const params = withImplied(call, command, given, needsContext(command, given) ? await call.context() : undefined);
   const content = command.body?.content[0] ?? { mediaType: "application/json", schema: {} };
-  const args = await checkArgs(
-    call,
-    command,
-    { params, body: body ?? (command.body?.required ? {} : undefined), content },
-    problems.report,
-  );
+  const unchecked = { params, body: body ?? (command.body?.required ? {} : undefined), content };
+  const args = await checkArgs(call, command, unchecked, problems.report);
   problems.failIf(() => true);
   return args;
 }
 
-async function namedParams(call: Call): Promise<JsonObject> {
-  const { params, "params-file": file } = call.line.flags;
+function namedParams(params: string | undefined, fromFile: string | undefined): JsonObject | undefined {
+  if ((params ?? fromFile) === undefined) return undefined;
   const objectFrom = (text: string | undefined, flag: string) => {
     const value = text === undefined ? {} : parseInput(text, `--${flag}`);
     if (isObject(value)) return value;
     throw badFlag(flag, "must be a JSON object.");
   };
-  const fromFile = file === undefined ? undefined : await readText(call, file, "--params-file");
   return { ...objectFrom(fromFile, "params-file"), ...objectFrom(params, "params") };
 }
 
@@ -111,14 +113,15 @@ function bindWords(command: Command, words: string[], params: Args["params"], re
   const last = places.at(-1);
   const takesRest =
     last?.parameter?.in === "args" && !!typesOf(flatten(last.schema, command.resolve))?.includes("array");
-  for (const [index, { parameter, schema }] of places.slice(0, words.length).entries()) {
+  places.forEach(({ parameter, schema }, index) => {
+    const word = words[index];
+    if (!parameter || word === undefined) return;
     const isRest = takesRest && index === places.length - 1;
-    const items = flatten(schema, command.resolve).items;
     const value = isRest
-      ? words.slice(index).map((word) => coerce([word], items, command.resolve, true))
-      : coerce(words.slice(index, index + 1), schema, command.resolve);
-    if (parameter) params.set(parameter, value);
-  }
+      ? words.slice(index).map((one) => coerce([one], flatten(schema, command.resolve).items, command.resolve, true))
+      : coerce([word], schema, command.resolve);
+    params.set(parameter, value);
+  });
   if (takesRest || words.length <= places.length) return;
   const takes = all.map(({ name }) => `<${name}>`).join(" ") || "no arguments";
   report({
@@ -190,10 +193,17 @@ function unknownFlag(command: Command, merged: Command, name: string): Parameter
   return { param, subtype: "unknown_flag", message: `There is no flag ${param}.${advice}` };
 }
 
+const needsContext = ({ parameters }: Command, given: Args["params"]) =>
+  parameters.some((one) => one.context && !given.has(one));
+
 /** Adds what the context, `--header` and required defaults supply, and puts all in the document's order. */
-async function withImplied(call: Call, command: Command, given: Args["params"]): Promise<Args["params"]> {
+function withImplied(
+  call: Call,
+  command: Command,
+  given: Args["params"],
+  context?: Record<string, string>,
+): Args["params"] {
   const { flags } = call.line;
-  const context = command.parameters.some((one) => one.context && !given.has(one)) ? await call.context() : {};
   const impliedText = (parameter: Parameter) => {
     if (parameter.context) return own(context, contextName(call.session.app, kebab(parameter.name)) ?? "");
     if (parameter.in !== "header") return undefined;
@@ -214,6 +224,6 @@ async function withImplied(call: Call, command: Command, given: Args["params"]):
         : coerce([text], input.schema, command.resolve);
     if (value !== undefined) params.set(parameter, value);
   }
-  for (const [parameter, value] of given) if (!params.has(parameter)) params.set(parameter, value);
+  given.forEach((value, parameter) => void params.set(parameter, value));
   return params;
 }

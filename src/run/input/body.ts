@@ -9,6 +9,7 @@ import { inputsOf, takesFields } from "../../schema/inputs.ts";
 import type { Command } from "../app.ts";
 import type { Call } from "../call.ts";
 import { decodeInput, openUpload, parseInput, readBase64, readText } from "./files.ts";
+import type { Flags } from "./flags.ts";
 import { targetOf } from "./line.ts";
 
 export type Field = [path: string[], value: unknown];
@@ -18,8 +19,13 @@ const ANY_JSON: Content = { mediaType: "application/json", schema: {} };
 
 const invalid = (message: string, hint?: string) => new ValidationError({ subtype: "invalid_body", message, hint });
 
+/** True where a command line gives a body, or a part of one. */
+export const givesBody = (flags: Flags, flagged: Field[] = []): boolean =>
+  flagged.length > 0 ||
+  (flags["json-body"] ?? flags["body-file"] ?? flags["from-file"] ?? flags["from-file-base64"]) !== undefined;
+
 /** The body that a command line gives: whole, with its field flags laid over it. */
-export async function readBody(call: Call, command: Command, flagged: Field[]): Promise<BodyArgs> {
+export async function readBody(call: Call, command: Command, flagged: Field[] = []): Promise<BodyArgs> {
   const { flags } = call.line;
   const [json, file] = [flags["json-body"], flags["body-file"]];
   const fromFiles = [
@@ -27,10 +33,8 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
     ...(flags["from-file-base64"] ?? []).map(([field, path]) => ({ field, path, what: "--from-file-base64" })),
   ].map((one) => ({ ...one, at: fieldPath(command, one.field) }));
   const names = [...flagged.map(([[name]]) => name), ...fromFiles.map(({ at: [name] }) => name)];
-  const isGiven = names.length > 0 || (json ?? file) !== undefined;
 
   if (json !== undefined && file !== undefined) throw invalid("Give --json-body or --body-file, not both.");
-  if (!command.body && !isGiven) return {};
   if (!command.body && !(flags["no-validate"] && command.operation)) {
     throw invalid(
       `${command.name} takes no body.`,
@@ -38,7 +42,7 @@ export async function readBody(call: Call, command: Command, flagged: Field[]): 
     );
   }
   let content = await chooseContent(call, command, names, flagged);
-  if (!isGiven) return emptyBody(call, command, content);
+  if (!givesBody(flags, flagged)) return emptyBody(call, command, content);
 
   let whole: BodyArgs = {};
   if (file !== undefined) whole = await readBodyFile(call, file, content);
@@ -192,7 +196,7 @@ async function withFiles(call: Call, command: Command, content: Content, body: u
 }
 
 /** The one document that a JSON-mode command takes. */
-export async function readDocument(call: Call, given: Map<string, string>): Promise<BodyArgs> {
+export async function readDocument(call: Call, given = new Map<string, string>()): Promise<BodyArgs> {
   const { flags } = call.line;
   const [text, file] = [given.get("input") ?? flags["json-body"], given.get("input-file") ?? flags["body-file"]];
   if (text !== undefined && file !== undefined) throw invalid("Give --input or --input-file, not both.");

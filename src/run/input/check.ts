@@ -25,7 +25,7 @@ export function reporter(
   return {
     report: (problem) => void problems.push(problem),
     failIf(test) {
-      const [first] = problems;
+      const first = problems[0];
       if (!first || !problems.some(test)) return;
       const more = problems.length - 1;
       throw new ValidationError({
@@ -39,7 +39,7 @@ export function reporter(
 }
 
 /** Checks arguments against the command's schemas, and makes their secrets known to the redaction step. */
-export async function checkArgs(call: Call, command: Command, args: Args, report: Report): Promise<Args> {
+export function checkArgs(call: Call, command: Command, args: Args, report: Report): Args | Promise<Args> {
   const { resolve } = command;
   const { secrets, variables } = call.session;
   // The schemas of a document may be wrong. Those of our own commands are what their code relies on.
@@ -98,15 +98,17 @@ function problemOf({ path, kind, message, known = [] }: Fault, command: Command,
   return { param, subtype: "unknown_field", message: `${param} ${message}${advice}` };
 }
 
+const isPassword = ({ format }: Pick<Schema, "format">) => format === "password";
+
 /** Makes each `format: password` value known to the redaction step. */
 export function hidePasswords(value: unknown, schema: Schema | undefined, resolve: Resolve, secrets: Secrets): void {
   if (!schema || isUpload(value)) return;
   const view = flatten(schema, resolve);
   // JSON with a slip in it stays text, and an error will quote that.
-  if (typeof value === "string" && Object.values(view.properties ?? {}).some((field) => field.format === "password"))
+  if (typeof value === "string" && view.properties && Object.values(view.properties).some(isPassword))
     secrets.add(value);
   else if (Array.isArray(value)) for (const item of value) hidePasswords(item, view.items, resolve, secrets);
   else if (isObject(value))
     for (const name in value) hidePasswords(value[name], fieldSchema(view, name), resolve, secrets);
-  else if (view.format === "password" && value !== null) secrets.add(textOf(value));
+  else if (isPassword(view) && value !== null) secrets.add(textOf(value));
 }

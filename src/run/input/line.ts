@@ -1,5 +1,6 @@
 import type { Place } from "../../model/command.ts";
 import { setOwn } from "../../model/json.ts";
+import { remembered } from "../../model/remembered.ts";
 import { fieldSchema, flatten } from "../../schema/fold.ts";
 import { exactFlag, IDEMPOTENCY_KEY, type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
 import type { App, Command } from "../app.ts";
@@ -42,20 +43,15 @@ export interface Target {
 /** The flags of a command whose body is one document. */
 export const DOCUMENT_FLAGS = ["input", "input-file"];
 
-const flagTables = new WeakMap<Command, Map<string, Target>>();
-
-function flagTable(command: Command): Map<string, Target> {
-  let table = flagTables.get(command);
-  if (table) return table;
-  table = new Map();
+const flagTable = remembered((command: Command) => {
+  const table = new Map<string, Target>();
   for (const input of inputsOf(command)) {
     const target = { input, path: input.parameter ? undefined : [input.name] };
     table.set(input.parameter?.in === "header" ? exactFlag(input).toLowerCase() : exactFlag(input), target);
     if (input.flag && input.flag !== IDEMPOTENCY_KEY) table.set(input.flag, target);
   }
-  flagTables.set(command, table);
   return table;
-}
+});
 
 export function targetOf(command: Command, name: string): Target | undefined {
   const table = flagTable(command);
@@ -86,11 +82,10 @@ export function targetOf(command: Command, name: string): Target | undefined {
 
 /** Sorts the arguments that follow a command's words. */
 export function readLine(app: App, command: Command | undefined, head: string[], argv: readonly string[]): Line {
-  const forms = [command, command?.detail].filter((form) => form !== undefined);
   const ownTakesValue = (name: string) => {
     if (command?.body?.document && DOCUMENT_FLAGS.includes(name)) return true;
-    for (const form of forms) {
-      const target = targetOf(form, name);
+    for (const form of [command, command?.detail]) {
+      const target = form && targetOf(form, name);
       if (target) return !isSwitch(flatten(target.input.schema, form.resolve));
     }
     return undefined;

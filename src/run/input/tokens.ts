@@ -25,7 +25,8 @@ export interface WordToken {
 export type TakesValue = (name: string) => boolean | undefined;
 
 /** `-5` and text with a space are not flags, but an input's exact name may hold anything. */
-const isFlag = (text: string) => /^(-[^-\d\s.]|--[^-\s.])[^\s=]*(=|$)|^--(query|header|cookie|body)\./.test(text);
+const isFlag = (text: string) =>
+  text[0] === "-" && /^(-[^-\d\s.]|--[^-\s.])[^\s=]*(=|$)|^--(query|header|cookie|body)\./.test(text);
 
 /** Splits arguments into flags and words. A flag that is not known takes the next word, which is the likelier case. */
 export function tokenise(argv: readonly string[], takesValue: TakesValue): (FlagToken | WordToken)[] {

@@ -1,0 +1,59 @@
+import type { Api, Operation } from "../model/operation.ts";
+import { remembered } from "../model/remembered.ts";
+import { type Credential, fromVariables, type Setting } from "./chain.ts";
+import { type Choice, choose, demandOf } from "./choose.ts";
+import { parameterSlot, type Slot, slotOf } from "./slots.ts";
+
+export type Asker = Partial<Pick<Operation, "security" | "parameters">>;
+
+/** All credentials but the stored login, and what they mean for each operation. It holds for one document and base URL. */
+export interface Supply {
+  api?: Api;
+  url?: string;
+  chain: Promise<Credential[]>;
+  /** Every place where the operation's requests may hold a credential. */
+  slotsFor(operation: Asker): Slot[];
+  offerFor(operation: Asker): Promise<Offer>;
+}
+
+interface Offer {
+  /** The choice where nobody has logged in. */
+  plain: Choice;
+  /** Absent where a login would not be used. */
+  withLogin?(login: Credential): Choice;
+}
+
+export function supplyOf(setting: Setting): Supply {
+  const [api, endpoint] = [setting.api(), setting.endpoint()];
+  const chain = fromVariables(setting).then(async (found) =>
+    setting.profile?.tokenCommand
+      ? found.concat((await import("./token-command.ts")).fromCommand(setting) ?? [])
+      : found,
+  );
+  return {
+    api,
+    url: endpoint?.url,
+    chain,
+    slotsFor: remembered((operation) => secretSlots(api, operation)),
+    offerFor: remembered(async (operation) =>
+      endpoint?.gateway ? { plain: choose(demandOf(undefined), await chain) } : offer(api, operation, await chain),
+    ),
+  };
+}
+
+function offer(api: Api | undefined, { security, parameters }: Asker, chain: Credential[]): Offer {
+  if (security?.length === 0) return { plain: { uses: [], complete: true } };
+  const demand = demandOf(api, security, parameters);
+  // A user name alone is often set for some other purpose, so it yields to a login.
+  const strong = chain.filter(({ kind }) => kind !== "username");
+  const first = choose(demand, strong);
+  if (first.complete) return { plain: first };
+  const chooseWith = (...login: Credential[]) => choose(demand, [...new Set([...strong, ...login, ...chain])]);
+  return { plain: chooseWith(), withLogin: chooseWith };
+}
+
+function secretSlots(api: Api | undefined, { parameters = [] }: Asker): Slot[] {
+  const declared = Object.entries(api?.schemes ?? {}).map(([name, scheme]) => slotOf(name, scheme));
+  const own = parameters.filter(({ credential }) => credential).map((one) => parameterSlot(one, declared));
+  return [...declared, ...own].filter(({ takes }) => takes !== "extra");
+}
