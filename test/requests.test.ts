@@ -271,13 +271,15 @@ describe("redirects", () => {
   });
 
   test.each([
-    ["post", 301, "/moved"],
-    ["post", 302, "/bins/"],
-    ["put", 302, "/moved"],
-    ["get", 302, "file:///etc/hosts"],
-  ])("%s fails on a %i to %s", async (id, status, location) => {
+    ["post", 301, "/moved", undefined],
+    ["post", 302, "/bins/", "unknown"],
+    ["put", 302, "/moved", "unknown"],
+    ["get", 302, "file:///etc/hosts", undefined],
+  ])("%s fails on a %i to %s", async (id, status, location, expected) => {
     const result = await app().run(`call ${id}`, inTurn(to(status, location)));
-    expect([errorOf(result, 1).subtype, result.requests.length]).toEqual(["redirect", 1]);
+    const { subtype, outcome, hint } = errorOf(result, 1);
+    expect([subtype, outcome, result.requests.length]).toEqual(["redirect", expected, 1]);
+    expect(hint).toMatch(expected ? /may have been applied/ : /base URL/);
   });
 
   test("no credential or extra header leaves the origin, or comes back to it", async () => {

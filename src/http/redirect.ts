@@ -2,6 +2,7 @@ import { APIError } from "../model/errors.ts";
 import { type HttpRequest, isUpload, originOf, type Reply } from "../model/http.ts";
 import { isAbsoluteUrl, withQuery } from "../model/path.ts";
 import type { Secrets } from "../model/secrets.ts";
+import { withOutcome } from "./outcome.ts";
 
 /** Any other header may be a credential, so it stays with its origin. */
 const PORTABLE_HEADERS = ["accept", "accept-encoding", "accept-language", "content-type", "range", "user-agent"];
@@ -32,18 +33,19 @@ export const canResend = ({ body }: HttpRequest): boolean => !isUpload(body) || 
 /** The request that a redirect asks for, or `undefined` if the reply is not one. */
 export function redirected(request: HttpRequest, { status, headers }: Reply): HttpRequest | undefined {
   if (![301, 302, 303, 307, 308].includes(status) || !headers.location) return undefined;
-  const refuse = (why: string, outcome?: "unknown") =>
-    new APIError({
-      subtype: "redirect",
-      message: `HTTP ${status} to ${headers.location}: ${why}.`,
-      status,
-      url: request.url,
-      outcome,
-    });
+  const refuse = (why: string, mayHaveWritten = false) =>
+    withOutcome(
+      new APIError({
+        subtype: "redirect",
+        message: `HTTP ${status} to ${headers.location}: ${why}.`,
+        status,
+        url: request.url,
+      }),
+      mayHaveWritten,
+    );
   // Node.js hands over a header's bytes one to a character.
   const url = linkTarget(Buffer.from(headers.location, "latin1").toString(), request.url);
-  if (!url)
-    throw refuse("that is not an http or https URL", ["GET", "HEAD"].includes(request.method) ? undefined : "unknown");
+  if (!url) throw refuse("that is not an http or https URL", !["GET", "HEAD"].includes(request.method));
 
   const next = retarget(request, url);
   if (request.method === "GET" || request.method === "HEAD") return next;
@@ -55,10 +57,7 @@ export function redirected(request: HttpRequest, { status, headers }: Reply): Ht
   // A 302 that leads from a POST to another path is the old way to say 303. The others mean that the target has moved,
   // and a GET there would report a write that never happened.
   if (status !== 303 && !(status === 302 && request.method === "POST" && pathOf(url) !== pathOf(request.url))) {
-    throw refuse(
-      `a ${request.method} is not sent twice. If the API has moved, correct the base URL`,
-      status === 302 ? "unknown" : undefined,
-    );
+    throw refuse(`a ${request.method} is not sent twice. If the API has moved, correct the base URL`, status === 302);
   }
   const { "content-type": _, ...kept } = next.headers;
   return { method: "GET", url, headers: kept };

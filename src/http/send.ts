@@ -1,6 +1,7 @@
 import { APIError, type ReinsError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
 import type { Secrets } from "../model/secrets.ts";
+import { withOutcome } from "./outcome.ts";
 import { canResend, redirected, withoutSecrets } from "./redirect.ts";
 import { discard, receive } from "./reply.ts";
 import { type ErrorOnStatus, RETRIED_STATUSES, retryAfter, statusError } from "./status-error.ts";
@@ -119,14 +120,4 @@ function waitBefore(retry: number, { reply, error }: Attempt, isSafe: boolean): 
   const asked = reply && retryAfter(reply);
   if (asked === undefined) return 100 * 2 ** retry * (0.75 + Math.random() / 2);
   return asked <= MAX_WAIT_SECONDS ? asked * 1000 : undefined;
-}
-
-export const CHECK_FIRST = "The write may have been applied. Check before you repeat it.";
-
-/** Marks the failure of a write that may have been applied, so that nobody repeats it blindly. */
-export function withOutcome(error: ReinsError, isUnknown: boolean): ReinsError {
-  return Object.assign(
-    error,
-    isUnknown ? { outcome: "unknown", retryable: undefined, hint: CHECK_FIRST } : { outcome: undefined },
-  );
 }

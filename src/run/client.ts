@@ -2,7 +2,7 @@ import type { Watch } from "../auth/chain.ts";
 import { setHeader } from "../http/build.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
-import { type Attempt, CHECK_FIRST, type Sending, send } from "../http/send.ts";
+import { type Attempt, type Sending, send } from "../http/send.ts";
 import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
@@ -158,7 +158,6 @@ function hintFor({ session, command }: Call, error: ReinsError, isWrite: boolean
   const { status = 0, retry_after: wait } = error;
   const { bin, builtins } = session.app;
   if (wait !== undefined) return `Wait ${wait} s, and try again.`;
-  if (error.outcome === "unknown") return CHECK_FIRST;
   if (status >= 500 && status !== 503 && isWrite)
     return "The server may have done a part of this. Check before you repeat it.";
   if (status === 429 || status >= 500) return "Try again later.";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { ReaderGone, type Sink } from "../host/host.ts";
+import { withOutcome } from "../http/outcome.ts";
 import { collect, isStream } from "../http/reply.ts";
-import { withOutcome } from "../http/send.ts";
 import { toError } from "../model/errors.ts";
 import type { Notice, ReplyOutput } from "../model/result.ts";
 import { asResult, type Printable, type Rendering, render } from "../output/render.ts";

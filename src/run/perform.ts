@@ -1,4 +1,4 @@
-import { withOutcome } from "../http/send.ts";
+import { withOutcome } from "../http/outcome.ts";
 import { type Args, namedValues } from "../model/command.ts";
 import { type ReinsError, toError } from "../model/errors.ts";
 import type { Output } from "../model/result.ts";
