@@ -16,13 +16,15 @@ const FULL_BUDGET = 2 ** 20;
 const FULL_OUTLINE = 2 ** 16;
 
 /** From the most that is worth showing to the least that will do. The first that fits is used. */
-const STEPS: Detail[] = [
-  { depth: 5, text: 300, entries: 200 },
+const DEEPEST: Detail = { depth: 5, text: 300, entries: 200 };
+const NESTED: Detail[] = [
   { depth: 3, text: 160, entries: 100 },
   { depth: 2, text: 120, entries: 100 },
   { depth: 1, text: 120, entries: 100, sketch: 240 },
   { depth: 1, text: 50, entries: 100, sketch: 100 },
-  { depth: 1, text: 50, entries: 100 },
+];
+const FLAT: Detail = { depth: 1, text: 50, entries: 100 };
+const BARE: Detail[] = [
   { depth: 1, text: 0, entries: 150 },
   { depth: 1, text: 0, entries: 40 },
   ...[150, 40, 12, 3].map((entries) => ({ depth: 1, text: 0, entries, omitsRest: true })),
@@ -39,17 +41,25 @@ export interface DescribeOptions {
 /** All that is needed to call a command, within a budget. */
 export function describeCommand(command: CommandInfo, { bin, at, full }: DescribeOptions): JsonObject {
   const budget = full ? FULL_BUDGET : BUDGET;
-  const steps = full ? [...FULL_STEPS, ...STEPS] : STEPS;
-  let described: JsonObject = { command: command.name, cut: "--full" };
-  for (const detail of steps) {
-    try {
-      described = at ? describePart(command, at, detail, budget) : describeWhole(command, bin, detail, budget);
-      if (sizeOf(stringifyJson(described)) <= budget) break;
-    } catch (error) {
-      if (!(error instanceof TooLarge)) throw error;
+  let last: JsonObject = { command: command.name, cut: "--full" };
+
+  function firstFitting(steps: Detail[]): JsonObject | undefined {
+    for (const detail of steps) {
+      try {
+        last = at ? describePart(command, at, detail, budget) : describeWhole(command, bin, detail, budget);
+        if (sizeOf(stringifyJson(last)) <= budget) return last;
+      } catch (error) {
+        if (!(error instanceof TooLarge)) throw error;
+      }
     }
+    return undefined;
   }
-  return described;
+
+  const best = firstFitting(full ? [...FULL_STEPS, DEEPEST] : [DEEPEST]);
+  if (best) return best;
+  // Where even the top fields are too many to describe, it is no use to read what lies below them.
+  const flat = firstFitting([FLAT]);
+  return flat ? (firstFitting(NESTED) ?? flat) : (firstFitting(BARE) ?? last);
 }
 
 function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget: number): JsonObject {

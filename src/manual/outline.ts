@@ -1,6 +1,7 @@
 import type { Resolve, Schema } from "../model/command.ts";
 import { textOf } from "../model/json.ts";
-import { flatten, typesOf } from "../schema/fold.ts";
+import { remembered } from "../model/remembered.ts";
+import { type Folded, flatten, typesOf } from "../schema/fold.ts";
 import { sizeOf } from "./manual.ts";
 
 type Hidden = "readOnly" | "writeOnly";
@@ -51,23 +52,17 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
   const shown = new Map<object, string>();
   let spent = 0;
 
+  // Kept apart, each of these is quick to optimise. A process cannot exit while V8 is still at one of them.
   function shape(schema: Schema | undefined, path: string, depth: number, lists = 0): string {
     if (spent > bytes) return "";
     const view = flatten(schema, resolve);
     if (view.items)
       return `[${lists < 4 ? shape(view.items, path, depth, lists + 1) || (isBare ? "…" : "string") : "…"}]`;
-    const { properties } = view;
-    if (!properties) {
-      if (isBare) return "";
-      const choices = view.enum
-        ?.filter((choice) => choice !== null)
-        .map(textOf)
-        .join("|");
-      if (choices && choices.length <= 40 && depth <= 1) return choices;
-      const types = typesOf(view)?.filter((type) => type !== "null") ?? ["any"];
-      if (view.format === "binary") return "bytes";
-      return types.join() === "string" ? "" : types.map((type) => SHORT_TYPES[type] ?? type).join("|");
-    }
+    if (view.properties) return objectShape(view, view.properties, path, depth);
+    return isBare ? "" : plainShape(view, depth <= 1);
+  }
+
+  function objectShape(view: Folded, properties: Record<string, Schema>, path: string, depth: number): string {
     const before = shown.get(properties);
     // Such as an id that becomes an object on request.
     const orText = view.types?.includes("string") && !isBare ? "string|" : "";
@@ -75,25 +70,18 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
     if (depth >= maxDepth) return `${orText}{…}`;
     shown.set(properties, path);
 
-    const all = Object.entries(properties);
+    const all = Object.keys(properties);
     // The items of a wrapped list are what the caller came for, so they count as the top.
     const isWrapper = depth === 0 && !path && !properties.id && all.length <= 8;
-    // Links are many, and seldom what is wanted.
-    const isLink = ([name]: [string, Schema]) => /url$|href$/i.test(name);
-    const chosen =
-      depth === 0 || all.length <= nestedFields
-        ? all
-        : [...all.filter((field) => !isLink(field)), ...all.filter(isLink)].slice(0, nestedFields);
+    const chosen = depth === 0 || all.length <= nestedFields ? all : linksLast(properties).slice(0, nestedFields);
     // Counted before any field's schema is read, since reading is what takes time.
-    for (const [name, field] of chosen) if (!field[hidden]) spent += name.length + (field.type === "string" ? 1 : 4);
+    spent += leastBytes(properties, chosen, hidden);
     if (spent > bytes) return "";
-    const fields = chosen.filter(([, field]) => !flatten(field, resolve)[hidden]);
-    const parts = fields.map(([name, field]) => {
-      const inner = shape(
-        field,
-        path ? `${path}.${name}` : name,
-        isWrapper && flatten(field, resolve).items ? 0 : depth + 1,
-      );
+    const parts = chosen.flatMap((name) => {
+      const field = properties[name];
+      const { items, [hidden]: isHidden } = flatten(field, resolve);
+      if (isHidden || spent > bytes) return [];
+      const inner = shape(field, path ? `${path}.${name}` : name, isWrapper && items ? 0 : depth + 1);
       return inner ? `${name}:${inner}` : name;
     });
     return `${orText}{${parts.join(",")}${chosen.length < all.length ? ",…" : ""}}`;
@@ -101,4 +89,37 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
 
   const text = shape(root, "", 0);
   return spent > bytes ? undefined : text;
+}
+
+function plainShape(view: Folded, showsChoices: boolean): string {
+  const choices = showsChoices && view.enum && choicesIn(view.enum);
+  return choices && choices.length <= 40 ? choices : typeIn(view);
+}
+
+const choicesIn = (choices: unknown[]) =>
+  choices
+    .filter((choice) => choice !== null)
+    .map(textOf)
+    .join("|");
+
+function typeIn(view: Folded): string {
+  if (view.format === "binary") return "bytes";
+  const types = typesOf(view)?.filter((type) => type !== "null") ?? ["any"];
+  return types.join() === "string" ? "" : types.map((type) => SHORT_TYPES[type] ?? type).join("|");
+}
+
+/** Links are many, and seldom what is wanted. */
+const linksLast = remembered((properties: Record<string, Schema>) => {
+  const isLink = (name: string) => /url$|href$/i.test(name);
+  const names = Object.keys(properties);
+  return [...names.filter((name) => !isLink(name)), ...names.filter(isLink)];
+});
+
+function leastBytes(properties: Record<string, Schema>, names: string[], hidden: Hidden): number {
+  let bytes = 0;
+  for (const name of names) {
+    const field = properties[name];
+    if (!field?.[hidden]) bytes += name.length + (field?.type === "string" ? 1 : 4);
+  }
+  return bytes;
 }
