@@ -22,6 +22,7 @@ const DOCUMENT = {
     "/large": { get: { operationId: "large", parameters: query("size") } },
     "/download": { get: { operationId: "download", parameters: query("size") } },
     "/rows": { get: { operationId: "rows", parameters: query("size", "cursor") } },
+    "/items": { post: { operationId: "create", requestBody: body("application/json", Row) } },
     "/items/{id}": {
       get: {
         operationId: "item",
@@ -40,6 +41,10 @@ export async function bulk(rig) {
   const call = (id, size, ...flags) => reins("bulk", "call", id, "--size", `${size}`, ...flags);
   const at = (route, size) => `${rig.url}/${route}?size=${size}`;
   const reprint = (size) => job("reprint", at("large", size));
+  function batch(count, lineFor) {
+    const lines = Array.from({ length: count }, (_, n) => `${JSON.stringify({ argv: lineFor(n).split(" ") })}\n`);
+    return reins("bulk", "batch", "--input-file", rig.write("batch.jsonl", lines.join("")));
+  }
 
   /** Each job gives our command and its floor for a size. The target is for the size that it names. */
   const jobs = [
@@ -102,13 +107,15 @@ export async function bulk(rig) {
       sizes: [1000, 10_000],
       target: 1.5,
       everySize: true,
-      make(count) {
-        const file = rig.write(
-          "batch.jsonl",
-          Array.from({ length: count }, (_, n) => `{"argv":["items","get","items","${n}"]}\n`).join(""),
-        );
-        return [reins("bulk", "batch", "--input-file", file), job("loop", `${rig.url}/items/1`, `${count}`)];
-      },
+      make: (count) => [batch(count, (n) => `items get items ${n}`), job("loop", `${rig.url}/items/1`, `${count}`)],
+    },
+    {
+      name: "batch of writes",
+      sizes: [1000, 10_000],
+      make: (count) => [
+        batch(count, (n) => `items create items --id ${n} --state open --tags a`),
+        job("writeLoop", `${rig.url}/items`, `${count}`),
+      ],
     },
   ];
 

@@ -21,6 +21,11 @@ const JOBS = {
   async loop(url, count) {
     for (let n = 0; n < Number(count); n++) await print(await request(url));
   },
+  async writeLoop(url, count) {
+    const options = { method: "POST", headers: { "content-type": "application/json" } };
+    for (let id = 0; id < Number(count); id++)
+      await print(await request(url, options, JSON.stringify({ id, state: "open", tags: ["a"] })));
+  },
   async pages(url) {
     for (let cursor = "0"; cursor; ) {
       const page = JSON.parse(await request(`${url}&cursor=${cursor}`));
