@@ -108,7 +108,7 @@ export const nodeTransport: Transport = async (request, limits) => {
 function open(route: Route, url: URL, { method, headers, body }: HttpRequest, { idle }: Limits): ClientRequest {
   const length = isUpload(body) ? body.length : body === undefined ? undefined : Buffer.byteLength(body);
   // Node.js frames a GET's or a DELETE's body only when told how.
-  const framing = length === undefined ? body && { "transfer-encoding": "chunked" } : { "content-length": length };
+  const framing = length === undefined ? body && { "transfer-encoding": "chunked" } : { "content-length": `${length}` };
   try {
     return route.request({
       protocol: url.protocol,

@@ -165,9 +165,9 @@ function bindFlags(call: Call, command: Command, merged: Command, params: Args["
       report({ param: `--${input.flag}`, message: `--${input.flag} takes one value, and was given ${texts.length}.` });
     const value = coerce(isRepeated ? texts.slice(-1) : texts, input.schema, command.resolve);
     if (input.parameter) params.set(input.parameter, value);
-    else if (path) fields.push([path, value]);
+    else if (path) fields.push({ at: path, value });
   }
-  return { fields: fields.sort(([a], [b]) => a.length - b.length), document };
+  return { fields: fields.sort((a, b) => a.at.length - b.at.length), document };
 }
 
 function unknownFlag(command: Command, merged: Command, name: string): Parameters<Report>[0] {

@@ -12,7 +12,12 @@ import { decodeInput, openUpload, parseInput, readBase64, readText } from "./fil
 import type { Flags } from "./flags.ts";
 import { targetOf } from "./line.ts";
 
-export type Field = [path: string[], value: unknown];
+/** A value for the body, and its path there. */
+export interface Field {
+  at: string[];
+  value: unknown;
+}
+
 type BodyArgs = Pick<Args, "body" | "raw" | "content">;
 
 const ANY_JSON: Content = { mediaType: "application/json", schema: {} };
@@ -27,12 +32,11 @@ export const givesBody = (flags: Flags, flagged: Field[] = []): boolean =>
 /** The body that a command line gives: whole, with its field flags laid over it. */
 export async function readBody(call: Call, command: Command, flagged: Field[] = []): Promise<BodyArgs> {
   const { flags } = call.line;
-  const [json, file] = [flags["json-body"], flags["body-file"]];
-  const fromFiles = [
-    ...(flags["from-file"] ?? []).map(([field, path]) => ({ field, path, what: "--from-file" })),
-    ...(flags["from-file-base64"] ?? []).map(([field, path]) => ({ field, path, what: "--from-file-base64" })),
-  ].map((one) => ({ ...one, at: fieldPath(command, one.field) }));
-  const names = [...flagged.map(([[name]]) => name), ...fromFiles.map(({ at: [name] }) => name)];
+  const { "json-body": json, "body-file": file } = flags;
+  const fromFiles = fieldFiles(flags, command);
+  const names: (string | undefined)[] = [];
+  for (const { at } of flagged) names.push(at[0]);
+  for (const { at } of fromFiles) names.push(at[0]);
 
   if (json !== undefined && file !== undefined) throw invalid("Give --json-body or --body-file, not both.");
   if (!command.body && !(flags["no-validate"] && command.operation)) {
@@ -53,13 +57,21 @@ export async function readBody(call: Call, command: Command, flagged: Field[] = 
   if (whole.body === undefined ? whole.raw : !isObject(whole.body))
     throw invalid("Field flags can be laid only over a JSON object.");
 
-  let body = flagged.reduce((root, [path, value]) => withValueAt(root, path, value), whole.body);
+  let body = flagged.reduce((root, { at, value }) => withValueAt(root, at, value), whole.body);
   for (const { at, path, what } of fromFiles) {
     const asPart = mayBeFile(command, content, at);
     const read = what === "--from-file-base64" ? readBase64 : asPart ? openUpload : readText;
     body = withValueAt(body, at, await read(call, path, what));
   }
   return { body: await withFiles(call, command, content, body), content };
+}
+
+function fieldFiles(flags: Flags, command: Command): { at: string[]; path: string; what: string }[] {
+  const files = [];
+  for (const flag of ["from-file", "from-file-base64"] as const)
+    for (const [field, path] of flags[flag] ?? [])
+      files.push({ at: fieldPath(command, field), path, what: `--${flag}` });
+  return files;
 }
 
 /** A field by its exact name or path, or by its flag. */
@@ -98,7 +110,7 @@ async function chooseContent(
     const lists = (content: Content) =>
       names.every((name = "") => fieldSchema(flatten(content.schema, command.resolve), name));
     const structured = offered.filter((content) => takesFields(content, command.resolve));
-    const paths = names.filter((_, index) => !isObject(flagged[index]?.[1]));
+    const paths = names.filter((_, index) => !isObject(flagged[index]?.value));
     const withFile = structured.find((content) => paths.some((name = "") => takesFile(command, content, name)));
     return withFile ?? structured.find(lists) ?? structured[0] ?? preferred;
   }

@@ -80,26 +80,33 @@ export function targetOf(command: Command, name: string): Target | undefined {
   return { input: { ...input, schema: schema ?? {} }, path };
 }
 
+/** Whether a command's own flag takes a value. `undefined` for one that it does not have. */
+function ownTakesValue(command: Command | undefined, name: string): boolean | undefined {
+  if (!command) return undefined;
+  if (command.body?.document && DOCUMENT_FLAGS.includes(name)) return true;
+  const target = targetOf(command, name);
+  return target ? !isSwitch(flatten(target.input.schema, command.resolve)) : ownTakesValue(command.detail, name);
+}
+
+interface Meaning {
+  global: ReturnType<typeof globalName>;
+  takesValue: boolean | undefined;
+}
+
+function meaningOf(app: App, command: Command | undefined, name: string): Meaning {
+  const global = globalName(app, name);
+  // An alias yields to an input of the same name.
+  const takesValue = global === name ? undefined : ownTakesValue(command, name);
+  return takesValue === undefined
+    ? { global, takesValue: appFlagTakesValue(app, name) }
+    : { global: undefined, takesValue };
+}
+
 /** Sorts the arguments that follow a command's words. */
 export function readLine(app: App, command: Command | undefined, head: string[], argv: readonly string[]): Line {
-  const ownTakesValue = (name: string) => {
-    if (command?.body?.document && DOCUMENT_FLAGS.includes(name)) return true;
-    for (const form of [command, command?.detail]) {
-      const target = form && targetOf(form, name);
-      if (target) return !isSwitch(flatten(target.input.schema, form.resolve));
-    }
-    return undefined;
-  };
-  // An alias yields to an input of the same name.
-  const globalOf = (name: string) =>
-    globalName(app, name) === name || ownTakesValue(name) === undefined ? globalName(app, name) : undefined;
-
   const line: Line = { head, words: [], flags: {}, globalTokens: [], ownTokens: [], context: {} };
   let previous: FlagToken | undefined;
-  for (const token of tokenise(
-    argv,
-    (name) => (globalOf(name) ? undefined : ownTakesValue(name)) ?? appFlagTakesValue(app, name),
-  )) {
+  for (const token of tokenise(argv, (name) => meaningOf(app, command, name).takesValue)) {
     if (isWord(token)) {
       if (previous && previous.value === undefined && !token.isLiteral && /^(true|false)$/.test(token.word)) {
         throw badFlag(previous.name, `is a switch. Write --${previous.name}=${token.word}.`);
@@ -109,10 +116,9 @@ export function readLine(app: App, command: Command | undefined, head: string[],
       continue;
     }
     previous = token;
-    const global = globalOf(token.name);
+    const { global, takesValue } = meaningOf(app, command, token.name);
     if (global) addFlag(line.flags, global, token);
-    else if (token.value === undefined && (ownTakesValue(token.name) ?? appFlagTakesValue(app, token.name)))
-      throw badFlag(token.name, NEEDS_VALUE);
+    else if (token.value === undefined && takesValue) throw badFlag(token.name, NEEDS_VALUE);
     const context = global ? undefined : contextName(app, token.name);
     if (context !== undefined) setOwn(line.context, context, token.value ?? "");
     (global ? line.globalTokens : line.ownTokens).push(token);
