@@ -41,6 +41,11 @@ describe("replies", () => {
     expect(errorOf(await app.run("call get"), 4).message).toMatch(/damaged/);
   });
 
+  test("an empty reply may name a compression", async () => {
+    const app = await answering(() => ({ status: 204, headers: { "content-encoding": "gzip" } }));
+    expect(printed(await app.run("call post"))).toBe("");
+  });
+
   test("bytes reach a pipe and a file unchanged", async () => {
     const app = await answering(() => ({ headers: BYTES, body: large }));
     expect((await app.run("call get")).bytes.equals(large)).toBe(true);

@@ -15,8 +15,6 @@ interface Route {
 /** Node.js stops at 16 KB, which long `Link` and `Set-Cookie` headers can pass. */
 const MAX_HEADER_BYTES = 256 << 10;
 
-const NO_BYTES = Buffer.alloc(0);
-
 const routes = new Map<string, Promise<Route>>();
 
 /** How to reach an origin. `fetch` is avoided because loading it costs more than a whole call. */
@@ -95,7 +93,8 @@ export const nodeTransport: Transport = async (request, limits) => {
       // run before promises do, so a body that is read in one has freed its connection for the caller's next request.
       process.nextTick(() => {
         const isWhole = response.complete && !response.destroyed && outgoing.writableEnded;
-        const body = isWhole ? [response.read() ?? NO_BYTES] : chunks(response, outgoing, explain);
+        const whole: Buffer | null = isWhole ? response.read() : null;
+        const body = whole ? [whole] : isWhole ? [] : chunks(response, outgoing, explain);
         resolve({ status: response.statusCode ?? 0, statusText: response.statusMessage, headers, body });
       });
     });
