@@ -57,7 +57,10 @@ export async function benchGateway() {
   const rig = await createRig();
   const children = [];
   async function start([program, ...argv]) {
-    const child = spawn(program, argv, { env: { ...rig.env, API_TOKEN: "secret" }, stdio: ["pipe", "pipe", 2] });
+    const child = spawn(program, argv, {
+      env: { ...rig.env, API_TOKEN: "token-0123456789abcdef0123456789" },
+      stdio: ["pipe", "pipe", 2],
+    });
     children.push(child);
     const [ready] = await once(child.stdout, "data", { signal: AbortSignal.timeout(30_000) });
     return { ...JSON.parse(ready), pid: child.pid };

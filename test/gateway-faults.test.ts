@@ -178,6 +178,27 @@ test("an error that quotes the credential is scrubbed, even if it is compressed"
   expect(requests[0].headers["accept-encoding"]).toBe("gzip");
 });
 
+const KEY = "k3y-0123456789abcdef";
+
+test.each([
+  ["small", (text) => ({ body: text, headers: { "content-length": text.length } }), 0, "30"],
+  ["long", (text) => ({ body: text, headers: { "content-length": text.length } }), 500_000, "500000"],
+  ["chunked", (text) => ({ body: text }), 500_000, undefined],
+  ["compressed", (text) => ({ body: gzipSync(text), headers: { "content-encoding": "gzip" } }), 0, undefined],
+])("a %s success that holds the credential has it masked", async (_, pack, size, length) => {
+  const reply = () => pack(JSON.stringify({ key: KEY }).padStart(size));
+  const { send, token } = await guarded(DOCUMENT, reply, { env: { DEMO_TOKEN: KEY } });
+  const { body, headers } = await send("GET /bins", await token());
+  expect([body, headers["content-length"]]).toEqual(['{"key":"[redacted]**********"}'.padStart(size), length]);
+});
+
+test("a success keeps a word that is also the password", async () => {
+  const env = { DEMO_USERNAME: "administrator@example.test", DEMO_PASSWORD: "admin" };
+  const json = { email: env.DEMO_USERNAME, role: "admin" };
+  const { send, token } = await guarded(DOCUMENT, () => ({ json }), { env });
+  expect(JSON.parse((await send("GET /bins", await token())).body)).toEqual(json);
+});
+
 test.each([
   ["compressed", (text) => ({ body: gzipSync(text), headers: { "content-encoding": "gzip" } })],
   ["long", (text) => ({ body: text.padEnd(500_000), headers: { "content-length": 500_000 } })],

@@ -10,7 +10,7 @@ import type { Exchange } from "./exchange.ts";
 import { MAX_PAGE_BYTES, nextInBody, watched } from "./next-page.ts";
 import type { Plan } from "./plan.ts";
 import { type ReplySetting, readLink, replyHeaders } from "./replies.ts";
-import { mayEcho, reachOf, scrubbed } from "./scrub.ts";
+import { scrubbed, scrubbedWhole, scrubberFor } from "./scrub.ts";
 import type { Credential } from "./upstream.ts";
 
 export interface Forwarded {
@@ -51,11 +51,17 @@ export async function relay(
     if (target && barePath(target) === barePath(plan.path)) await vouch(target);
   }
 
-  if (!mayEcho(plan.method, reply, credential)) return exchange.answer(status, headers, body);
-  const { "content-length": _, "content-encoding": encoding, ...rest } = headers;
+  const scrubber = scrubberFor(plan.method, reply, credential);
+  if (!scrubber) return exchange.answer(status, headers, body);
+  const encoding = headers["content-encoding"];
+  if (encoding || !scrubber.keepsLength) {
+    delete headers["content-length"];
+    delete headers["content-encoding"];
+  }
+  if (!encoding && Buffer.isBuffer(body)) return exchange.answer(status, headers, scrubbedWhole(body, scrubber));
   const chunks = Buffer.isBuffer(body) ? [body] : body;
   const plain = encoding ? decompress(chunks, `${encoding}`, setting.url) : chunks;
-  exchange.answer(status, rest, streamOf(scrubbed(plain, setting.secrets, reachOf(credential))));
+  exchange.answer(status, headers, streamOf(scrubbed(plain, scrubber)));
 }
 
 const isJson = ({ headers }: IncomingMessage) => mediaKind(headers["content-type"]) === "json";

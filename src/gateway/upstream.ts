@@ -7,6 +7,7 @@ import type { Operation } from "../model/operation.ts";
 import { serverFor } from "../run/operation-command.ts";
 import type { Session } from "../run/session.ts";
 import { Refusal } from "./refusal.ts";
+import { type Scrubbers, scrubbersOf } from "./scrub.ts";
 
 /** The credential chain renews a token well before it expires, so its answer is good for this long. */
 const REUSE_MS = 1000;
@@ -29,6 +30,7 @@ export interface Upstream {
 export interface Credential extends HttpRequest {
   query: string;
   isInQuery: boolean;
+  scrubbers: Scrubbers;
 }
 
 /** Without an operation, it is the API's own server, with the document's default security. */
@@ -58,7 +60,7 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
         .filter((value) => secrets.redact(value) !== value);
       // A URL that is quoted inside another one is encoded twice.
       for (const key of keys) secrets.add(key);
-      return { ...sent, query, isInQuery: keys.length > 0 };
+      return { ...sent, query, isInQuery: keys.length > 0, scrubbers: scrubbersOf(secrets) };
     }, unavailable);
 
   return {

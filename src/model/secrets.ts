@@ -25,6 +25,7 @@ export interface Secrets {
   add(secret: string | undefined): void;
   /** A copy of `value` with no secret in any of its strings. */
   redact<T>(value: T): T;
+  known(): string[];
 }
 
 /** `outer` holds those that outlast these, such as a session's beside one line of a batch. */
@@ -34,8 +35,7 @@ export function createSecrets(outer?: Secrets): Secrets {
 
   const redact = (value: unknown): unknown => {
     if (typeof value === "string") {
-      // The longest first, since one may hold another.
-      patterns ??= [...secrets].sort((a, b) => b.length - a.length).flatMap(patternsFor);
+      patterns ??= patternsOf([...secrets]);
       return patterns.reduce((text: string, pattern) => text.replaceAll(pattern, REDACTED), value);
     }
     if (Array.isArray(value)) return value.map(redact);
@@ -49,12 +49,17 @@ export function createSecrets(outer?: Secrets): Secrets {
       secrets.add(secret);
       patterns = undefined;
     },
+    known: () => [...(outer?.known() ?? []), ...secrets],
     redact<T>(value: T): T {
       const rest = outer ? outer.redact(value) : value;
       return secrets.size ? (redact(rest) as T) : rest;
     },
   };
 }
+
+/** What finds these secrets in a text. The longest come first, since one may hold another. */
+export const patternsOf = (secrets: string[]): (RegExp | string)[] =>
+  secrets.toSorted((a, b) => b.length - a.length).flatMap(patternsFor);
 
 /** Past this length a pattern is more than the engine will compile, and a secret is found by its usual spellings. */
 const MAX_PATTERN = 400;
