@@ -22,7 +22,7 @@ export async function receive(response: HttpResponse, url: string): Promise<Repl
   const live = status < 300 && isStream(response);
   for (let size = 0; !live && size <= HELD_BACK; ) {
     const step = source.next();
-    const { done, value } = step instanceof Promise ? await step : step;
+    const { done, value } = "then" in step ? await step : step;
     if (done) return { status, statusText, headers, url, head: Buffer.concat(chunks) };
     size += value.length;
     chunks.push(value);
