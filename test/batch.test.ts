@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { integer, openapi, record, takes } from "./support/documents.ts";
 import { generated } from "./support/in-process.ts";
 import { jsonLines, printed } from "./support/outcome.ts";
-import { readSlowly, registered } from "./support/process.ts";
+import { ended, readSlowly, registered } from "./support/process.ts";
 
 const rows = openapi({
   "GET /rows/{id} get": {},
@@ -166,4 +166,30 @@ test("a wrong --jq stops its line each time, before anything is sent", async () 
   );
   expect(outcomes(result).map(([, data]) => data)).toEqual([{}, "invalid_jq", "invalid_jq", {}]);
   expect(result.requests).toHaveLength(2);
+});
+
+test("a result does not wait for a slow line after it", async () => {
+  const demo = await registered(rows, (_, __, index) => (index ? undefined : { json: 1 }));
+  const child = demo.startDemo("batch --input-file -", { stdin: `${linesFor("call get 1", "call get 2")}\n` });
+  expect(`${await once(child.stdout, "data")}`).toBe('{"line":1,"ok":true,"data":1}\n');
+});
+
+test.each([
+  ["as a write arrives", ["call get 1", "call get 2", "call add --n 1"]],
+  ["just after a write", ["call get 1", "call add --n 1", "call get 2"]],
+])("a batch that is killed %s has printed every line before", async (_, lines) => {
+  const demo = await registered(rows, (_, __, index) => (index < 2 ? { json: index } : void child.kill("SIGKILL")));
+  const child = demo.startDemo("batch --input-file -", { stdin: `${linesFor(...lines)}\n` });
+  expect(outcomes(await ended(child))).toEqual([
+    [1, 0],
+    [2, 1],
+  ]);
+});
+
+test("no write is sent once nobody reads the results", async () => {
+  const demo = await registered(rows);
+  const child = demo.startDemo("batch --input-file -");
+  await once(child.stdout.destroy(), "close");
+  child.stdin.end(`${linesFor("call get 1", "call add --n 1", "call add --n 2")}\n`);
+  expect([await once(child, "exit"), demo.requests.map(({ method }) => method)]).toEqual([[0, null], ["GET"]]);
 });

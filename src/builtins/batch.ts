@@ -2,6 +2,7 @@ import { encodingOf } from "../host/text.ts";
 import { messageOf, type ReinsError, ValidationError } from "../model/errors.ts";
 import { isNumber, isObject, parseJson, stringifyJson } from "../model/json.ts";
 import { linesOf } from "../model/lines.ts";
+import { gathering } from "../output/gathering.ts";
 import type { Embedding } from "../run/call.ts";
 import { type Answer, failed, runEmbedded } from "../run/embedded.ts";
 import { openInput } from "../run/input/files.ts";
@@ -10,8 +11,6 @@ import { builtin, integer, requiredText } from "./builtin.ts";
 
 /** These would mean the wrong thing if every line shared them. */
 const PER_LINE = ["out", "idempotency-key", "params-file", "body-file"] as const;
-
-const EMBEDDING: Embedding = { by: "batch", localFiles: true };
 
 const batch = builtin({
   name: "batch",
@@ -29,25 +28,37 @@ const batch = builtin({
     const misplaced = PER_LINE.find((name) => name in shared);
     if (misplaced) throw badFlag(misplaced, "belongs in a line's own argv.");
     const { session } = call;
-    const { stdout } = session.host;
+    const out = gathering(session.host.stdout);
     const context = call.line.ownTokens
       .filter(({ name }) => name !== "input-file" && name !== "concurrency")
       .flatMap(({ raw }) => raw);
-    let [number, exitCode] = [0, 0];
+    let [number, lastRead, exitCode] = [0, 0, 0];
 
+    // Whoever goes on after a kill must know of every write that was sent, so from the first one nothing is held back.
+    let hasWritten = false;
+    const embedding: Embedding = {
+      by: "batch",
+      localFiles: true,
+      beforeWrite() {
+        hasWritten = true;
+        return out.flush();
+      },
+    };
     const run = (argv: string[] | ReinsError) =>
-      Array.isArray(argv) ? runEmbedded(session, [...context, ...argv], EMBEDDING, shared) : failed(argv, session);
+      Array.isArray(argv) ? runEmbedded(session, [...context, ...argv], embedding, shared) : failed(argv, session);
 
     async function print(line: number, running: Answer | Promise<Answer>, before?: Promise<void>): Promise<void> {
       if (before) await before;
       const answer = await running;
       if (!answer.ok) exitCode ||= answer.exitCode;
-      await stdout.write(`${lineFor(line, answer)}\n`);
+      const added = out.add(`${lineFor(line, answer)}\n`);
+      await (hasWritten || line === lastRead ? out.flush() : added);
     }
 
     // Each line prints once it and all before it have ended. The queue bounds both the work and the memory.
     const queue: Promise<void>[] = [];
     for await (const lines of linesOf(openInput(call, file, "--input-file"), encodingOf)) {
+      lastRead = number + lines.length;
       for (const text of lines) {
         const line = ++number;
         if (!text.trim()) continue;
@@ -58,6 +69,7 @@ const batch = builtin({
       }
     }
     await queue.at(-1);
+    await out.flush();
     return { exitCode };
   },
 });

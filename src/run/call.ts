@@ -15,6 +15,8 @@ export interface Embedding {
   readOnly?: boolean;
   /** Why a command may not run there, if it may not. */
   refuses?(command: Command): string | undefined;
+  /** Awaited before each write is sent. */
+  beforeWrite?(): Promise<void>;
 }
 
 /** One run of one command. */
@@ -22,7 +24,7 @@ export interface Call {
   session: Session;
   command: Command;
   line: Line;
-  embedded: boolean;
+  embedding?: Embedding;
   readOnly: boolean;
   localFiles: boolean;
   /** What has taken stdin. */
@@ -53,7 +55,7 @@ export function createCall(session: Session, command: Command, line: Line, embed
     line,
     writes: 0,
     wrote: false,
-    embedded: !!embedding,
+    embedding,
     readOnly: session.readOnly || !!embedding?.readOnly,
     localFiles: embedding?.localFiles ?? true,
     stdinOwner: embedding?.by,

@@ -51,6 +51,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
         call.preview ??= previewOf(call, await credentials.authorize(final, { ...need, preview: true }));
         throw new PolicyError({ subtype: "dry_run", message: "This is a dry run, so the request was not sent." });
       }
+      if (!isRead) await call.embedding?.beforeWrite?.();
       isWrite ||= !isRead;
       return isRead;
     },

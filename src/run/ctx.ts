@@ -119,9 +119,9 @@ async function readPipe(call: Call): Promise<unknown> {
   return value.data;
 }
 
-function logFor({ session: { host, secrets }, line, embedded }: Call): Log {
+function logFor({ session: { host, secrets }, line, embedding }: Call): Log {
   const at = (level: string) => (message: string, details?: unknown) => {
-    if (!line.flags.trace && (embedded || level === "debug" || !host.stderr.isTerminal)) return;
+    if (!line.flags.trace && (embedding || level === "debug" || !host.stderr.isTerminal)) return;
     const entry = secrets.redact({ log: level, message, details });
     const text = line.flags.trace
       ? stringifyJson(entry)

@@ -76,8 +76,8 @@ async function held(call: Call, output: Printable, { pick, jq }: Style, transfor
   return (needsValue && (await asResult(output))) || output;
 }
 
-const showsDownload = ({ embedded, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
-  "reply" in output && !!output.reply.rest && !terminal && !embedded && session.host.stderr.isTerminal;
+const showsDownload = ({ embedding, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
+  "reply" in output && !!output.reply.rest && !terminal && !embedding && session.host.stderr.isTerminal;
 
 function shaped(call: Call, output: Printable, given: Style): Promise<Rendering> {
   const style = { ...given, humanFormat: call.command.humanFormat, notice: staleNotice(call) };

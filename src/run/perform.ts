@@ -1,3 +1,4 @@
+import { ReaderGone } from "../host/host.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { type Args, namedValues } from "../model/command.ts";
 import { type ReinsError, toError } from "../model/errors.ts";
@@ -28,6 +29,7 @@ export async function perform(call: Call): Promise<Output> {
     const output = await command.run(call, args);
     return call.preview ? { data: call.preview } : output;
   } catch (error) {
+    if (error instanceof ReaderGone) throw error;
     if (call.preview) return { data: call.preview };
     return handleError(call, call.wrote && !call.command.operation ? halfDone(toError(error)) : error);
   }

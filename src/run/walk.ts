@@ -40,7 +40,7 @@ export async function walkPages(
     if (walk.stoppedAt) return incomplete(call, request, walk.stoppedAt);
     return walk.unsure ? { complete: false, unknown: true } : { complete: true };
   };
-  const showsProgress = !call.embedded && stderr.isTerminal && !(streams && stdout.isTerminal);
+  const showsProgress = !call.embedding && stderr.isTerminal && !(streams && stdout.isTerminal);
   return {
     items: showsProgress ? withPagesProgress(walk.items, stderr) : walk.items,
     meta: () => ({ count: walk.count, pagination: pagination() }),
