@@ -192,6 +192,12 @@ test.each([
   expect([body, headers["content-length"]]).toEqual(['{"key":"[redacted]**********"}'.padStart(size), length]);
 });
 
+test.each([202, 404])("an empty %i that names a compression is passed on", async (status) => {
+  const reply = () => ({ status, body: "", headers: { "content-encoding": "gzip", "content-length": 0 } });
+  const { send, token } = await guarded(DOCUMENT, reply, { env: { DEMO_TOKEN: KEY } });
+  expect(await send("GET /bins", await token())).toMatchObject({ status, body: "" });
+});
+
 test("a success keeps a word that is also the password", async () => {
   const env = { DEMO_USERNAME: "administrator@example.test", DEMO_PASSWORD: "admin" };
   const json = { email: env.DEMO_USERNAME, role: "admin" };

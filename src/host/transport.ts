@@ -93,8 +93,7 @@ export const nodeTransport: Transport = async (request, limits) => {
       // run before promises do, so a body that is read in one has freed its connection for the caller's next request.
       process.nextTick(() => {
         const isWhole = response.complete && !response.destroyed && outgoing.writableEnded;
-        const whole: Buffer | null = isWhole ? response.read() : null;
-        const body = whole ? [whole] : isWhole ? [] : chunks(response, outgoing, explain);
+        const body = isWhole ? [response.read() ?? Buffer.alloc(0)] : chunks(response, outgoing, explain);
         resolve({ status: response.statusCode ?? 0, statusText: response.statusMessage, headers, body });
       });
     });

@@ -32,7 +32,7 @@ export function decompress(body: Bytes, encodings: string, url: string): Bytes {
 
 async function* decode(body: Bytes, decoder: (first: Uint8Array) => Transform, url: string): AsyncIterable<Uint8Array> {
   const source = (async function* () {
-    yield* body;
+    for await (const chunk of body) if (chunk.length) yield chunk;
   })();
   // A HEAD's or a 204's reply names an encoding and has no body.
   const first = await source.next();
