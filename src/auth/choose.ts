@@ -25,16 +25,26 @@ export interface Choice {
   complete: boolean;
 }
 
-export function demandOf(api: Api | undefined, security = api?.security, parameters: Parameter[] = []): Demand {
+/** The slots of all the API's schemes, and of the parameters that are really credentials. */
+export function slotsOf(
+  api: Api | undefined,
+  parameters: Parameter[] = [],
+): Record<"declared" | "inParameters", Slot[]> {
+  const declared = Object.entries(api?.schemes ?? {}).map(([name, scheme]) => slotOf(name, scheme));
+  const inParameters = parameters.filter(({ credential }) => credential).map((one) => parameterSlot(one, declared));
+  return { declared, inParameters };
+}
+
+export function demandOf(api: Api | undefined, security = api?.security, parameters?: Parameter[]): Demand {
   const slot = (name: string) => slotOf(name, own(api?.schemes, name));
-  const declared = Object.keys(api?.schemes ?? {}).map(slot);
+  const { declared, inParameters } = slotsOf(api, parameters);
   const stated = security?.filter((names) => names.length).map((names) => names.map(slot)) ?? [];
   // Many documents declare their schemes, and never say where they apply.
   const ways = stated.length ? stated : declared.map((one) => [one]);
   return {
     ways: ways.map((way) => way.filter(({ takes }) => takes !== "extra")).filter((way) => way.length),
     optional: stated.length ? stated.flat().filter(({ takes }) => takes === "extra") : declared,
-    parameters: parameters.filter(({ credential }) => credential).map((one) => parameterSlot(one, declared)),
+    parameters: inParameters,
   };
 }
 

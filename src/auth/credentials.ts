@@ -1,6 +1,6 @@
 import { ConfigError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
-import { REDACTED } from "../model/secrets.ts";
+import { REDACTED, withoutScheme } from "../model/secrets.ts";
 import { isSafeFor } from "./authority.ts";
 import { type Credential, clientAccount, fromLogin, type Setting, serviceClient, type Watch } from "./chain.ts";
 import type { Choice } from "./choose.ts";
@@ -111,8 +111,7 @@ export function createCredentials(setting: Setting): Credentials {
 /** A value that the user or a plugin has put in a credential's place is a secret too. */
 function hideGiven({ secrets }: Setting, request: HttpRequest, slots: Slot[]): void {
   for (const slot of slots)
-    for (const value of valuesIn(request, slot))
-      secrets.add(isAuthorization(slot) ? value.replace(/^\w+ +(?=\S)/, "") : value);
+    for (const value of valuesIn(request, slot)) secrets.add(isAuthorization(slot) ? withoutScheme(value) : value);
 }
 
 /** Throws if a credential would cross the network in the clear to a URL that nobody typed. */

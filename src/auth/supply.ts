@@ -1,8 +1,8 @@
 import type { Api, Operation } from "../model/operation.ts";
 import { remembered } from "../model/remembered.ts";
 import { type Credential, fromVariables, type Setting } from "./chain.ts";
-import { type Choice, choose, demandOf } from "./choose.ts";
-import { parameterSlot, type Slot, slotOf } from "./slots.ts";
+import { type Choice, choose, demandOf, slotsOf } from "./choose.ts";
+import type { Slot } from "./slots.ts";
 
 export type Asker = Partial<Pick<Operation, "security" | "parameters">>;
 
@@ -52,8 +52,7 @@ function offer(api: Api | undefined, { security, parameters }: Asker, chain: Cre
   return { plain: chooseWith(), withLogin: chooseWith };
 }
 
-function secretSlots(api: Api | undefined, { parameters = [] }: Asker): Slot[] {
-  const declared = Object.entries(api?.schemes ?? {}).map(([name, scheme]) => slotOf(name, scheme));
-  const own = parameters.filter(({ credential }) => credential).map((one) => parameterSlot(one, declared));
-  return [...declared, ...own].filter(({ takes }) => takes !== "extra");
+function secretSlots(api: Api | undefined, { parameters }: Asker): Slot[] {
+  const { declared, inParameters } = slotsOf(api, parameters);
+  return [...declared, ...inParameters].filter(({ takes }) => takes !== "extra");
 }

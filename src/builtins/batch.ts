@@ -1,6 +1,6 @@
 import { encodingOf } from "../host/text.ts";
-import { messageOf, type ReinsError, ValidationError } from "../model/errors.ts";
-import { isNumber, isObject, parseJson, stringifyJson } from "../model/json.ts";
+import { type ReinsError, ValidationError } from "../model/errors.ts";
+import { isNumber, isObject, parseJson, stringifyJson, whyNotJson } from "../model/json.ts";
 import { linesOf } from "../model/lines.ts";
 import { gathering } from "../output/gathering.ts";
 import type { Embedding } from "../run/call.ts";
@@ -80,7 +80,7 @@ function argvIn(text: string): string[] | ReinsError {
   try {
     value = parseJson(text);
   } catch (thrown) {
-    return badLine(messageOf(thrown).replace(/, (\.\.\.)?".*/s, ""));
+    return badLine(whyNotJson(thrown));
   }
   const argv = isObject(value) && value.argv;
   if (!Array.isArray(argv) || !argv.length) return badLine('it has no "argv" list');

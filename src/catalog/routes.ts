@@ -1,5 +1,6 @@
 import type { Effect } from "../model/command.ts";
 import { before, decode, PLACEHOLDER, spansSegments } from "../model/path.ts";
+import { remembered } from "../model/remembered.ts";
 
 /** An operation as the route table has it. */
 export interface Route {
@@ -91,11 +92,7 @@ interface Matcher {
 const literalnessOf = (segment: string) =>
   segment.includes("{") ? `${Math.min(segment.replace(PLACEHOLDER, "").length, 98)}`.padStart(2, "0") : "99";
 
-const matchers = new WeakMap<Route, Matcher>();
-
-function compiled(route: Route): Matcher {
-  let matcher = matchers.get(route);
-  if (matcher) return matcher;
+const compiled = remembered((route: Route): Matcher => {
   const segments = segmentsOf(templateOf(route.path));
   const parts = segments.join("/").split(PLACEHOLDER);
   const source = (spell: (literal: string) => string) =>
@@ -103,13 +100,11 @@ function compiled(route: Route): Matcher {
       .map((part, index) => (index % 2 ? (spansSegments(part) ? ".+" : "[^/]+") : spell(part).replace(/\W/g, "\\$&")))
       .join("");
   const stated = /\?([^#]*)|#(Action=.*)/.exec(route.path.replace(/\{[?&][^}]*\}/g, ""));
-  matcher = {
+  return {
     pattern: new RegExp(`^${source(decode)}$`, "is"),
     exact: new RegExp(`^${source(withoutForcedEscapes)}$`, "s"),
     endsInSlash: templateOf(route.path).endsWith("/"),
     literalness: segments.map(literalnessOf).join(""),
     fixed: [...new URLSearchParams(stated?.[1] ?? stated?.[2])].filter(([, value]) => !value.includes("{")),
   };
-  matchers.set(route, matcher);
-  return matcher;
-}
+});

@@ -1,7 +1,7 @@
 /** Takes the API's credential out of the bodies that may repeat it. */
 import type { IncomingMessage } from "node:http";
 import { type HttpResponse, mediaKind } from "../model/http.ts";
-import { patternsOf, REDACTED, type Secrets } from "../model/secrets.ts";
+import { hider, REDACTED, type Secrets } from "../model/secrets.ts";
 import type { Credential } from "./upstream.ts";
 
 const READABLE_CODING = /^ *(gzip|deflate|br|identity) *(;|$)/i;
@@ -31,9 +31,7 @@ export function scrubbersOf(secrets: Secrets): Scrubbers {
   const long = known
     .filter(({ length }) => length >= UNMISTAKABLE)
     .filter((_, index, { length }) => index < KEPT || index >= length - KEPT);
-  const patterns = patternsOf(long);
-  const mask = ({ length }: string) => REDACTED.padEnd(length, "*");
-  const hide = (text: string) => patterns.reduce((rest: string, pattern) => rest.replaceAll(pattern, mask), text);
+  const hide = hider(long, ({ length }) => REDACTED.padEnd(length, "*"));
   return {
     every: { hide: secrets.redact, settled: settler(known), keepsLength: false },
     long: long.length ? { hide, settled: settler(long), keepsLength: true } : undefined,

@@ -1,6 +1,5 @@
 /** Where the API is, and the credentials that the gateway adds for it. */
 import type { Agent, request } from "node:http";
-import { urlToHttpOptions } from "node:url";
 import { routeTo } from "../host/transport.ts";
 import type { HttpRequest } from "../model/http.ts";
 import type { Operation } from "../model/operation.ts";
@@ -20,7 +19,7 @@ export interface Upstream {
   /** What clients are told of it, so that they can tell its links. */
   outline: string;
   send: typeof request;
-  address: { hostname?: string | null; port?: string | number | null; agent?: Agent };
+  address: { hostname: string; port: string; agent: Agent };
   credential(): Promise<Credential>;
   /** After a 401: true if there is now a fresh credential. */
   renew(rejected: Credential): Promise<boolean>;
@@ -38,8 +37,7 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
   const { credentials, secrets } = session;
   const url = new URL(await serverFor(session, operation));
   const basePath = url.pathname.replace(/\/+$/, "");
-  const { request: send, agent } = await routeTo(url);
-  const { hostname, port } = urlToHttpOptions(url);
+  const { request: send, agent, host: hostname, port } = await routeTo(url);
   let current: { credential: Promise<Credential>; until: number } | undefined;
 
   const unavailable = (cause: unknown): never => {

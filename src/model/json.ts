@@ -3,6 +3,8 @@
  * marked string, so a text costs the same whether or not it holds one.
  */
 
+import { messageOf } from "./errors.ts";
+
 export const MAX_DEPTH = 512;
 
 const MARK = `#${Math.random().toString(36).slice(2)}#`;
@@ -78,6 +80,9 @@ export function parseJson(text: string): unknown {
     return JSON.parse(text); // Throws with the position in the text as it was given.
   }
 }
+
+/** Why a text could not be parsed. The parser's own message quotes the text, which may hold a secret. */
+export const whyNotJson = (thrown: unknown): string => messageOf(thrown).replace(/, (\.\.\.)?".*/s, "");
 
 /** The parsed text, or `undefined` if it is not JSON. */
 export function tryParseJson(text: string): unknown {

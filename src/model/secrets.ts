@@ -31,13 +31,10 @@ export interface Secrets {
 /** `outer` holds those that outlast these, such as a session's beside one line of a batch. */
 export function createSecrets(outer?: Secrets): Secrets {
   const secrets = new Set<string>();
-  let patterns: (RegExp | string)[] | undefined;
+  let hide: ((text: string) => string) | undefined;
 
   const redact = (value: unknown): unknown => {
-    if (typeof value === "string") {
-      patterns ??= patternsOf([...secrets]);
-      return patterns.reduce((text: string, pattern) => text.replaceAll(pattern, REDACTED), value);
-    }
+    if (typeof value === "string") return (hide ??= hider([...secrets], () => REDACTED))(value);
     if (Array.isArray(value)) return value.map(redact);
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [redact(key), redact(field)]));
@@ -47,7 +44,7 @@ export function createSecrets(outer?: Secrets): Secrets {
     add(secret) {
       if (!secret || secret === REDACTED || secrets.has(secret)) return;
       secrets.add(secret);
-      patterns = undefined;
+      hide = undefined;
     },
     known: () => [...(outer?.known() ?? []), ...secrets],
     redact<T>(value: T): T {
@@ -57,9 +54,11 @@ export function createSecrets(outer?: Secrets): Secrets {
   };
 }
 
-/** What finds these secrets in a text. The longest come first, since one may hold another. */
-export const patternsOf = (secrets: string[]): (RegExp | string)[] =>
-  secrets.toSorted((a, b) => b.length - a.length).flatMap(patternsFor);
+/** What puts a mask for each of these secrets in a text. The longest go first, since one may hold another. */
+export function hider(secrets: string[], mask: (found: string) => string): (text: string) => string {
+  const patterns = secrets.toSorted((a, b) => b.length - a.length).flatMap(patternsFor);
+  return (text) => patterns.reduce((rest: string, pattern) => rest.replaceAll(pattern, mask), text);
+}
 
 /** Past this length a pattern is more than the engine will compile, and a secret is found by its usual spellings. */
 const MAX_PATTERN = 400;
@@ -89,9 +88,12 @@ function anySpelling(character: string): string {
   return `(?:${[percent, unicode, "&#?\\w+;", ...[...plain].map(literal)].join("|")})`;
 }
 
-/** Makes the values of secret headers known, without a leading word such as `Bearer`. */
+/** A header's value without a leading word such as `Bearer`. */
+export const withoutScheme = (value = ""): string => value.replace(/^\w+ +(?=\S)/, "");
+
+/** Makes the values of secret headers known. */
 export function addHeaderSecrets(secrets: Secrets, headers?: Record<string, string>): void {
-  for (const name in headers) if (isSecretHeader(name)) secrets.add(headers?.[name]?.replace(/^\w+ +(?=\S)/, ""));
+  for (const name in headers) if (isSecretHeader(name)) secrets.add(withoutScheme(headers[name]));
 }
 
 export const redactHeaders = (headers: Record<string, string>): Record<string, string> =>

@@ -26,7 +26,6 @@ export interface Call {
   line: Line;
   embedding?: Embedding;
   readOnly: boolean;
-  localFiles: boolean;
   /** What has taken stdin. */
   stdinOwner?: string;
   /** Its input has passed every check. */
@@ -57,7 +56,6 @@ export function createCall(session: Session, command: Command, line: Line, embed
     wrote: false,
     embedding,
     readOnly: session.readOnly || !!embedding?.readOnly,
-    localFiles: embedding?.localFiles ?? true,
     stdinOwner: embedding?.by,
     context: () => (context ??= contextValues(session, line.context)),
   };

@@ -1,6 +1,7 @@
 import { mediaKind } from "../../model/http.ts";
 import { isObject, type JsonObject, valueAt } from "../../model/json.ts";
 import type { Paging } from "../../model/operation.ts";
+import { before } from "../../model/path.ts";
 import { type Clues, END, isBlank, NEXT_CURSOR, type Outlook, type Sighting } from "./clues.ts";
 import { findItems, isListName, pagingFacts, parseLinks } from "./items.ts";
 import type { Pager } from "./pager.ts";
@@ -26,7 +27,7 @@ export function readPage(sighting: Sighting, pager: Pager): Page | undefined {
   // What a write has made may hold arrays and links of its own. Following those would write again.
   if (!isSure && !mayProbe && (reply.status === 201 || !takesPaging(inputs))) return undefined;
 
-  const subject = /([\w-]+)[^/]*\/?$/.exec(request.url.split("?", 1)[0] ?? "")?.[1];
+  const subject = /([\w-]+)[^/]*\/?$/.exec(before(request.url, "?"))?.[1];
   const found =
     known && Array.isArray(valueAt(value, known)) ? known : sighting.itemsPath ? undefined : findItems(value, subject);
   const facts = pagingFacts(value, found ?? known ?? [], reply.headers);

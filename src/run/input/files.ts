@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
 import { checkReadable, fileFault, readBytes, statOf, streamFile } from "../../host/files.ts";
-import { isReinsError, messageOf, PolicyError, ValidationError } from "../../model/errors.ts";
+import { isReinsError, PolicyError, ValidationError } from "../../model/errors.ts";
 import type { Upload } from "../../model/http.ts";
-import { parseJson } from "../../model/json.ts";
+import { parseJson, whyNotJson } from "../../model/json.ts";
 import type { Call } from "../call.ts";
 
 /** The most that is read into memory from one file. Uploads are streamed, and have no limit. */
@@ -15,7 +15,7 @@ const nameOf = (path: string) => (path === "-" ? "stdin" : path);
 
 /** The one gate between a command line and local files. `what` is the flag that names the file. */
 export function localPath(call: Call, path: string, what: string): string {
-  if (call.localFiles) return resolve(call.session.host.cwd, path);
+  if (call.embedding?.localFiles ?? true) return resolve(call.session.host.cwd, path);
   throw new PolicyError({ subtype: "local_file", message: `${what} touches a local file, which is not allowed here.` });
 }
 
@@ -84,8 +84,7 @@ export function parseInput(text: string, what: string): unknown {
   try {
     return parseJson(text);
   } catch (error) {
-    // The parser's own message quotes the text, which may hold a secret.
-    const why = text.trim() ? messageOf(error).replace(/, (\.\.\.)?".*is not valid JSON$/s, "") : "it is empty";
+    const why = text.trim() ? whyNotJson(error) : "it is empty";
     throw badFile(what, `${what} is not valid JSON: ${why}.`, "invalid_json");
   }
 }
