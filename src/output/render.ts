@@ -36,11 +36,10 @@ export async function gather({ items, meta }: ItemsOutput): Promise<Result<unkno
 export async function asResult(output: Output): Promise<Result | undefined> {
   if ("items" in output) return output.live ? undefined : gather(output);
   if (!("reply" in output)) return "data" in output ? output : undefined;
-  return resultOf(output, await jsonOf(output.reply));
+  const { reply, inspect } = output;
+  const data = await jsonOf(reply);
+  return data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data, false) };
 }
-
-const resultOf = ({ reply, inspect }: ReplyOutput, data: unknown): Result | undefined =>
-  data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data, false) };
 
 const isEmpty = ({ head, rest }: Reply) => !head.length && !rest;
 
@@ -74,7 +73,7 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
   const asItCame = isJson && style.format === "compact" && !style.envelope && !style.terminal && isShaped === undefined;
   if (asItCame && reply.rest && opensJson(reply)) return renderLarge(output);
 
-  const result = resultOf(output, isJson && !reply.rest ? tryParseJson(reply.head.toString()) : await jsonOf(reply));
+  const result = await asResult(output);
   if (result && (!asItCame || isEmpty(reply))) return render(result, style);
   if (result) {
     return { chunks: [compacted(reply.head)], kind: "json", contentType: "application/json", meta: () => result.meta };

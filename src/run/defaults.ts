@@ -1,14 +1,11 @@
-import { remembered } from "../model/remembered.ts";
 import { VERSION } from "../model/version.ts";
 import type { App } from "./app.ts";
 
 /** Milliseconds that a request may go without progress. */
 export const DEFAULT_IDLE = 60_000;
 
-export const defaultHeaders = remembered(
-  ({ name }: App): Readonly<Record<string, string>> => ({
-    "user-agent": `${name} (reins/${VERSION})`,
-    accept: "application/json, */*;q=0.8",
-    "accept-encoding": "gzip, br",
-  }),
-);
+export const defaultHeaders = ({ name }: App): Record<string, string> => ({
+  "user-agent": `${name} (reins/${VERSION})`,
+  accept: "application/json, */*;q=0.8",
+  "accept-encoding": "gzip, br",
+});

@@ -51,7 +51,7 @@ export async function requestOf(session: Session, command: CommandInfo, args: Ar
   const { operation, resolve } = command;
   if (!operation) throw new InternalError({ message: `${command.name} is not an operation.` });
   checkUsable(session.app, command);
-  const baseUrl = (!operation.server && session.knownEndpoint()?.url) || (await serverFor(session, operation));
+  const baseUrl = await serverFor(session, operation);
   return await buildRequest(operation, args, { baseUrl, resolve, objectQuery: session.app.objectQuery });
 }
 

@@ -74,9 +74,8 @@ export async function route(
   if (!command) throw await (await import("./unknown-command.ts")).unknownCommand(session, words);
   if (embedding) checkEmbeddable(command, embedding);
 
-  const taken = tokens.slice(0, length);
-  const leads = taken.at(-1)?.index === length - 1;
-  const rest = leads ? argv.slice(length) : argv.filter((_, at) => !taken.some(({ index }) => index === at));
+  const taken = tokens.slice(0, length).map(({ index }) => index);
+  const rest = argv.filter((_, index) => !taken.includes(index));
   return createCall(session, command, readLine(app, command, words.slice(0, length), rest), embedding);
 }
 

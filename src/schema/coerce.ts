@@ -11,7 +11,7 @@ const READERS: Record<string, (text: string) => unknown> = {
   string: (text) => text,
   boolean: (text) => (text === "true" ? true : text === "false" ? false : undefined),
   // Spreadsheets and Python write an id as 7.0, which no server takes in a URL.
-  integer: (text) => parseNumber(text.endsWith("0") ? text.replace(/(?<=^-?\d+)\.0+$/, "") : text),
+  integer: (text) => parseNumber(text.replace(/(?<=^-?\d+)\.0+$/, "")),
   number: parseNumber,
 };
 
