@@ -21,8 +21,10 @@ export function guide(manual: Manual, introduction?: string): string {
   const sections: [heading: string, ...lines: (string | false)[]][] = [
     [
       "Find the command",
-      `1. \`${bin} search WORDS\`: the best five, each with a \`usage\` that is often all you need.`,
+      `1. \`${bin} search WORDS\`: the best five, each with a \`usage\` that is often all you need. Only the first lists its optional flags.`,
       `2. \`describe COMMAND\`: every input${generated ? ", and `returns`, the reply's fields (untyped ones are strings; `=a` is shaped like `a`)" : ""}. \`describe PREFIX\` lists commands. Never guess a name or a flag.`,
+      manual.builtins.includes("batch") &&
+        '3. With several things to do, look them all up in one call: pipe one `{"argv":["search","WORDS"]}` a line into `batch --input-file - --pick usage`.',
     ],
     [
       "Call it",
@@ -53,7 +55,7 @@ export function guide(manual: Manual, introduction?: string): string {
         `- ${manual.envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list may not be whole. ${generated ? "A list is one page; `--all-pages` gets all of it as one array. " : ""}\`--max-items N\` stops early.`,
       "- Save every download with `--out FILE`. `--max-bytes N` moves a larger result to a file.",
       manual.builtins.includes("batch") &&
-        '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Any command can be a line, `search` too, and flags such as `--pick` apply to all. If it exits 0, every line succeeded.',
+        '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Any command can be a line, and flags such as `--pick` apply to all. If it exits 0, every line succeeded.',
     ],
     [
       "Credentials",
