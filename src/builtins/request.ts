@@ -25,7 +25,7 @@ const request: Command = {
   description: "Add inputs with --query.NAME, --header, --json-body or --body-file. Policy and paging apply as usual.",
   parameters: [
     argument("method", "GET, POST, …", "^[A-Za-z-]+$"),
-    argument("path", "What follows the base URL, with any query"),
+    argument("path", "What follows the base URL, with any query, or a whole URL"),
   ],
   body: {
     content: [

@@ -33,6 +33,8 @@ export function guide(manual: Manual, introduction?: string): string {
       generated &&
         !readOnly &&
         "- Whole body: `--json-body JSON` or `--body-file FILE`. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
+      manual.builtins.includes("request") &&
+        "- For what has no command, such as a download link in a reply: `request METHOD PATH|URL`.",
       readOnly
         ? "- This app is read-only: writes are refused."
         : `- Input is checked before anything is sent. \`--dry-run\` previews. Deletes need \`--yes\`. ${envPrefix}_READ_ONLY=1 refuses every write.`,
