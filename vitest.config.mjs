@@ -8,8 +8,8 @@ export default defineConfig({
   test: {
     projects: [
       project("fast", ["src/**/*.test.ts", "test/*.test.ts"]),
-      // These start real servers: Gitea and Redis.
-      project("live", ["test/live/*.test.ts"], { globalSetup: "test/live/gitea.ts" }),
+      // These start real servers: Gitea, Prefect, Kubernetes and Redis.
+      project("live", ["test/live/*.test.ts"], { globalSetup: "test/live/servers.ts" }),
       // These pack, install and compile.
       project("ship", ["test/ship/*.test.ts"], { testTimeout: 300_000 }),
     ],
