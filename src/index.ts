@@ -26,7 +26,7 @@ export { path } from "./declare/path.ts";
 export type { ErrorOptions, ErrorReport, ErrorType, ReinsError } from "./model/errors.ts";
 export type { HttpRequest } from "./model/http.ts";
 export { ExactNumber } from "./model/json.ts";
-export type { Paging } from "./model/operation.ts";
+export type { Paging } from "./model/paging.ts";
 export type { ApiResponse, Ctx, Pages, RequestEvent, RequestOptions } from "./model/plugin.ts";
 export type { Meta, Pagination, Result } from "./model/result.ts";
 

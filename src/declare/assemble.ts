@@ -74,6 +74,7 @@ export function assemble(options: Options, entry: string): App {
     envelope: options.envelope ?? true,
     defaultFormat: options.defaultFormat,
     errorOnStatus: options.errorOnStatus,
+    success: options.success,
     exitCodes: options.exitCodes,
     routes: options.effects && routesOf(options.effects),
     confirm: options.confirm ?? true,

@@ -1,6 +1,7 @@
 import type { ErrorOnStatus } from "../http/status-error.ts";
 import type { ExitCodes } from "../model/errors.ts";
 import type { GlobalFlagName } from "../model/global-flags.ts";
+import type { Success } from "../model/success.ts";
 import type { Commands, Namespaces, Plugin } from "./define-plugin.ts";
 
 export interface OpenApiOptions {
@@ -29,6 +30,8 @@ export interface CliOptions {
   openapi?: OpenApiOptions;
   /** Error subtypes by status, exact first: `{ 404: "gone", "5xx": "outage" }`. */
   errorOnStatus?: ErrorOnStatus;
+  /** How the API marks success in a 2xx reply: `{ field: "code", equals: 0 }`. Any other value fails the call. */
+  success?: Success;
   /** Other exit codes, by error type or `type/subtype`: `{ network: 3 }`. */
   exitCodes?: ExitCodes;
   /** `auto`, the default, is text on a terminal and JSON in a pipe. */

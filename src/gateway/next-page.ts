@@ -4,7 +4,7 @@ import { decompress } from "../http/decompress.ts";
 import { readPage } from "../http/paging/page.ts";
 import type { HttpResponse } from "../model/http.ts";
 import { tryParseJson } from "../model/json.ts";
-import type { Paging } from "../model/operation.ts";
+import type { Paging } from "../model/paging.ts";
 
 export const MAX_PAGE_BYTES = 4 << 20;
 

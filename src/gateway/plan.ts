@@ -2,7 +2,8 @@
 
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Route } from "../catalog/routes.ts";
-import type { Operation, Paging } from "../model/operation.ts";
+import type { Operation } from "../model/operation.ts";
+import type { Paging } from "../model/paging.ts";
 import { decode } from "../model/path.ts";
 import { REDACTED } from "../model/secrets.ts";
 import { clip } from "../model/words.ts";

@@ -1,6 +1,6 @@
 import type { ReinsError } from "./errors.ts";
 import type { HttpRequest } from "./http.ts";
-import type { Paging } from "./operation.ts";
+import type { Paging } from "./paging.ts";
 import type { Result } from "./result.ts";
 
 /** What a reply's `data` is until a type argument says more. */

@@ -57,10 +57,3 @@ export interface ExitOutput {
 }
 
 export type Output = Result | TextOutput | ReplyOutput | ItemsOutput | ExitOutput;
-
-/** A line on stderr that says a result is less than it seems. */
-export interface Notice {
-  type: "more_pages" | "paging_unknown" | "stale_catalog" | "output_failed";
-  message: string;
-  next?: string;
-}

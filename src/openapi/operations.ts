@@ -1,12 +1,12 @@
-import type { Effect } from "../model/command.ts";
 import { messageOf } from "../model/errors.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
-import { type Api, type Operation, operationKey, type Paging, type Problem } from "../model/operation.ts";
+import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
 import { decode, hasDotSegment } from "../model/path.ts";
 import { clip, withoutMarkup } from "../model/words.ts";
 import { isSwagger, readSecurity, readServer } from "./api.ts";
+import { readBehaviour } from "./behaviour.ts";
 import { readBody, readReplies } from "./bodies.ts";
-import { effectOf, type Nameable } from "./naming/index.ts";
+import type { Nameable } from "./naming/index.ts";
 import { readParameters } from "./parameters.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
@@ -29,8 +29,6 @@ export interface Found {
 }
 
 const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
-const EFFECTS: Effect[] = ["read", "write", "destructive"];
-const PAGING_STYLES: Paging["style"][] = ["link", "url", "cursor", "last-id", "page", "offset", "none"];
 const MEND = "Mend it in the document, or with an overlay.";
 
 /** Every operation of a document. One that cannot be read is kept, with the reason, and the others are unaffected. */
@@ -81,11 +79,7 @@ async function readOne(
     fixedName: stringOf(raw["x-reins-name"]),
   };
 
-  const effect = EFFECTS.find((known) => known === raw["x-reins-effect"]);
-  if (!effect && "x-reins-effect" in raw) warn("x-reins-effect is ignored.", `Use one of: ${EFFECTS.join(", ")}.`);
-  const paging = readPaging(raw["x-reins-paging"]);
-  if (!paging && "x-reins-paging" in raw)
-    warn("x-reins-paging is ignored.", `Its "style" is one of: ${PAGING_STYLES.join(", ")}.`);
+  const { hidden, ...behaviour } = readBehaviour({ raw, item, nameable, description, reading, warn });
 
   const operation: Operation = {
     method,
@@ -94,11 +88,10 @@ async function readOne(
     summary,
     description: description === summary ? undefined : description,
     deprecated,
-    effect: effect ?? effectOf(nameable),
+    ...behaviour,
     parameters: [],
     server: readServer(raw.servers) ?? readServer(item.servers),
     security: readSecurity(raw.security),
-    paging,
   };
   try {
     if (hasDotSegment(decode(path))) throw new Error('The path has a "." or ".." segment.');
@@ -108,7 +101,7 @@ async function readOne(
     reading.problems.push({ level: "error", where, message: operation.problem, fix: MEND });
   }
   await readOutputs(operation, raw, reading).catch((error) => warn(messageOf(error), MEND));
-  return { operation, nameable, hidden: (raw["x-reins-hidden"] ?? item["x-reins-hidden"]) === true };
+  return { operation, nameable, hidden };
 }
 
 async function readInputs(
@@ -145,15 +138,6 @@ async function readOutputs(operation: Operation, raw: JsonObject, { document, re
     operation,
     readReplies(replies, (schema) => schemas.read(schema, operationKey(operation), "reply")),
   );
-}
-
-function readPaging(raw: unknown): Paging | undefined {
-  const given = raw === false ? { style: "none" } : objectOf(raw);
-  const style = PAGING_STYLES.find((known) => known === given.style);
-  if (!style) return undefined;
-  const [param, next, items, more] = [given.param, given.next, given.items, given.more].map(stringOf);
-  const start = typeof given.start === "number" ? given.start : undefined;
-  return { style, param, next, items, more, start, in: given.in === "body" ? "body" : undefined };
 }
 
 function firstSentence(description: string): string {

@@ -1,6 +1,6 @@
 import type { ErrorReport } from "../model/errors.ts";
 import { textOf } from "../model/json.ts";
-import type { Notice } from "../model/result.ts";
+import type { Notice } from "../model/notice.ts";
 import type { Secrets } from "../model/secrets.ts";
 import { inert } from "../model/words.ts";
 import { jsonFor } from "./render-value.ts";

@@ -1,5 +1,5 @@
 import type { Format } from "../model/global-flags.ts";
-import type { Notice } from "../model/result.ts";
+import type { Notice } from "../model/notice.ts";
 
 /** How one result is to be printed. */
 export interface Style {

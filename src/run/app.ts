@@ -9,6 +9,7 @@ import type { ExitCodes, ParamProblem } from "../model/errors.ts";
 import type { GlobalFlagName } from "../model/global-flags.ts";
 import type { Hooks } from "../model/plugin.ts";
 import type { Output } from "../model/result.ts";
+import type { Success } from "../model/success.ts";
 import type { Call } from "./call.ts";
 import type { Session } from "./session.ts";
 
@@ -68,6 +69,7 @@ export interface App {
   envelope: boolean;
   defaultFormat?: "auto" | "json" | "human";
   errorOnStatus?: ErrorOnStatus;
+  success?: Success;
   exitCodes?: ExitCodes;
   context: string[];
   /** Routes whose effect the author has stated, by their bucket in a route table. */

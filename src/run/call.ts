@@ -1,4 +1,5 @@
 import { ConfirmationRequiredError } from "../model/errors.ts";
+import type { Notice } from "../model/notice.ts";
 import type { Ctx } from "../model/plugin.ts";
 import type { Pagination } from "../model/result.ts";
 import { inert, shellLine } from "../model/words.ts";
@@ -39,6 +40,8 @@ export interface Call {
   outputFault?: Error;
   /** A list that `ctx.paginate` gave only in part. The result says so, even if the command leaves that out. */
   partial?: Pagination;
+  /** What the user should know about the replies, beside the result. */
+  notices: Notice[];
   /** The request at which `--dry-run` stopped. */
   preview?: object;
   /** Present once a hook or the command needs it. */
@@ -54,6 +57,7 @@ export function createCall(session: Session, command: Command, line: Line, embed
     line,
     writes: 0,
     wrote: false,
+    notices: [],
     embedding,
     readOnly: session.readOnly || !!embedding?.readOnly,
     stdinOwner: embedding?.by,

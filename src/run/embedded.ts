@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { memorySink } from "../host/host.ts";
 import { type ErrorReport, exitCodeOf, type ReinsError, toError } from "../model/errors.ts";
 import { tryParseJson } from "../model/json.ts";
-import type { Notice } from "../model/result.ts";
+import type { Notice } from "../model/notice.ts";
 import { createSecrets } from "../model/secrets.ts";
 import { mergedNotice, reportOf } from "../output/report.ts";
 import type { Rendered } from "../output/style.ts";

@@ -3,12 +3,14 @@ import { ReaderGone, type Sink } from "../host/host.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { collect, isStream } from "../http/reply.ts";
 import { toError } from "../model/errors.ts";
-import type { Notice, ReplyOutput } from "../model/result.ts";
+import type { Notice } from "../model/notice.ts";
+import type { ReplyOutput } from "../model/result.ts";
 import { asResult, type Printable, type Rendering, render } from "../output/render.ts";
 import { type Rendered, type Style, unshaped } from "../output/style.ts";
 import type { Call } from "./call.ts";
 import { hasHook, transformOutput } from "./hooks.ts";
-import { failureNotice, pagingNotice, staleNotice } from "./notices.ts";
+import { failureNotice, staleNotice } from "./notices.ts";
+import { pagingNotices } from "./paging-notices.ts";
 
 const outOf = ({ command, line }: Call) => (command.ownsOut ? undefined : line.flags.out);
 
@@ -39,8 +41,11 @@ export async function emit(call: Call, output: Printable, style: Style, sink: Si
     const { chunks, kind, wrapped } = maxBytes ? await budgeted(call, rendering, maxBytes) : rendering;
     if (Array.isArray(chunks)) for (const chunk of chunks) await put(chunk);
     else for await (const chunk of chunks) await put(chunk);
-    const unsaid = wrapped ? [] : [pagingNotice(rendering.meta?.()), staleNotice(call)];
-    return { kind, notices: [failureNotice(call), ...unsaid].filter((notice) => notice !== undefined) };
+    const unsaid = wrapped ? [] : [...pagingNotices(rendering.meta?.()), staleNotice(call)];
+    return {
+      kind,
+      notices: [failureNotice(call), ...unsaid, ...call.notices].filter((notice) => notice !== undefined),
+    };
   }
   if (call.preview || "text" in output) return write(await render(output, unshaped(style)));
 

@@ -2,7 +2,7 @@ import type { Schema } from "../../model/command.ts";
 import { type ErrorReport, PolicyError } from "../../model/errors.ts";
 import type { GlobalFlagName } from "../../model/global-flags.ts";
 import { type JsonObject, stringifyJson } from "../../model/json.ts";
-import type { Notice } from "../../model/result.ts";
+import type { Notice } from "../../model/notice.ts";
 import type { Command } from "../../run/app.ts";
 import type { Call } from "../../run/call.ts";
 import { findCommand } from "../../run/commands.ts";

@@ -1,6 +1,6 @@
 import { mediaKind } from "../../model/http.ts";
 import { isObject, type JsonObject, valueAt } from "../../model/json.ts";
-import type { Paging } from "../../model/operation.ts";
+import type { Paging } from "../../model/paging.ts";
 import { before } from "../../model/path.ts";
 import { type Clues, END, isBlank, NEXT_CURSOR, type Outlook, type Sighting } from "./clues.ts";
 import { findItems, isListName, pagingFacts, parseLinks } from "./items.ts";

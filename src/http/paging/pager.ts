@@ -1,7 +1,7 @@
 import type { CommandInfo, Resolve, Schema } from "../../model/command.ts";
 import { type HttpRequest, mediaKind } from "../../model/http.ts";
 import { stringifyJson, textOf, tryParseJson, valueAt, withValueAt } from "../../model/json.ts";
-import type { Paging } from "../../model/operation.ts";
+import type { Paging } from "../../model/paging.ts";
 import { encode, pairName, withQuery } from "../../model/path.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { retarget } from "../redirect.ts";

@@ -1,6 +1,6 @@
 /** The ways in which APIs page. Each reads a reply's clues, and passes with `undefined` if they are not its kind. */
 import { isNumber, isObject, own, textOf, valueAt } from "../../model/json.ts";
-import type { Paging } from "../../model/operation.ts";
+import type { Paging } from "../../model/paging.ts";
 import { throughGateway } from "../gateway.ts";
 import { linkTarget } from "../redirect.ts";
 import {
