@@ -13,12 +13,10 @@ const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 const out = fs.mkdtempSync(path.join(root, ".build-"));
 process.on("exit", () => fs.rmSync(out, { recursive: true, force: true }));
 
-/** Changes with the code that writes or reads a catalog, so that one made by other code is made again. */
+/** Changes with the source, so that a catalog that other code wrote is rebuilt. */
 function catalogFormat() {
   const hash = createHash("sha1");
-  const files = fs
-    .readdirSync("src", { recursive: true })
-    .filter((file) => /^(model|schema|search|openapi|catalog).*(?<!\.test)\.(ts|json)$/.test(file));
+  const files = fs.readdirSync("src", { recursive: true }).filter((file) => /(?<!\.test)\.(ts|json)$/.test(file));
   for (const file of files.sort()) hash.update(fs.readFileSync(path.join("src", file)));
   return hash.digest("hex").slice(0, 12);
 }

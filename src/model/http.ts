@@ -35,6 +35,8 @@ export interface Limits {
   idle: number;
   /** The time, as `Date.now()` gives it, by which the whole exchange must be over. */
   deadline?: number;
+  /** Abandons the exchange, and any wait before a retry. */
+  signal?: AbortSignal;
 }
 
 /** One exchange with a server: no retry, no redirect. It fails with a `NetworkError`. */
