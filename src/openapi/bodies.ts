@@ -9,8 +9,14 @@ type ReadSchema = (raw: unknown) => Schema;
 
 const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "ndjson", "text", "xml", "binary", "events"];
 
-/** A JSON Patch comes after other JSON, because documents give it the schema of the object that it changes. */
-const RANKS: Record<string, number> = { "application/json": -1, [JSON_PATCH]: 0.5 };
+/** Media types that rank before or after the others of their kind. Lower is better, and JSON in general is 0. */
+const RANKS: Record<string, number> = {
+  // Kubernetes merges lists by key under this type. A plain merge patch replaces them, and so drops other containers.
+  "application/strategic-merge-patch+json": -2,
+  "application/json": -1,
+  // Documents give a JSON Patch the schema of the object that it changes.
+  [JSON_PATCH]: 0.5,
+};
 
 const rank = (type: string) => own(RANKS, essenceOf(type)) ?? PREFERENCE.indexOf(mediaKind(type));
 
