@@ -357,3 +357,17 @@ describe("describe", () => {
     expect(JSON.parse(await described(operation, {}, "--full")).description).toBe(operation.description);
   });
 });
+
+test("a PATCH that offers a strategic merge is sent as one", async () => {
+  const types = ["json-patch", "merge-patch", "strategic-merge-patch"].map((name) => `application/${name}+json`);
+  const content = Object.fromEntries(types.map((type) => [type, { schema: record({}) }]));
+  const app = generated(openapi({ "PATCH /bins edit": { requestBody: { content } } }));
+  expect((await app.sent("call edit --json-body {}")).headers["content-type"]).toBe(types[2]);
+});
+
+test("a query with a second question mark survives an added parameter", async () => {
+  const app = generated(openapi({ "GET /echo echo": { parameters: [param("c")] } }));
+  expect(await target(app, "request GET /echo?return=/a?b=1&keep=2 --query.c 3")).toBe(
+    "/echo?return=/a?b=1&keep=2&c=3",
+  );
+});

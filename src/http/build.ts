@@ -6,12 +6,14 @@ import type { Operation } from "../model/operation.ts";
 import {
   before,
   decode,
+  editQuery,
   hasDotSegment,
   isAbsoluteUrl,
   joinUrl,
+  type Pair,
   PLACEHOLDER,
-  pairName,
   placeholderName,
+  splitUrl,
   withQuery,
 } from "../model/path.ts";
 import { remembered } from "../model/remembered.ts";
@@ -39,8 +41,8 @@ export async function withInputs(
   options: Omit<BuildOptions, "baseUrl">,
 ): Promise<HttpRequest> {
   const headers = Object.assign({}, request.headers);
-  const query: [string, string][] = [];
-  const cookies: [string, string][] = [];
+  const query: Pair[] = [];
+  const cookies: Pair[] = [];
   for (const [parameter, value] of args.params) {
     const { name, in: place } = parameter;
     const how = options.objectQuery && isObject(value) ? { contentType: "application/json" } : parameter;
@@ -59,24 +61,10 @@ export async function withInputs(
   }
   return {
     method: request.method,
-    url: withQuery(withoutRepeats(request.url, query), joinPairs(query)),
+    url: editQuery(request.url, query),
     headers,
     body,
   };
-}
-
-/** A value that is given replaces one that the path fixes. */
-function withoutRepeats(url: string, query: [string, string][]): string {
-  if (!query.length || !url.includes("?")) return url;
-  const [path = "", fixed = ""] = url.split("?");
-  const given = new Set(query.map(([name]) => decode(name)));
-  return withQuery(
-    path,
-    fixed
-      .split("&")
-      .filter((pair) => !given.has(pairName(pair)))
-      .join("&"),
-  );
 }
 
 /** A path's fixed text, and the parameters that go between. */
@@ -85,7 +73,7 @@ type Template = (string | Parameter)[];
 const templateOf = remembered(({ path: whole, parameters }: Operation): Template => {
   const named = (inner: string) => parameters.find((one) => one.in === "path" && one.name === placeholderName(inner));
   // A fragment only tells operations apart. Other placeholders in a query stand for query parameters.
-  const [path = "", query = ""] = whole.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
+  const { path, query } = splitUrl(whole.replace(/#.*|\{[?&][^}]*\}/g, ""));
   const fixed = query
     .split("&")
     .filter((pair) => [...pair.matchAll(PLACEHOLDER)].every(([, inner = ""]) => named(inner)));

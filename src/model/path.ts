@@ -49,13 +49,37 @@ export const isAbsoluteUrl = (text: string): boolean => /^https?:\/\//i.test(tex
 
 /** A path after the base URL's own. A query on the base URL is kept. */
 export function joinUrl(base: string, path: string): string {
-  const root = before(base, "?");
+  const { path: root, query } = splitUrl(base);
   const joined = root.replace(/\/+$/, "") + (/^(\/|\?|$)/.test(path) ? path : `/${path}`);
-  return withQuery(joined, base.slice(root.length + 1));
+  return withQuery(joined, query);
 }
 
+/** Splits a URL at its first `?`. A later one belongs to the query. Nothing is decoded or normalised. */
+export function splitUrl(url: string): { path: string; query: string } {
+  const path = before(url, "?");
+  return { path, query: url.slice(path.length + 1) };
+}
+
+/** Appends an encoded query to the one that `url` may already have. */
 export const withQuery = (url: string, query: string): string =>
   query ? `${url}${url.includes("?") ? "&" : "?"}${query}` : url;
+
+/** A name and a value, both already percent-encoded. */
+export type Pair = [name: string, value: string];
+
+/** Appends pairs to a query or a form, in place of any of the same names. The other pairs keep their bytes. */
+export function replacePairs(query: string, pairs: Pair[]): string {
+  const replaced = new Set(pairs.map(([name]) => decode(name)));
+  const kept = query.split("&").filter((pair) => pair && !replaced.has(pairName(pair)));
+  return [...kept, ...pairs.map((pair) => pair.join("="))].join("&");
+}
+
+/** Applies `replacePairs` to a URL's query. */
+export function editQuery(url: string, pairs: Pair[]): string {
+  if (!pairs.length) return url;
+  const { path, query } = splitUrl(url);
+  return withQuery(path, replacePairs(query, pairs));
+}
 
 /** The path and query that follow `base` in `url`, or `undefined` if `url` is not under it. */
 export function pathUnder(base: string, url: string): string | undefined {
