@@ -18,7 +18,8 @@ export interface Host {
   stdout: Sink;
   stderr: Sink;
   transport: Transport;
-  sleep(milliseconds: number): Promise<void>;
+  /** Ends early once `signal` is aborted. */
+  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
   /** Asks on the terminal, and resolves to the line that was typed. */
   ask(question: string): Promise<string>;
 }

@@ -24,7 +24,7 @@ function processHost(): Host {
     stdout: standardSink(1),
     stderr: standardSink(2),
     transport: nodeTransport,
-    sleep: (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
+    sleep,
     ask,
   };
 }
@@ -47,6 +47,12 @@ function crash(thrown: unknown): never {
   const error = { type, subtype, message, hint: "The app's author must await every request.", status };
   writeSync(2, `${JSON.stringify({ ok: false, error })}\n`);
   process.exit(exitCodeOf(error));
+}
+
+async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
+  const { setTimeout } = await import("node:timers/promises");
+  // The timer rejects only when the signal is aborted.
+  await setTimeout(milliseconds, undefined, { signal }).catch(() => {});
 }
 
 async function ask(question: string): Promise<string> {

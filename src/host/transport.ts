@@ -1,7 +1,15 @@
 import type { Agent, ClientRequest, IncomingMessage } from "node:http";
 import type { Agent as SecureAgent } from "node:https";
 import { getProxyForUrl } from "proxy-from-env";
-import { codeOf, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../model/errors.ts";
+import {
+  abandoned,
+  codeOf,
+  isReinsError,
+  messageOf,
+  NetworkError,
+  type ReinsError,
+  ValidationError,
+} from "../model/errors.ts";
 import { type HttpRequest, isUpload, type Limits, type Transport, type Upload } from "../model/http.ts";
 
 interface Route {
@@ -42,13 +50,14 @@ function directAgent(Kind: typeof SecureAgent | typeof Agent, secure: boolean): 
 export const nodeTransport: Transport = async (request, limits) => {
   const url = new URL(request.url);
   const route = await routeTo(url, limits.idle);
+  if (limits.signal?.aborted) throw abandoned();
   const outgoing = open(route, url, request, limits);
   let incoming: IncomingMessage | undefined;
   let connected = outgoing.reusedSocket;
-  let timedOut: ReinsError | undefined;
+  let stopped: ReinsError | undefined;
 
   const explain = (error: unknown) => {
-    const failure = isReinsError(error) ? error : (timedOut ?? networkError(error, url));
+    const failure = isReinsError(error) ? error : (stopped ?? networkError(error, url));
     // The caller knows whether this was a write; here it is only known that it may have arrived.
     if (failure.type === "network")
       Object.assign(failure, { url: request.url, outcome: connected ? "unknown" : undefined });
@@ -56,11 +65,15 @@ export const nodeTransport: Transport = async (request, limits) => {
   };
 
   return new Promise((resolve, reject) => {
-    const giveUp = (message: string) => {
-      timedOut = new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." });
-      reject(explain(timedOut)); // A request that still waits for its proxy reports nothing when destroyed.
-      (incoming ?? outgoing).destroy(timedOut);
+    const stop = (reason: ReinsError) => {
+      stopped = reason;
+      reject(explain(reason)); // A request that still waits for its proxy reports nothing when destroyed.
+      (incoming ?? outgoing).destroy(reason);
     };
+    const giveUp = (message: string) =>
+      stop(new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." }));
+    const abandon = () => stop(abandoned());
+    limits.signal?.addEventListener("abort", abandon);
     const stall = () => giveUp(`${url.host} made no progress for ${limits.idle / 1000} s.`);
     const timer =
       limits.deadline !== undefined
@@ -81,6 +94,7 @@ export const nodeTransport: Transport = async (request, limits) => {
       });
     outgoing.on("close", () => {
       if (timer) clearTimeout(timer);
+      limits.signal?.removeEventListener("abort", abandon);
       // A switch of protocols ends a request with neither a response nor an error.
       if (!incoming) reject(explain(new Error("it sent no HTTP reply")));
     });

@@ -1,4 +1,4 @@
-import { APIError, type ReinsError, toError } from "../model/errors.ts";
+import { APIError, abandoned, type ReinsError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
 import type { Secrets } from "../model/secrets.ts";
 import { withOutcome } from "./outcome.ts";
@@ -31,7 +31,8 @@ export interface Steps {
 
 export interface Sending extends Steps {
   transport: Transport;
-  sleep(milliseconds: number): Promise<void>;
+  /** Ends early once `signal` is aborted. */
+  sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
   limits: Limits;
   /** What a redirect may not take to another origin. */
   secrets?: Secrets;
@@ -39,6 +40,7 @@ export interface Sending extends Steps {
   /** The server takes the request's `Idempotency-Key`, so that sending it twice is safe. */
   idempotent?: boolean;
   retries?: number;
+  onRateLimit?(): void;
 }
 
 const MAX_REDIRECTS = 10;
@@ -82,6 +84,7 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
     }
 
     const error = reply ? await statusError(reply, sending.errorOnStatus) : toError(attempt.error);
+    if (reply?.status === 429) sending.onRateLimit?.();
     if (reply?.status === 401 && !renewed && !leftOrigin && canResend(request)) {
       renewed = true;
       if (await sending.unauthorized?.(attempt)) {
@@ -96,7 +99,7 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
       retries < (sending.retries ?? 2) && canResend(request) ? waitBefore(++retries, attempt, isSafe) : undefined;
     if (wait === undefined || Date.now() + wait >= (sending.limits.deadline ?? Infinity))
       throw withOutcome(error, hasWritten || mayHaveWritten);
-    await sending.sleep(wait);
+    await sending.sleep(wait, sending.limits.signal);
   }
 }
 
@@ -106,6 +109,7 @@ const isPageInstead = ({ headers }: HttpRequest, reply: Reply) =>
 async function attemptOnce(request: HttpRequest, number: number, { transport, limits }: Sending): Promise<Attempt> {
   const started = Date.now();
   try {
+    if (limits.signal?.aborted) throw abandoned();
     const reply = await receive(await transport(request, limits), request.url);
     return { request, number, duration: Date.now() - started, reply };
   } catch (error) {

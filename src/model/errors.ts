@@ -107,6 +107,10 @@ export class NotFoundError extends APIError {
   }
 }
 
+/** The failure of a request whose sender no longer wants its reply. */
+export const abandoned = (): ReinsError =>
+  new NetworkError({ subtype: "abandoned", message: "The request was abandoned." });
+
 export const isReinsError = (thrown: unknown): thrown is ReinsError => thrown instanceof Error && BRAND in thrown;
 
 export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown));

@@ -23,6 +23,10 @@ export interface Intent {
   /** Its URL is on an origin that a server named, so neither plugins nor flags add to it. */
   foreign?: boolean;
   idempotent?: boolean;
+  /** Abandons the request, or the wait before its retry. It then fails as `network/abandoned`. */
+  signal?: AbortSignal;
+  /** Called when a rate limit turns an attempt away, or a reply says that the quota is nearly spent. */
+  onRateLimit?(): void;
 }
 
 /** Sends a request for a call: with its flags, plugins, credentials and policy. */
@@ -39,7 +43,8 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   const sending: Sending = {
     transport: isUpload(request.body) && host.stderr.isTerminal ? await showingUpload(call) : host.transport,
     sleep: host.sleep,
-    limits: watch.limits,
+    limits: { ...watch.limits, signal: intent.signal },
+    onRateLimit: intent.onRateLimit,
     secrets: session.secrets,
     errorOnStatus: app.errorOnStatus,
     idempotent: (intent.idempotent ?? call.command.idempotent) && IDEMPOTENCY_KEY in request.headers,
