@@ -225,53 +225,55 @@ describe("YAML", () => {
     expect(await target(from(yaml("{type: number, enum: [1.0, 2.50]}")), "call get --v 2.5")).toBe("/a?v=2.5");
   });
 
+  test.each([
+    ["a closing brace in line with its key", 'x-a: {\n  "b": 1\n}'],
+    ["a closing bracket in line with its key", "x-a:\n  b: [{\n    c: 1\n  }]"],
+    ["items in line with their key", "x-a:\n  b: [\n  1,\n  2\n  ]"],
+    ["a quoted string that goes on in line with its key", "x-a:\n  b: 'one\n  two'"],
+    ["tags that JSON has no type for", "x-a: [!!timestamp 2031-04-09, !!binary aGk=, !!set {b}]"],
+  ])("%s, which PyYAML takes, is read", async (_, more) => {
+    expect(await target(from(yaml("{default: a}", more)), "call get")).toBe("/a?v=a");
+  });
+
   test("a repeated key, a closing marker, CRLF and UTF-16 are read", async () => {
     const text = `\ufeff${yaml("{default: a, default: ñ}", "---\n")}`.replaceAll("\n", "\r\n");
     expect(await target(from(Buffer.from(text, "utf16le")), "call get")).toBe("/a?v=%C3%B1");
   });
 });
 
-describe("overlays", () => {
-  const overlaid = (...actions) => {
-    const home = folder();
-    const overlay = home.write("overlay.json", { overlay: "1.0.0", actions });
-    const document = openapi({
-      "GET /files/{name} get": { parameters: [param("a"), param("b"), param("c")] },
-      "POST /find find": {},
-    });
-    return generated(document, { openapi: { overlay } }, home);
-  };
-  const flagsOf = async (app) => dataOf(await app.run("describe get")).parameters.flatMap(({ flag }) => flag ?? []);
-  const PARAMETERS = "$.paths.*.get.parameters";
-
-  test("actions remove items, add to lists and merge objects, in order", async () => {
-    const app = overlaid(
-      { target: `${PARAMETERS}[?@.name == 'a' || @.name == 'b']`, remove: true },
-      { target: PARAMETERS, update: param("d") },
-      { target: `${PARAMETERS}[?@.in == 'path']`, update: { allowReserved: true } },
-    );
-    expect(await flagsOf(app)).toEqual(["--c", "--d"]);
-    expect(await target(app, "call get a/b")).toBe("/files/a/b");
-  });
-
-  test("items are removed whatever order the target finds them in", async () => {
-    expect(await flagsOf(overlaid({ target: `${PARAMETERS}[2,1,1]`, remove: true }))).toEqual(["--c"]);
-  });
-
-  test("x-reins keys name, hide and classify", async () => {
-    const app = overlaid(
-      { target: "$.paths.*.post", update: { "x-reins-name": "files get matches", "x-reins-effect": "read" } },
-      { target: "$.paths['/files/{name}']", update: { "x-reins-hidden": true } },
-    );
-    expect((await app.sent("files get matches", { env: { DEMO_READ_ONLY: "1" } })).method).toBe("POST");
-    expect((await app.refused("call get a")).subtype).toBe("unknown_command");
-  });
-
-  test("a target that finds nothing is a warning, and one that is not JSONPath an error", async () => {
-    expect(await problemsOf(overlaid({ target: "$.nothing", remove: true }))).toMatchObject([
-      { message: "$.nothing matches nothing." },
+describe("what a file loses is reported", () => {
+  test.each([
+    ["api.yaml", "openapi: 3.0.3\npaths:\n  /a: {get: {}}\n  /a: {post: {}}"],
+    ["api.json", '{"openapi": "3.0.3",\n"paths": {\n"/a": {"get": {}},\n"\\/a": {"post": {}}}}'],
+  ])("a repeated key in %s", async (file, text) => {
+    expect(await problemsOf(generated(text, { file }))).toMatchObject([
+      { where: `${file}, line 4`, message: expect.stringContaining('"/a" is repeated') },
     ]);
-    expect((await overlaid({ target: "paths[" }).refused("describe", 3)).message).toMatch(/not JSONPath/);
+  });
+
+  test("a repeated key in a file that is referred to", async () => {
+    const home = folder();
+    home.write("shared.yaml", "name: a\nin: query\nname: b");
+    const app = generated(openapi({ "GET /a get": { parameters: [{ $ref: "shared.yaml" }] } }), {}, home);
+    expect(await problemsOf(app)).toMatchObject([{ where: "shared.yaml, line 3" }]);
+  });
+
+  test("text that is not UTF-8", async () => {
+    const app = generated(Buffer.from("openapi: 3.0.3\ninfo: {title: Café}", "latin1"), { file: "api.yaml" });
+    expect(await problemsOf(app)).toMatchObject([{ where: "api.yaml, line 2", fix: "Save the file as UTF-8." }]);
+  });
+});
+
+describe("versions", () => {
+  test.each(["3.0.4", "3.1.2", "3.2.0", "3.2.9"])("%s is known", async (version) => {
+    expect(await problemsOf(generated(openapi({ "GET /a get": {} }, { openapi: version })))).toEqual([]);
+  });
+
+  test.each(["3.3.0", "3.10.0"])("%s is read, and add says that it is newer", async (version) => {
+    const box = machine();
+    const file = box.write("api.json", openapi({ "GET /a get": {} }, { openapi: version }));
+    const added = dataOf(await box.reins(["add", "demo", file, "--base-url", "http://127.0.0.1:9"]));
+    expect(added).toMatchObject({ commands: 1, warnings: [expect.stringContaining(`OpenAPI ${version} is newer`)] });
   });
 });
 

@@ -5,8 +5,7 @@ import { clip } from "../model/words.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 import { upgradeScheme, upgradeServer } from "./swagger.ts";
-
-export const isSwagger = (document: JsonObject): boolean => document.openapi === undefined;
+import { isSwagger } from "./version.ts";
 
 /** What a document says about its API as a whole. */
 export async function readApi(document: JsonObject, location: URL, references: References): Promise<Api> {

@@ -10,6 +10,7 @@ import { isApiKeyName } from "./parameters.ts";
 import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";
 import { createReferences, type Fetch } from "./references.ts";
 import { createSchemas } from "./schemas.ts";
+import { checkVersion, isAtLeast } from "./version.ts";
 
 export interface DocumentFile {
   bytes: Uint8Array;
@@ -47,14 +48,15 @@ export interface Compiled {
 /** A document as named commands. */
 export async function compile({ bytes, name }: DocumentFile, options: CompileOptions): Promise<Compiled> {
   const { location, overlay, context } = options;
-  const problems: Problem[] = [];
-  let document = asApiDocument(await parseDocument(bytes, name), name);
+  const { value, problems } = await parseDocument(bytes, name);
+  let document = asApiDocument(value, name);
+  problems.unshift(...checkVersion("OpenAPI", document.openapi, name));
   if (overlay) {
     const { applyOverlay } = await import("./overlay.ts");
-    document = applyOverlay(document, await parseDocument(overlay.bytes, overlay.name), overlay.name, problems);
+    document = await applyOverlay(document, overlay, problems);
   }
 
-  const references = createReferences(document, location, options.fetch);
+  const references = createReferences(document, location, options.fetch, problems);
   const api = await readApi(document, location, references);
   const reader = createSchemas(references);
   const found = await readOperations({ document, api, context, references, schemas: reader, problems });
@@ -68,7 +70,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
 
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
-  const isPast30 = /^3\.[1-9]/.test(`${document.openapi}`);
+  const isPast30 = isAtLeast(document.openapi, "3.1");
   for (const { body } of operations) if (body) settleBody(body, resolve, isPast30);
   const nameables = [...shown.values()].map((one) => ({ ...one.nameable, returnsList: returnsList(one, resolve) }));
   const { commands, names, clashes } = nameOperations(nameables, options);

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from "../model/json.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
 import { decode, hasDotSegment } from "../model/path.ts";
 import { clip, withoutMarkup } from "../model/words.ts";
-import { isSwagger, readSecurity, readServer } from "./api.ts";
+import { readSecurity, readServer } from "./api.ts";
 import { readBehaviour } from "./behaviour.ts";
 import { readBody, readReplies } from "./bodies.ts";
 import type { Nameable } from "./naming/index.ts";
@@ -12,6 +12,7 @@ import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 import type { Schemas } from "./schemas.ts";
 import { upgradeBody, upgradeParameter, upgradeReply } from "./swagger.ts";
+import { isSwagger } from "./version.ts";
 
 export interface Reading {
   document: JsonObject;

@@ -1,88 +1,94 @@
-import { decodeText } from "../host/text.ts";
+import { isUtf8 } from "node:buffer";
+import { decodeText, encodingOf } from "../host/text.ts";
 import { ConfigError, messageOf, type ReinsError } from "../model/errors.ts";
-import { endOfString, isObject, type JsonObject, MAX_DEPTH } from "../model/json.ts";
+import { isObject, type JsonObject, MAX_DEPTH } from "../model/json.ts";
+import type { Problem } from "../model/operation.ts";
 import { clip } from "../model/words.ts";
+import { type RepeatedKey, scanJson } from "./json-scan.ts";
 
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
+
+/** A file can repeat keys without end, and the first few show what is wrong with it. */
+const MAX_REPEATS_SHOWN = 100;
 
 export const unusable = (name: string, why: string, hint?: string, subtype = "invalid_document"): ReinsError =>
   new ConfigError({ subtype, message: `${name} ${why}.`, hint });
 
-export const tooLarge = (name: string, how = "is"): ReinsError =>
-  unusable(name, `${how} over 256 MB, which is the limit for a document`, undefined, "limit_exceeded");
+const overLimit = (name: string, why: string) => unusable(name, why, undefined, "limit_exceeded");
 
-const tooDeep = (name: string) =>
-  unusable(name, `is nested more than ${MAX_DEPTH} deep, which is the limit`, undefined, "limit_exceeded");
+export const tooLarge = (name: string): ReinsError =>
+  overLimit(name, "is over 256 MB, which is the limit for a document");
 
-/** The value of a JSON or YAML file, within the limits. */
-export async function parseDocument(bytes: Uint8Array, name: string): Promise<unknown> {
+interface Parsed {
+  value: unknown;
+  repeatedKeys: RepeatedKey[];
+}
+
+/** Parses a JSON or YAML file, within the limits. Each problem is a part of the file that `value` has lost. */
+export async function parseDocument(bytes: Uint8Array, name: string): Promise<{ value: unknown; problems: Problem[] }> {
   const text = decodeText(bytes);
-  let jsonFault: unknown;
-  if (/^\s*[{[]/.test(text)) {
-    if (isTooDeep(text)) throw tooDeep(name);
-    try {
-      return JSON.parse(text);
-    } catch (error) {
-      jsonFault = error; // It may still be YAML in flow style.
-    }
+  const { value, repeatedKeys } = await (/^\s*[{[]/.test(text) ? readJson(text, name) : readYaml(text, name));
+  const problems = repeatedKeys.slice(0, MAX_REPEATS_SHOWN).map(
+    ({ key, line }): Problem => ({
+      level: "warning",
+      where: `line ${line}`,
+      message: `The key ${JSON.stringify(clip(key, 100))} is repeated, and only its last value is read.`,
+      fix: "Merge the values under one key.",
+    }),
+  );
+  if (encodingOf(bytes) === "utf-8" && !isUtf8(bytes)) {
+    problems.push({
+      level: "warning",
+      where: `line ${text.slice(0, text.indexOf("\uFFFD")).split("\n").length}`,
+      message: "The text is not UTF-8, so some of its characters are lost.",
+      fix: "Save the file as UTF-8.",
+    });
   }
-  const { parseYaml } = await import("./yaml.ts");
-  let value: unknown;
+  const file = fileName(name);
+  return { value, problems: problems.map((one) => ({ ...one, where: `${file}, ${one.where}`, prominent: true })) };
+}
+
+/** Problems are stored in catalogs, which are shipped, so they name no folder and no URL's query. */
+export const fileName = (name: string): string => /([^/\\]*)[/\\]*$/.exec(name.replace(/\?.*/s, ""))?.[1] ?? name;
+
+async function readJson(text: string, name: string): Promise<Parsed> {
+  const { tooDeep, repeatedKeys } = scanJson(text);
+  if (tooDeep) throw overLimit(name, `is nested more than ${MAX_DEPTH} deep, which is the limit`);
   try {
-    if (jsonFault && /\.json$/i.test(name)) throw jsonFault;
-    value = parseYaml(text);
+    return { value: JSON.parse(text), repeatedKeys };
   } catch (error) {
-    if (/maxDepth/.test(messageOf(error))) throw tooDeep(name);
-    const reason = clip(messageOf(jsonFault ?? error).split("\n", 1)[0] ?? "", 200);
-    throw unusable(name, `is not valid ${jsonFault ? "JSON" : "JSON or YAML"}: ${reason}`);
+    const invalid = unusable(name, `is not valid JSON: ${clip(messageOf(error).split("\n", 1)[0] ?? "", 200)}`);
+    if (/\.json$/i.test(name)) throw invalid;
+    // It may still be YAML in flow style.
+    return readYaml(text, name, invalid);
   }
-  if (expandedSize(value, name, new Map(), 0).bytes > MAX_DOCUMENT_BYTES)
-    throw tooLarge(name, "has aliases that expand to");
-  return value;
 }
 
-/** Found from the text, since parsing deep nesting takes fifty times its size in memory. */
-function isTooDeep(json: string): boolean {
-  // A pattern does this twice as fast as a loop. It stops at a bracket, or at a string once its stack grows.
-  const toBracket = /[^"[\]{}]*(?:"[^"\\]*(?:\\.[^"\\]*){0,99}"[^"[\]{}]*){0,999}["[\]{}]/y;
-  for (let depth = 0; toBracket.test(json); ) {
-    const found = json[toBracket.lastIndex - 1];
-    if (found === '"') toBracket.lastIndex = endOfString(json, toBracket.lastIndex - 1) + 1;
-    else if (found === "]" || found === "}") depth--;
-    else if (++depth > MAX_DEPTH) return true;
+async function readYaml(text: string, name: string, invalidJson?: ReinsError): Promise<Parsed> {
+  const { parseYaml, YamlLimitError } = await import("./yaml.ts");
+  try {
+    const { documents, repeatedKeys } = parseYaml(text, "document");
+    if (documents.length > 1) throw new Error("it holds several documents");
+    return { value: documents[0], repeatedKeys };
+  } catch (error) {
+    if (error instanceof YamlLimitError) throw overLimit(name, `cannot be read: ${error.message}`);
+    throw invalidJson ?? unusable(name, `is not valid JSON or YAML: ${clip(messageOf(error), 200)}`);
   }
-  return false;
 }
 
-interface Size {
-  bytes: number;
-  depth: number;
-}
-
-/** What a value would take with its aliases written out, found without writing them out. */
-function expandedSize(node: unknown, name: string, sizes: Map<object, Size>, level: number): Size {
-  if (typeof node !== "object" || node === null) return { bytes: String(node).length + 1, depth: 0 };
-  let size = sizes.get(node);
-  if (level + (size?.depth ?? 1) > MAX_DEPTH) throw tooDeep(name); // Also where an alias holds itself.
-  if (size) return size;
-  size = { bytes: 2, depth: 1 };
-  for (const [key, child] of Object.entries(node)) {
-    const inner = expandedSize(child, name, sizes, level + 1);
-    size.bytes += inner.bytes + (Array.isArray(node) ? 0 : key.length);
-    size.depth = Math.max(size.depth, inner.depth + 1);
-  }
-  sizes.set(node, size);
-  return size;
-}
-
-/** The value as an API document, or an error that says what it is instead. */
+/** Returns the value as an API document, or throws an error that says what it is instead. */
 export function asApiDocument(value: unknown, name: string): JsonObject {
-  const version = isObject(value) ? `${value.openapi ?? value.swagger ?? value.swaggerVersion ?? ""}` : "";
-  if (isObject(value) && /^[23](\.|$)/.test(version)) return value;
+  const version = isObject(value) ? stringOf(value.openapi ?? value.swagger ?? value.swaggerVersion) : undefined;
+  if (isObject(value) && /^[23](\.|$)/.test(version ?? "")) return value;
   const hint = "Give an OpenAPI 3 or Swagger 2.0 document, in JSON or YAML.";
   if (version) throw unusable(name, `has version ${clip(version, 20)}, which Reins does not read`, hint);
-  const looks = value === undefined ? "is empty" : typeof value === "string" && /^\s*</.test(value) && "is HTML or XML";
-  throw unusable(name, `is not an API document: it ${looks || 'has no "openapi" or "swagger" field'}`, hint);
+  throw unusable(name, `is not an API document: it ${describeNonDocument(value)}`, hint);
+}
+
+function describeNonDocument(value: unknown): string {
+  if (value === undefined) return "is empty";
+  if (typeof value === "string" && /^\s*</.test(value)) return "is HTML or XML";
+  return 'has no "openapi" or "swagger" field';
 }
 
 /** Readers for a document's fields, which may hold anything. */
@@ -90,3 +96,10 @@ export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value
 export const arrayOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const stringOf = (value: unknown): string | undefined =>
   typeof value === "string" || typeof value === "number" ? `${value}`.trim() || undefined : undefined;
+
+/** PyYAML and Go's parser read `yes`, `no`, `on` and `off` as booleans, and generators sometimes quote `true`. */
+export function booleanOf(value: unknown): boolean | undefined {
+  if (typeof value !== "string") return typeof value === "boolean" ? value : undefined;
+  if (/^(true|yes|on)$/i.test(value)) return true;
+  return /^(false|no|off)$/i.test(value) ? false : undefined;
+}

@@ -1,5 +1,6 @@
 import { messageOf } from "../model/errors.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
+import type { Problem } from "../model/operation.ts";
 import { decode } from "../model/path.ts";
 import { parseDocument } from "./parse.ts";
 
@@ -20,7 +21,7 @@ export interface References {
 const MAX_FILES = 10_000;
 const BLOCKED = "blocked:";
 
-export function createReferences(root: JsonObject, location: URL, fetch: Fetch): References {
+export function createReferences(root: JsonObject, location: URL, fetch: Fetch, problems: Problem[]): References {
   const files = new Map<string, Promise<unknown>>();
   const targets = new Map<string, Promise<unknown>>();
   const identified = new Map<unknown, Map<string, unknown>>();
@@ -37,7 +38,8 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch):
     if (file.startsWith(BLOCKED)) throw new Error("a remote document may not read a local file");
     if (files.size > MAX_FILES) throw new Error(`a document may refer to ${MAX_FILES} files at most`);
     const url = new URL(file, location);
-    const value = await parseDocument(await fetch(url), file);
+    const { value, problems: found } = await parseDocument(await fetch(url), file);
+    problems.push(...found);
     eachObject(value, (node) => {
       if (typeof node.$ref === "string") node.$ref = relate(node.$ref, url);
     });
@@ -105,7 +107,8 @@ function relative(from: URL, to: URL): string {
   return ("../".repeat(here.length - shared) || "./") + there.slice(shared).join("/") + to.search;
 }
 
-function pointAt(document: unknown, pointer: string): unknown {
+/** Returns the value at a JSON Pointer, if there is one. */
+export function pointAt(document: unknown, pointer: string): unknown {
   let node = document;
   for (const token of pointer.split("/").slice(1)) {
     const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
