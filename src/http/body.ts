@@ -43,10 +43,15 @@ export async function encodeBody(value: unknown, content: Content, resolve: Reso
   });
 }
 
-function formBody(fields: JsonObject, { encoding }: Content): string {
-  const pairs = Object.entries(fields).flatMap(([name, value]) => {
+/** The name under which a form sends a field. */
+export const wireName = (field: string, value: unknown, how: Serialisation): string =>
+  how.brackets && Array.isArray(value) ? `${field}[]` : field;
+
+export function formBody(fields: JsonObject, { encoding }: Pick<Content, "encoding">): string {
+  const pairs = Object.entries(fields).flatMap(([field, value]) => {
     if (value === undefined) return [];
-    const how = own(encoding, name) ?? {};
+    const how = own(encoding, field) ?? {};
+    const name = wireName(field, value, how);
     if (isStyled(how)) return formPairs(name, value, { ...how, contentType: undefined });
     const isJson = isObject(value) || (typeof value !== "string" && mediaKind(how.contentType) === "json");
     return formPairs(name, value, isJson ? { contentType: "application/json" } : {});

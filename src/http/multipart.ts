@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Content, Resolve } from "../model/command.ts";
+import type { Content, Resolve, Serialisation } from "../model/command.ts";
 import { essenceOf, isUpload, mediaKind, type Upload } from "../model/http.ts";
-import { isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
+import { isObject, type JsonObject, own, setOwn, stringifyJson, textOf } from "../model/json.ts";
 import { fieldSchema, flatten, isBinary } from "../schema/fold.ts";
-import { type EncodedBody, isStyled } from "./body.ts";
+import { type EncodedBody, isStyled, wireName } from "./body.ts";
 import { formPairs } from "./serialise.ts";
 
 interface Part {
@@ -16,25 +16,17 @@ interface Part {
 /** A `multipart/form-data` body that streams its files from disk. `FormData` would load all of `fetch`. */
 export function multipartBody(fields: JsonObject, content: Content, resolve: Resolve): EncodedBody {
   const view = flatten(content.schema, resolve);
-  const parts = Object.entries(fields).flatMap(([name, value]): Part[] => {
-    if (value === undefined) return [];
-    const how = own(content.encoding, name) ?? {};
-    const items: unknown[] = [value].flat();
-    const isFile = isBinary(fieldSchema(view, name), resolve) || items.some(isBytes);
-    if (isFile) return items.map((item) => filePart(name, item, how.contentType));
-    if (isStyled(how)) {
-      const pairs = formPairs(name, value, { ...how, contentType: undefined }, String);
-      return pairs.map(([key, text]) => ({ name: key, content: Buffer.from(text) }));
-    }
-    const declared = how.contentType?.split(",", 1)[0];
-    const asJson = mediaKind(declared) === "json" && typeof value !== "string";
-    if (asJson) return [{ name, content: Buffer.from(stringifyJson(value)), type: declared }];
-    return items.map((item) => ({
-      name,
-      content: Buffer.from(item === null ? "" : textOf(item)),
-      type: declared ?? (isObject(item) || Array.isArray(item) ? "application/json" : undefined),
-    }));
-  });
+  // Servers that stream an upload need the other fields before the file, and their schemas list them so.
+  const parts: Part[] = [];
+  const preview: JsonObject = {};
+  for (const field of new Set([...Object.keys(view.properties ?? {}), ...Object.keys(fields)])) {
+    const value = own(fields, field);
+    if (value === undefined) continue;
+    const how = own(content.encoding, field) ?? {};
+    const name = wireName(field, value, how);
+    for (const part of fieldParts(name, value, how, isBinary(fieldSchema(view, field), resolve))) parts.push(part);
+    setOwn<unknown>(preview, name, value);
+  }
 
   const boundary = `reins-${randomUUID()}`;
   const pieces = [
@@ -48,12 +40,29 @@ export function multipartBody(fields: JsonObject, content: Content, resolve: Res
   const length = pieces.reduce((sum, piece) => sum + (piece.length ?? Number.NaN), 0);
   const body: Upload = {
     length: Number.isNaN(length) ? undefined : length,
-    preview: fields,
+    preview,
     async *open() {
       for (const piece of pieces) yield* isUpload(piece) ? piece.open() : [piece];
     },
   };
   return { body, contentType: `${essenceOf(content.mediaType)}; boundary=${boundary}` };
+}
+
+function fieldParts(name: string, value: unknown, how: Serialisation, takesFile: boolean): Part[] {
+  const items: unknown[] = [value].flat();
+  if (takesFile || items.some(isBytes)) return items.map((item) => filePart(name, item, how.contentType));
+  if (isStyled(how)) {
+    const pairs = formPairs(name, value, { ...how, contentType: undefined }, String);
+    return pairs.map(([key, text]) => ({ name: key, content: Buffer.from(text) }));
+  }
+  const declared = how.contentType?.split(",", 1)[0];
+  const asJson = mediaKind(declared) === "json" && typeof value !== "string";
+  if (asJson) return [{ name, content: Buffer.from(stringifyJson(value)), type: declared }];
+  return items.map((item) => ({
+    name,
+    content: Buffer.from(item === null ? "" : textOf(item)),
+    type: declared ?? (isObject(item) || Array.isArray(item) ? "application/json" : undefined),
+  }));
 }
 
 const isBytes = (value: unknown) => isUpload(value) || value instanceof Uint8Array;

@@ -19,6 +19,8 @@ export interface Schema {
   patternProperties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   required?: string[];
+  /** The first items, by position. `items` applies to the rest. */
+  prefixItems?: Schema[];
   items?: Schema;
   allOf?: Schema[];
   anyOf?: Schema[];
@@ -32,7 +34,24 @@ export interface Schema {
   minItems?: number;
   maxItems?: number;
   pattern?: string;
-  xml?: { name?: string; prefix?: string; namespace?: string; attribute?: boolean; wrapped?: boolean };
+  xml?: {
+    name?: string;
+    prefix?: string;
+    namespace?: string;
+    attribute?: boolean;
+    wrapped?: boolean;
+    nodeType?: string;
+  };
+  subtypes?: Subtypes;
+}
+
+/** An OpenAPI discriminator, with every subtype that the document has for it. */
+export interface Subtypes {
+  /** The field whose value names the subtype. */
+  field: string;
+  byTag: Record<string, Schema>;
+  /** The subtype of a value whose tag is missing or is not listed. */
+  fallback?: Schema;
 }
 
 /** Finds the schema that a `$ref` names. */
@@ -50,6 +69,19 @@ export interface Serialisation {
   allowReserved?: boolean;
   /** The value is written as this media type, and not by a style. */
   contentType?: string;
+  /** A path value keeps its slashes. */
+  spansSegments?: boolean;
+  /** The value is the whole query string, and its name is not sent. */
+  wholeQuery?: boolean;
+  /** Each item of a list in a form is sent as `name[]`. */
+  brackets?: boolean;
+  /** How the fields of a form or the named parts of a multipart value are written. */
+  encoding?: Record<string, Serialisation>;
+  /** How the first parts of a multipart array are written, and how the rest are. */
+  prefixEncoding?: Serialisation[];
+  itemEncoding?: Serialisation;
+  /** A part's headers that have one fixed value. */
+  headers?: Record<string, string>;
 }
 
 export interface Parameter extends Serialisation {
@@ -66,10 +98,9 @@ export interface Parameter extends Serialisation {
   credential?: boolean;
 }
 
-export interface Content {
+export interface Content extends Pick<Serialisation, "encoding" | "prefixEncoding" | "itemEncoding"> {
   mediaType: string;
   schema: Schema;
-  encoding?: Record<string, Serialisation>;
 }
 
 export interface Body {

@@ -2,6 +2,8 @@ import type { Schema } from "../model/command.ts";
 import { isObject, type JsonObject, setOwn } from "../model/json.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import { BrokenReference, type References } from "./references.ts";
+import { withCorrections } from "./schema-corrections.ts";
+import { createSubtypeFinder } from "./subtypes.ts";
 
 type Use = "input" | "reply";
 
@@ -34,34 +36,34 @@ const BOUNDS = new Set(
 /** Keywords under which an object may have fields that its `properties` do not list. */
 const OPENERS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"]);
 
-export function createSchemas(references: References): Schemas {
-  const wanted = { input: new Map<string, string>(), reply: new Map<string, string>() };
+/** The keywords that refuse values. Before OpenAPI 3.1 they mean nothing beside a `$ref`. */
+const CONSTRAINTS = new Set([...BOUNDS, "enum", "const", "pattern", "required", "items"]);
 
-  function read(raw: unknown, where: string, use: Use = "input"): Schema {
+type ReadInner = (raw: unknown) => Schema;
+
+export function createSchemas(references: References, document: JsonObject = {}): Schemas {
+  const wanted = { input: new Map<string, string>(), reply: new Map<string, string>() };
+  const ignoresSiblings = /^(2|3\.0)/.test(`${document.openapi ?? document.swagger}`);
+  const findSubtypes = createSubtypeFinder(document);
+
+  /** `self` is the reference by which the schema was found, if it was. */
+  function read(raw: unknown, where: string, use: Use = "input", self?: string): Schema {
     if (!isObject(raw)) return {};
-    const schema: Schema & JsonObject = {};
-    for (const key in raw) {
-      if (key === "example" || (key === "description" && use === "reply")) continue;
-      const value = raw[key];
-      if (COPIED.get(key)?.(value)) schema[key] = value;
-      else if (key === "$ref" && typeof value === "string") {
-        schema.$ref = references.canonical(value);
-        if (!wanted[use].has(schema.$ref)) wanted[use].set(schema.$ref, where);
-      } else if (key === "type") readType(schema, value);
-      else if (key === "required" && Array.isArray(value)) schema.required = value.map(String);
-      else if (key === "items" && isObject(value) && !raw.prefixItems) schema.items = read(value, where, use);
-      else if (key === "additionalProperties" && value) schema[key] = isObject(value) ? read(value, where, use) : true;
-      else if ((key === "properties" || key === "patternProperties") && isObject(value)) {
-        // A reference may not stand for the whole list. The fields that it hides must not be refused.
-        if (typeof value.$ref === "string") schema.additionalProperties ??= true;
-        else for (const name in value) setOwn((schema[key] ??= {}), name, read(value[name], where, use));
-      } else if ((key === "allOf" || key === "anyOf" || key === "oneOf") && Array.isArray(value)) {
-        schema[key] = value.map((part) => read(part, where, use));
-      } else if (key === "xml") schema.xml = readXml(objectOf(value));
-      else if (value && OPENERS.has(key)) schema.additionalProperties ??= true;
-      else if (BOUNDS.has(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
+    const inner: ReadInner = (part) => read(part, where, use);
+    const schema = readKeywords(raw, inner, ignoresSiblings && typeof raw.$ref === "string");
+    if (typeof raw.$ref === "string") {
+      schema.$ref = references.canonical(raw.$ref);
+      if (!wanted[use].has(schema.$ref)) wanted[use].set(schema.$ref, where);
     }
+    if (use === "reply" && schema.description) schema.description = undefined;
+    const subtypes = use === "input" ? findSubtypes(raw, self, ($ref) => inner({ $ref })) : undefined;
+    if (subtypes) schema.subtypes = subtypes;
     return modernise(schema, raw);
+  }
+
+  async function readShared(ref: string, where: string, use: Use): Promise<Schema> {
+    const raw = await references.target(ref);
+    return read(isObject(raw) ? withCorrections(ref, raw) : raw, where, use, ref);
   }
 
   async function finish(onBroken: (where: string, message: string) => void): Promise<Map<string, Schema>> {
@@ -69,13 +71,13 @@ export function createSchemas(references: References): Schemas {
     for (const use of ["input", "reply"] as const) {
       // The loop also visits the entries that reading adds.
       for (const [ref, where] of wanted[use]) {
-        try {
-          if (!shared.has(ref)) shared.set(ref, read(await references.target(ref), where, use));
-        } catch (error) {
+        if (shared.has(ref)) continue;
+        const schema = await readShared(ref, where, use).catch((error): Schema => {
           if (!(error instanceof BrokenReference)) throw error;
           onBroken(where, error.message);
-          shared.set(ref, { additionalProperties: true });
-        }
+          return { additionalProperties: true };
+        });
+        shared.set(ref, schema);
       }
     }
     return shared;
@@ -83,6 +85,77 @@ export function createSchemas(references: References): Schemas {
 
   return { read, finish };
 }
+
+function readKeywords(raw: JsonObject, read: ReadInner, skipsConstraints: boolean): Schema {
+  const schema: Schema & JsonObject = {};
+  for (const key in raw) {
+    const value = raw[key];
+    if (skipsConstraints && CONSTRAINTS.has(key)) continue;
+    if (COPIED.get(key)?.(value)) schema[key] = value;
+    else if (BOUNDS.has(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
+    else if (OPENERS.has(key) && value) schema.additionalProperties ??= true;
+    else READERS.get(key)?.(schema, value, read);
+  }
+  return schema;
+}
+
+type Reader = (schema: Schema, value: unknown, read: ReadInner) => void;
+
+const readFields =
+  (key: "properties" | "patternProperties"): Reader =>
+  (schema, value, read) => {
+    if (!isObject(value)) return;
+    // A reference may not stand for the whole list. The fields that it hides must not be refused.
+    if (typeof value.$ref === "string") {
+      schema.additionalProperties ??= true;
+      return;
+    }
+    for (const name in value) {
+      schema[key] ??= {};
+      setOwn(schema[key], name, read(value[name]));
+    }
+  };
+
+const readList =
+  (key: "allOf" | "prefixItems"): Reader =>
+  (schema, value, read) => {
+    if (Array.isArray(value)) schema[key] = value.map((part) => read(part));
+  };
+
+const readUnion =
+  (key: "anyOf" | "oneOf"): Reader =>
+  (schema, value, read) => {
+    if (Array.isArray(value)) schema[key] = value.map((part) => (saysOnlyNull(part) ? { type: "null" } : read(part)));
+  };
+
+/** OpenAPI 3.0 has no null type, so generators write that alternative as `{nullable: true}`, as in Qdrant's document. */
+const saysOnlyNull = (raw: unknown) =>
+  isObject(raw) && raw.nullable === true && Object.keys(raw).every((key) => /^(nullable|description|title)$/.test(key));
+
+/** The keywords that hold schemas, or need more than a copy. */
+const READERS = new Map(
+  Object.entries<Reader>({
+    type: readType,
+    properties: readFields("properties"),
+    patternProperties: readFields("patternProperties"),
+    allOf: readList("allOf"),
+    prefixItems: readList("prefixItems"),
+    anyOf: readUnion("anyOf"),
+    oneOf: readUnion("oneOf"),
+    required(schema, value) {
+      if (Array.isArray(value)) schema.required = value.map(String);
+    },
+    items(schema, value, read) {
+      if (isObject(value)) schema.items = read(value);
+    },
+    additionalProperties(schema, value, read) {
+      if (value) schema.additionalProperties = isObject(value) ? read(value) : true;
+    },
+    xml(schema, value) {
+      schema.xml = readXml(objectOf(value));
+    },
+  }),
+);
 
 function readType(schema: Schema, type: unknown): void {
   if (type === "file") Object.assign(schema, { type: "string", format: "binary" });
@@ -96,28 +169,22 @@ function asNumber(value: unknown): unknown {
   return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : value;
 }
 
-const readXml = ({ name, prefix, namespace, attribute, wrapped }: JsonObject): Schema["xml"] => ({
+const readXml = ({ name, prefix, namespace, attribute, wrapped, nodeType }: JsonObject): Schema["xml"] => ({
   name: stringOf(name),
   prefix: stringOf(prefix),
   namespace: stringOf(namespace),
   attribute: attribute === true || undefined,
   wrapped: wrapped === true || undefined,
+  nodeType: stringOf(nodeType),
 });
 
-/** What Swagger 2.0 and OpenAPI 3.0 say in their own way. */
+/** Brings what the older dialects say in their own way to one form. */
 function modernise(schema: Schema, raw: JsonObject): Schema {
   // They ignore what stands beside a reference, so a wrong type there goes unnoticed.
   if (schema.$ref && typeof schema.type === "string") schema.type = undefined;
-  if (schema.type === "number" || schema.type === "integer") {
-    if (schema.enum) schema.enum = schema.enum.map(asNumber);
-    if (schema.default) schema.default = asNumber(schema.default);
-  }
-  if (raw.exclusiveMinimum === true) [schema.exclusiveMinimum, schema.minimum] = [schema.minimum, undefined];
-  if (raw.exclusiveMaximum === true) [schema.exclusiveMaximum, schema.maximum] = [schema.maximum, undefined];
-  // It would be printed wherever the schema is.
-  if (schema.format === "password") schema.default = undefined;
-  if (raw.contentMediaType && !raw.contentEncoding && !raw.contentSchema) schema.format ??= "binary";
-  // A discriminator with no alternatives listed stands for subtypes that add fields.
+  moderniseNumbers(schema, raw);
+  moderniseFormat(schema, raw);
+  // Subtypes add fields, and some may be in files that are never read.
   if (raw.discriminator && !schema.oneOf && !schema.anyOf) schema.additionalProperties ??= true;
   if (raw.nullable !== true && raw["x-nullable"] !== true) return schema;
   if (schema.type) {
@@ -126,4 +193,28 @@ function modernise(schema: Schema, raw: JsonObject): Schema {
   }
   const { description, readOnly, ...rest } = schema;
   return { description, readOnly, anyOf: [rest, { type: "null" }] };
+}
+
+function moderniseNumbers(schema: Schema, raw: JsonObject): void {
+  if (schema.type === "number" || schema.type === "integer") {
+    if (schema.enum) schema.enum = schema.enum.map(asNumber);
+    if (schema.default) schema.default = asNumber(schema.default);
+  }
+  if (raw.exclusiveMinimum === true) {
+    schema.exclusiveMinimum = schema.minimum;
+    schema.minimum = undefined;
+  }
+  if (raw.exclusiveMaximum === true) {
+    schema.exclusiveMaximum = schema.maximum;
+    schema.maximum = undefined;
+  }
+}
+
+function moderniseFormat(schema: Schema, raw: JsonObject): void {
+  // It would be printed wherever the schema is.
+  if (schema.format === "password") schema.default = undefined;
+  const isUnencoded = raw.contentMediaType && !raw.contentEncoding && !raw.contentSchema;
+  if (isUnencoded || raw.contentEncoding === "binary") schema.format ??= "binary";
+  if (schema.format === "int-or-string" || raw["x-kubernetes-int-or-string"] === true)
+    schema.type = ["integer", "string"];
 }

@@ -129,6 +129,9 @@ export function fieldSchema(view: Folded, name: string): Schema | undefined {
   return ANY;
 }
 
+/** The schema of an array's item. */
+export const itemSchema = (view: Folded, index: number): Schema | undefined => view.prefixItems?.[index] ?? view.items;
+
 /** An XML body's root element is named by its hint, else by the component that it refers to. */
 export const xmlRootName = (schema: Schema, resolve: Resolve): string | undefined =>
   fold(schema, resolve).xml?.name ?? schema.$ref?.match(/#.*\/([^/]+)$/)?.[1];

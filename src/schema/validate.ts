@@ -2,7 +2,7 @@ import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
 import { didYouMean, listed } from "../model/nearest.ts";
-import { type Folded, fieldSchema, flatten, fold, jsonType } from "./fold.ts";
+import { type Folded, fieldSchema, flatten, fold, itemSchema, jsonType } from "./fold.ts";
 import { createPatterns, type Patterns } from "./patterns.ts";
 
 export interface Fault {
@@ -33,7 +33,8 @@ export function validate(value: unknown, schema: Schema, resolve: Resolve): Faul
     const faults: Fault[] = [];
     const broken = brokenRule(value, view, patterns);
     if (broken) faults.push({ path: [], kind: "value", message: broken });
-    if (Array.isArray(value)) for (let i = 0; i < value.length; i++) within(faults, i, check(value[i], view.items));
+    if (Array.isArray(value))
+      for (let i = 0; i < value.length; i++) within(faults, i, check(value[i], itemSchema(view, i)));
     else if (isObject(value)) checkFields(faults, value, view, isBranch ? undefined : flatten(schema, resolve));
     return view.unions.length ? faults.concat(...view.unions.map((union) => checkUnion(value, union))) : faults;
   }
