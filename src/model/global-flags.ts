@@ -5,6 +5,8 @@ interface GlobalFlag {
   /** What its value is called in help. A flag without one is a switch. */
   value?: string;
   help: string;
+  /** An app's own input, context value or flag alias of the same name keeps that name. */
+  yields?: true;
 }
 
 /** The flags that every command takes. A command's own input of the same name is reached as `--query.NAME`. */
@@ -20,6 +22,7 @@ export const GLOBAL_FLAGS = {
   "max-items": { value: "N", help: "Follow pages up to N items" },
   "max-pages": { value: "N", help: "Follow up to N pages" },
   "skip-items": { value: "N", help: "Follow pages, leaving out the first N items" },
+  "page-concurrency": { value: "N", help: "Fetch up to N pages at once (default: 4)", yields: true },
   params: { value: "JSON", help: "Parameters by exact name" },
   "params-file": { value: "FILE", help: "The same from a file, or - for stdin" },
   "json-body": { value: "JSON", help: "The whole body; field flags are laid over it" },
@@ -43,4 +46,5 @@ export const globalFlag = (name: string): GlobalFlag | undefined =>
   Object.hasOwn(GLOBAL_FLAGS, name) ? GLOBAL_FLAGS[name as GlobalFlagName] : undefined;
 
 /** True for a name that no command's own flag can have. */
-export const isGlobalFlag = (name: string): boolean => !!globalFlag(name) || name === "no-envelope";
+export const isGlobalFlag = (name: string): boolean =>
+  name === "no-envelope" || (!!globalFlag(name) && !globalFlag(name)?.yields);

@@ -49,6 +49,11 @@ export interface Reply extends Omit<HttpResponse, "body"> {
   head: Buffer;
   /** The remainder of a stream, or of a body over 1 MiB. */
   rest?: AsyncIterable<Uint8Array>;
+  /**
+   * Set where a JSON reply is a stream of values. `maybe` means that one whole value has come, and that the server has
+   * then kept the reply open.
+   */
+  values?: "several" | "maybe";
 }
 
 export const isUpload = (body: unknown): body is Upload =>

@@ -1,3 +1,4 @@
+import type { ReinsError } from "./errors.ts";
 import type { Reply } from "./http.ts";
 
 /** Whether a list is whole, and how to go on if it is not. */
@@ -33,15 +34,20 @@ export interface TextOutput {
   text: string;
 }
 
+interface Interruptible {
+  /** The time limit that ended a stream, if one did. It is thrown once all that arrived has been written. */
+  failure?(): ReinsError | undefined;
+}
+
 /** An API's reply, left unparsed for as long as nothing needs its value. */
-export interface ReplyOutput {
+export interface ReplyOutput extends Interruptible {
   reply: Reply;
   /** Reads paging signals from the reply's value, or (`outlined`) from a value whose arrays hold only a stand-in. */
   inspect?(value: unknown, outlined: boolean): Meta | undefined;
 }
 
 /** Values that arrive in batches. */
-export interface ItemsOutput {
+export interface ItemsOutput extends Interruptible {
   items: AsyncIterable<unknown[]>;
   /** They have no end to wait for, so each is printed on its own line as it comes. */
   live?: boolean;

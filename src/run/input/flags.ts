@@ -20,6 +20,11 @@ const atLeast = (least: number) => (value: string, name: string) => {
   throw badFlag(name, `must be a whole number, ${least} or more.`);
 };
 
+function pageConcurrency(value: string, name: string): number {
+  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 16) return Number(value);
+  throw badFlag(name, "must be a whole number from 1 to 16.");
+}
+
 function seconds(value: string, name: string): number {
   if (Number(value) > 0 && Number(value) < 2e6) return Number(value);
   throw badFlag(name, "must be a number of seconds, more than 0.");
@@ -77,6 +82,7 @@ const READERS = {
   "max-items": atLeast(1),
   "max-pages": atLeast(1),
   "skip-items": atLeast(0),
+  "page-concurrency": pageConcurrency,
   params: text,
   "params-file": filled,
   "json-body": text,
