@@ -196,6 +196,20 @@ describe("Swagger 2.0", () => {
     expect([url, headers.accept]).toEqual(["https://a.test/v1/bins", "text/csv"]);
   });
 
+  test.each([
+    ["http://docs.test/api", "http://a.test/a"],
+    ["https://docs.test/api", "https://a.test/a"],
+  ])("with no schemes, the scheme is that of %s", async (source, expected) => {
+    const reply = () => ({ json: { swagger: "2.0", host: "a.test", paths: { "/a": { get: { operationId: "a" } } } } });
+    const app = declared({ reply, baseUrl: undefined, envelope: false, openapi: { source } });
+    expect(dataOf(await app.run("call a --dry-run")).url).toBe(expected);
+  });
+
+  test("a list whose name ends in [] repeats", async () => {
+    const parameters = [field("id[]", "array", { in: "query", items: integer })];
+    expect(await target(swagger({ parameters }), "call post --id 1 --id 2")).toBe("/bins?id%5B%5D=1&id%5B%5D=2");
+  });
+
   test("with no host, the API is where the document came from", async () => {
     const reply = () => ({
       json: { swagger: "2.0", basePath: "/v1", schemes: ["https"], paths: { "/a": { get: { operationId: "a" } } } },
@@ -357,6 +371,27 @@ describe("describe", () => {
     const operation = { summary: "A", description: "<p>See <b>the</b> [guide](https://a.test) for <owner>.</p>" };
     expect(JSON.parse(await described(operation)).description).toBe("See the guide for <owner>.");
     expect(JSON.parse(await described(operation, {}, "--full")).description).toBe(operation.description);
+  });
+});
+
+describe("a header's default", () => {
+  const withHeader = (name) => {
+    const parameters = [param(name, ref("Version"), { in: "header" })];
+    const schemas = { Version: { ...string, default: "2.14" } };
+    return generated(openapi({ "GET /bins get": { parameters } }, { components: { schemas } }));
+  };
+
+  test.each([
+    ["Depot-Version", "2.14"],
+    ["x-apiVersion", "2.14"],
+    ["If-Match-Version", undefined],
+    ["X-Conversion", undefined],
+  ])("is sent only for a version: %s", async (name, expected) => {
+    expect((await withHeader(name).sent("call get")).headers[name.toLowerCase()]).toBe(expected);
+  });
+
+  test.each(["--depot-version 2.9", "--header Depot-Version:2.9"])("yields to %s", async (flag) => {
+    expect((await withHeader("Depot-Version").sent(`call get ${flag}`)).headers["depot-version"]).toBe("2.9");
   });
 });
 

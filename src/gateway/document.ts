@@ -3,9 +3,11 @@
  * version of Reins can read it, and it holds no server, security scheme, hidden operation or location of a file.
  */
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Body, Parameter, Schema } from "../model/command.ts";
+import type { Body, Parameter, Schema, Serialisation } from "../model/command.ts";
 import { isObject, type JsonObject } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
+import { METHODS } from "../openapi/operations.ts";
+import { objectOf } from "../openapi/parse.ts";
 import { type Guarded, guardedNames, looseName } from "./inputs.ts";
 
 type WriteSchema = (schema: Schema) => unknown;
@@ -23,18 +25,26 @@ export function documentOf(name: string, catalog?: Catalog): JsonObject {
       if (!one || one.problem) continue;
       const guarded = guardedNames(catalog?.meta.api, one.parameters);
       const written = { ...writeOperation(one, write, guarded), "x-reins-name": command, tags: command.split(" ", 1) };
-      paths.set(one.path, { ...paths.get(one.path), [one.method]: written });
+      paths.set(one.path, withOperation(paths.get(one.path) ?? {}, one.method, written));
     }
   }
   const schemas: JsonObject = {};
   // The loop also visits the entries that writing adds.
   for (const [ref, key] of shared) schemas[key] = write(catalog?.resolve(ref) ?? {});
   return {
-    openapi: "3.1.0",
+    openapi: "3.2.0",
     info: { title, description, version },
     tags: modules.map((module) => ({ name: module.name, description: module.description })),
     paths: Object.fromEntries(paths),
     components: { schemas },
+  };
+}
+
+function withOperation(item: JsonObject, method: string, operation: JsonObject): JsonObject {
+  if (METHODS.has(method)) return { ...item, [method]: operation };
+  return {
+    ...item,
+    additionalOperations: { ...objectOf(item.additionalOperations), [method.toUpperCase()]: operation },
   };
 }
 
@@ -68,15 +78,36 @@ function writeOperation(operation: Operation, write: WriteSchema, guarded: Guard
   };
 }
 
-function writeParameter({ schema, contentType, positional, context, ...rest }: Parameter, write: WriteSchema) {
+function writeParameter(parameter: Parameter, write: WriteSchema): JsonObject {
+  const { schema, contentType, positional, context, wholeQuery, spansSegments, encoding, ...rest } = parameter;
   // A password's default is a credential.
   const written = write(schema.format === "password" ? { ...schema, default: undefined } : schema);
-  return { ...rest, ...(contentType ? { content: { [contentType]: { schema: written } } } : { schema: written }) };
+  if (wholeQuery) {
+    const media = { schema: written, ...writeEncodings(parameter) };
+    return { ...rest, in: "querystring", content: { [contentType ?? "application/x-www-form-urlencoded"]: media } };
+  }
+  const value = contentType ? { content: { [contentType]: { schema: written } } } : { schema: written };
+  return { ...rest, "x-ms-skip-url-encoding": spansSegments, ...value };
 }
 
 const writeBody = ({ required, content }: Body, write: WriteSchema) => ({
   required,
   content: Object.fromEntries(
-    content.map(({ mediaType, schema, encoding }) => [mediaType, { schema: write(schema), encoding }]),
+    content.map((one) => [one.mediaType, { schema: write(one.schema), ...writeEncodings(one) }]),
   ),
 });
+
+const writeEncodings = ({ encoding, prefixEncoding, itemEncoding }: Serialisation): JsonObject => ({
+  encoding: encoding && mapValues(encoding, writeEncoding),
+  prefixEncoding: prefixEncoding?.map(writeEncoding),
+  itemEncoding: itemEncoding && writeEncoding(itemEncoding),
+});
+
+const writeEncoding = (how: Serialisation): JsonObject => ({
+  ...how,
+  ...writeEncodings(how),
+  headers: how.headers && mapValues(how.headers, (value) => ({ schema: { const: value } })),
+});
+
+const mapValues = <T>(record: Record<string, T>, change: (value: T) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

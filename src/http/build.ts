@@ -18,7 +18,7 @@ import {
 } from "../model/path.ts";
 import { remembered } from "../model/remembered.ts";
 import { encodeBody } from "./body.ts";
-import { cookiePairs, formPairs, headerValue, joinPairs, pathValue } from "./serialise.ts";
+import { cookiePairs, formPairs, headerValue, joinPairs, pathValue, wholeQueryValue } from "./serialise.ts";
 
 export interface BuildOptions {
   baseUrl: string;
@@ -40,31 +40,43 @@ export async function withInputs(
   args: Args,
   options: Omit<BuildOptions, "baseUrl">,
 ): Promise<HttpRequest> {
-  const headers = Object.assign({}, request.headers);
-  const query: Pair[] = [];
-  const cookies: Pair[] = [];
-  for (const [parameter, value] of args.params) {
-    const { name, in: place } = parameter;
-    const how = options.objectQuery && isObject(value) ? { contentType: "application/json" } : parameter;
-    if (place === "header") setHeader(headers, name, headerValue(value, parameter));
-    if (place === "query") for (const pair of formPairs(name, value, how)) query.push(pair);
-    if (place === "cookie") for (const pair of cookiePairs(name, value, parameter)) cookies.push(pair);
-  }
-  if (cookies.length) setHeader(headers, "cookie", joinPairs(cookies, "; "));
-
+  const { url, headers } = withParameters(request, args.params, options);
   let body = args.raw;
   if (args.content && (body !== undefined || args.body !== undefined)) {
     const encoded = body === undefined ? await encodeBody(args.body, args.content, options.resolve) : undefined;
     body ??= encoded?.body;
-    const type = encoded?.contentType ?? args.content.mediaType;
-    headers["content-type"] = type.includes("*") ? (isUpload(body) && body.type) || "application/octet-stream" : type;
+    headers["content-type"] = concreteType(encoded?.contentType ?? args.content.mediaType, body);
   }
-  return {
-    method: request.method,
-    url: editQuery(request.url, query),
-    headers,
-    body,
-  };
+  return { method: request.method, url, headers, body };
+}
+
+/** A range such as `image/*` cannot be sent, so the file's own type stands in for it. */
+function concreteType(type: string, body: HttpRequest["body"]): string {
+  if (!type.includes("*")) return type;
+  return (isUpload(body) && body.type) || "application/octet-stream";
+}
+
+/** A query parameter that is given replaces one of the same name that the path fixes. */
+function withParameters(
+  request: HttpRequest,
+  params: Args["params"],
+  { objectQuery }: Pick<BuildOptions, "objectQuery">,
+): Pick<HttpRequest, "url" | "headers"> {
+  const headers = { ...request.headers };
+  const query: Pair[][] = [];
+  const cookies: Pair[][] = [];
+  let { url } = request;
+  for (const [parameter, value] of params) {
+    const { name, in: place } = parameter;
+    const how = objectQuery && isObject(value) ? { contentType: "application/json" } : parameter;
+    if (parameter.wholeQuery) url = withQuery(url, wholeQueryValue(value, parameter));
+    else if (place === "query") query.push(formPairs(name, value, how));
+    else if (place === "header") setHeader(headers, name, headerValue(value, parameter));
+    else if (place === "cookie") cookies.push(cookiePairs(name, value, parameter));
+  }
+  const cookie = joinPairs(cookies.flat(), "; ");
+  if (cookie) setHeader(headers, "cookie", cookie);
+  return { url: editQuery(url, query.flat()), headers };
 }
 
 /** A path's fixed text, and the parameters that go between. */

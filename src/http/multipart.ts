@@ -1,37 +1,45 @@
 import { randomUUID } from "node:crypto";
-import type { Content, Resolve, Serialisation } from "../model/command.ts";
+import type { Content, Resolve, Schema, Serialisation } from "../model/command.ts";
 import { essenceOf, isUpload, mediaKind, type Upload } from "../model/http.ts";
 import { isObject, type JsonObject, own, setOwn, stringifyJson, textOf } from "../model/json.ts";
-import { fieldSchema, flatten, isBinary } from "../schema/fold.ts";
-import { type EncodedBody, isStyled, wireName } from "./body.ts";
-import { formPairs } from "./serialise.ts";
+import { fieldSchema, flatten, isBinary, itemSchema } from "../schema/fold.ts";
+import { formFieldPairs, formPairs, isStyled, joinPairs, wireName } from "./serialise.ts";
+import { xmlBody } from "./xml.ts";
 
 interface Part {
-  name: string;
+  /** Absent for a part that is known by its position. */
+  name?: string;
   content: Buffer | Upload;
   filename?: string;
   type?: string;
+  headers?: Record<string, string>;
 }
 
-/** A `multipart/form-data` body that streams its files from disk. `FormData` would load all of `fetch`. */
-export function multipartBody(fields: JsonObject, content: Content, resolve: Resolve): EncodedBody {
-  const view = flatten(content.schema, resolve);
-  // Servers that stream an upload need the other fields before the file, and their schemas list them so.
-  const parts: Part[] = [];
-  const preview: JsonObject = {};
-  for (const field of new Set([...Object.keys(view.properties ?? {}), ...Object.keys(fields)])) {
-    const value = own(fields, field);
-    if (value === undefined) continue;
-    const how = own(content.encoding, field) ?? {};
-    const name = wireName(field, value, how);
-    for (const part of fieldParts(name, value, how, isBinary(fieldSchema(view, field), resolve))) parts.push(part);
-    setOwn<unknown>(preview, name, value);
-  }
+/** A value that becomes one part, or several of one name. */
+interface Field {
+  name?: string;
+  value: unknown;
+  schema?: Schema;
+  how: Serialisation;
+}
 
+/**
+ * A multipart body that streams its files from disk. An object gives its parts by name, and an array by position.
+ * `FormData` would load all of `fetch`.
+ */
+export function multipartBody(
+  value: JsonObject | unknown[],
+  content: Content,
+  resolve: Resolve,
+): { body: Upload; contentType: string } {
+  const fields = Array.isArray(value) ? byPosition(value, content, resolve) : byName(value, content, resolve);
+  const parts = fields.flatMap((field) =>
+    fieldParts(field, resolve).map((part) => ({ ...part, headers: field.how.headers })),
+  );
   const boundary = `reins-${randomUUID()}`;
   const pieces = [
     ...parts.flatMap((part) => [
-      Buffer.from(`--${boundary}\r\n${headersOf(part)}\r\n`),
+      Buffer.from(`--${boundary}\r\n${writeHeaders(part)}\r\n`),
       part.content,
       Buffer.from("\r\n"),
     ]),
@@ -40,34 +48,80 @@ export function multipartBody(fields: JsonObject, content: Content, resolve: Res
   const length = pieces.reduce((sum, piece) => sum + (piece.length ?? Number.NaN), 0);
   const body: Upload = {
     length: Number.isNaN(length) ? undefined : length,
-    preview,
+    preview: Array.isArray(value) ? value : previewByName(fields),
     async *open() {
       for (const piece of pieces) yield* isUpload(piece) ? piece.open() : [piece];
     },
   };
-  return { body, contentType: `${essenceOf(content.mediaType)}; boundary=${boundary}` };
+  // `multipart/related` needs its `type` parameter.
+  const parameters = content.mediaType.split(";").filter((one) => /^\s*(?!boundary=|charset=)[\w-]+=/i.test(one));
+  return { body, contentType: [essenceOf(content.mediaType), ...parameters, ` boundary=${boundary}`].join(";") };
 }
 
-function fieldParts(name: string, value: unknown, how: Serialisation, takesFile: boolean): Part[] {
-  const items: unknown[] = [value].flat();
+/** Servers that stream an upload need the other fields before the file, and their schemas list them so. */
+function byName(values: JsonObject, { schema, encoding }: Content, resolve: Resolve): Field[] {
+  const view = flatten(schema, resolve);
+  return [...new Set([...Object.keys(view.properties ?? {}), ...Object.keys(values)])].flatMap((key) => {
+    const value = own(values, key);
+    const how = own(encoding, key) ?? {};
+    return value === undefined ? [] : [{ name: wireName(key, value, how), value, schema: fieldSchema(view, key), how }];
+  });
+}
+
+function byPosition(values: unknown[], { schema, prefixEncoding, itemEncoding }: Content, resolve: Resolve): Field[] {
+  const view = flatten(schema, resolve);
+  return values.map((value, index) => ({
+    value,
+    schema: itemSchema(view, index),
+    how: prefixEncoding?.[index] ?? itemEncoding ?? {},
+  }));
+}
+
+function previewByName(fields: Field[]): JsonObject {
+  const preview: JsonObject = {};
+  for (const { name = "", value } of fields) setOwn(preview, name, value);
+  return preview;
+}
+
+function fieldParts(field: Field, resolve: Resolve): Part[] {
+  const { name, value, schema, how } = field;
+  const declared = how.contentType?.split(",", 1)[0];
+  const kind = mediaKind(declared);
+  // A named array is one part for each item, unless the document says that the array itself is the part.
+  const isSplit = name !== undefined && Array.isArray(value) && kind !== "multipart";
+  const items: unknown[] = isSplit ? value : [value];
+  const takesFile = isBinary(schema, resolve) && (isSplit || !Array.isArray(value));
   if (takesFile || items.some(isBytes)) return items.map((item) => filePart(name, item, how.contentType));
-  if (isStyled(how)) {
+  if (name !== undefined && isStyled(how)) {
     const pairs = formPairs(name, value, { ...how, contentType: undefined }, String);
     return pairs.map(([key, text]) => ({ name: key, content: Buffer.from(text) }));
   }
-  const declared = how.contentType?.split(",", 1)[0];
-  const asJson = mediaKind(declared) === "json" && typeof value !== "string";
-  if (asJson) return [{ name, content: Buffer.from(stringifyJson(value)), type: declared }];
-  return items.map((item) => ({
-    name,
-    content: Buffer.from(item === null ? "" : textOf(item)),
-    type: declared ?? (isObject(item) || Array.isArray(item) ? "application/json" : undefined),
-  }));
+  if (kind === "json" && typeof value !== "string") {
+    return [{ name, content: Buffer.from(stringifyJson(value)), type: declared }];
+  }
+  const partSchema = (isSplit ? flatten(schema, resolve).items : schema) ?? {};
+  return items.map((item) => valuePart(name, item, { ...how, mediaType: declared ?? "", schema: partSchema }, resolve));
+}
+
+/** An object or an array is JSON, unless its encoding names another type that Reins can write. */
+function valuePart(name: string | undefined, value: unknown, content: Content, resolve: Resolve): Part {
+  const type = content.mediaType.includes("*") ? undefined : content.mediaType || undefined;
+  if (!isObject(value) && !Array.isArray(value)) {
+    return { name, content: Buffer.from(value === null ? "" : textOf(value)), type };
+  }
+  const kind = mediaKind(type);
+  if (kind === "multipart") {
+    const { body, contentType } = multipartBody(value, content, resolve);
+    return { name, content: body, type: contentType };
+  }
+  if (kind === "xml") return { name, content: Buffer.from(xmlBody(value, content.schema, resolve)), type };
+  const text = kind === "form" && isObject(value) ? joinPairs(formFieldPairs(value, content.encoding)) : textOf(value);
+  return { name, content: Buffer.from(text), type: type ?? "application/json" };
 }
 
 const isBytes = (value: unknown) => isUpload(value) || value instanceof Uint8Array;
 
-function filePart(name: string, value: unknown, declared = ""): Part {
+function filePart(name: string | undefined, value: unknown, declared = ""): Part {
   const file = isUpload(value) ? value : undefined;
   const content = file ?? Buffer.from(value instanceof Uint8Array ? value : Buffer.from(textOf(value)));
   const type = /^[^*,]+$/.test(declared) ? declared : (file?.type ?? "application/octet-stream");
@@ -77,7 +131,12 @@ function filePart(name: string, value: unknown, declared = ""): Part {
 /** Names are escaped as browsers escape them, which is what servers expect. */
 const quoted = (text: string) => `"${text.replace(/["\r\n]/g, encodeURIComponent).replace(/\\$/, "%5C")}"`;
 
-function headersOf({ name, filename, type }: Part): string {
-  const disposition = `form-data; name=${quoted(name)}${filename === undefined ? "" : `; filename=${quoted(filename)}`}`;
-  return `Content-Disposition: ${disposition}\r\n${type ? `Content-Type: ${type.replace(/[\r\n]/g, "")}\r\n` : ""}`;
+function writeHeaders({ name, filename, type, headers = {} }: Part): string {
+  const lines = Object.entries(headers).filter(([key]) => name === undefined || key !== "content-disposition");
+  if (type) lines.unshift(["Content-Type", type]);
+  if (name !== undefined) {
+    const file = filename === undefined ? "" : `; filename=${quoted(filename)}`;
+    lines.unshift(["Content-Disposition", `form-data; name=${quoted(name)}${file}`]);
+  }
+  return lines.map((line) => `${line.join(": ").replace(/[\r\n]/g, "")}\r\n`).join("");
 }

@@ -1,28 +1,22 @@
 import type { JsonObject } from "../model/json.ts";
-import type { Api, OAuthFlow, Requirement, SecurityScheme } from "../model/operation.ts";
+import type { Api } from "../model/operation.ts";
 import { isAbsoluteUrl, PLACEHOLDER } from "../model/path.ts";
 import { clip } from "../model/words.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
-import type { References } from "./references.ts";
-import { upgradeScheme, upgradeServer } from "./swagger.ts";
+import type { Security } from "./security.ts";
+import { upgradeServer } from "./swagger.ts";
 import { isSwagger } from "./version.ts";
 
 /** What a document says about its API as a whole. */
-export async function readApi(document: JsonObject, location: URL, references: References): Promise<Api> {
+export async function readApi(document: JsonObject, location: URL, security: Security): Promise<Api> {
   const info = objectOf(document.info);
-  const declared = document.securityDefinitions ?? objectOf(document.components).securitySchemes;
-  const schemes: [string, SecurityScheme][] = [];
-  for (const [name, raw] of Object.entries(await references.follow(declared).catch(() => ({})))) {
-    const scheme = await references.follow(raw).catch(() => undefined);
-    if (scheme) schemes.push([name, readScheme(isSwagger(document) ? upgradeScheme(scheme) : scheme)]);
-  }
   return {
     title: clip(stringOf(info.title) ?? "", 120),
     description: clip(stringOf(info.description) ?? "", 1000) || undefined,
     version: stringOf(info.version),
     server: isSwagger(document) ? upgradeServer(document, location) : readServer(document.servers),
-    schemes: Object.fromEntries(schemes),
-    security: readSecurity(document.security),
+    schemes: security.schemes,
+    security: await security.readRequirements(document.security),
   };
 }
 
@@ -48,26 +42,3 @@ export function absoluteServer(server = "/", location: URL): string | undefined 
   const absolute = !url.includes("{") && URL.canParse(url, base) ? new URL(url, base).href : "";
   return isAbsoluteUrl(absolute) ? absolute.replace(/\/$/, "") : undefined;
 }
-
-export const readSecurity = (security: unknown): Requirement[] | undefined =>
-  Array.isArray(security) ? security.map((requirement) => Object.keys(objectOf(requirement))) : undefined;
-
-function readScheme(raw: JsonObject): SecurityScheme {
-  const flows = Object.entries(objectOf(raw.flows)).map(([name, flow]) => [name, readFlow(objectOf(flow))]);
-  return {
-    type: stringOf(raw.type) ?? "",
-    in: stringOf(raw.in)?.toLowerCase(),
-    name: stringOf(raw.name),
-    scheme: stringOf(raw.scheme)?.toLowerCase(),
-    description: clip(stringOf(raw.description) ?? "", 300) || undefined,
-    openIdConnectUrl: stringOf(raw.openIdConnectUrl),
-    flows: flows.length ? Object.fromEntries(flows) : undefined,
-  };
-}
-
-const readFlow = (flow: JsonObject): OAuthFlow => ({
-  tokenUrl: stringOf(flow.tokenUrl),
-  refreshUrl: stringOf(flow.refreshUrl),
-  authorizationUrl: stringOf(flow.authorizationUrl),
-  deviceAuthorizationUrl: stringOf(flow.deviceAuthorizationUrl),
-});

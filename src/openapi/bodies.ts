@@ -1,11 +1,14 @@
 import type { Body, Content, Resolve, Schema } from "../model/command.ts";
 import { essenceOf, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
-import { isObject, type JsonObject, own } from "../model/json.ts";
+import { type JsonObject, own } from "../model/json.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
-import { readSerialisation } from "./parameters.ts";
-import { objectOf } from "./parse.ts";
+import { readEncodings } from "./media.ts";
+import { booleanOf, objectOf } from "./parse.ts";
+import { isAtLeast } from "./version.ts";
 
 type ReadSchema = (raw: unknown) => Schema;
+
+const FILE: Schema = { type: "string", format: "binary" };
 
 const PREFERENCE: MediaKind[] = ["json", "form", "multipart", "ndjson", "text", "xml", "binary", "events"];
 
@@ -22,30 +25,48 @@ const rank = (type: string) => own(RANKS, essenceOf(type)) ?? PREFERENCE.indexOf
 
 export function readBody(requestBody: JsonObject, method: string, read: ReadSchema): Body | undefined {
   const given = Object.entries(objectOf(requestBody.content)).map(([type, media]) => [type, objectOf(media)] as const);
-  if (["get", "delete"].includes(method) && given.every(([, { schema }]) => holdsNothing(objectOf(schema))))
-    return undefined;
-  const [first, ...rest] = given.map(([mediaType, media]): Content => {
-    const encodings = Object.entries(objectOf(media.encoding)).filter(([, how]) => isObject(how));
-    const encoding = Object.fromEntries(encodings.map(([name, how]) => [name, readSerialisation(objectOf(how))]));
-    return { mediaType, schema: read(media.schema), encoding: encodings.length ? encoding : undefined };
-  });
-  return first && { required: requestBody.required === true || undefined, content: [first, ...rest] };
+  const isEmpty = given.every(([, { schema }]) => holdsNothing(objectOf(schema)));
+  if (isEmpty && ["get", "delete"].includes(method)) return undefined;
+  const [first, ...rest] = given.map(
+    ([mediaType, media]): Content => ({ mediaType, schema: read(wholeSchema(media)), ...readEncodings(media) }),
+  );
+  return first && { required: booleanOf(requestBody.required) || undefined, content: [first, ...rest] };
+}
+
+/** A sequence, such as JSON Lines, is given as an array, and `itemSchema` describes its items. */
+function wholeSchema({ schema, itemSchema }: JsonObject): unknown {
+  if (itemSchema === undefined) return schema;
+  const sequence = { type: "array", items: itemSchema };
+  return schema ? { allOf: [schema, sequence] } : sequence;
 }
 
 /** Some generators give every operation a body, and say that it has no fields. */
 const holdsNothing = ({ type, additionalProperties, properties, ...others }: JsonObject) =>
   additionalProperties === false && !Object.keys({ ...objectOf(properties), ...others }).length;
 
-/** Finishes a body once its references can be followed. From OpenAPI 3.1 on, a part with no type is a file. */
-export function settleBody({ content: offered }: Body, resolve: Resolve, hasUntypedFiles: boolean): void {
+/** Finishes a body once its references can be followed. `version` is the document's `openapi` field. */
+export function settleBody({ content: offered }: Body, resolve: Resolve, version: unknown): void {
   for (const content of offered) {
     content.mediaType = concreteType(content, resolve);
-    if (mediaKind(content.mediaType) !== "multipart") continue;
-    // A schema that is not an object's names no parts, so any may be given.
-    if (typesOf(flatten(content.schema, resolve))?.includes("object") === false) content.schema = {};
-    else if (hasUntypedFiles) content.schema = withFilesMarked(content.schema, resolve);
+    if (mediaKind(content.mediaType) === "multipart") content.schema = multipartSchema(content, resolve, version);
   }
   offered.sort((a, b) => rank(a.mediaType) - rank(b.mediaType));
+}
+
+/** From OpenAPI 3.1, a part with no type is a file. From 3.2, an array gives the parts by position. */
+function multipartSchema(content: Content, resolve: Resolve, version: unknown): Schema {
+  const { schema, mediaType, prefixEncoding, itemEncoding } = content;
+  const view = flatten(schema, resolve);
+  const types = typesOf(view);
+  const hasUnnamedParts = types?.includes("array") && essenceOf(mediaType) !== "multipart/form-data";
+  if (isAtLeast(version, "3.2") && (prefixEncoding || itemEncoding || hasUnnamedParts)) {
+    const { prefixItems, items, minItems, maxItems } = view;
+    const marked = (part: Schema) => (isUntyped(part) ? { ...part, ...FILE } : part);
+    return { type: "array", prefixItems: prefixItems?.map(marked), items: items && marked(items), minItems, maxItems };
+  }
+  // A schema that is not an object's names no parts, so any may be given.
+  if (types?.includes("object") === false) return {};
+  return isAtLeast(version, "3.1") ? withFilesMarked(schema, resolve) : schema;
 }
 
 /** A range such as `application/*+json` cannot be sent as a `Content-Type`. `image/*` waits for the file's own. */
@@ -55,12 +76,12 @@ function concreteType({ mediaType, schema }: Content, resolve: Resolve): string 
   return isBytes && !mediaType.includes("json") ? "*/*" : "application/json";
 }
 
+const isUntyped = (schema: Schema) => Object.keys(schema).every((key) => key === "description");
+
 /** The schema may be shared, so the marks are laid over it. */
 function withFilesMarked(schema: Schema, resolve: Resolve): Schema {
-  const file = { type: "string", format: "binary" };
   const marks = Object.entries(flatten(schema, resolve).properties ?? {}).flatMap(([name, field]) => {
-    const isUntyped = Object.keys(field.items ?? field).every((key) => key === "description");
-    return isUntyped ? [[name, field.items ? { items: file } : file]] : [];
+    return isUntyped(field.items ?? field) ? [[name, field.items ? { items: FILE } : FILE]] : [];
   });
   return marks.length ? { allOf: [schema, { properties: Object.fromEntries(marks) }] } : schema;
 }
@@ -73,10 +94,22 @@ export function readReplies(replies: JsonObject[], read: ReadSchema): { accept?:
     .filter((type) => mediaKind(type) === "json" && !type.includes("*"))
     .sort((a, b) => rank(a) - rank(b))[0];
   const streams = types.filter((type) => ["events", "ndjson"].includes(mediaKind(type)));
-  const described = offered.filter(([, media]) => objectOf(media).schema);
-  const [, media] = described.find(([type]) => type === json) ?? described[0] ?? [];
+  // A stream is printed one item at a time, so its item is what comes back.
+  const described = offered
+    .map(([type, media]) => ({ type, schema: objectOf(media).itemSchema ?? objectOf(media).schema }))
+    .filter(({ schema }) => schema);
+  const returned = described.find(({ type }) => type === json) ?? described[0];
   return {
     accept: (json ? [json, ...streams] : types).join(", ") || undefined,
-    returns: media ? read(objectOf(media).schema) : undefined,
+    returns: returned && read(returned.schema),
   };
+}
+
+/** In OpenAPI 3.2, a component's XML element has the component's name, and not that of the field that refers to it. */
+export function nameXmlComponents(bodies: Body[], schemas: Map<string, Schema>): void {
+  if (!bodies.some(({ content }) => content.some(({ mediaType }) => mediaKind(mediaType) === "xml"))) return;
+  for (const [ref, schema] of schemas) {
+    const name = /#\/components\/schemas\/([^/]+)$/.exec(ref)?.[1];
+    if (name && !schema.$ref) schema.xml = { ...schema.xml, name: schema.xml?.name ?? name };
+  }
 }

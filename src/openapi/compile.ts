@@ -3,13 +3,14 @@ import { type Api, type Operation, operationKey, type Problem } from "../model/o
 import { clip, kebab } from "../model/words.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
-import { settleBody } from "./bodies.ts";
+import { nameXmlComponents, settleBody } from "./bodies.ts";
 import { type NamingOptions, nameOperations } from "./naming/index.ts";
 import { type Found, readOperations } from "./operations.ts";
-import { isApiKeyName } from "./parameters.ts";
+import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
 import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";
 import { createReferences, type Fetch } from "./references.ts";
 import { createSchemas } from "./schemas.ts";
+import { createSecurity } from "./security.ts";
 import { checkVersion, isAtLeast } from "./version.ts";
 
 export interface DocumentFile {
@@ -57,9 +58,10 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   }
 
   const references = createReferences(document, location, options.fetch, problems);
-  const api = await readApi(document, location, references);
-  const reader = createSchemas(references);
-  const found = await readOperations({ document, api, context, references, schemas: reader, problems });
+  const security = await createSecurity(document, references, problems);
+  const api = await readApi(document, location, security);
+  const reader = createSchemas(references, document);
+  const found = await readOperations({ document, api, context, references, schemas: reader, security, problems });
   const schemas = await reader.finish((where, message) =>
     problems.push({ level: "warning", where, message: `${message} Any value passes there.`, fix: "Correct the $ref." }),
   );
@@ -70,8 +72,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
 
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
-  const isPast30 = isAtLeast(document.openapi, "3.1");
-  for (const { body } of operations) if (body) settleBody(body, resolve, isPast30);
+  settleInputs(operations, schemas, document.openapi);
   const nameables = [...shown.values()].map((one) => ({ ...one.nameable, returnsList: returnsList(one, resolve) }));
   const { commands, names, clashes } = nameOperations(nameables, options);
   for (const { key, message } of clashes)
@@ -81,7 +82,8 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     api,
     baseUrl: absoluteServer(api.server, location),
     commands: commands.flatMap(({ name, key, detailKey }) => {
-      const [main, detail] = [shown.get(key), shown.get(detailKey ?? "")];
+      const main = shown.get(key);
+      const detail = shown.get(detailKey ?? "");
       return main ? [{ name, operation: main.operation, detail: detail?.operation, tags: main.nameable.tags }] : [];
     }),
     hidden: found.filter(({ hidden }) => hidden).map(({ operation }) => operation),
@@ -89,11 +91,23 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     topics: new Map(
       arrayOf(document.tags)
         .map(objectOf)
-        .map((tag) => [kebab(stringOf(tag.name) ?? ""), clip(stringOf(tag.description) ?? "", 100)]),
+        .map((tag) => [
+          kebab(stringOf(tag.name) ?? ""),
+          clip(stringOf(tag.description) ?? stringOf(tag.summary) ?? "", 100),
+        ]),
     ),
     names,
     problems,
   };
+}
+
+/** Finishes what could not be read before every schema was. */
+function settleInputs(operations: Operation[], schemas: Map<string, Schema>, version: unknown): void {
+  const resolve: Resolve = (ref) => schemas.get(ref);
+  const bodies = operations.flatMap(({ body }) => body ?? []);
+  if (isAtLeast(version, "3.2")) nameXmlComponents(bodies, schemas);
+  for (const body of bodies) settleBody(body, resolve, version);
+  for (const { parameters } of operations) requireVersionHeaders(parameters, resolve);
 }
 
 /** Keeps an operation's server only where it differs from the API's. */
@@ -121,7 +135,8 @@ function addImpliedKey(api: Api, operations: Operation[]): void {
 function repeatedIds(operations: Operation[]): Problem[] {
   const first = new Map<string | undefined, string>();
   return operations.flatMap((operation): Problem[] => {
-    const [where, other] = [operationKey(operation), first.get(operation.id)];
+    const where = operationKey(operation);
+    const other = first.get(operation.id);
     if (operation.id && !other) first.set(operation.id, where);
     const message = `${other} has the same operationId, ${operation.id}.`;
     return other ? [{ level: "warning", where, message, fix: `Make it unique, or call it as "${where}".` }] : [];

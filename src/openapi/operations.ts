@@ -3,14 +3,17 @@ import { isObject, type JsonObject } from "../model/json.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
 import { decode, hasDotSegment } from "../model/path.ts";
 import { clip, withoutMarkup } from "../model/words.ts";
-import { readSecurity, readServer } from "./api.ts";
+import { readServer } from "./api.ts";
 import { readBehaviour } from "./behaviour.ts";
 import { readBody, readReplies } from "./bodies.ts";
+import { markBracketFields } from "./bracket-fields.ts";
+import { followWithContent } from "./media.ts";
 import type { Nameable } from "./naming/index.ts";
 import { readParameters } from "./parameters.ts";
-import { arrayOf, objectOf, stringOf } from "./parse.ts";
+import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 import type { Schemas } from "./schemas.ts";
+import type { Security } from "./security.ts";
 import { upgradeBody, upgradeParameter, upgradeReply } from "./swagger.ts";
 import { isSwagger } from "./version.ts";
 
@@ -20,6 +23,7 @@ export interface Reading {
   context: string[];
   references: References;
   schemas: Schemas;
+  security: Security;
   problems: Problem[];
 }
 
@@ -29,31 +33,56 @@ export interface Found {
   hidden: boolean;
 }
 
-const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
-const MEND = "Mend it in the document, or with an overlay.";
+/** The methods that have a field of their own in a path item. */
+export const METHODS = new Set(["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"]);
+const FIX = "Correct it in the document, or with an overlay.";
+
+/** Tags of these kinds label an operation, and do not say which group it belongs to. */
+const LABEL_KINDS = new Set<unknown>(["badge", "audience"]);
 
 /** Every operation of a document. One that cannot be read is kept, with the reason, and the others are unaffected. */
 export async function readOperations(reading: Reading): Promise<Found[]> {
   const { document, references, problems } = reading;
   const follow = (node: unknown, where: string) =>
     references.follow(node).catch((error): JsonObject => {
-      problems.push({ level: "error", where, message: messageOf(error), fix: MEND });
+      problems.push({ level: "error", where, message: messageOf(error), fix: FIX });
       return {};
     });
   const paths = { ...(await follow(document.paths, "paths")), ...objectOf(document["x-ms-paths"]) };
+  const declaredTags = arrayOf(document.tags).map(objectOf);
+  const labels = new Set(declaredTags.filter(({ kind }) => LABEL_KINDS.has(kind)).map(({ name }) => name));
   const found: Found[] = [];
   for (const [path, rawItem] of Object.entries(paths)) {
     if (path.startsWith("x-")) continue;
     const item = await follow(rawItem, path);
-    for (const [key, raw] of Object.entries(item)) {
-      const method = key.toLowerCase();
-      if (!METHODS.has(method) || !isObject(raw) || (key !== method && item[method])) continue;
+    for (const [method, raw] of listOperations(item, path, problems)) {
       const operation = raw.$ref ? await follow(raw, operationKey({ method, path })) : raw;
-      if (operation === raw || Object.keys(operation).length)
-        found.push(await readOne(method, path, operation, item, reading));
+      if (raw.$ref && !Object.keys(operation).length) continue;
+      const tags = arrayOf(operation.tags).filter((tag) => !labels.has(tag));
+      found.push(await readOne(method, path, { ...operation, tags }, item, reading));
     }
   }
   return found;
+}
+
+/** Returns a path's operations by their methods, in lower case. */
+function listOperations(item: JsonObject, path: string, problems: Problem[]): Map<string, JsonObject> {
+  const operations = new Map<string, JsonObject>();
+  for (const [key, raw] of Object.entries(item)) {
+    const method = key.toLowerCase();
+    if (METHODS.has(method) && isObject(raw) && (key === method || !item[method])) operations.set(method, raw);
+  }
+  for (const [key, raw] of Object.entries(objectOf(item.additionalOperations))) {
+    const method = key.toLowerCase();
+    const warn = (message: string) => problems.push({ level: "warning", where: `${key} ${path}`, message, fix: FIX });
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key) || method === "connect" || operations.has(method) || !isObject(raw)) {
+      warn("This additional operation is left out: it is repeated, or is not a request that Reins can send.");
+      continue;
+    }
+    if (key !== key.toUpperCase()) warn(`The method is sent in capitals, as ${key.toUpperCase()}.`);
+    operations.set(method, raw);
+  }
+  return operations;
 }
 
 async function readOne(
@@ -67,7 +96,8 @@ async function readOne(
   const warn = (message: string, fix: string) => void reading.problems.push({ level: "warning", where, message, fix });
   const description = stringOf(raw.description ?? item.description);
   const summary = clip(stringOf(raw.summary ?? item.summary) ?? firstSentence(description ?? ""), 120);
-  const [id, deprecated] = [stringOf(raw.operationId), raw.deprecated === true || undefined];
+  const id = stringOf(raw.operationId);
+  const deprecated = booleanOf(raw.deprecated) || undefined;
   const tags = arrayOf(raw.tags).flatMap((tag) => stringOf(tag) ?? []);
   const nameable = {
     key: where,
@@ -92,16 +122,16 @@ async function readOne(
     ...behaviour,
     parameters: [],
     server: readServer(raw.servers) ?? readServer(item.servers),
-    security: readSecurity(raw.security),
+    security: await reading.security.readRequirements(raw.security),
   };
   try {
     if (hasDotSegment(decode(path))) throw new Error('The path has a "." or ".." segment.');
     await readInputs(operation, raw, item, reading, warn);
   } catch (error) {
     operation.problem = messageOf(error);
-    reading.problems.push({ level: "error", where, message: operation.problem, fix: MEND });
+    reading.problems.push({ level: "error", where, message: operation.problem, fix: FIX });
   }
-  await readOutputs(operation, raw, reading).catch((error) => warn(messageOf(error), MEND));
+  await readOutputs(operation, raw, reading).catch((error) => warn(messageOf(error), FIX));
   return { operation, nameable, hidden };
 }
 
@@ -117,14 +147,23 @@ async function readInputs(
   for (const given of [item.parameters, raw.parameters]) {
     const ref = stringOf(objectOf(given).$ref);
     const list = (ref ? await references.target(ref) : given) ?? [];
-    for (const node of [list].flat()) parameters.push(await references.follow(node));
+    for (const node of [list].flat()) parameters.push(await followWithContent(node, references));
   }
   const upgraded = parameters.map((one) => (one.schema || one.content ? one : upgradeParameter(one)));
-  operation.parameters = readParameters(upgraded, { where, path: operation.path, api, context, schemas, warn });
+  operation.parameters = readParameters(upgraded, {
+    where,
+    path: operation.path,
+    version: document.openapi,
+    api,
+    context,
+    schemas,
+    warn,
+  });
   const requestBody = raw.requestBody
-    ? await references.follow(raw.requestBody)
+    ? await followWithContent(raw.requestBody, references)
     : upgradeBody(parameters, raw.consumes ?? document.consumes);
   operation.body = requestBody && readBody(requestBody, operation.method, (schema) => schemas.read(schema, where));
+  markBracketFields(operation.body, raw);
 }
 
 async function readOutputs(operation: Operation, raw: JsonObject, { document, references, schemas }: Reading) {
@@ -132,7 +171,7 @@ async function readOutputs(operation: Operation, raw: JsonObject, { document, re
   const successes = Object.keys(responses).filter((status) => status.startsWith("2"));
   const replies: JsonObject[] = [];
   for (const status of successes.length ? successes : ["default"]) {
-    const reply = await references.follow(responses[status]);
+    const reply = await followWithContent(responses[status], references);
     replies.push(isSwagger(document) ? upgradeReply(reply, raw.produces ?? document.produces) : reply);
   }
   Object.assign(

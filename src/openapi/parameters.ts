@@ -1,93 +1,132 @@
-import type { Parameter, Place, Serialisation } from "../model/command.ts";
+import type { Parameter, Place, Resolve } from "../model/command.ts";
+import { mediaKind } from "../model/http.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
-import { PLACEHOLDER, placeholderName, spansSegments } from "../model/path.ts";
+import { before, PLACEHOLDER, placeholderName, spansSegments } from "../model/path.ts";
 import { kebab } from "../model/words.ts";
-import { objectOf, stringOf } from "./parse.ts";
+import { flatten } from "../schema/fold.ts";
+import { readEncodings, readSerialisation } from "./media.ts";
+import { booleanOf, objectOf, stringOf } from "./parse.ts";
 import type { Schemas } from "./schemas.ts";
+import { isAtLeast } from "./version.ts";
 
 export interface ParameterReading {
   /** The operation's key. */
   where: string;
   path: string;
+  /** The document's `openapi` field. */
+  version: unknown;
   api: Api;
   context: string[];
   schemas: Schemas;
   warn(message: string, fix: string): void;
 }
 
-const PLACES = new Set(["path", "query", "header", "cookie"]);
+/** Where each `in` puts a value. */
+const PLACES = new Map<string, Place>([
+  ["path", "path"],
+  ["query", "query"],
+  ["querystring", "query"],
+  ["header", "header"],
+  ["cookie", "cookie"],
+]);
 
 /** OpenAPI says to ignore the first three as parameters, and the others belong to the connection. */
 const IGNORED_HEADERS = new Set(["accept", "content-type", "authorization", "content-length", "host"]);
 
-export const readSerialisation = ({ style, explode, allowReserved, contentType }: JsonObject): Serialisation => ({
-  style: stringOf(style),
-  explode: typeof explode === "boolean" ? explode : undefined,
-  allowReserved: allowReserved === true || undefined,
-  contentType: stringOf(contentType),
-});
+/** Parameters by their place and name, such as `query limit`. */
+type Declared = Map<string, Parameter>;
 
-/** An operation's parameters, those of the path first and in its order. A later one replaces an earlier one. */
+/** Reads an operation's parameters. Those of the path come first, in its order. */
 export function readParameters(raws: JsonObject[], reading: ParameterReading): Parameter[] {
-  const { path, api, context, warn } = reading;
-  const declared = new Map<string, Parameter>();
-  for (const raw of raws) {
-    const [name, place] = [stringOf(raw.name), stringOf(raw.in)?.toLowerCase() ?? ""];
-    if (place === "body" || place === "formdata") continue;
-    if (!name || !PLACES.has(place)) {
-      warn(`The parameter ${name ?? "without a name"} is left out.`, 'Give it a "name" and a valid "in".');
-    } else if (place !== "header" || !IGNORED_HEADERS.has(name.toLowerCase())) {
-      const key = place === "path" ? placeholderName(name) : place === "header" ? name.toLowerCase() : name;
-      declared.set(`${place} ${key}`, readParameter(raw, place === "path" ? key : name, place as Place, reading));
-    }
+  const declared = readDeclared(raws, reading);
+  const inPath = matchPlaceholders(declared, reading);
+  for (const { name, in: place } of declared.values()) {
+    if (place === "path" && !inPath.has(name))
+      reading.warn(`The path has no {${name}}, so it is left out.`, "Remove it.");
   }
-
-  const inPath = new Map<string, Parameter>();
-  for (const { 1: inner = "", index } of path.replace(/#.*/, "").matchAll(PLACEHOLDER)) {
-    const name = placeholderName(inner);
-    const isQuery = /^[?&]/.test(name) || (path.lastIndexOf("?", index) >= 0 && !declared.has(`path ${name}`));
-    if (isQuery && !/^[?&]/.test(name) && !declared.has(`query ${name}`)) {
-      declared.set(`query ${name}`, { name, in: "query", schema: {} });
-    }
-    if (isQuery || inPath.has(name)) continue;
-    const parameter = declared.get(`path ${name}`);
-    if (!parameter) warn(`{${name}} is in the path but is not declared. It is taken as text.`, "Declare it.");
-    const spanning = spansSegments(inner) && { allowReserved: true };
-    inPath.set(name, { name, in: "path", schema: { type: "string" }, ...parameter, required: true, ...spanning });
-  }
-
-  const others = [...declared.values()].filter((parameter) => {
-    if (parameter.in !== "path") return true;
-    if (!inPath.has(parameter.name)) warn(`The path has no {${parameter.name}}, so it is left out.`, "Remove it.");
-    return false;
-  });
-  const parameters = [...inPath.values(), ...others];
-  for (const parameter of parameters) {
-    if (context.some((name) => kebab(name) === kebab(parameter.name))) parameter.context = true;
-    else if (parameter.in === "path") parameter.positional = true;
-    else if (isCredential(parameter, api)) {
-      parameter.required = undefined;
-      parameter.credential = true;
-      parameter.schema = { ...parameter.schema, format: "password" };
-    }
-  }
-  return parameters;
+  const others = [...declared.values()].filter((parameter) => parameter.in !== "path");
+  return [...inPath.values(), ...others].map((parameter) => withSource(parameter, reading));
 }
 
-function readParameter(raw: JsonObject, name: string, place: Place, { schemas, where }: ParameterReading): Parameter {
-  const [contentType, media] = Object.entries(objectOf(raw.content))[0] ?? [];
+/** A later parameter replaces an earlier one of the same place and name. */
+function readDeclared(raws: JsonObject[], reading: ParameterReading): Declared {
+  const declared: Declared = new Map();
+  for (const raw of raws) {
+    const location = stringOf(raw.in)?.toLowerCase() ?? "";
+    if (location === "body" || location === "formdata") continue;
+    const name = stringOf(raw.name) ?? (location === "querystring" ? location : undefined);
+    const place = PLACES.get(location);
+    if (!name || !place) {
+      reading.warn(`The parameter ${name ?? "without a name"} is left out.`, 'Give it a "name" and a valid "in".');
+    } else if (place !== "header" || !IGNORED_HEADERS.has(name.toLowerCase())) {
+      const parameter = readParameter(raw, name, place, reading);
+      declared.set(declarationKey(parameter), parameter);
+    }
+  }
+  return declared;
+}
+
+function declarationKey({ name, in: place, wholeQuery }: Parameter): string {
+  if (wholeQuery) return "querystring";
+  return `${place} ${place === "header" ? name.toLowerCase() : name}`;
+}
+
+function readParameter(raw: JsonObject, name: string, place: Place, reading: ParameterReading): Parameter {
+  const [contentType, media = {}] = Object.entries(objectOf(raw.content))[0] ?? [];
   const parameter: Parameter = {
     name,
     in: place,
-    required: raw.required === true || undefined,
+    required: booleanOf(raw.required) || undefined,
     description: stringOf(raw.description),
-    schema: schemas.read(raw.schema ?? objectOf(media).schema, where),
+    schema: reading.schemas.read(raw.schema ?? objectOf(media).schema, reading.where),
     ...readSerialisation(raw),
     contentType,
   };
-  if (raw["x-ms-skip-url-encoding"] === true) parameter.allowReserved = true;
-  return parameter;
+  if (stringOf(raw.in)?.toLowerCase() === "querystring") {
+    const { encoding } = readEncodings(objectOf(media));
+    // A form is what a query string is anyway, so only another type has to be named.
+    const otherType = mediaKind(contentType) === "form" ? undefined : contentType;
+    return { ...parameter, wholeQuery: true, contentType: otherType, encoding };
+  }
+  // A name such as `ids[]` repeats even where the document describes only one of its values.
+  const { type, $ref } = objectOf(raw.schema);
+  if (place === "query" && name.endsWith("[]") && !$ref && ![type].flat().includes("array")) parameter.explode = true;
+  const skipsEncoding = raw["x-ms-skip-url-encoding"] === true || undefined;
+  if (place !== "path") return { ...parameter, allowReserved: parameter.allowReserved ?? skipsEncoding };
+  // OpenAPI 3.2 is the first to define `allowReserved` in a path. Before it, documents use it to keep slashes.
+  return {
+    ...parameter,
+    name: placeholderName(name),
+    spansSegments: parameter.allowReserved ?? skipsEncoding,
+    allowReserved: isAtLeast(reading.version, "3.2") ? parameter.allowReserved : undefined,
+  };
+}
+
+/** Returns a parameter for each placeholder of the path. One in the path's query is added to `declared` instead. */
+function matchPlaceholders(declared: Declared, { path, warn }: ParameterReading): Map<string, Parameter> {
+  const inPath = new Map<string, Parameter>();
+  for (const { 1: inner = "", index } of before(path, "#").matchAll(PLACEHOLDER)) {
+    const name = placeholderName(inner);
+    if (/^[?&]/.test(name) || inPath.has(name)) continue;
+    const parameter = declared.get(`path ${name}`);
+    if (!parameter && path.lastIndexOf("?", index) >= 0) {
+      declared.set(`query ${name}`, declared.get(`query ${name}`) ?? { name, in: "query", schema: {} });
+      continue;
+    }
+    if (!parameter) warn(`{${name}} is in the path but is not declared. It is taken as text.`, "Declare it.");
+    const spanning = spansSegments(inner) && { spansSegments: true };
+    inPath.set(name, { name, in: "path", schema: { type: "string" }, ...parameter, required: true, ...spanning });
+  }
+  return inPath;
+}
+
+/** Marks where a value comes from, if not from a flag. */
+function withSource(parameter: Parameter, { context, api }: ParameterReading): Parameter {
+  if (context.some((name) => kebab(name) === kebab(parameter.name))) return { ...parameter, context: true };
+  if (parameter.in === "path") return { ...parameter, positional: true };
+  if (!isCredential(parameter, api)) return parameter;
+  return { ...parameter, required: undefined, credential: true, schema: { ...parameter.schema, format: "password" } };
 }
 
 export const isApiKeyName = (name: string): boolean => /^(x-)?api[-_]?key$/i.test(name);
@@ -101,4 +140,17 @@ function isCredential({ name, in: place, required }: Parameter, { schemes }: Api
     if (scheme?.type === "oauth2" && required && /^(access_)?token$/.test(name)) return true;
   }
   return false;
+}
+
+/**
+ * Without its version header, an API such as Intercom's answers in the account's version, which may not be the one that
+ * the document describes. So a version header that has a default is required, and a required default is sent.
+ */
+export function requireVersionHeaders(parameters: Parameter[], resolve: Resolve): void {
+  for (const parameter of parameters) {
+    const isVersion = parameter.in === "header" && /^(?!if-).*\bversion$/.test(kebab(parameter.name));
+    if (isVersion && !parameter.context && flatten(parameter.schema, resolve).default !== undefined) {
+      parameter.required = true;
+    }
+  }
 }

@@ -1,8 +1,9 @@
 import { messageOf } from "../model/errors.ts";
-import { isObject, type JsonObject } from "../model/json.ts";
+import { isObject, type JsonObject, setOwn } from "../model/json.ts";
 import type { Problem } from "../model/operation.ts";
-import { decode } from "../model/path.ts";
-import { parseDocument } from "./parse.ts";
+import { before, decode } from "../model/path.ts";
+import { objectOf, parseDocument } from "./parse.ts";
+import { isAtLeast } from "./version.ts";
 
 /** Reads a `file:` or `http(s):` URL. */
 export type Fetch = (url: URL) => Promise<Uint8Array>;
@@ -10,12 +11,24 @@ export type Fetch = (url: URL) => Promise<Uint8Array>;
 export class BrokenReference extends Error {}
 
 export interface References {
-  /** One spelling for a reference. It is relative to the document, so that it names no folder of this machine. */
+  /** One spelling for a `$ref`. It is relative to the document, so that it names no folder of this machine. */
   canonical(ref: string): string;
+  /** The `$ref` for a URI that the main document gives in some other field. */
+  fromUri(uri: string): string;
   /** What a reference points at. Other files are read when first needed. */
   target(ref: string): Promise<unknown>;
   /** The object that `node` is, or refers to. Fields beside a `$ref` win. */
   follow(node: unknown): Promise<JsonObject>;
+}
+
+/** What the references in one part of a file are relative to. */
+interface Scope {
+  /** Where the file was read from. */
+  file: URL;
+  /** The nearest `$id`, else the file's `$self`, else `file`. */
+  base: URL;
+  /** The schema that has that `$id`. */
+  resource?: JsonObject;
 }
 
 const MAX_FILES = 10_000;
@@ -24,58 +37,87 @@ const BLOCKED = "blocked:";
 export function createReferences(root: JsonObject, location: URL, fetch: Fetch, problems: Problem[]): References {
   const files = new Map<string, Promise<unknown>>();
   const targets = new Map<string, Promise<unknown>>();
-  const identified = new Map<unknown, Map<string, unknown>>();
+  /** Documents and schemas by their `$self`, `$id` or anchor. */
+  const identified = new Map<string, unknown>();
+  /** For a URI that came from a `$self` or an `$id`, the file that the same reference names without them. */
+  const neighbours = new Map<string, string>();
+  const rootScope = enterFile(root, location);
+  let isRootIndexed = false;
 
-  function relate(ref: string, base: URL): string {
-    const [file = "", pointer = ""] = ref.replaceAll("\\", "/").split("#");
-    if (!URL.canParse(file, base.href)) return ref;
-    const url = new URL(file, base);
-    if (url.protocol === "file:" && base.protocol !== "file:") return BLOCKED + ref;
-    return `${relative(location, url)}#${pointer}`;
-  }
+  const keyFor = (url: URL) => (url.href === rootScope.base.href ? "" : relative(location, url));
 
-  async function load(file: string): Promise<unknown> {
-    if (file.startsWith(BLOCKED)) throw new Error("a remote document may not read a local file");
-    if (files.size > MAX_FILES) throw new Error(`a document may refer to ${MAX_FILES} files at most`);
-    const url = new URL(file, location);
-    const { value, problems: found } = await parseDocument(await fetch(url), file);
-    problems.push(...found);
-    eachObject(value, (node) => {
-      if (typeof node.$ref === "string") node.$ref = relate(node.$ref, url);
-    });
-    return value;
-  }
-
-  /** JSON Schema lets a schema be named by `$id` or `$anchor`, wherever it stands. */
-  function byIdentifier(document: unknown, identifier: string): unknown {
-    const names = identified.get(document) ?? new Map<string, unknown>();
-    if (!identified.has(document)) {
-      eachObject(document, (node) => {
-        if (typeof node.$anchor === "string") names.set(`#${node.$anchor}`, node);
-        if (typeof node.$id === "string") names.set(canonical(node.$id).replace(/#$/, ""), node);
-      });
-      identified.set(document, names);
+  /** Returns the canonical spelling of a reference that stands in `scope`. */
+  function relate(ref: string, { file, base, resource }: Scope): string {
+    const [path = "", pointer = ""] = ref.replaceAll("\\", "/").split("#");
+    if (!path) {
+      // Under an `$id` a fragment is relative to that schema, but many documents mean the file all the same.
+      const isInResource = resource && (!isPointer(pointer) || pointAt(resource, decode(pointer)) !== undefined);
+      return `${keyFor(isInResource ? base : file)}#${pointer}`;
     }
-    return names.get(identifier);
+    if (!URL.canParse(path, file.href)) return ref;
+    const nearby = new URL(path, file);
+    const url = URL.canParse(path, base.href) ? new URL(path, base) : nearby;
+    if (url.protocol === "file:" && file.protocol !== "file:") return BLOCKED + ref;
+    if (url.href !== nearby.href) neighbours.set(keyFor(url), keyFor(nearby));
+    return `${keyFor(url)}#${pointer}`;
+  }
+
+  /** Records a file's identifiers, and rewrites its references so that they mean the same anywhere. */
+  function index(document: unknown, fileScope: Scope): void {
+    identified.set(keyFor(fileScope.base), document);
+    walk(document, fileScope, (node, scope) => {
+      if (scope.resource === node && !identified.has(keyFor(scope.base))) identified.set(keyFor(scope.base), node);
+      for (const anchor of [node.$anchor, node.$dynamicAnchor].filter((name) => typeof name === "string")) {
+        for (const url of [scope.file, fileScope.base, scope.base]) identified.set(`${keyFor(url)}#${anchor}`, node);
+      }
+      if (scope.base !== location) rewriteReferences(node, (ref) => relate(ref, scope));
+    });
+  }
+
+  function indexRoot(): void {
+    if (!isRootIndexed) index(root, rootScope);
+    isRootIndexed = true;
+  }
+
+  async function readFile(key: string): Promise<unknown> {
+    if (key.startsWith(BLOCKED)) throw new Error("a remote document may not read a local file");
+    if (files.size > MAX_FILES) throw new Error(`a document may refer to ${MAX_FILES} files at most`);
+    const url = new URL(key, location);
+    const parsed = await parseDocument(await fetch(url), key);
+    problems.push(...parsed.problems);
+    index(parsed.value, enterFile(parsed.value, url));
+    return parsed.value;
+  }
+
+  function readOnce(key: string): Promise<unknown> {
+    const file = files.get(key) ?? readFile(key);
+    files.set(key, file);
+    return file;
+  }
+
+  /** An identifier need not be an address, so a neighbouring file that claims it is used without a download. */
+  async function load(key: string): Promise<unknown> {
+    if (!key) return root;
+    if (identified.has(key)) return identified.get(key);
+    const neighbour = neighbours.get(key);
+    const nearby = neighbour ? await readOnce(neighbour).catch(() => undefined) : undefined;
+    return identified.get(key) ?? readOnce(key).catch((error) => nearby ?? Promise.reject(error));
   }
 
   async function find(ref: string): Promise<unknown> {
-    const [file = "", pointer = ""] = ref.split("#");
-    let document = file ? byIdentifier(root, file) : root;
-    if (!document) {
-      if (!files.has(file)) files.set(file, load(file));
-      document = await files.get(file)?.catch((error) => {
-        throw new BrokenReference(`The reference ${ref.replace(BLOCKED, "")} cannot be read: ${messageOf(error)}`);
-      });
-    }
-    const found = /^(\/|$)/.test(pointer)
+    const [key = "", pointer = ""] = ref.split("#");
+    if (key || !isPointer(pointer)) indexRoot();
+    const document = await load(key).catch((error) => {
+      throw new BrokenReference(`The reference ${ref.replace(BLOCKED, "")} cannot be read: ${messageOf(error)}`);
+    });
+    const found = isPointer(pointer)
       ? (pointAt(document, decode(pointer)) ?? pointAt(document, pointer))
-      : byIdentifier(document, `#${pointer}`);
+      : identified.get(ref);
     if (found === undefined || found === null) throw new BrokenReference(`The reference ${ref} points at nothing.`);
     return found;
   }
 
-  const canonical = (ref: string) => (ref.startsWith("#") ? ref : relate(ref, location));
+  const canonical = (ref: string) => (ref.startsWith("#") ? ref : relate(ref, { file: location, base: location }));
 
   function target(ref: string): Promise<unknown> {
     const found = targets.get(ref) ?? find(canonical(ref));
@@ -84,7 +126,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
   }
 
   async function follow(start: unknown): Promise<JsonObject> {
-    let node = isObject(start) ? start : {};
+    let node = objectOf(start);
     for (let hops = 0; typeof node.$ref === "string"; hops++) {
       const { $ref, ...beside } = node;
       if (hops > 64) throw new BrokenReference(`The reference ${$ref} leads back to itself.`);
@@ -95,13 +137,53 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
     return node;
   }
 
-  return { canonical, target, follow };
+  // Earlier versions have no identifiers that change what a reference means, so most of them are never walked.
+  if (isAtLeast(root.openapi, "3.1")) indexRoot();
+  return { canonical, fromUri: (uri) => relate(uri, rootScope), target, follow };
+}
+
+const isPointer = (fragment: string) => fragment === "" || fragment.startsWith("/");
+
+/** Resolves a `$self` or an `$id`. One that is only a fragment is an anchor of an old dialect, and sets no base. */
+function resolveIdentifier(identifier: unknown, base: URL): URL | undefined {
+  const uri = typeof identifier === "string" ? before(identifier, "#") : "";
+  return uri && URL.canParse(uri, base.href) ? new URL(uri, base) : undefined;
+}
+
+const enterFile = (document: unknown, file: URL): Scope => ({
+  file,
+  base: resolveIdentifier(objectOf(document).$self, file) ?? file,
+});
+
+/** Visits each object once, however many YAML aliases lead to it. */
+function walk(node: unknown, outer: Scope, visit: (node: JsonObject, scope: Scope) => void, seen = new Set()): void {
+  if (typeof node !== "object" || node === null || seen.has(node)) return;
+  seen.add(node);
+  let scope = outer;
+  if (isObject(node)) {
+    const base = resolveIdentifier(node.$id, outer.base);
+    if (base) scope = { file: outer.file, base, resource: node };
+    visit(node, scope);
+  }
+  for (const child of Object.values(node)) walk(child, scope, visit, seen);
+}
+
+/** A discriminator's mapping holds references too, beside the bare names of schemas. */
+function rewriteReferences(node: JsonObject, rewrite: (ref: string) => string): void {
+  if (typeof node.$ref === "string") node.$ref = rewrite(node.$ref);
+  if (typeof node.propertyName !== "string") return;
+  const isReference = (value: unknown): value is string => typeof value === "string" && /[#/]/.test(value);
+  if (isReference(node.defaultMapping)) node.defaultMapping = rewrite(node.defaultMapping);
+  const mapping = objectOf(node.mapping);
+  for (const [name, value] of Object.entries(mapping))
+    if (isReference(value)) setOwn<unknown>(mapping, name, rewrite(value));
 }
 
 function relative(from: URL, to: URL): string {
   if (to.protocol !== from.protocol || to.host !== from.host) return to.href;
   if (to.pathname === from.pathname && to.search === from.search) return "";
-  const [here, there] = [from.pathname.split("/").slice(0, -1), to.pathname.split("/")];
+  const here = from.pathname.split("/").slice(0, -1);
+  const there = to.pathname.split("/");
   let shared = 0;
   while (shared < here.length && here[shared] === there[shared]) shared++;
   return ("../".repeat(here.length - shared) || "./") + there.slice(shared).join("/") + to.search;
@@ -116,12 +198,4 @@ export function pointAt(document: unknown, pointer: string): unknown {
     node = (node as JsonObject)[key];
   }
   return node;
-}
-
-/** Visits each object once, however many YAML aliases lead to it. */
-function eachObject(node: unknown, visit: (node: JsonObject) => void, seen = new Set<object>()): void {
-  if (typeof node !== "object" || node === null || seen.has(node)) return;
-  seen.add(node);
-  if (isObject(node)) visit(node);
-  for (const child of Object.values(node)) eachObject(child, visit, seen);
 }

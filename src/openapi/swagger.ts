@@ -2,7 +2,7 @@
 import { hasFields, mediaKind } from "../model/http.ts";
 import type { JsonObject } from "../model/json.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
-import { arrayOf, objectOf, stringOf } from "./parse.ts";
+import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
 
 const COLLECTIONS: Record<string, JsonObject> = {
   csv: { explode: false },
@@ -14,8 +14,11 @@ const COLLECTIONS: Record<string, JsonObject> = {
 
 const FLOWS: Record<string, string> = { application: "clientCredentials", accessCode: "authorizationCode" };
 
-const serialisation = ({ type, collectionFormat }: JsonObject) =>
-  type === "array" ? COLLECTIONS[stringOf(collectionFormat) ?? "csv"] : undefined;
+/** A name such as `ids[]` is repeated, whatever Swagger's default. */
+function serialisation({ name, type, collectionFormat }: JsonObject): JsonObject | undefined {
+  const assumed = stringOf(name)?.endsWith("[]") ? "multi" : "csv";
+  return type === "array" ? COLLECTIONS[stringOf(collectionFormat) ?? assumed] : undefined;
+}
 
 /** A parameter is its own schema. */
 export const upgradeParameter = (parameter: JsonObject): JsonObject => ({
@@ -37,7 +40,7 @@ export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonOb
   const inForm = parameters.filter((parameter) => parameter.in === "formData");
   const fields = [...new Map(inForm.map((field) => [field.name, field])).values()];
   if (!fields.length) return undefined;
-  const required = fields.filter((field) => field.required === true).map((field) => field.name);
+  const required = fields.filter((field) => booleanOf(field.required)).map((field) => field.name);
   const media = {
     schema: { type: "object", required, properties: Object.fromEntries(fields.map((field) => [field.name, field])) },
     encoding: Object.fromEntries(fields.map((field) => [field.name, serialisation(field)])),
@@ -52,7 +55,8 @@ export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonOb
 
 /** A reply's media types, with its schema under each. */
 export function upgradeReply({ schema }: JsonObject, produces: unknown): JsonObject {
-  const types = arrayOf(produces).length ? arrayOf(produces) : schema ? ["application/json"] : [];
+  const assumed = schema ? ["application/json"] : [];
+  const types = arrayOf(produces).length ? arrayOf(produces) : assumed;
   return { content: Object.fromEntries(types.map((type) => [type, { schema }])) };
 }
 
@@ -63,7 +67,8 @@ export function upgradeServer({ host, basePath, schemes }: JsonObject, location:
   const rooted = path.startsWith("/") ? path : `/${path}`;
   // Servers list schemes that they do not serve, and the one that served the document is known to work.
   if (!name || name === location.host) return rooted;
-  const offered = arrayOf(schemes);
+  // With no `schemes`, the scheme is the one that the document came by.
+  const offered = arrayOf(schemes).length ? arrayOf(schemes) : [location.protocol.slice(0, -1)];
   return `${offered.includes("http") && !offered.includes("https") ? "http" : "https"}://${name}${rooted}`;
 }
 
