@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 
 const LAYERS = [
   ["model"],
+  ["english"],
   ["host", "schema", "search"],
   ["openapi", "http"],
   ["output", "manual"],

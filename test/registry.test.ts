@@ -48,7 +48,7 @@ describe("add, list and remove", () => {
       errorOf(await demo.reins(["add", "demo", demo.write("bad.json", '{"openapi":'), "--base-url", demo.url]), 3)
         .message,
     ).toContain("bad.json is not valid JSON");
-    expect(errorOf(await demo.reins("add demo api.json"), 3).hint).toContain("--base-url");
+    expect(errorOf(await demo.reins(["add", "demo", "api.json", "--base-url", ""]), 3).hint).toContain("--base-url");
     printed(await demo.run("call listBins"));
   });
 

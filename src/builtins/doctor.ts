@@ -2,6 +2,7 @@ import { credentialProblems, statusOf } from "../auth/status.ts";
 import { toError } from "../model/errors.ts";
 import type { Problem } from "../model/operation.ts";
 import { contextValues } from "../run/context.ts";
+import { howToState } from "../run/policy.ts";
 import type { Session } from "../run/session.ts";
 import { builtin, toggle } from "./builtin.ts";
 
@@ -10,14 +11,14 @@ const SHOWN = 25;
 const doctor = builtin({
   name: "doctor",
   summary: "Show what is wrong with the document, the set-up and the credentials",
-  inputs: { all: toggle(`List more than the first ${SHOWN} problems`) },
+  inputs: { all: toggle(`List more than the first ${SHOWN} problems and doubtful effects`) },
   async run({ session }, { all }) {
     const problems: Problem[] = [];
     /** A check that throws has found a problem. */
     const check = <T>(where: string, action: () => Promise<T>) =>
       action().catch((thrown) => {
         const { message, hint } = toError(thrown);
-        problems.push({ level: "error", where, message, fix: hint ?? "Mend what the message names." });
+        problems.push({ level: "error", where, message, fix: hint ?? "Fix what the message names." });
       });
 
     const catalog = await check("document", () => session.catalog());
@@ -34,11 +35,18 @@ const doctor = builtin({
         level: "error",
         where: "document",
         message: stale,
-        fix: `Mend it, and run: ${session.app.bin} refresh`,
+        fix: `Fix it, and run: ${session.app.bin} refresh`,
       });
 
-    const found = [...problems, ...(catalog?.problems() ?? [])].sort((a, b) => a.level.localeCompare(b.level));
-    const left = all ? 0 : Math.max(found.length - SHOWN, 0);
+    const found = [...problems, ...(catalog?.problems() ?? [])]
+      .sort((a, b) => a.level.localeCompare(b.level) || Number(!!b.prominent) - Number(!!a.prominent))
+      .map(({ prominent, ...problem }) => problem);
+    // Those that a guard may miss come before those that it may stop for nothing.
+    const doubts = (catalog?.doubts() ?? []).toSorted(
+      (a, b) => Number(a.maybe === "read") - Number(b.maybe === "read"),
+    );
+    const limit = all ? Infinity : SHOWN;
+    const left = Math.max(found.length - limit, 0) + Math.max(doubts.length - limit, 0);
     return {
       data: session.secrets.redact({
         healthy: found.every(({ level }) => level !== "error"),
@@ -47,7 +55,10 @@ const doctor = builtin({
         credentials,
         commands: (catalog?.meta.commands ?? 0) + session.app.commands.size,
         read_only: session.readOnly,
-        problems: found.slice(0, found.length - left),
+        problems: found.slice(0, limit),
+        doubtful_effects: doubts.length
+          ? { operations: doubts.slice(0, limit), fix: howToState(session.app, "METHOD /path", "EFFECT") }
+          : undefined,
         more: left ? `${left} more: ${session.app.bin} doctor --all` : undefined,
       }),
     };

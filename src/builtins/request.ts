@@ -3,12 +3,14 @@ import { pagerOf } from "../http/paging/pager.ts";
 import { namedValues, type Parameter, type Schema } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
+import { splitUrl } from "../model/path.ts";
 import type { Command } from "../run/app.ts";
-import { type Call, confirm } from "../run/call.ts";
+import type { Call } from "../run/call.ts";
 import { findOperation } from "../run/commands.ts";
+import { guardRequest } from "../run/destructive.ts";
 import { hidePasswords } from "../run/input/check.ts";
 import { replyOrList } from "../run/listing.ts";
-import { admit, routeOf } from "../run/policy.ts";
+import { admit, guessRequest, routeOf } from "../run/policy.ts";
 
 const argument = (name: string, description: string, pattern?: string): Parameter => ({
   name,
@@ -62,12 +64,8 @@ const request: Command = {
     const overridden = [...Object.entries(line.flags.header ?? {}), ...searchParams].some(
       ([name, value]) => /method/.test(name) && /^delete$/i.test(value),
     );
-    if (
-      !line.flags["dry-run"] &&
-      (known?.confirm || (session.app.confirm && (built.method === "DELETE" || overridden)))
-    ) {
-      await confirm(call, `send ${built.method} ${given.path}`);
-    }
+    const { effect } = route ?? (await guessRequest(built));
+    if (effect === "destructive" || overridden) await guardRequest(call, built, args, splitUrl(start.url).query);
     const inQuery = [...searchParams.keys()].map((name): Parameter => ({ name, in: "query", schema: {} }));
     const pager = () =>
       pagerOf(known ?? { parameters: inQuery, resolve: request.resolve }, known?.operation?.paging, isRead);

@@ -1,5 +1,5 @@
 import type { OpenFile } from "../host/files.ts";
-import type { CommandSummary, Lookup, Module, Resolve, Schema } from "../model/command.ts";
+import type { CommandSummary, Effect, Lookup, Module, Resolve, Schema } from "../model/command.ts";
 import type { Api, Operation, Problem } from "../model/operation.ts";
 import { readPack } from "./pack.ts";
 import { matchRoutes, type Route } from "./routes.ts";
@@ -15,6 +15,14 @@ export interface CommandRecord {
 export interface OperationRef {
   command: string;
   key: string;
+}
+
+/** An operation whose effect is a doubtful guess. */
+export interface Doubt {
+  command: string;
+  operation: string;
+  effect: Effect;
+  maybe: Effect;
 }
 
 /** A local file as it was when it was read. */
@@ -38,6 +46,7 @@ export const KEYS = {
   meta: "meta",
   modules: "modules",
   problems: "problems",
+  doubts: "doubts",
   ids: "ids",
   command: "c:",
   module: "m:",
@@ -60,6 +69,7 @@ export interface Catalog {
   /** The operations that a request may be for, the best first. `target` is its path and query below the base URL. */
   match(method: string, target: string): Route[];
   problems(): Problem[];
+  doubts(): Doubt[];
   resolve: Resolve;
   index: Lookup;
 }
@@ -91,6 +101,7 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
       match: (method, target) =>
         matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
       problems: () => get<Problem[]>(KEYS.problems) ?? [],
+      doubts: () => get<Doubt[]>(KEYS.doubts) ?? [],
       resolve: (ref) => get<Schema>(KEYS.schema + ref),
       index: (key) => lookup(KEYS.index + key),
     }

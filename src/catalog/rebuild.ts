@@ -143,11 +143,15 @@ function readLocal(path: string, name: string, stamps: Stamp[]): Buffer {
 }
 
 const oauthSchemes = ({ schemes }: Api) =>
-  Object.fromEntries(Object.entries(schemes).filter(([, scheme]) => scheme.flows ?? scheme.openIdConnectUrl));
+  Object.fromEntries(
+    Object.entries(schemes).filter(([, scheme]) => scheme.flows ?? scheme.openIdConnectUrl ?? scheme.oauth2MetadataUrl),
+  );
 
 /** A later version of a document cannot send credentials to a new place. */
 function withPins({ api, baseUrl }: Compiled, pinned?: Pins): Pick<Compiled, "api" | "baseUrl"> {
   if (!pinned) return { api, baseUrl };
-  const unpinned = Object.entries(api.schemes).map(([name, { flows, openIdConnectUrl, ...rest }]) => [name, rest]);
+  const unpinned = Object.entries(api.schemes).map(
+    ([name, { flows, openIdConnectUrl, oauth2MetadataUrl, ...rest }]) => [name, rest],
+  );
   return { api: { ...api, schemes: { ...Object.fromEntries(unpinned), ...pinned.schemes } }, baseUrl: pinned.baseUrl };
 }

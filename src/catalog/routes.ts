@@ -7,6 +7,8 @@ export interface Route {
   /** Its path as the document spells it. */
   path: string;
   effect: Effect;
+  /** Another effect that it may have. */
+  maybe?: Effect;
   /** Absent for a hidden operation. */
   command?: string;
   /** Worked out when it is first needed. */
@@ -65,6 +67,13 @@ export function contenders(matches: Route[], path: string): Route[] {
   const exact = matches.find((route) => compiled(route).exact.test(subject));
   if (!exact) return [];
   return [exact, ...matches.filter((route) => route !== exact && scoreOf(route, path) >= scoreOf(exact, path))];
+}
+
+/** Those of a target's matches that fit it as well as the first does. */
+export function bestRoutes(matches: Route[], target: string): Route[] {
+  const [best] = matches;
+  const path = before(target, "?");
+  return best ? matches.filter((route) => scoreOf(route, path) === scoreOf(best, path)) : [];
 }
 
 /** The query values that a route's path fixes. */

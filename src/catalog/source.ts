@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type OpenFile, statOf } from "../host/files.ts";
 import { type Stored, stored } from "../host/stored.ts";
+import type { StatedEffects } from "../model/effects.ts";
 import { hashOf } from "../model/hash.ts";
 import type { Reply } from "../model/http.ts";
 import { isObject } from "../model/json.ts";
@@ -24,6 +25,7 @@ export interface DocumentSettings {
 
 export interface CatalogSource extends DocumentSettings {
   context: string[];
+  effects?: StatedEffects;
   /** First words that generated commands may not have. */
   reserved: string[];
   folders: { state: string; cache: string };
@@ -38,8 +40,8 @@ export interface Pins {
   schemes: Api["schemes"];
 }
 
-export const recipeOf = ({ source, overlay, context, reserved, edition }: CatalogSource): string =>
-  `${BUILD} ${hashOf(JSON.stringify([source, overlay, context, reserved, edition]))}`;
+export const recipeOf = ({ source, overlay, context, effects, reserved, edition }: CatalogSource): string =>
+  `${BUILD} ${hashOf(JSON.stringify([source, overlay, context, effects, reserved, edition]))}`;
 
 /** Two hashes, so that no two accounts are likely ever to share a file. */
 export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>

@@ -4,7 +4,7 @@ import type { Compiled, CompiledCommand } from "../openapi/compile.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { buildIndex } from "../search/build.ts";
 import type { SearchEntry } from "../search/entry.ts";
-import { type CatalogMeta, type CommandRecord, KEYS, type OperationRef } from "./catalog.ts";
+import { type CatalogMeta, type CommandRecord, type Doubt, KEYS, type OperationRef } from "./catalog.ts";
 import { writePack } from "./pack.ts";
 import { type Route, routeBucket } from "./routes.ts";
 
@@ -15,8 +15,8 @@ export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
   const lists = new Map<string, unknown[]>();
   const append = (key: string, value: CommandSummary | OperationRef | Route | string) =>
     (lists.get(key) ?? lists.set(key, []).get(key))?.push(value);
-  const addRoute = ({ method, path, effect }: Operation, command?: string) =>
-    append(KEYS.route + routeBucket(method, path), { path, effect, command });
+  const addRoute = ({ method, path, effect, maybe }: Operation, command?: string) =>
+    append(KEYS.route + routeBucket(method, path), { path, effect, maybe, command });
 
   /** A call never reads the reply's schema, so it is kept out of the record. */
   function stored(operation: Operation): Operation {
@@ -60,9 +60,15 @@ export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
   }
   put(KEYS.modules, [...modules.values()]);
   put(KEYS.problems, compiled.problems);
+  put(KEYS.doubts, commands.flatMap(listDoubts));
   put(KEYS.meta, meta);
   return writePack(entries);
 }
+
+const listDoubts = ({ name, operation, detail }: CompiledCommand): Doubt[] =>
+  [operation, detail].flatMap((one) =>
+    one?.maybe ? [{ command: name, operation: operationKey(one), effect: one.effect, maybe: one.maybe }] : [],
+  );
 
 function searchEntry({ name, operation, detail, tags }: CompiledCommand, resolve: Resolve): SearchEntry {
   const { summary, description, effect, method, path, id, deprecated } = operation;

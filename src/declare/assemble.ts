@@ -2,12 +2,13 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { checkBaseUrl } from "../auth/endpoint.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
-import { type Route, routeBucket } from "../catalog/routes.ts";
 import { namesFile } from "../catalog/source.ts";
 import { cliFolders, packageRoot } from "../host/dirs.ts";
 import { expandHome, startsAtHome } from "../host/home.ts";
+import { EFFECT_PATTERN, EFFECTS } from "../model/effects.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { isObject } from "../model/json.ts";
+import { findSuccessFault, SUCCESS_FORM } from "../model/success.ts";
 import { kebab, variableName } from "../model/words.ts";
 import type { App, Command } from "../run/app.ts";
 import { isRemote } from "../run/document.ts";
@@ -24,14 +25,7 @@ const ORDER = { pre: 0, normal: 1, post: 2 };
 /** The app that the options declare. `entry` is the file that declares it. */
 export function assemble(options: Options, entry: string): App {
   const { name, openapi, baseUrl, dir, context = [], flagAliases = {} } = options;
-  if (typeof name !== "string" || !/^\w[\w.-]*$/.test(name))
-    throw badDefinition("An app's `name` takes letters, digits, `.`, `_` and `-`.");
-  for (const [alias, flag] of Object.entries(flagAliases)) {
-    if (isGlobalFlag(alias) || !isGlobalFlag(flag))
-      throw badDefinition(`flagAliases: "${alias}" must be a new name, and "${flag}" a global flag.`);
-  }
-  const taken = context.find((one) => isGlobalFlag(kebab(one)));
-  if (taken) throw badDefinition(`The context parameter "${taken}" is named like a global flag.`);
+  checkOptions(options);
 
   let root: string | undefined;
   const locate = (path: string) => {
@@ -76,7 +70,7 @@ export function assemble(options: Options, entry: string): App {
     errorOnStatus: options.errorOnStatus,
     success: options.success,
     exitCodes: options.exitCodes,
-    routes: options.effects && routesOf(options.effects),
+    effects: options.effects,
     confirm: options.confirm ?? true,
     readOnly: options.readOnly ?? false,
     skillsDir: options.skillsDir && locate(options.skillsDir),
@@ -86,17 +80,21 @@ export function assemble(options: Options, entry: string): App {
   };
 }
 
-function routesOf(effects: NonNullable<Options["effects"]>): App["routes"] {
-  const routes = new Map<string, Route[]>();
-  for (const [key, effect] of Object.entries(effects)) {
-    const [, method, path] = /^([A-Z]+) (\/\S*)$/.exec(key) ?? [];
-    if (!method || !path || (effect !== "read" && effect !== "write")) {
-      throw badDefinition(`effects: "${key}" must look like "GET /path/{id}", and be "read" or "write".`);
-    }
-    const bucket = routeBucket(method.toLowerCase(), path);
-    routes.set(bucket, [...(routes.get(bucket) ?? []), { path, effect }]);
+function checkOptions({ name, context = [], flagAliases = {}, effects = {}, success }: Options): void {
+  if (typeof name !== "string" || !/^\w[\w.-]*$/.test(name))
+    throw badDefinition("An app's `name` takes letters, digits, `.`, `_` and `-`.");
+  for (const [alias, flag] of Object.entries(flagAliases)) {
+    if (isGlobalFlag(alias) || !isGlobalFlag(flag))
+      throw badDefinition(`flagAliases: "${alias}" must be a new name, and "${flag}" a global flag.`);
   }
-  return routes;
+  const taken = context.find((one) => isGlobalFlag(kebab(one)));
+  if (taken) throw badDefinition(`The context parameter "${taken}" is named like a global flag.`);
+  for (const [key, effect] of Object.entries(effects)) {
+    if (!EFFECT_PATTERN.test(key) || !EFFECTS.includes(effect))
+      throw badDefinition(`effects: "${key}" must look like "GET /path/{id}", and be one of: ${EFFECTS.join(", ")}.`);
+  }
+  const fault = success === undefined ? undefined : findSuccessFault(success);
+  if (fault) throw badDefinition(`success ${fault}. ${SUCCESS_FORM}`);
 }
 
 const isDefinition = (value: CommandDefinition | Namespaces): value is CommandDefinition =>

@@ -52,13 +52,13 @@ export interface CliOptions {
   envNames?: Record<string, string>;
   /** Parameters that come from a flag, a variable or `context set`, and are never positional. */
   context?: string[];
-  /** With `false`, generated deletes do not need `--yes`. */
+  /** With `false`, destructive operations and requests do not need `--yes`. */
   confirm?: boolean;
   /**
    * Routes whose method misleads: `{ "GET /loans/{id}/return": "write", "POST /search": "read" }`. Read-only mode, dry
-   * runs and retries go by this. For an operation of the document, set `x-reins-effect` in an overlay.
+   * runs, retries and `--yes` go by this. `*` stands for text within one segment, and `**` for any.
    */
-  effects?: Record<`${Uppercase<string>} /${string}`, "read" | "write">;
+  effects?: Record<`${Uppercase<string>} /${string}`, "read" | "write" | "destructive">;
   /** Hides and refuses every write. */
   readOnly?: boolean;
   /** Words that stand for the start of a command line: `{ "set-shop": "context set shop_id" }`. Help lists them. */

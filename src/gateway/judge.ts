@@ -1,9 +1,13 @@
 /** Which operation a request is for, and whether a token's rules let it through. */
 import type { Catalog } from "../catalog/catalog.ts";
 import { contenders, type Route } from "../catalog/routes.ts";
+import { guessUndocumented } from "../english/effect.ts";
+import type { Effect } from "../model/command.ts";
+import { isMilder } from "../model/effects.ts";
 import type { Operation } from "../model/operation.ts";
 import { PLACEHOLDER, placeholderName } from "../model/path.ts";
-import { looksLikeRead } from "../run/policy.ts";
+import type { App } from "../run/app.ts";
+import { statedEffect } from "../run/policy.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { otherReadings, splitAtEscapes, withoutFormat } from "./paths.ts";
 import { Refusal } from "./refusal.ts";
@@ -25,11 +29,13 @@ interface Reading {
   path: string;
   route?: Route;
   routes: Route[];
+  /** The effect that the app states for the path. */
+  stated?: Effect;
 }
 
 /** `query` is empty, or starts with `?`. */
-export function sight(catalog: Catalog | undefined, method: string, path: string, query: string): Sighting {
-  const read = (one: string) => readingOf(catalog, method, one, query);
+export function sight(app: App, catalog: Catalog | undefined, method: string, path: string, query: string): Sighting {
+  const read = (one: string) => withStated(app, readingOf(catalog, method, one, query), method, query);
   const own = read(path);
   const { route } = own;
   const readings = [own].concat(otherReadings(path).map(read));
@@ -42,8 +48,17 @@ export function sight(catalog: Catalog | undefined, method: string, path: string
   if (catalog && operation) checkSeparators(catalog, operation, path);
   const isRead =
     readings.every(({ routes }) => routes.every(({ effect }) => effect === "read")) &&
-    (!!route || looksLikeRead({ method, url: path + query }));
+    readings.every(({ stated = "read" }) => stated === "read") &&
+    (!!route || (own.stated ?? guessUndocumented(method, path + query).effect) === "read");
   return { method, path, route, operation, isRead, readings };
+}
+
+/** A stated effect may guard a path more than its routes do, as when it names one value of a parameter. */
+function withStated(app: App, reading: Reading, method: string, query: string): Reading {
+  const stated = statedEffect(app, method, reading.path + query, reading.route);
+  if (!stated) return reading;
+  const routes = reading.routes.map((route) => (isMilder(route.effect, stated) ? { ...route, effect: stated } : route));
+  return { ...reading, routes, stated };
 }
 
 function readingOf(catalog: Catalog | undefined, method: string, path: string, query: string): Reading {

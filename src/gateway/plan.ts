@@ -50,7 +50,7 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
   function read(method: string, target: string) {
     const path = pathOf(target);
     const query = target.slice(path.length);
-    const sighting = sight(catalog, method, path, query);
+    const sighting = sight(session.app, catalog, method, path, query);
     const { route, operation } = sighting;
     if (!catalog || !route || !operation) return { sighting, query: query.slice(1), inputs: open };
     const inputs = routeInputs.get(route) ?? inputsOf(route, operation, catalog);

@@ -37,7 +37,7 @@ export function guide(manual: Manual, introduction?: string): string {
         "- For what has no command, such as a download link in a reply: `request METHOD PATH|URL`.",
       readOnly
         ? "- This app is read-only: writes are refused."
-        : `- Input is checked before anything is sent. \`--dry-run\` previews. Deletes need \`--yes\`. ${envPrefix}_READ_ONLY=1 refuses every write.`,
+        : `- Input is checked before anything is sent. \`--dry-run\` previews. ${manual.confirms ? "What is destructive needs `--yes`. " : ""}${envPrefix}_READ_ONLY=1 refuses every write.`,
       contexts && `- Set context on each call, not with \`context set\`, which other runs share: ${contexts}.`,
     ],
     [

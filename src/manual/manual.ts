@@ -13,6 +13,8 @@ export interface Manual {
   envPrefix: string;
   envelope: boolean;
   readOnly: boolean;
+  /** Some of its commands or requests need `--yes`. */
+  confirms: boolean;
   exitCodes?: ExitCodes;
   /** Some commands come from a document. */
   generated: boolean;

@@ -16,11 +16,17 @@ export interface Operation {
   description?: string;
   deprecated?: boolean;
   effect: Effect;
+  /** Another effect that it may have, where `effect` is a doubtful guess. */
+  maybe?: Effect;
+  /** Its effect was stated, and not guessed. */
+  stated?: boolean;
   parameters: Parameter[];
   body?: Body;
   returns?: Schema;
   /** The value for `Accept`. */
   accept?: string;
+  /** The document also offers a reply that is not JSON, which `accept` leaves out. */
+  offersOther?: true;
   /** The operation's own server, where it differs from the document's. */
   server?: string;
   /** Absent where the operation takes the document's. */
@@ -39,6 +45,7 @@ export interface SecurityScheme {
   scheme?: string;
   description?: string;
   openIdConnectUrl?: string;
+  oauth2MetadataUrl?: string;
   flows?: Record<string, OAuthFlow>;
 }
 
@@ -57,6 +64,8 @@ export interface Api {
   /** The document's server with its variables filled in. It may be relative or absent. */
   server?: string;
   schemes: Record<string, SecurityScheme>;
+  /** How the API marks success, for calls that match no operation. */
+  success?: Success;
   security?: Requirement[];
 }
 
@@ -67,6 +76,8 @@ export interface Problem {
   where: string;
   message: string;
   fix: string;
+  /** `reins add` prints it, and does not only count it. */
+  prominent?: boolean;
 }
 
 export const operationKey = ({ method, path }: { method: string; path: string }): string =>

@@ -1,11 +1,13 @@
 /** What an operation does and how it answers: its `x-reins-*` keys, and the effect that is guessed without them. */
-import type { Effect } from "../model/command.ts";
+import { guessEffect } from "../english/effect.ts";
+import { EFFECTS, parseEffect } from "../model/effects.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Operation, Problem } from "../model/operation.ts";
-import { effectOf, type Nameable } from "./naming/index.ts";
+import { mayGuard, operationStrays, type Stray, strayProblem } from "./extensions.ts";
+import type { Nameable } from "./naming/index.ts";
 import { PAGING_STYLES, readPaging } from "./paging.ts";
-
-const EFFECTS: Effect[] = ["read", "write", "destructive"];
+import { objectOf } from "./parse.ts";
+import { readSuccess } from "./success.ts";
 
 interface Source {
   raw: JsonObject;
@@ -17,14 +19,59 @@ interface Source {
   warn(message: string, fix: string): void;
 }
 
-type Behaviour = Pick<Operation, "effect" | "paging" | "success"> & { hidden: boolean };
+type Judgement = Pick<Operation, "effect" | "maybe" | "stated">;
+type Behaviour = Judgement & Pick<Operation, "paging" | "success"> & { hidden: boolean };
+type Report = (message: string, fix: string) => void;
 
-export function readBehaviour({ raw, item, nameable, warn }: Source): Behaviour {
-  const effect = EFFECTS.find((known) => known === raw["x-reins-effect"]);
-  if (!effect && "x-reins-effect" in raw) warn("x-reins-effect is ignored.", `Use one of: ${EFFECTS.join(", ")}.`);
+/** A guard that cannot be read is taken at its strictest, and reported. */
+const STRICTEST: Judgement = { effect: "destructive", stated: true };
+const TAKEN_AS_DESTRUCTIVE = " Until it is corrected, the operation is taken for destructive.";
+const TAKEN_AS_HIDDEN = " Until it is corrected, the operation is hidden.";
+
+export function readBehaviour(source: Source): Behaviour {
+  const { raw, item, nameable, reading, warn } = source;
+  const report: Report = (message, fix) =>
+    void reading.problems.push({ level: "error", where: nameable.key, message, fix, prominent: true });
   const paging = readPaging(raw["x-reins-paging"]);
   if (!paging && "x-reins-paging" in raw)
     warn("x-reins-paging is ignored.", `Its "style" is one of: ${PAGING_STYLES.join(", ")}.`);
-  const hidden = (raw["x-reins-hidden"] ?? item["x-reins-hidden"]) === true;
-  return { effect: effect ?? effectOf(nameable), paging, hidden };
+  // A fault in the document's own declaration is reported once, by `checkExtensions`.
+  const success = readSuccess(raw, report) ?? readSuccess(reading.document, () => {});
+
+  const stated = readEffect(source, report);
+  const strays = operationStrays(raw, item);
+  const hides = (stray: Stray) => stray.meant === "x-reins-hidden";
+  // Beside a stated effect, an unknown key is more likely one that a later version of Reins reads.
+  const guards = (stray: Stray) => mayGuard(stray) && !hides(stray) && (!stated || !!stray.meant);
+  for (const stray of strays) {
+    const outcome = (hides(stray) && TAKEN_AS_HIDDEN) || (guards(stray) && TAKEN_AS_DESTRUCTIVE) || "";
+    reading.problems.push(strayProblem(stray, nameable.key, outcome));
+  }
+  const judgement = strays.some(guards) ? STRICTEST : (stated ?? guess(source));
+  return { ...judgement, paging, success, hidden: readHidden(source, report) || strays.some(hides) };
+}
+
+const guess = ({ raw, nameable, description }: Source): Judgement =>
+  guessEffect({ ...nameable, description, statuses: Object.keys(objectOf(raw.responses)) });
+
+/** An operation's own value of a key, or else its path's. */
+const inherited = ({ raw, item }: Source, key: string) => (key in raw ? raw[key] : item[key]);
+
+function readEffect(source: Source, report: Report): Judgement | undefined {
+  const value = inherited(source, "x-reins-effect");
+  if (value === undefined) return undefined;
+  const effect = parseEffect(value);
+  if (effect) return { effect, stated: true };
+  report(
+    `x-reins-effect cannot be ${JSON.stringify(value)}.${TAKEN_AS_DESTRUCTIVE}`,
+    `Use one of: ${EFFECTS.join(", ")}.`,
+  );
+  return STRICTEST;
+}
+
+function readHidden(source: Source, report: Report): boolean {
+  const value = inherited(source, "x-reins-hidden");
+  if (value === undefined || typeof value === "boolean") return !!value;
+  report(`x-reins-hidden cannot be ${JSON.stringify(value)}.${TAKEN_AS_HIDDEN}`, "Use true or false, without quotes.");
+  return true;
 }

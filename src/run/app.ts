@@ -1,10 +1,10 @@
 import type { Endpoint } from "../auth/endpoint.ts";
 import type { OAuthSettings } from "../auth/settings.ts";
-import type { Route } from "../catalog/routes.ts";
 import type { DocumentSettings } from "../catalog/source.ts";
 import type { Host } from "../host/host.ts";
 import type { ErrorOnStatus } from "../http/status-error.ts";
 import type { Args, CommandInfo } from "../model/command.ts";
+import type { StatedEffects } from "../model/effects.ts";
 import type { ExitCodes, ParamProblem } from "../model/errors.ts";
 import type { GlobalFlagName } from "../model/global-flags.ts";
 import type { Hooks } from "../model/plugin.ts";
@@ -72,8 +72,10 @@ export interface App {
   success?: Success;
   exitCodes?: ExitCodes;
   context: string[];
-  /** Routes whose effect the author has stated, by their bucket in a route table. */
-  routes?: Map<string, Route[]>;
+  effects?: StatedEffects;
+  /** It was made by `reins add`, and not by `defineCli`. */
+  isRegistered?: boolean;
+  /** Destructive requests need `--yes`. */
   confirm: boolean;
   readOnly: boolean;
   flagAliases?: Record<string, GlobalFlagName>;

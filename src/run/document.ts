@@ -27,6 +27,7 @@ export async function catalogSource(session: Session): Promise<CatalogSource> {
   return {
     ...(isServed ? servedDocument(session, endpoint.url) : await ownDocument(session)),
     context: app.context,
+    effects: app.effects,
     reserved: reservedWords(app),
     download: (url, headers, patient) => download(session, url, headers, patient),
   };

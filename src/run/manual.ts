@@ -22,6 +22,7 @@ export async function manualOf(session: Session): Promise<Manual> {
     context,
     callsApi,
     readOnly,
+    confirms: !readOnly && ((app.confirm && callsApi) || declaredCommands(session).some(({ confirm }) => confirm)),
     about,
     description: app.description ?? title,
     version: app.version ?? version,

@@ -12,8 +12,7 @@ import type { Session } from "./session.ts";
 
 /** The command that sends one operation of a document. */
 export function operationCommand(app: App, catalog: Catalog, name: string, operation: Operation): Command {
-  const { summary, description, effect, parameters, body, returns, method } = operation;
-  const verb = name.split(" ")[1];
+  const { summary, description, effect, parameters, body, returns } = operation;
   let pager: Pager | undefined;
   const command: Command = {
     name,
@@ -25,14 +24,13 @@ export function operationCommand(app: App, catalog: Catalog, name: string, opera
     returns,
     operation,
     resolve: catalog.resolve,
-    confirm:
-      app.confirm && (method === "delete" || effect === "destructive" || (verb === "delete" && effect !== "read")),
+    confirm: app.confirm && effect === "destructive",
     idempotent: parameters.some(isIdempotencyKey),
     dryRun: "request",
     async run(call, args) {
       const request = await requestOf(call.session, command, args);
-      // A POST that lists is named `get`. Any other write is repeated only for a page that its reply promises.
-      const mayProbe = effect === "read" || verb === "get" || !!operation.paging;
+      // A write is repeated only for a page that its reply promises.
+      const mayProbe = effect === "read" || !!operation.paging;
       const pages = () => (pager ??= pagerOf(command, operation.paging, mayProbe));
       return await replyOrList(call, request, pages, { operation, primary: true });
     },
@@ -51,6 +49,7 @@ export async function requestOf(session: Session, command: CommandInfo, args: Ar
   const { operation, resolve } = command;
   if (!operation) throw new InternalError({ message: `${command.name} is not an operation.` });
   checkUsable(session.app, command);
+  if (operation.effect === "destructive") (await import("./filters.ts")).refuseEmptyFilter(args);
   const baseUrl = await serverFor(session, operation);
   return await buildRequest(operation, args, { baseUrl, resolve, objectQuery: session.app.objectQuery });
 }

@@ -20,7 +20,7 @@ export async function perform(call: Call): Promise<Output> {
 
   const isDryRun = !!line.flags["dry-run"];
   if (isDryRun && command.dryRun === "arguments") return preview(call, argumentsPreview(call, args));
-  if (command.confirm && !isDryRun) await confirm(call, `run "${[...line.head, ...line.words].join(" ")}"`);
+  await guard(call, args);
   if (!command.unhooked && (session.app.plugins.length || command.check))
     call.ctx = await (await import("./ctx.ts")).createCtx(call);
 
@@ -32,6 +32,16 @@ export async function perform(call: Call): Promise<Output> {
     if (error instanceof ReaderGone) throw error;
     if (call.preview) return { data: call.preview };
     return handleError(call, call.wrote && !call.command.operation ? halfDone(toError(error)) : error);
+  }
+}
+
+async function guard(call: Call, args: Args): Promise<void> {
+  const { command, line, session } = call;
+  if (command.operation) {
+    if (command.effect === "destructive" || session.app.effects)
+      await (await import("./destructive.ts")).guardOperation(call, args);
+  } else if (command.confirm && !line.flags["dry-run"]) {
+    await confirm(call, `run "${[...line.head, ...line.words].join(" ")}"`);
   }
 }
 

@@ -69,7 +69,8 @@ export async function route(
     const meant = argv.toSpliced(tokens[0].index, 1, ...command.standsFor);
     return route(session, meant, openingOf(app, meant), embedding);
   }
-  if (command && writes(command) && (session.readOnly || embedding?.readOnly)) throw readOnlyError(`"${command.name}"`);
+  if (command && writes(command) && (session.readOnly || embedding?.readOnly))
+    throw readOnlyError(`"${command.name}"`, { app, operation: command.operation });
   if (showsHelp) return printing(await (await import("./help.ts")).helpFor(session, words, command));
   if (!command) throw await (await import("./unknown-command.ts")).unknownCommand(session, words);
   if (embedding) checkEmbeddable(command, embedding);

@@ -1,54 +1,18 @@
-import { FILLER, wordSet } from "./terms.ts";
+import { ACTIONS, type Action, verbs } from "../english/verbs.ts";
+import { wordSet } from "../english/words.ts";
+import { FILLER } from "./terms.ts";
 
-/** What a command does to its resource. `act` is any other write: merge, restart, send. */
-export const ACTIONS = ["read", "create", "update", "delete", "act"] as const;
-export type Action = (typeof ACTIONS)[number];
+/** The verbs that name an action and nothing more. */
+export const plainVerbs = (): string[] => [...verbs().values()].filter(({ plain }) => plain).map(({ word }) => word);
 
-type Verbs = Partial<Record<Action, string>>;
-
-/** Verbs that name an action and nothing more. */
-const PLAIN: Verbs = {
-  read: "get list show view see fetch retrieve returns display read look lookup inspect describe enumerate",
-  create: "create add new insert",
-  update: "update edit modify change set patch alter",
-  delete: "delete remove destroy erase",
-};
-
-/** Verbs that have a meaning of their own, and point to an action. */
-const POINTING: Verbs = {
-  read: `find search query check browse download export count compare preview print review watch monitor audit
-    track estimate filter obtain grab pull dump tail locate discover give-me`,
-  create: `open start register post submit send upload generate provision issue invite attach assign grant give put
-    write publish schedule book order buy purchase build launch spin setup define record log save store
-    import enroll onboard subscribe follow join link connect share allow let install place raise file
-    request ask reply comment tell notify copy clone duplicate fork mint allocate reserve establish draft
-    compose make set-up sign-up`,
-  update: `rename adjust configure replace overwrite amend revise correct fix tweak move switch toggle turn mark
-    enable disable increase decrease reduce lower extend bump resize scale upgrade downgrade reschedule
-    postpone reassign reorder close reopen resolve limit restrict require enforce promote demote customize
-    rewrite`,
-  delete: `drop discard purge wipe clear clean prune trash revoke cancel kick detach unlink unassign uninstall
-    unsubscribe unfollow unblock unpin unstar unregister deregister disconnect leave retire terminate
-    decommission tear forget withdraw retract dismiss expel evict flush rid scrap abandon get-rid take-out
-    take-off take-back take-down throw-away call-off opt-out`,
-  act: `stop run trigger execute restart reboot reset restore recover revert undo retry rerun resend refresh
-    sync rotate renew approve accept reject deny decline merge archive lock unlock block ban suspend pause
-    resume activate deactivate transfer migrate deploy pay charge refund mute hide pin force prevent protect
-    return take get-back get-around bring bypass sign give-up log-out hand`,
-};
-
-function tableOf(verbs: Verbs): Map<string, Action> {
-  const table = new Map<string, Action>();
-  for (const action of ACTIONS) for (const verb of verbs[action]?.split(/\s+/) ?? []) table.set(verb, action);
-  return table;
+export function plainAction(word: string): Action | undefined {
+  // Summaries open with "Returns", but to return a book is no read.
+  if (word === "returns") return "read";
+  const verb = verbs().get(word);
+  return verb?.plain ? verb.action : undefined;
 }
 
-const plain = tableOf(PLAIN);
-const pointing = tableOf(POINTING);
-
-export const PLAIN_VERBS = Object.values(PLAIN).join(" ");
-export const plainAction = (word: string): Action | undefined => plain.get(word);
-export const isVerb = (word: string): boolean => plain.has(word) || pointing.has(word);
+export const isVerb = (word: string): boolean => verbs().has(word) || plainAction(word) !== undefined;
 
 const ASKING = wordSet("what which who whose when where why how is are was were do does did has have can am whether");
 const BEFORE_OBJECT = wordSet("a an the my our this that someone all me up out off on back down over in");
@@ -65,7 +29,7 @@ export function intentOf(words: string[]): Action | undefined {
   const [first = "", second = ""] = words;
   if (ASKING.has(first)) return "read";
   if (reverses(words)) return "delete";
-  const led = pointing.get(`${first}-${second}`) ?? plain.get(first) ?? pointing.get(first);
+  const led = verbs().get(`${first}-${second}`)?.action ?? plainAction(first) ?? verbs().get(first)?.action;
   if (led) return led;
   // An unknown word with an object is a verb too: "star a repository".
   if (BEFORE_OBJECT.has(second) && !FILLER.has(first) && !first.endsWith("s")) return "act";

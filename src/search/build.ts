@@ -1,8 +1,10 @@
+import { ACTIONS, type Action } from "../english/verbs.ts";
+import { singular } from "../english/words.ts";
 import { writes } from "../model/command.ts";
-import { ACTIONS, type Action, plainAction } from "./actions.ts";
+import { plainAction } from "./actions.ts";
 import type { SearchEntry } from "./entry.ts";
 import { encodePostings, KEY, NAMES_PER_BLOCK, PLURAL, packPosting, WRITES } from "./layout.ts";
-import { FILLER, singular, stemOf, wordsOf } from "./terms.ts";
+import { FILLER, stemOf, wordsOf } from "./terms.ts";
 
 interface Field {
   weight: number;

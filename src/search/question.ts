@@ -1,7 +1,9 @@
-import { type Action, intentOf, isVerb, PLAIN_VERBS, plainAction, reverses } from "./actions.ts";
+import type { Action } from "../english/verbs.ts";
+import { singular, wordSet } from "../english/words.ts";
+import { intentOf, isVerb, plainAction, plainVerbs, reverses } from "./actions.ts";
 import { LEXICON } from "./lexicon.ts";
 import { respell } from "./spelling.ts";
-import { FILLER, singular, spelledOut, stemOf, wordSet, wordsOf } from "./terms.ts";
+import { FILLER, spelledOut, stemOf, wordsOf } from "./terms.ts";
 
 /** One thing that a question mentions. */
 export interface Concept {
@@ -41,7 +43,7 @@ export function readQuestion(query: string, known: Known): Question {
     const joined = [(typed[at - 1] ?? "") + word, word + (typed[at + 1] ?? "")];
     const understood = FILLER.has(word) || isVerb(word) || known.has(stemOf(word)) || linesFor(word).length;
     if (understood || joined.some((pair) => known.has(stemOf(pair)))) return word;
-    return respell(word, `${known.vocabulary()} ${PLAIN_VERBS} `) ?? word;
+    return respell(word, `${known.vocabulary()} ${plainVerbs().join(" ")} `) ?? word;
   });
   const concepts = words.flatMap((word, at) => conceptsAt(words, at, word === typed[at] ? 1 : WEIGHT.respelled));
   const verb = concepts[0]?.optional ? undefined : concepts[0]?.stem;

@@ -1,7 +1,6 @@
 import { stemmer } from "stemmer";
+import { singular, wordSet } from "../english/words.ts";
 import { splitWords } from "../model/words.ts";
-
-export const wordSet = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 /** Words that say little about which command is meant. They are indexed only where a path has them: `/me`. */
 export const FILLER = wordSet(`
@@ -30,10 +29,6 @@ export function wordsOf(text: string): string[] {
     .replace(/[\s\u2010-\u2027]/g, " ");
   return splitWords(plain.replace(UNSPACED, (run) => ` ${[...run].map(withPair).join(" ")} `));
 }
-
-/** An English word without its plural or third-person ending. */
-export const singular = (word: string): string =>
-  word.endsWith("s") ? word.replace(/ies$/, "y").replace(/(ss|x|ch|sh)es$|([^su])s$/, "$1$2") : word;
 
 /** Other ways to write a word. A summary often has one and its path the other. */
 const SAME_WORD = new Map(

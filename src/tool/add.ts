@@ -1,15 +1,14 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { authorityFor } from "../auth/authority.ts";
 import { checkBaseUrl, checkTypedUrl } from "../auth/endpoint.ts";
 import { hideCredentialsIn } from "../auth/signed-url.ts";
-import { builtin, text, texts, word } from "../builtins/builtin.ts";
+import { builtin, optionalWord, text, texts, word } from "../builtins/builtin.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
 import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
 import { nameMap } from "../catalog/source.ts";
 import { remove } from "../host/files.ts";
 import { wantsGatewayToken } from "../http/gateway.ts";
 import { ConfigError, toError, ValidationError } from "../model/errors.ts";
-import { isGlobalFlag } from "../model/global-flags.ts";
 import { originOf } from "../model/http.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import { kebab } from "../model/words.ts";
@@ -17,6 +16,7 @@ import { reportOf } from "../output/report.ts";
 import { type Call, confirm } from "../run/call.ts";
 import { catalogSource } from "../run/document.ts";
 import { openSession, type Session, type SessionOptions } from "../run/session.ts";
+import { readAddFlags } from "./add-options.ts";
 import {
   foldersOf,
   impliedRegistration,
@@ -27,19 +27,23 @@ import {
   registrationStore,
 } from "./registry.ts";
 
+const SHOWN_WARNINGS = 10;
+
 export const add = builtin({
   name: "add",
   summary: "Register an OpenAPI document as an app",
-  description: "It takes OpenAPI 3 and Swagger 2.0, in JSON or YAML. Run the app as `reins NAME`.",
+  description:
+    "It takes OpenAPI 3 and Swagger 2.0, in JSON or YAML. Run the app as `reins NAME`. Adding a name again keeps the options that are not given, and an empty value clears one.",
   effect: "write",
   inputs: {
     name: word("What to call the app"),
-    source: word("The document: a file or a URL"),
+    source: optionalWord("The document: a file or a URL. A name that is registered keeps its own"),
     "base-url": text("Where the API is, with its path. The default is the document's server"),
     context: texts("Parameters to set once and not on every call, separated by commas"),
     overlay: text("An OpenAPI Overlay that mends the document"),
+    effect: texts("What operations do, where their words mislead: 'POST /*/filter=read', or =write, or =destructive"),
     "env-prefix": text("What the app's variables start with. The default is its name in capitals", {
-      pattern: "^[A-Za-z_]\\w*$",
+      pattern: "^([A-Za-z_]\\w*)?$",
     }),
     "token-url": text("Where to fetch tokens with client credentials"),
     gateway: text("A credential gateway to send every call through"),
@@ -48,38 +52,25 @@ export const add = builtin({
     const { host, secrets } = call.session;
     hideCredentialsIn([given.source, given.overlay], secrets);
     checkName(call, name);
-    const locate = (where: string, what: string) =>
-      isAbsoluteUrl(where) ? checkTypedUrl(where, what) && where : resolve(host.cwd, where);
-    const [baseUrl, tokenUrl, gateway] = (["base-url", "token-url", "gateway"] as const).map(
-      (flag) => given[flag] && checkTypedUrl(given[flag], `--${flag}`),
-    );
-    const wanted: Registration = {
-      source: locate(given.source, "The document's URL"),
-      ...{ baseUrl, gateway },
-      tokenUrl: tokenUrl && given["token-url"],
-      context: contextNames(given.context),
-      overlay: given.overlay && locate(given.overlay, "--overlay"),
-      envPrefix: given["env-prefix"]?.replace(/_$/, ""),
-    };
+    const store = registrationStore(host, name);
+    const before = await store.read();
+    hideCredentialsIn([before?.source, before?.overlay], secrets);
+    const { registration: wanted, kept } = await readAddFlags(host, name, given, before);
 
     // In a sandbox, a URL is the gateway's, or one that only the gateway can reach.
     if (isAbsoluteUrl(wanted.source))
       wanted.gateway ??= (await impliedRegistration(host, name, wanted.envPrefix))?.gateway;
 
-    const store = registrationStore(host, name);
     const folders = foldersOf(host, name);
-    const before = await store.read();
     const isDryRun = call.line.flags["dry-run"];
     const allow = moveGuard(call, name);
-    const [from, tokensFrom] = [
-      before && apiOrigin(before),
-      before && (await tokenOriginOf(await openSession(registeredApp(name, before), host))),
-    ];
+    const from = before && apiOrigin(before);
+    const tokensFrom = before && (await tokenOriginOf(await openSession(registeredApp(name, before), host)));
 
     // Reading the document may itself send credentials, so a move is confirmed before it.
     if (isAbsoluteUrl(wanted.source)) {
       await allow(from, apiOrigin(wanted));
-      await allow(tokensFrom ?? from, tokenUrl && originOf(tokenUrl));
+      await allow(tokensFrom ?? from, wanted.tokenUrl && originOf(wanted.tokenUrl));
     }
     const compile = () => compileFor(call, name, wanted, (origin) => allow(from, origin));
     let rebuilt = await compile().catch(async (error) => {
@@ -102,7 +93,7 @@ export const add = builtin({
       await rebuilt.save();
       await store.write(registration);
     }
-    return { data: { dry_run: isDryRun || undefined, ...(await summary(session, rebuilt)) } };
+    return { data: { dry_run: isDryRun || undefined, ...(await summary(session, rebuilt, kept)) } };
   },
 });
 
@@ -121,16 +112,6 @@ function checkName({ session: { app } }: Call, name: string): void {
       message: `"${name}" ${problem}.`,
       hint: `Try "${kebab(name) || "my"}${isTaken ? "-api" : ""}".`,
     });
-}
-
-function contextNames(lists: string[]): string[] {
-  const names = lists
-    .flatMap((list) => list.split(","))
-    .map((name) => name.trim())
-    .filter(Boolean);
-  const taken = names.find((name) => !kebab(name) || isGlobalFlag(kebab(name)));
-  if (taken) throw new ValidationError({ message: `--context: "${taken}" cannot be a flag of its own.` });
-  return [...new Set(names)];
 }
 
 const apiOrigin = ({ gateway, baseUrl = gateway }: Registration) => baseUrl && originOf(gateway ?? baseUrl);
@@ -213,10 +194,15 @@ async function sessionFor(
   return session;
 }
 
-async function summary(session: Session, { catalog }: Rebuilt): Promise<object> {
+async function summary(session: Session, { catalog }: Rebuilt, kept: string[]): Promise<object> {
   const { name, bin, envPrefix, endpoint } = session.app;
   const variables = [...new Set((await session.credentials.variables()).flat())];
   const problems = catalog.problems().length;
+  const warnings = catalog
+    .problems()
+    .filter(({ prominent }) => prominent)
+    .slice(0, SHOWN_WARNINGS)
+    .map(({ where, message }) => `${where}: ${message}`);
   return {
     name,
     base_url: session.secrets.redact(endpoint?.url),
@@ -227,6 +213,9 @@ async function summary(session: Session, { catalog }: Rebuilt): Promise<object> 
       sent_to: originOf((await session.endpoint()).url),
       token_origin: await tokenOriginOf(session),
     },
+    effects: session.app.effects,
+    kept: kept.length ? kept : undefined,
+    warnings: warnings.length ? session.secrets.redact(warnings) : undefined,
     problems: problems ? `${problems}: see \`${bin} doctor\`` : undefined,
     next: `${bin} search WORDS`,
   };

@@ -4,6 +4,8 @@ import { loadVariables } from "../auth/variables.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
 import type { Host } from "../host/host.ts";
 import { type Stored, stored } from "../host/stored.ts";
+import { EFFECT_PATTERN, EFFECTS, type StatedEffects } from "../model/effects.ts";
+import { isObject } from "../model/json.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import { variableName } from "../model/words.ts";
 import type { App } from "../run/app.ts";
@@ -18,6 +20,7 @@ export interface Registration {
   untyped?: boolean;
   context: string[];
   overlay?: string;
+  effects?: StatedEffects;
   envPrefix?: string;
   tokenUrl?: string;
   gateway?: string;
@@ -32,11 +35,15 @@ export const foldersOf = (host: Host, name: string): { state: string; cache: str
   cache: join(host.dirs.cache, "apps", name),
 });
 
+const areEffects = (value: unknown) =>
+  isObject(value) &&
+  Object.entries(value).every(([key, effect]) => EFFECT_PATTERN.test(key) && EFFECTS.some((known) => known === effect));
+
 export const registrationStore = (host: Host, name: string): Stored<Registration> =>
   stored(
     join(foldersOf(host, name).state, "app.json"),
     1,
-    ({ source, context }) => typeof source === "string" && Array.isArray(context),
+    ({ source, context, effects = {} }) => typeof source === "string" && Array.isArray(context) && areEffects(effects),
   );
 
 /** How a registered app was started. */
@@ -50,7 +57,11 @@ export function registeredApp(name: string, registration: Registration, { bin, r
   const { source, overlay, context, baseUrl, gateway, untyped, tokenUrl } = registration;
   const url = gateway ?? baseUrl;
   return {
-    ...{ name, context, readOnly },
+    name,
+    context,
+    readOnly,
+    effects: registration.effects,
+    isRegistered: true,
     bin: bin ?? `reins ${name}`,
     envPrefix: registration.envPrefix ?? variableName(name),
     endpoint:

@@ -1,8 +1,9 @@
+import { singular } from "../../english/words.ts";
 import { kebab } from "../../model/words.ts";
 import { djangoResource, isDjango } from "./django.ts";
-import { dropSharedPrefix, groupBy, type Route, routeReader, type Step, singular, stepOf } from "./route.ts";
+import { dropSharedPrefix, groupBy, type Route, routeReader, type Step, stepOf } from "./route.ts";
 import type { Nameable } from "./types.ts";
-import { methodVerb, PLAIN_VERBS, type Verb, verbOf } from "./verb.ts";
+import { chooseVerb, methodVerb, repeatsVerb, type Verb } from "./verb.ts";
 
 /** The name that an operation would have if it were alone, and what could tell it from others. */
 export interface Draft extends Route {
@@ -49,7 +50,7 @@ function moduleOfSteps(steps: Step[], procedure: boolean): string {
 function withoutVerb({ steps, procedure }: Route, verb: Verb, method: string): Step[] {
   const last = steps.at(-1);
   const lead = last?.word.split("-", 1)[0] ?? "";
-  if (!last || PLAIN_VERBS.get(lead) !== verb) return steps;
+  if (!last || !repeatsVerb(lead, verb)) return steps;
   const rest = last.word.slice(lead.length + 1);
   // To a GET, `list-members` and `/list/{id}` may well be things.
   if (lead === "list" && method === "get" && !procedure && (rest || last.picked)) return steps;
@@ -112,7 +113,7 @@ export function draftNames(operations: Nameable[]): Draft[] {
   dropSharedPrefix(routes.map(({ route }) => route));
   const drafts = routes.map(({ operation, route }): Draft => {
     const { params, version, procedure } = route;
-    const verb = verbOf(operation, route);
+    const verb = chooseVerb(operation, route);
     const steps = withoutVerb(route, verb, operation.method);
     const module = modules.get(operation.tags[0] ?? "") || moduleOfSteps(procedure ? route.steps : steps, procedure);
     const family = steps.map(({ word }) => word).join("/");
@@ -139,8 +140,8 @@ export function draftNames(operations: Nameable[]): Draft[] {
   for (const draft of isDjango(operations) ? drafts : []) {
     const { id = "", method } = draft.operation;
     const resource = djangoResource(id, draft.module);
-    if (resource)
-      Object.assign(draft, { resource, django: true, verb: method === "get" ? draft.verb : methodVerb(method) });
+    const keepsVerb = method === "get" || draft.operation.effect === "read";
+    if (resource) Object.assign(draft, { resource, django: true, verb: keepsVerb ? draft.verb : methodVerb(method) });
   }
   return drafts;
 }

@@ -7,7 +7,6 @@ import { groupBy } from "./route.ts";
 import type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 
 export type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
-export { effectOf } from "./verb.ts";
 
 /** Gives every operation a command, in the order of the keys. The rule is explained in docs/naming.md. */
 export function nameOperations(unordered: Nameable[], { context, reserved, previous }: NamingOptions): Naming {

@@ -1,5 +1,6 @@
+import { singular } from "../../english/words.ts";
 import type { Draft } from "./draft.ts";
-import { groupBy, outlineOf, singular } from "./route.ts";
+import { groupBy, outlineOf } from "./route.ts";
 
 const sameParams = (list: Draft, detail: Draft) => list.params.every((param, at) => param === detail.params[at]);
 

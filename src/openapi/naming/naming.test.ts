@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { effectOf, type Nameable, type NamingOptions, nameOperations } from "./index.ts";
+import { guessEffect } from "../../english/effect.ts";
+import { type Nameable, type NamingOptions, nameOperations } from "./index.ts";
 
 type Details = Partial<Nameable>;
 type Given = string | [string, Details];
@@ -187,13 +188,13 @@ test.each<[Given, string]>([
   [["GET /update-policies", { summary: "Lists the update policies" }], "read"],
   ["GET /sms/send getSmsSend", "write"],
   ["GET /session/logout", "write"],
-  ["POST /bins/search", "write"],
+  ["POST /bins/search", "read"],
   ["OPTIONS /bins", "write"],
   ["DELETE /bins/{id}", "destructive"],
   ["POST /bins/{id}/purge", "destructive"],
   ["GET /?Action=DeleteUser", "destructive"],
-  [["POST /bins/{id}/crush", { fixedName: "bins delete bins" }], "destructive"],
-])("the effect of %j is %s", (given, effect) => expect(effectOf(operation(given))).toBe(effect));
+  [["POST /bins/{id}/crush", { fixedName: "bins delete bins" }], "write"],
+])("the effect of %j is %s", (given, effect) => expect(guessEffect(operation(given)).effect).toBe(effect));
 
 test("any two versions of a document get distinct, safe and stable names, in any order", () => {
   const segment = fc.constantFrom(

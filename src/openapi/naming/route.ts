@@ -1,3 +1,4 @@
+import { singular } from "../../english/words.ts";
 import { kebab } from "../../model/words.ts";
 import type { Nameable } from "./types.ts";
 
@@ -32,13 +33,6 @@ export const shapeOf = (path: string): string => path.replace(PARAM, "{}");
 
 /** A shape without the endings in which a list and its detail differ: `/calls.json` and `/calls/{id}.json`. */
 export const outlineOf = (path: string): string => shapeOf(path.replace(EXTENSION, "")).replace(/\/$/, "");
-
-export function singular(word: string): string {
-  if (!word.endsWith("s") || /(ss|us|sis|alias|series|news|kubernetes|(^|-)(.|[^aeiou]{2}|aw|io)s)$/.test(word))
-    return word;
-  if (/(ss|sh|[^a]ch|x|status|alias)es$/.test(word)) return word.slice(0, -2);
-  return word.replace(/(?<!cook|mov)ies$/, "y").replace(/s$/, "");
-}
 
 export const stepOf = (word: string, picked = false): Step => ({ word, stem: singular(word), picked });
 

@@ -1,3 +1,5 @@
+import type { Effect } from "../../model/command.ts";
+
 /** What the naming rule needs to know of an operation. */
 export interface Nameable {
   /** `GET /path`: unique, with the path as the document spells it. */
@@ -10,6 +12,8 @@ export interface Nameable {
   tags: string[];
   summary?: string;
   deprecated?: boolean;
+  /** Guessed from the other fields if it is absent. */
+  effect?: Effect;
   /** `x-reins-name`. */
   fixedName?: string;
   /** Whether the reply is an array or wraps one; undefined if the document does not say. */

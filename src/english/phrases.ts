@@ -1,0 +1,88 @@
+/** Finds the verbs of a name (`deleteAllRows`) and of a sentence ("Use this method to delete rows"). */
+import { splitWords, withoutMarkup } from "../model/words.ts";
+import { type Verb, verbs } from "./verbs.ts";
+import { singular, wordSet } from "./words.ts";
+
+export interface Phrase {
+  /** Its words from the verb on, or all of them if it has no verb. */
+  words: string[];
+  verb?: Verb;
+  /** The verbs that are joined to the first: "Find or create a user". */
+  others: Verb[];
+}
+
+/** Words that may stand before a verb: `bulk-delete`, `hard_delete`. Adverbs in "ly" may too. */
+const MODIFIERS = wordSet("batch bulk mass multi force hard soft admin async quick");
+const CONJUNCTIONS = wordSet("and or then");
+const DETERMINERS = wordSet("a an the this these all your one multiple");
+
+/** The words with which documents put off a sentence's verb: "This endpoint allows you to". */
+const PREAMBLE = wordSet(`
+  this the a an it you we use used using call api endpoint method operation service action request route resource function
+  can may will is be to for lets let allows allow enables enable users user clients client caller callers us one
+  description deprecated beta preview experimental internal attempts attempt tries try helps provides way ability`);
+
+/** The verb at a place in a list of words, where `log out` and `logout` are the same one. */
+export function verbAt(words: string[], at: number): Verb | undefined {
+  const word = words[at] ?? "";
+  const table = verbs();
+  const phrasal =
+    table.get(`${word}-${words[at + 1]}`) ?? table.get(word.replace(/^(log|sign)(?=in$|out$|off$)/, "$1-"));
+  const verb = phrasal && phrasal.isVerb !== "never" ? phrasal : table.get(word);
+  return verb?.isVerb === "never" ? undefined : verb;
+}
+
+const isModifier = (word: string) => MODIFIERS.has(word) || (word.endsWith("ly") && !verbs().has(word));
+
+/** The words from the first that is no modifier. */
+export const withoutModifiers = (words: string[]): string[] =>
+  words.slice(
+    Math.max(
+      words.findIndex((word) => !isModifier(word)),
+      0,
+    ),
+  );
+
+function phraseFrom(words: string[], forms: string[]): Phrase {
+  const others = forms.flatMap((word, at) => {
+    if (!CONJUNCTIONS.has(word)) return [];
+    return verbAt(withoutModifiers(forms.slice(at + 1, at + 5)), 0) ?? [];
+  });
+  return { words, verb: verbAt(forms, 0), others };
+}
+
+/** Reads a name. Its verb is in the base form, so `updates` and `searches` are things. */
+export function readName(all: string[]): Phrase {
+  const words = withoutModifiers(all);
+  return phraseFrom(words, words);
+}
+
+/** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
+export function readSentence(sentence: string): Phrase {
+  const plain = sentence.replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "").replace(/[&/,]/g, " and ");
+  const all = splitWords(plain);
+  const words = withoutModifiers(all.slice(preambleLength(all)));
+  return phraseFrom(words, words.map(singular));
+}
+
+/** A preamble ends in "to" or "you", or names its subject. Otherwise its words are the sentence's own: "Enable users". */
+function preambleLength(words: string[]): number {
+  const end = words.findIndex((word) => !PREAMBLE.has(word));
+  const run = words.slice(0, Math.max(end, 0));
+  const afterTo = Math.max(run.lastIndexOf("to"), run.lastIndexOf("you")) + 1;
+  if (afterTo) return verbAt(words, afterTo) ? afterTo : run.length;
+  const opensWithVerb = verbAt(run.slice(0, 1).map(singular), 0);
+  if (opensWithVerb) return 0;
+  const inner = run.findIndex((word) => verbs().get(singular(word))?.isVerb === "always");
+  return inner < 0 ? run.length : inner;
+}
+
+/** The first sentences of a description. Later ones are about permissions, limits and other operations. */
+export const sentencesOf = (description: string): string[] =>
+  withoutMarkup(description.slice(0, 600))
+    .split(/(?<=[.!?])\s+|\n\s*\n/)
+    .filter((sentence) => sentence.trim())
+    .slice(0, 4);
+
+/** Whether the grammar shows that the first word is a verb: "Refund an order", unlike "Import errors". */
+export const takesObject = ({ words }: Phrase): boolean => DETERMINERS.has(words[1] ?? "");

@@ -1,0 +1,120 @@
+/** From the flags of `reins add`, and what an earlier `add` of the name stored, to a registration. */
+import { resolve } from "node:path";
+import { checkTypedUrl } from "../auth/endpoint.ts";
+import { pins } from "../catalog/source.ts";
+import type { Host } from "../host/host.ts";
+import { EFFECT_PATTERN, EFFECTS, parseEffect, type StatedEffects } from "../model/effects.ts";
+import { ValidationError } from "../model/errors.ts";
+import { isGlobalFlag } from "../model/global-flags.ts";
+import { originOf } from "../model/http.ts";
+import { isAbsoluteUrl } from "../model/path.ts";
+import { kebab } from "../model/words.ts";
+import { foldersOf, type Registration } from "./registry.ts";
+
+/** An option that is absent keeps its stored value, and one that is empty clears it. */
+export interface AddFlags {
+  source?: string;
+  "base-url"?: string;
+  context: string[];
+  overlay?: string;
+  effect: string[];
+  "env-prefix"?: string;
+  "token-url"?: string;
+  gateway?: string;
+}
+
+/** The flag that sets each stored option. */
+const FLAGS = {
+  baseUrl: "base-url",
+  context: "context",
+  overlay: "overlay",
+  effects: "effect",
+  envPrefix: "env-prefix",
+  tokenUrl: "token-url",
+  gateway: "gateway",
+} as const;
+
+export interface Wanted {
+  registration: Registration;
+  /** The flags that were not given, and whose stored values stay. */
+  kept: string[];
+}
+
+export async function readAddFlags(host: Host, name: string, flags: AddFlags, before?: Registration): Promise<Wanted> {
+  const locate = (where: string, what: string) =>
+    isAbsoluteUrl(where) ? checkTypedUrl(where, what) && where : resolve(host.cwd, where);
+  const source = flags.source ? locate(flags.source, "The document's URL") : before?.source;
+  if (!source) {
+    const message = `"${name}" is not registered yet, so it needs a document.`;
+    throw new ValidationError({ subtype: "missing_argument", message, hint: `reins add ${name} FILE_OR_URL` });
+  }
+  const old = before && (await typedOptions(host, name, before, source));
+  const option = (field: Exclude<keyof typeof FLAGS, "context" | "effects">, read: (text: string) => string) => {
+    const text = flags[FLAGS[field]];
+    if (text === undefined) return old?.[field];
+    return text ? read(text) : undefined;
+  };
+  const registration: Registration = {
+    source,
+    baseUrl: option("baseUrl", (url) => checkTypedUrl(url, "--base-url")),
+    gateway: option("gateway", (url) => checkTypedUrl(url, "--gateway")),
+    tokenUrl: option("tokenUrl", (url) => checkTypedUrl(url, "--token-url") && url),
+    context: flags.context.length ? contextNames(flags.context) : (old?.context ?? []),
+    overlay: option("overlay", (where) => locate(where, "--overlay")),
+    effects: mergeEffects(old?.effects, flags.effect),
+    envPrefix: option("envPrefix", (prefix) => prefix.replace(/_$/, "")),
+  };
+  const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value !== undefined);
+  const kept = Object.entries(FLAGS)
+    .filter(([field, flag]) => !isSet(flags[flag]) && isSet(registration[field as keyof typeof FLAGS]))
+    .map(([, flag]) => `--${flag}`);
+  return { registration, kept };
+}
+
+/** A registration without the URLs that came from its document or its source, which are worked out again. */
+async function typedOptions(host: Host, name: string, before: Registration, source: string): Promise<Registration> {
+  const { baseUrl, gateway, untyped } = before;
+  const pinned = await pins(foldersOf(host, name).state)
+    .read()
+    .catch(() => undefined);
+  const isOnSource = !!baseUrl && isAbsoluteUrl(before.source) && originOf(before.source) === originOf(baseUrl);
+  const isDocuments = untyped || (isOnSource && pinned?.baseUrl === baseUrl);
+  const wasSource = !!gateway && source !== before.source && before.source.startsWith(gateway) && isAbsoluteUrl(source);
+  return { ...before, baseUrl: isDocuments ? undefined : baseUrl, gateway: wasSource ? undefined : gateway };
+}
+
+function contextNames(lists: string[]): string[] {
+  const names = lists
+    .flatMap((list) => list.split(","))
+    .map((name) => name.trim())
+    .filter(Boolean);
+  const taken = names.find((name) => !kebab(name) || isGlobalFlag(kebab(name)));
+  if (taken) throw new ValidationError({ message: `--context: "${taken}" cannot be a flag of its own.` });
+  return [...new Set(names)];
+}
+
+/** Each `PATTERN=EFFECT` joins the stored effects. `PATTERN=` takes one away, and an empty flag all of them. */
+function mergeEffects(stored: StatedEffects | undefined, statements: string[]): StatedEffects | undefined {
+  const effects = new Map(Object.entries(stored ?? {}));
+  for (const statement of statements) {
+    if (!statement) {
+      effects.clear();
+      continue;
+    }
+    const [, method = "", path = "", value = ""] = /^\s*(\w+)\s+(\S+?)\s*=\s*(\w*)\s*$/.exec(statement) ?? [];
+    const pattern = `${method.toUpperCase()} ${path}`;
+    const effect = parseEffect(value);
+    if (!EFFECT_PATTERN.test(pattern) || (value && !effect)) throw badEffect(statement, "cannot be read");
+    if (effect) effects.set(pattern, effect);
+    else if (!effects.delete(pattern))
+      throw badEffect(statement, "names no effect, and no stored pattern to take away");
+  }
+  return effects.size ? Object.fromEntries(effects) : undefined;
+}
+
+const badEffect = (statement: string, why: string) =>
+  new ValidationError({
+    subtype: "invalid_flag",
+    message: `--effect ${JSON.stringify(statement)} ${why}.`,
+    hint: `Write it as 'POST /*/filter=read'. The effects are ${EFFECTS.join(", ")}.`,
+  });
