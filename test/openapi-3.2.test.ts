@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { binary, integer, list, openapi, param, record, ref, string, takes } from "./support/documents.ts";
 import { folder } from "./support/folder.ts";
+import { guarded, sandbox } from "./support/gateway.ts";
 import { BASE, generated } from "./support/in-process.ts";
-import { dataOf } from "./support/outcome.ts";
+import { dataOf, printed } from "./support/outcome.ts";
 
 const v32 = (operations, more?) => openapi(operations, { openapi: "3.2.0", ...more });
 const target = async (app, line) => (await app.sent(line)).url.replace(BASE, "");
@@ -240,4 +241,28 @@ test("a tag that is only a badge names no module", async () => {
   ];
   const app = generated(v32({ "GET /bins listBins": { tags: ["beta", "storage"] } }, { tags }));
   expect(await target(app, "storage get bins")).toBe("/bins");
+});
+
+test("a gateway's sandbox sends the same requests", async () => {
+  const filter = { name: "filter", in: "querystring", content: { [FORM]: { schema: record({ q: string }) } } };
+  const document = v32(
+    {
+      "QUERY /bins match": { parameters: [filter] },
+      "GET /files/{name} file": { parameters: [param("name", string, { in: "path", allowReserved: true })] },
+      "POST /lids lid": takes(ref("Lid"), "application/xml"),
+    },
+    { components: { schemas: { Lid: record({ n: integer }) } } },
+  );
+  document.paths["/lids"].additionalOperations = { COPY: { operationId: "copy" } };
+  const gateway = await guarded(document);
+  const box = sandbox("demo", gateway.url, await gateway.token("--allow", "* /**"));
+  for (const line of ['match --filter {"q":"a"}', "file a%20b", "lid --n 1", "copy"]) {
+    printed(await box.run(`call ${line}`));
+  }
+  expect(gateway.requests).toMatchObject([
+    { method: "QUERY", url: "/bins?q=a" },
+    { url: "/files/a%20b" },
+    { body: expect.stringContaining("<Lid><n>1</n></Lid>") },
+    { method: "COPY" },
+  ]);
 });

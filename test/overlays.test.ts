@@ -115,6 +115,7 @@ describe("a guard is never lost in silence", () => {
     { target: "$.paths['/gone']", update: hide },
     { target: "$.paths.*.post['x-reins-effect']", update: "destructive" },
     { target: "$.paths['/find']", updates: hide },
+    { target: "$.paths['/find']", update: { summary: "Find" }, ...hide },
     { target: "$.paths", update: { "/gone": { post: hide } } },
     { target: "$.paths['/find']", update: { get: hide } },
   ])("%j is refused", async (action) => {

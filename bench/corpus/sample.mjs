@@ -49,6 +49,12 @@ export function createSampler(document, seed = 1) {
   }
   const follow = (node) => (typeof node?.$ref === "string" ? follow(target(node.$ref)) : node);
 
+  /** An alternative that says only `nullable` is how OpenAPI 3.0 generators write `null`. */
+  function pickAlternative(union) {
+    const one = pick(union);
+    return one?.nullable === true && Object.keys(one).length === 1 ? { type: "null" } : one;
+  }
+
   /** The plain schemas that a value must satisfy at once, with one alternative of each union chosen. */
   function partsOf(schema, seen = new Set()) {
     const part = follow(schema);
@@ -57,7 +63,7 @@ export function createSampler(document, seed = 1) {
     const unions = [part.oneOf, part.anyOf].filter(
       (union) => union?.length && !union.some((one) => seen.has(follow(one))),
     );
-    return [part, ...[...(part.allOf ?? []), ...unions.map(pick)].flatMap((inner) => partsOf(inner, seen))];
+    return [part, ...[...(part.allOf ?? []), ...unions.map(pickAlternative)].flatMap((inner) => partsOf(inner, seen))];
   }
 
   function text(parts) {
@@ -68,6 +74,7 @@ export function createSampler(document, seed = 1) {
       [...value].length >= Math.min(min, max) &&
       [...value].length <= max &&
       patterns.every((pattern) => matches(pattern, value));
+    if (stated(parts, "contentEncoding").includes("binary")) return FILE;
     const plain = FORMATS[stated(parts, "format")[0]] ?? "sample".padEnd(min, "x").slice(0, max);
     const known = [plain, ...stated(parts, "example"), ...stated(parts, "default")].find(fits);
     if (known !== undefined) return known;

@@ -57,7 +57,7 @@ function declaredAuthority(flows: Flow[], schemes: Api["schemes"], base: string)
     const [authorization, device] = [absolute(flow.authorizationUrl), absolute(flow.deviceAuthorizationUrl)];
     return { server: { token, refresh, authorization, device } };
   }
-  const discovery = all.map((scheme) => absolute(scheme.openIdConnectUrl)).find(Boolean);
+  const discovery = all.map((scheme) => absolute(scheme.openIdConnectUrl ?? scheme.oauth2MetadataUrl)).find(Boolean);
   return discovery ? { discovery, server: {} } : undefined;
 }
 

@@ -12,10 +12,13 @@ import { type Guarded, guardedNames, looseName } from "./inputs.ts";
 
 type WriteSchema = (schema: Schema) => unknown;
 
+/** Where each reference now leads. It still ends in its own label, since that may name an XML element. */
+type SharedSchemas = Map<string, { key: number; label: string }>;
+
 export function documentOf(name: string, catalog?: Catalog): JsonObject {
-  const { title = name, description, version = "" } = catalog?.meta.api ?? {};
+  const { title = name, description, version = "", success } = catalog?.meta.api ?? {};
   const modules = catalog?.modules() ?? [];
-  const shared = new Map<string, string>();
+  const shared: SharedSchemas = new Map();
   const write: WriteSchema = (schema) => withRefs(schema, shared);
   const paths = new Map<string, JsonObject>();
 
@@ -30,10 +33,11 @@ export function documentOf(name: string, catalog?: Catalog): JsonObject {
   }
   const schemas: JsonObject = {};
   // The loop also visits the entries that writing adds.
-  for (const [ref, key] of shared) schemas[key] = write(catalog?.resolve(ref) ?? {});
+  for (const [ref, { key, label }] of shared) schemas[key] = { $defs: { [label]: write(catalog?.resolve(ref) ?? {}) } };
   return {
     openapi: "3.2.0",
     info: { title, description, version },
+    "x-reins-success": success,
     tags: modules.map((module) => ({ name: module.name, description: module.description })),
     paths: Object.fromEntries(paths),
     components: { schemas },
@@ -49,14 +53,15 @@ function withOperation(item: JsonObject, method: string, operation: JsonObject):
 }
 
 /** A copy whose references lead to `components`. `shared` gathers their new names. */
-function withRefs(value: unknown, shared: Map<string, string>): unknown {
+function withRefs(value: unknown, shared: SharedSchemas): unknown {
   if (Array.isArray(value)) return value.map((item) => withRefs(item, shared));
   if (!isObject(value)) return value;
   const copy = Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withRefs(field, shared)]));
   if (typeof value.$ref !== "string") return copy;
   const [, label = "schema"] = /#.*\/([\w.-]+)$/.exec(value.$ref) ?? [];
-  if (!shared.has(value.$ref)) shared.set(value.$ref, `${label}-${shared.size}`);
-  return { ...copy, $ref: `#/components/schemas/${shared.get(value.$ref)}` };
+  const place = shared.get(value.$ref) ?? { key: shared.size, label };
+  shared.set(value.$ref, place);
+  return { ...copy, $ref: `#/components/schemas/${place.key}/$defs/${label}` };
 }
 
 function writeOperation(operation: Operation, write: WriteSchema, guarded: Guarded): JsonObject {
@@ -64,6 +69,7 @@ function writeOperation(operation: Operation, write: WriteSchema, guarded: Guard
   const isGuarded = ({ name, in: place }: Parameter) =>
     place !== "path" && place !== "args" && guarded[place].has(looseName(name));
   const types = accept?.split(", ") ?? (returns ? ["*/*"] : []);
+  if (operation.offersOther) types.push("text/html");
   const content = Object.fromEntries(types.map((type) => [type, { schema: returns && write(returns) }]));
   return {
     operationId: id,
@@ -72,6 +78,7 @@ function writeOperation(operation: Operation, write: WriteSchema, guarded: Guard
     deprecated,
     "x-reins-effect": effect,
     "x-reins-paging": paging,
+    "x-reins-success": operation.success,
     parameters: parameters.filter((one) => !isGuarded(one)).map((one) => writeParameter(one, write)),
     requestBody: body && writeBody(body, write),
     responses: { 200: { description: "OK", content } },
@@ -103,8 +110,9 @@ const writeEncodings = ({ encoding, prefixEncoding, itemEncoding }: Serialisatio
   itemEncoding: itemEncoding && writeEncoding(itemEncoding),
 });
 
-const writeEncoding = (how: Serialisation): JsonObject => ({
+const writeEncoding = ({ brackets, ...how }: Serialisation): JsonObject => ({
   ...how,
+  "x-brackets": brackets,
   ...writeEncodings(how),
   headers: how.headers && mapValues(how.headers, (value) => ({ schema: { const: value } })),
 });

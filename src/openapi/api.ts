@@ -4,6 +4,7 @@ import { isAbsoluteUrl, PLACEHOLDER } from "../model/path.ts";
 import { clip } from "../model/words.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { Security } from "./security.ts";
+import { readSuccess } from "./success.ts";
 import { upgradeServer } from "./swagger.ts";
 import { isSwagger } from "./version.ts";
 
@@ -17,6 +18,8 @@ export async function readApi(document: JsonObject, location: URL, security: Sec
     server: isSwagger(document) ? upgradeServer(document, location) : readServer(document.servers),
     schemes: security.schemes,
     security: await security.readRequirements(document.security),
+    // `checkExtensions` reports one that is malformed.
+    success: readSuccess(document, () => {}),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Body, Content, Resolve, Schema } from "../model/command.ts";
 import { essenceOf, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
 import { type JsonObject, own } from "../model/json.ts";
+import type { Operation } from "../model/operation.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { readEncodings } from "./media.ts";
 import { booleanOf, objectOf } from "./parse.ts";
@@ -86,8 +87,13 @@ function withFilesMarked(schema: Schema, resolve: Resolve): Schema {
   return marks.length ? { allOf: [schema, { properties: Object.fromEntries(marks) }] } : schema;
 }
 
+const ADMITS_HTML = new Set(["text/html", "application/xhtml+xml", "text/*", "*/*"]);
+
 /** What to ask for, and what comes back, given an operation's successful replies. */
-export function readReplies(replies: JsonObject[], read: ReadSchema): { accept?: string; returns?: Schema } {
+export function readReplies(
+  replies: JsonObject[],
+  read: ReadSchema,
+): Pick<Operation, "accept" | "returns" | "offersOther"> {
   const offered = replies.flatMap((reply) => Object.entries(objectOf(reply.content)));
   const types = [...new Set(offered.map(([type]) => type))].filter((type) => /^[ -~]+\/[ -~]+$/.test(type));
   const json = types
@@ -101,6 +107,7 @@ export function readReplies(replies: JsonObject[], read: ReadSchema): { accept?:
   const returned = described.find(({ type }) => type === json) ?? described[0];
   return {
     accept: (json ? [json, ...streams] : types).join(", ") || undefined,
+    offersOther: (!!json && types.some((type) => ADMITS_HTML.has(essenceOf(type)))) || undefined,
     returns: returned && read(returned.schema),
   };
 }

@@ -1,9 +1,11 @@
 import type { Resolve, Schema } from "../model/command.ts";
+import type { StatedEffects } from "../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
 import { clip, kebab } from "../model/words.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
 import { nameXmlComponents, settleBody } from "./bodies.ts";
+import { checkExtensions } from "./extensions.ts";
 import { type NamingOptions, nameOperations } from "./naming/index.ts";
 import { type Found, readOperations } from "./operations.ts";
 import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
@@ -11,6 +13,7 @@ import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./par
 import { createReferences, type Fetch } from "./references.ts";
 import { createSchemas } from "./schemas.ts";
 import { createSecurity } from "./security.ts";
+import { applyStatedEffects } from "./stated-effects.ts";
 import { checkVersion, isAtLeast } from "./version.ts";
 
 export interface DocumentFile {
@@ -24,6 +27,7 @@ export interface CompileOptions extends NamingOptions {
   location: URL;
   fetch: Fetch;
   overlay?: DocumentFile;
+  effects?: StatedEffects;
 }
 
 export interface CompiledCommand {
@@ -56,6 +60,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     const { applyOverlay } = await import("./overlay.ts");
     document = await applyOverlay(document, overlay, problems);
   }
+  checkExtensions(document, name, problems);
 
   const references = createReferences(document, location, options.fetch, problems);
   const security = await createSecurity(document, references, problems);
@@ -66,6 +71,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     problems.push({ level: "warning", where, message: `${message} Any value passes there.`, fix: "Correct the $ref." }),
   );
   const operations = found.map(({ operation }) => operation);
+  applyStatedEffects(operations, options.effects, problems);
   settleServers(api, operations, location);
   addImpliedKey(api, operations);
   problems.push(...repeatedIds(operations));
@@ -73,7 +79,11 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
   settleInputs(operations, schemas, document.openapi);
-  const nameables = [...shown.values()].map((one) => ({ ...one.nameable, returnsList: returnsList(one, resolve) }));
+  const nameables = [...shown.values()].map((one) => ({
+    ...one.nameable,
+    effect: one.operation.effect,
+    returnsList: returnsList(one, resolve),
+  }));
   const { commands, names, clashes } = nameOperations(nameables, options);
   for (const { key, message } of clashes)
     problems.push({ level: "warning", where: key, message, fix: "Change its x-reins-name." });

@@ -34,7 +34,14 @@ export function readEncodings({ encoding, prefixEncoding, itemEncoding }: JsonOb
 
 function readEncoding(node: unknown): Serialisation {
   const raw = objectOf(node);
-  return { ...readSerialisation(raw), ...readEncodings(raw), headers: readFixedHeaders(objectOf(raw.headers)) };
+  // OpenAPI cannot say that a list is sent as `name[]`, so the document that a gateway serves has a key for it.
+  const brackets = raw["x-brackets"] === true || undefined;
+  return {
+    ...readSerialisation(raw),
+    ...readEncodings(raw),
+    brackets,
+    headers: readFixedHeaders(objectOf(raw.headers)),
+  };
 }
 
 /** No flag sets a part's header, so one is sent only where the document leaves a single choice. */

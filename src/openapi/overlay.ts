@@ -65,13 +65,16 @@ function resolveAction({ $ref, ...fields }: JsonObject, overlay: JsonObject): Js
 function reportIdleAction({ description, ...action }: JsonObject, why: string, where: string): Problem {
   const guard = GUARD.exec(JSON.stringify(action))?.[0];
   if (guard) throw new Error(`${why}, so its ${guard} would be lost`);
-  return { level: "warning", where, message: `It has no effect: ${why}.`, fix: "Correct the action." };
+  return { level: "warning", where, message: `It has no effect: ${why}.`, fix: "Correct the action.", prominent: true };
 }
 
 /** Applies one action. If it does nothing, returns the reason. */
 function applyAction(document: JsonObject, action: JsonObject, isStrict: boolean): string | undefined {
-  const matches = select(document, action.target);
-  if (!matches.length) return `the target ${action.target} matches nothing`;
+  const { target, description, update, ...others } = action;
+  const misplaced = Object.entries(others).find((field) => field[0] !== "copy" && GUARD.test(JSON.stringify(field)));
+  if (misplaced) return `${JSON.stringify(misplaced[0])} stands where "update" belongs`;
+  const matches = select(document, target);
+  if (!matches.length) return `the target ${target} matches nothing`;
   if (booleanOf(action.remove)) {
     removeMatches(matches);
     return undefined;

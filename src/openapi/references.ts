@@ -47,13 +47,10 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
   const keyFor = (url: URL) => (url.href === rootScope.base.href ? "" : relative(location, url));
 
   /** Returns the canonical spelling of a reference that stands in `scope`. */
-  function relate(ref: string, { file, base, resource }: Scope): string {
+  function relate(ref: string, scope: Scope): string {
+    const { file, base } = scope;
     const [path = "", pointer = ""] = ref.replaceAll("\\", "/").split("#");
-    if (!path) {
-      // Under an `$id` a fragment is relative to that schema, but many documents mean the file all the same.
-      const isInResource = resource && (!isPointer(pointer) || pointAt(resource, decode(pointer)) !== undefined);
-      return `${keyFor(isInResource ? base : file)}#${pointer}`;
-    }
+    if (!path) return `${keyFor(isInResource(pointer, scope) ? base : file)}#${pointer}`;
     if (!URL.canParse(path, file.href)) return ref;
     const nearby = new URL(path, file);
     const url = URL.canParse(path, base.href) ? new URL(path, base) : nearby;
@@ -143,6 +140,10 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
 }
 
 const isPointer = (fragment: string) => fragment === "" || fragment.startsWith("/");
+
+/** Under an `$id` a fragment is relative to that schema, but many documents mean the file all the same. */
+const isInResource = (fragment: string, { resource }: Scope) =>
+  !!resource && (!isPointer(fragment) || pointAt(resource, decode(fragment)) !== undefined);
 
 /** Resolves a `$self` or an `$id`. One that is only a fragment is an anchor of an old dialect, and sets no base. */
 function resolveIdentifier(identifier: unknown, base: URL): URL | undefined {

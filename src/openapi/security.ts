@@ -80,6 +80,7 @@ function readScheme(raw: JsonObject): SecurityScheme {
     scheme: stringOf(raw.scheme)?.toLowerCase(),
     description: clip(stringOf(raw.description) ?? "", 300) || undefined,
     openIdConnectUrl: stringOf(raw.openIdConnectUrl),
+    oauth2MetadataUrl: stringOf(raw.oauth2MetadataUrl),
     flows: flows.length ? Object.fromEntries(flows) : undefined,
   };
 }

@@ -31,6 +31,7 @@ export function checkVersion(format: keyof typeof NEWEST, version: unknown, name
       where: fileName(name),
       message: `${format} ${clip(`${version}`, 20)} is newer than Reins knows. It is read as ${newest}, so what it adds is ignored.`,
       fix: "Upgrade Reins, or check calls with --dry-run.",
+      prominent: true,
     },
   ];
 }

@@ -104,14 +104,16 @@ function watchKeys(repeated: RepeatedKey[]): (event: EventType, state: State) =>
     colon.lastIndex = position;
     if (kind === "scalar" && result !== "<<" && colon.test(input)) {
       keysOfOpenNodes.at(-1)?.push({ key: String(result), line: line + 1 });
-    } else if (kind === "mapping" && keys.length > 1) {
-      const seen = new Set<string>();
-      for (const one of keys) {
-        if (seen.has(one.key)) repeated.push(one);
-        seen.add(one.key);
-      }
-    }
+    } else if (kind === "mapping") collectRepeats(keys, repeated);
   };
+}
+
+function collectRepeats(keys: RepeatedKey[], repeated: RepeatedKey[]): void {
+  const seen = new Set<string>();
+  for (const one of keys) {
+    if (seen.has(one.key)) repeated.push(one);
+    seen.add(one.key);
+  }
 }
 
 interface Size {
