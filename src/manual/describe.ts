@@ -100,6 +100,7 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     usage: usageOf(bin, command),
     parameters: shown.slice(0, detail.entries).map((input) => describeParameter(input, command, detail)),
     content_type: body && body.content[0].mediaType !== "application/json" ? body.content[0].mediaType : undefined,
+    content_types: body && body.content.length > 1 ? body.content.map(({ mediaType }) => mediaType) : undefined,
     body: expanded,
     body_flags: renamed.length
       ? Object.fromEntries(renamed.map((input) => [input.name, `--${input.flag}`]))

@@ -1,4 +1,4 @@
-import type { CommandInfo, CommandSummary } from "../model/command.ts";
+import type { Body, CommandInfo, CommandSummary } from "../model/command.ts";
 import { GLOBAL_FLAGS, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
 import { hasFields } from "../model/http.ts";
 import { textOf } from "../model/json.ts";
@@ -80,6 +80,11 @@ export function groupHelp(bin: string, prefix: string, commands: CommandSummary[
   return page(`Usage: ${bin} ${prefix} COMMAND [ARGS] [--flags]`, `Commands:\n${text}${more}`);
 }
 
+function otherTypes({ content: [, ...others] }: Body): string {
+  const types = others.map(({ mediaType }) => mediaType).join(", ");
+  return types && `Also takes, with --header 'Content-Type: TYPE': ${types}`;
+}
+
 export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix">, command: CommandInfo): string {
   const { body, resolve, operation, detail } = command;
   // With this many inputs, the fields within each are left to `describe --at`.
@@ -128,7 +133,7 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
     section("Flags", columns(rows(inputs.filter((input) => input.parameter && input.flag)))),
     section("Flags with the last argument", columns(rows(extra.filter((input) => input.flag)))),
     body &&
-      [`Body (${mediaType}; whole from ${source}):`, ...columns(fieldRows), shape && `  ${shape}`]
+      [`Body (${mediaType}; whole from ${source}):`, ...columns(fieldRows), shape && `  ${shape}`, otherTypes(body)]
         .filter(Boolean)
         .join("\n"),
     `Global flags: ${bin} help flags`,

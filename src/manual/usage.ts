@@ -62,7 +62,9 @@ export function usageOf(bin: string, command: CommandInfo, withOptions = false):
     .map(({ name }) => `[<${name}>]`);
 
   const fields = inputs.filter(({ parameter }) => !parameter);
-  const needed = inputs.filter((input) => input.flag && input.required && standIn(input, resolve) === undefined);
+  // An optional body is sent only if one of its fields is given, even a constant.
+  const isImplied = (input: Input) => (input.parameter || body?.required) && standIn(input, resolve) !== undefined;
+  const needed = inputs.filter((input) => input.flag && input.required && !isImplied(input));
   const upload = needed.some(({ file }) => file) ? [] : fields.filter(({ file }) => file).slice(0, 1);
   const flags = [...needed, ...upload].map((input) => `--${input.flag}${placeholder(input, resolve)}`);
   if (flags.length > MAX_FLAGS) flags.splice(MAX_FLAGS, Infinity, "…");

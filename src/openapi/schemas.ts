@@ -39,31 +39,42 @@ const OPENERS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dep
 /** The keywords that refuse values. Before OpenAPI 3.1 they mean nothing beside a `$ref`. */
 const CONSTRAINTS = new Set([...BOUNDS, "enum", "const", "pattern", "required", "items"]);
 
+const KNOWN_DIALECT = /^https?:\/\/(json-schema\.org|spec\.openapis\.org)\//;
+
+interface Scope {
+  where: string;
+  use: Use;
+  /** A `$schema` names a dialect of its own, in which a constraint may mean something else, or nothing. */
+  isForeign?: boolean;
+}
+
 type ReadInner = (raw: unknown) => Schema;
 
-export function createSchemas(references: References, document: JsonObject = {}): Schemas {
+export function createSchemas(references: References, document: JsonObject): Schemas {
   const wanted = { input: new Map<string, string>(), reply: new Map<string, string>() };
   const ignoresSiblings = /^(2|3\.0)/.test(`${document.openapi ?? document.swagger}`);
   const findSubtypes = createSubtypeFinder(document);
 
   /** `self` is the reference by which the schema was found, if it was. */
-  function read(raw: unknown, where: string, use: Use = "input", self?: string): Schema {
+  function read(raw: unknown, outer: Scope, self?: string): Schema {
     if (!isObject(raw)) return {};
-    const inner: ReadInner = (part) => read(part, where, use);
-    const schema = readKeywords(raw, inner, ignoresSiblings && typeof raw.$ref === "string");
+    const scope = typeof raw.$schema === "string" ? { ...outer, isForeign: !KNOWN_DIALECT.test(raw.$schema) } : outer;
+    const { where, use, isForeign = false } = scope;
+    const inner: ReadInner = (part) => read(part, scope);
+    const schema = readKeywords(raw, inner, isForeign || (ignoresSiblings && typeof raw.$ref === "string"));
     if (typeof raw.$ref === "string") {
       schema.$ref = references.canonical(raw.$ref);
       if (!wanted[use].has(schema.$ref)) wanted[use].set(schema.$ref, where);
     }
     if (use === "reply" && schema.description) schema.description = undefined;
-    const subtypes = use === "input" ? findSubtypes(raw, self, ($ref) => inner({ $ref })) : undefined;
+    const subtypes = use === "input" && findSubtypes(raw, self, ($ref) => inner({ $ref }));
     if (subtypes) schema.subtypes = subtypes;
     return modernise(schema, raw);
   }
 
   async function readShared(ref: string, where: string, use: Use): Promise<Schema> {
     const raw = await references.target(ref);
-    return read(isObject(raw) ? withCorrections(ref, raw) : raw, where, use, ref);
+    return read(isObject(raw) ? withCorrections(ref, raw) : raw, { where, use }, ref);
   }
 
   async function finish(onBroken: (where: string, message: string) => void): Promise<Map<string, Schema>> {
@@ -83,7 +94,7 @@ export function createSchemas(references: References, document: JsonObject = {})
     return shared;
   }
 
-  return { read, finish };
+  return { read: (raw, where, use = "input") => read(raw, { where, use }), finish };
 }
 
 function readKeywords(raw: JsonObject, read: ReadInner, skipsConstraints: boolean): Schema {

@@ -1,5 +1,6 @@
-import type { Resolve, Schema } from "../model/command.ts";
-import { isNumber, type JsonObject, MAX_DEPTH, own, setOwn } from "../model/json.ts";
+import type { Resolve, Schema, Subtypes } from "../model/command.ts";
+import { isNumber, isObject, type JsonObject, MAX_DEPTH, own, setOwn, textOf } from "../model/json.ts";
+import { matchesQuickly } from "./patterns.ts";
 
 /** A schema with its `$ref` and `allOf` merged in. What lies below its top level is not touched. */
 export interface Folded extends Omit<Schema, "$ref" | "allOf" | "anyOf" | "oneOf" | "type"> {
@@ -10,9 +11,12 @@ export interface Folded extends Omit<Schema, "$ref" | "allOf" | "anyOf" | "oneOf
 }
 
 /** Of any other keyword, the first value found is kept. */
-const COMBINED = new Set(["$ref", "allOf", "anyOf", "oneOf", "type", "const", "properties", "required", "items"]);
+const COMBINED = new Set(
+  "$ref allOf anyOf oneOf type const properties patternProperties required items prefixItems subtypes".split(" "),
+);
 
 const ANY: Schema = {};
+const TEXT: Schema = { type: "string" };
 const folded = new WeakMap<Schema, Folded>();
 const flattened = new WeakMap<Schema, Folded>();
 
@@ -29,23 +33,47 @@ export function fold(schema: Schema = ANY, resolve: Resolve): Folded {
 function absorb(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string>, depth = 0): void {
   // References can nest without end where the text does not. What lies past the limit allows anything.
   if (depth > MAX_DEPTH) return;
-  const { $ref, allOf, anyOf, oneOf, type, properties, required, items, additionalProperties } = schema;
-  if (schema.const !== undefined) into.enum ??= [schema.const];
-  if (type) into.types ??= typeof type === "string" ? [type] : type;
-  if (required) into.required = into.required ? [...new Set([...into.required, ...required])] : required;
-  if (properties)
-    into.properties = into.properties ? mergeProperties([into.properties, properties], "allOf") : properties;
-  if (items) into.items = into.items ? { allOf: [into.items, items] } : items;
-  if (additionalProperties) into.additionalProperties ||= additionalProperties;
-  for (const key in schema)
-    if (!COMBINED.has(key)) (into as unknown as JsonObject)[key] ??= schema[key as keyof Schema];
-
-  for (const union of [anyOf, oneOf]) {
-    // A parent often lists its children, which inherit from it. Coming from a child, the choice is already made.
-    if (union?.length && !union.some((branch) => branch.$ref && refs.has(branch.$ref))) into.unions.push(union);
-  }
+  const { $ref, allOf, anyOf, oneOf, subtypes } = schema;
+  combineKeywords(into, schema);
+  copyKeywords(into, schema);
+  // A parent often lists its children, which inherit from it. Coming from a child, the choice is already made.
+  const isUndecided = (branches: Schema[]) => !branches.some((branch) => branch.$ref && refs.has(branch.$ref));
+  for (const union of [anyOf, oneOf]) if (union?.length && isUndecided(union)) into.unions.push(union);
+  if (subtypes && isUndecided(subtypeSchemas(subtypes))) into.subtypes ??= subtypes;
   if ($ref !== undefined && !refs.has($ref)) absorb(into, resolve($ref) ?? ANY, resolve, refs.add($ref), depth + 1);
   for (const part of allOf ?? []) absorb(into, part, resolve, refs, depth + 1);
+}
+
+function copyKeywords(into: Folded, schema: Schema): void {
+  for (const key in schema)
+    if (!COMBINED.has(key)) (into as unknown as JsonObject)[key] ??= schema[key as keyof Schema];
+}
+
+function combineKeywords(into: Folded, schema: Schema): void {
+  const { type, required, items, prefixItems, additionalProperties } = schema;
+  if (schema.const !== undefined) into.enum ??= [schema.const];
+  if (type) into.types = commonTypes(into.types, [type].flat());
+  if (required) into.required = [...new Set([...(into.required ?? []), ...required])];
+  for (const key of ["properties", "patternProperties"] as const)
+    if (schema[key]) into[key] = mergeProperties([into[key], schema[key]], "allOf");
+  if (items) into.items = into.items ? { allOf: [into.items, items] } : items;
+  if ((prefixItems?.length ?? 0) > (into.prefixItems?.length ?? 0)) into.prefixItems = prefixItems;
+  if (additionalProperties) into.additionalProperties ||= additionalProperties;
+}
+
+/** The types that both lists allow. Documents contradict themselves and wrap a type to add null, so `outer` has the last word. */
+function commonTypes(outer: string[] | undefined, inner: string[]): string[] {
+  if (!outer) return inner;
+  const isNumeric = (type: string) => type === "integer" || type === "number";
+  const common = outer.filter((type) => inner.includes(type) || (isNumeric(type) && inner.some(isNumeric)));
+  return common.length ? outer.filter((type) => type === "null" || common.includes(type)) : outer;
+}
+
+const subtypeSchemas = ({ byTag, fallback }: Subtypes) => [...Object.values(byTag), ...(fallback ? [fallback] : [])];
+
+/** The subtype that an object's discriminator field selects. */
+export function selectSubtype({ subtypes }: Folded, value: JsonObject): Schema | undefined {
+  return subtypes && (own(subtypes.byTag, textOf(own(value, subtypes.field))) ?? subtypes.fallback);
 }
 
 function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): Schema["properties"] {
@@ -62,48 +90,93 @@ function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): 
   return merged;
 }
 
-/** One view of all that a schema may be: the types, choices and properties of every alternative together. */
+/** One view of all that a schema may be: the types, choices and properties of every alternative and subtype together. */
 export function flatten(schema: Schema = ANY, resolve: Resolve, depth = 0): Folded {
   const base = fold(schema, resolve);
-  if (!base.unions.length || depth > MAX_DEPTH) return base;
+  if ((!base.unions.length && !base.subtypes) || depth > MAX_DEPTH) return base;
   let view = flattened.get(schema);
   if (view) return view;
   flattened.set(schema, base); // What a union that contains itself sees.
+  const flattenAll = (branches: Schema[]) => branches.map((branch) => flatten(branch, resolve, depth + 1));
   view = { ...base };
-  for (const union of base.unions)
-    widen(
-      view,
-      union.map((branch) => flatten(branch, resolve, depth + 1)),
-    );
+  for (const union of base.unions) widen(view, flattenAll(union));
+  if (base.subtypes && !base.unions.length) addFields(view, flattenAll(subtypeSchemas(base.subtypes)));
+  // The discriminator is one of the object's fields, even where no alternative lists it.
+  if (base.subtypes && view.properties && !own(view.properties, base.subtypes.field))
+    view.properties = { ...view.properties, [base.subtypes.field]: TEXT };
   flattened.set(schema, view);
   return view;
+}
+
+/** Like `flatten`, but without the alternatives and subtypes that the tags in `value` rule out. */
+export function narrow(schema: Schema, value: unknown, resolve: Resolve, seen = new Map<Schema, Folded>()): Folded {
+  const base = fold(schema, resolve);
+  const known = seen.get(schema);
+  if (known) return known;
+  if (!isObject(value) || (!base.unions.length && !base.subtypes) || seen.size > MAX_DEPTH)
+    return flatten(schema, resolve);
+  seen.set(schema, base); // What a union that contains itself sees.
+  const subtype = selectSubtype(base, value);
+  let view = { ...base };
+  for (const union of base.unions) {
+    const named = union.filter(({ $ref }) => $ref && $ref === subtype?.$ref);
+    const possible = named.length ? named : union.filter((one) => !rulesOut(value, flatten(one, resolve), resolve));
+    widen(
+      view,
+      (possible.length ? possible : union).map((branch) => narrow(branch, value, resolve, seen)),
+    );
+  }
+  if (subtype && !base.unions.length) view = narrow(subtype, value, resolve, seen);
+  seen.set(schema, view);
+  return view;
+}
+
+/** True if a field of `value` is not among the choices that an alternative gives it. */
+export function rulesOut(value: JsonObject, { properties }: Folded, resolve: Resolve): boolean {
+  return Object.entries(properties ?? {}).some(([name, schema]) => {
+    const tag = own(value, name);
+    const choices = typeof tag === "string" || typeof tag === "number" ? flatten(schema, resolve).enum : undefined;
+    return !!choices && !choices.some((choice) => textOf(choice) === `${tag}`);
+  });
 }
 
 function widen(view: Folded, branches: Folded[]): void {
   const types = branches.map(typesOf);
   const values = branches.filter((_, index) => types[index]?.join() !== "null");
-  const objects = branches.filter((_, index) => types[index]?.includes("object") ?? true);
   const items = branches.flatMap((branch) => branch.items ?? []);
-  const isFree = (branch: Folded) => !branch.properties && !branch.required && !view.properties;
+  const allValues = (test: (branch: Folded) => unknown) => values.length > 0 && values.every(test);
 
   if (types.every((some) => some !== undefined)) view.types ??= [...new Set(types.flat())];
-  if (values.length && values.every((branch) => branch.enum)) view.enum ??= [...new Set(values.flatMap((b) => b.enum))];
+  if (allValues((branch) => branch.enum)) view.enum ??= [...new Set(values.flatMap((branch) => branch.enum))];
   if (items.length) view.items ??= items.length === 1 ? items[0] : { anyOf: items };
+  widenFields(
+    view,
+    branches.filter((_, index) => types[index]?.includes("object") ?? true),
+  );
+  view.description ??= branches.find((branch) => branch.description)?.description;
+  view.format ??= values.find((branch) => branch.format)?.format;
+  if (allValues((branch) => branch.readOnly)) view.readOnly = true;
+}
+
+function widenFields(view: Folded, objects: Folded[]): void {
+  const isFree = (branch: Folded) => !branch.properties && !branch.required && !view.properties;
   view.additionalProperties ||= objects.map((branch) => branch.additionalProperties || isFree(branch)).find(Boolean);
   view.patternProperties ??= objects.find((branch) => branch.patternProperties)?.patternProperties;
-  const offered = mergeProperties(
-    objects.map((branch) => branch.properties),
-    "anyOf",
-  );
-  if (offered) view.properties = { ...view.properties, ...offered, ...view.properties };
+  addFields(view, objects);
   // A field that an alternative requires is one of the object's, even where no list has it.
   for (const name of objects.flatMap((branch) => branch.required ?? []))
     if (view.properties && !own(view.properties, name)) view.properties = { ...view.properties, [name]: ANY };
   const always = objects[0]?.required?.filter((name) => objects.every((branch) => branch.required?.includes(name)));
   if (always?.length) view.required = [...new Set([...(view.required ?? []), ...always])];
-  view.description ??= branches.find((branch) => branch.description)?.description;
-  view.format ??= values.find((branch) => branch.format)?.format;
-  if (values.length && values.every((branch) => branch.readOnly)) view.readOnly = true;
+}
+
+/** Adds the fields of alternatives or subtypes. The view's own stay first, and stay as they are. */
+function addFields(view: Folded, objects: Folded[]): void {
+  const offered = mergeProperties(
+    objects.map((branch) => branch.properties),
+    "anyOf",
+  );
+  if (offered) view.properties = { ...view.properties, ...offered, ...view.properties };
 }
 
 export function jsonType(value: unknown): string {
@@ -111,20 +184,32 @@ export function jsonType(value: unknown): string {
   return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
 }
 
+/** True if a value has one of `types`, or if there are none to have. */
+export function hasType(value: unknown, types?: string[]): boolean {
+  const type = jsonType(value);
+  return !types || types.includes(type) || (type === "integer" && types.includes("number"));
+}
+
 /** The types that a schema names, or else implies. */
 export function typesOf(view: Folded): string[] | undefined {
   if (view.types) return view.types;
   if (view.enum) return [...new Set(view.enum.map(jsonType))];
-  return view.properties ? ["object"] : view.items ? ["array"] : undefined;
+  if (view.properties) return ["object"];
+  if (view.items || view.prefixItems) return ["array"];
+  return (view.pattern ?? view.minLength ?? view.maxLength) === undefined ? undefined : ["string"];
 }
 
 /** The schema of an object's field, or `undefined` if the object neither lists nor allows it. */
 export function fieldSchema(view: Folded, name: string): Schema | undefined {
-  const { properties, additionalProperties: others } = view;
+  const { properties, patternProperties, additionalProperties: others } = view;
   const listed = own(properties, name);
   if (listed) return listed;
+  for (const pattern in patternProperties) {
+    const matches = matchesQuickly(pattern, name);
+    if (matches !== false) return matches ? patternProperties[pattern] : ANY;
+  }
   if (typeof others === "object") return others;
-  if (others || view.patternProperties || view.required?.includes(name)) return ANY;
+  if (others || patternProperties || view.required?.includes(name)) return ANY;
   for (const _ in properties) return undefined;
   return ANY;
 }

@@ -1,10 +1,10 @@
 import type { CommandInfo, Content, Parameter, Resolve, Schema } from "../model/command.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
-import { hasFields, mediaKind } from "../model/http.ts";
-import { textOf } from "../model/json.ts";
+import { essenceOf, hasFields, mediaKind } from "../model/http.ts";
 import { remembered } from "../model/remembered.ts";
 import { kebab } from "../model/words.ts";
-import { coerce } from "./coerce.ts";
+import { conform } from "./coerce.ts";
+import { constantValue } from "./constants.ts";
 import { type Folded, flatten, isBinary, typesOf, xmlRootName } from "./fold.ts";
 
 /** Something that a command line can give: a parameter, or a top-level field of the body. */
@@ -36,7 +36,7 @@ export const inputsOf = remembered((command: CommandInfo): Input[] => {
       name: parameter.name,
       parameter,
       required: !!parameter.required,
-      schema: parameter.schema,
+      schema: repeats(parameter, command.resolve) ? asList(parameter.schema, command.resolve) : parameter.schema,
     }),
   );
   const inputs = [...parameters, ...bodyFields(command)];
@@ -51,25 +51,49 @@ export const inputsOf = remembered((command: CommandInfo): Input[] => {
   return inputs;
 });
 
+/** A name such as `states[]` says that the parameter repeats, even where its schema is that of one item. */
+const repeats = ({ name, in: place, schema }: Parameter, resolve: Resolve) =>
+  place === "query" && name.endsWith("[]") && !typesOf(flatten(schema, resolve))?.includes("array");
+
+function asList(items: Schema, resolve: Resolve): Schema {
+  const { description, default: usual } = flatten(items, resolve);
+  return { type: "array", items, description, default: usual };
+}
+
+/** True for a body in which `null` removes a field (RFC 7396), as it also does in a strategic merge patch. */
+export const isMergePatch = (content: Content | undefined): boolean =>
+  essenceOf(content?.mediaType).endsWith("merge-patch+json");
+
 /** True for a body that is made of named fields. XML is, where its schema names them and their root. */
 export const takesFields = ({ mediaType, schema }: Content, resolve: Resolve): boolean =>
   hasFields(mediaType) ||
   (mediaKind(mediaType) === "xml" && !!flatten(schema, resolve).properties && !!xmlRootName(schema, resolve));
 
+/** The fields of all media types. Only the preferred type's can be required. */
 function bodyFields({ body, resolve }: CommandInfo): Input[] {
+  if (!body || body.document) return [];
   const fields = new Map<string, Input>();
-  for (const content of !body || body.document ? [] : body.content) {
-    if (!takesFields(content, resolve)) continue;
-    const view = flatten(content.schema, resolve);
-    for (const [name, schema] of Object.entries(view.properties ?? {})) {
-      const file = mediaKind(content.mediaType) === "multipart" && isBinary(schema, resolve);
-      const required = content === body?.content[0] && !!view.required?.includes(name);
-      const earlier = fields.get(name);
-      if (earlier) earlier.file ||= file;
-      else if (!flatten(schema, resolve).readOnly) fields.set(name, { name, schema, required, file });
+  for (const content of body.content.filter((one) => takesFields(one, resolve))) {
+    for (const field of contentFields(content, resolve)) {
+      const earlier = fields.get(field.name);
+      if (earlier) earlier.file ||= field.file;
+      else fields.set(field.name, { ...field, required: field.required && content === body.content[0] });
     }
   }
   return [...fields.values()];
+}
+
+function contentFields({ mediaType, schema: root }: Content, resolve: Resolve): Input[] {
+  const { properties = {}, required = [] } = flatten(root, resolve);
+  const takesFiles = mediaKind(mediaType) === "multipart";
+  return Object.entries(properties)
+    .filter(([, schema]) => !flatten(schema, resolve).readOnly)
+    .map(([name, schema]) => ({
+      name,
+      schema,
+      required: required.includes(name),
+      file: takesFiles && isBinary(schema, resolve),
+    }));
 }
 
 /** True for a flag that needs no value. */
@@ -81,11 +105,11 @@ export function isSwitch(view: Folded): boolean {
 /** An input as the user would type it. */
 export const spell = ({ flag, name }: Input): string => (flag ? `--${flag}` : `<${name}>`);
 
-/** What is sent for a required parameter that was not given: its default, or its only choice. */
+/** What is sent for a required input that was not given: its only choice, or a parameter's default. */
 export function standIn({ parameter, required, schema }: Input, resolve: Resolve): unknown {
-  if (!required || !parameter || parameter.positional || parameter.in === "args") return undefined;
-  const view = flatten(schema, resolve);
-  const value = view.default ?? (view.enum?.length === 1 ? view.enum[0] : undefined);
+  if (!required || parameter?.positional || parameter?.in === "args") return undefined;
+  const usual = parameter ? flatten(schema, resolve).default : undefined;
   // Documents often write a number's default as text, and a list's as one item.
-  return value === undefined ? undefined : coerce([textOf(value)], schema, resolve);
+  if (usual === undefined) return constantValue(schema, resolve);
+  return conform(typeof usual === "boolean" ? `${usual}` : usual, schema, resolve);
 }

@@ -10,6 +10,8 @@ export interface Patterns {
 
 interface Pattern {
   test(text: string): boolean;
+  /** False for a pattern that JavaScript cannot run, whose `test` passes everything. */
+  isReadable: boolean;
   /** The length of text up to which backtracking cannot take long. */
   safeLength: number;
   waiting: string[];
@@ -22,8 +24,8 @@ export function createPatterns(): Patterns {
   const patterns = new Map<string, Pattern>();
   return {
     matches(source, text) {
-      let pattern = patterns.get(source);
-      if (!pattern) patterns.set(source, (pattern = compile(source)));
+      const pattern = patterns.get(source) ?? compile(source);
+      patterns.set(source, pattern);
       if (text.length <= pattern.safeLength) return pattern.test(text);
       if (pattern.failed.has(text)) return false;
       pattern.waiting.push(text);
@@ -33,9 +35,19 @@ export function createPatterns(): Patterns {
   };
 }
 
+const compiled = new Map<string, Pattern>();
+
+/** Whether a pattern matches, or `undefined` where JavaScript cannot run it or might take long to. */
+export function matchesQuickly(source: string, text: string): boolean | undefined {
+  const pattern = compiled.get(source) ?? compile(source);
+  compiled.set(source, pattern);
+  return pattern.isReadable && text.length <= pattern.safeLength ? pattern.test(text) : undefined;
+}
+
 function runWaiting(pattern: Pattern): boolean {
   const { test, failed } = pattern;
-  const [texts, failedBefore] = [pattern.waiting.splice(0), failed.size];
+  const texts = pattern.waiting.splice(0);
+  const failedBefore = failed.size;
   function run(): void {
     for (const text of texts) if (!test(text)) failed.add(text);
   }
@@ -56,6 +68,7 @@ function compile(source: string): Pattern {
   const repeats = source.match(/[*+]|,\d*\}/g)?.length ?? 0;
   return {
     test: (text) => !readings.length || readings.some((reading) => reading.test(text)),
+    isReadable: readings.length > 0,
     safeLength: /\)[*+{]/.test(source) || repeats > 2 ? 12 : 200,
     waiting: [],
     failed: new Set(),

@@ -2,7 +2,18 @@ import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
 import { didYouMean, listed } from "../model/nearest.ts";
-import { type Folded, fieldSchema, flatten, fold, itemSchema, jsonType } from "./fold.ts";
+import {
+  type Folded,
+  fieldSchema,
+  flatten,
+  fold,
+  hasType,
+  itemSchema,
+  jsonType,
+  narrow,
+  rulesOut,
+  selectSubtype,
+} from "./fold.ts";
 import { createPatterns, type Patterns } from "./patterns.ts";
 
 export interface Fault {
@@ -15,89 +26,128 @@ export interface Fault {
   known?: string[];
 }
 
+export interface ValidateOptions {
+  /** The value is a merge patch, in which any field may be `null`. */
+  isMergePatch?: boolean;
+}
+
+interface Validation {
+  resolve: Resolve;
+  patterns: Patterns;
+  /** The faults of each value under each alternative. Without it, nested alternatives would take exponential time. */
+  tried: Map<Schema, Map<unknown, Fault[]>>;
+}
+
+/** Stands for a `null` that removes a field. */
+const REMOVED = { toJSON: () => null };
+
 /**
  * Checks input against a document's schema. This is not a general validator: it resolves references only as it meets
- * them, closes objects that list properties, takes `oneOf` as `anyOf`, and never requires a `readOnly` field.
+ * them, closes objects that list properties, takes `oneOf` as `anyOf`, and never requires a `readOnly` field. It lets
+ * some invalid values through, and apart from unknown fields it refuses no valid one.
  */
-export function validate(value: unknown, schema: Schema, resolve: Resolve): Fault[] {
-  // Without this, nested alternatives would cost time that grows as a power of the depth.
-  const tried = new Map<Schema, Map<unknown, Fault[]>>();
+export function validate(value: unknown, schema: Schema, resolve: Resolve, options: ValidateOptions = {}): Fault[] {
   const patterns = createPatterns();
-
-  function check(value: unknown, schema: Schema | undefined, isBranch = false): Fault[] {
-    if (!schema || isUpload(value)) return [];
-    const view = fold(schema, resolve);
-    if (value === null && view.types?.includes("null")) return [];
-    if (view.types && !hasType(value, view.types)) return [wrongType(value, view.types)];
-
-    const faults: Fault[] = [];
-    const broken = brokenRule(value, view, patterns);
-    if (broken) faults.push({ path: [], kind: "value", message: broken });
-    if (Array.isArray(value))
-      for (let i = 0; i < value.length; i++) within(faults, i, check(value[i], itemSchema(view, i)));
-    else if (isObject(value)) checkFields(faults, value, view, isBranch ? undefined : flatten(schema, resolve));
-    return view.unions.length ? faults.concat(...view.unions.map((union) => checkUnion(value, union))) : faults;
-  }
-
-  function checkFields(faults: Fault[], value: JsonObject, view: Folded, whole?: Folded): void {
-    for (const name of view.required ?? []) {
-      if (own(value, name) !== undefined || flatten(own(view.properties, name), resolve).readOnly) continue;
-      faults.push({ path: [name], kind: "missing", message: "is required." });
-    }
-    for (const name in value) {
-      if (value[name] === undefined) continue;
-      const field = fieldSchema(view, name);
-      if (whole && !(whole === view ? field : fieldSchema(whole, name))) {
-        faults.push({
-          path: [name],
-          kind: "unknown",
-          message: "is not a known field.",
-          known: Object.keys(whole.properties ?? {}),
-        });
-      } else within(faults, name, check(value[name], field));
-    }
-  }
-
-  function checkUnion(value: unknown, union: Schema[]): Fault[] {
-    const possible = union.filter((branch) => hasType(value, fold(branch, resolve).types));
-    // Most unions are told apart by type alone.
-    if (possible.length === 1 && !fold(possible[0], resolve).unions.length) return check(value, possible[0], true);
-    const attempts: Fault[][] = [];
-    for (const branch of possible) {
-      const results = tried.get(branch) ?? new Map<unknown, Fault[]>();
-      tried.set(branch, results);
-      // The empty entry ends the walk of a union that contains itself.
-      if (!results.has(value)) results.set(value, []).set(value, check(value, branch, true));
-      const faults = results.get(value) ?? [];
-      if (!faults.length) return [];
-      attempts.push(faults);
-    }
-    const view = flatten({ anyOf: union }, resolve);
-    const near = attempts.filter(([first]) => first?.kind !== "type" || first.path.length);
-    if (!near.length) return [wrongType(value, view.types ?? [])];
-    const choices = view.enum && wrongChoice(value, view.enum);
-    if (choices) return [{ path: [], kind: "value", message: choices }];
-    return near.reduce((best, faults) => (distance(faults) < distance(best) ? faults : best));
-  }
-
-  for (; ; tried.clear()) {
-    const faults = check(value, schema);
-    if (!patterns.settle()) return faults;
-  }
+  const checked = options.isMergePatch ? markRemovals(value) : value;
+  let faults: Fault[];
+  do faults = check({ resolve, patterns, tried: new Map() }, checked, schema);
+  while (patterns.settle());
+  return faults;
 }
 
-function within(faults: Fault[], key: string | number, inner: Fault[]): void {
-  for (const fault of inner) faults.push({ ...fault, path: [key, ...fault.path] });
+function markRemovals(patch: unknown): unknown {
+  if (!isObject(patch)) return patch;
+  const fields = Object.entries(patch).map(([name, field]) => [name, field === null ? REMOVED : markRemovals(field)]);
+  return Object.fromEntries(fields);
 }
 
-/** A wrong choice at the top is most often a tag that belongs to another alternative. */
-const distance = (faults: Fault[]) =>
-  faults.reduce((sum, { kind, path }) => sum + (kind === "value" && path.length === 1 ? 3 : 1), 0);
+/** In a branch of a union, unknown fields are left for the schema that holds the union to find. */
+function check(run: Validation, value: unknown, schema: Schema | undefined, isBranch = false): Fault[] {
+  if (!schema || value === REMOVED || isUpload(value)) return [];
+  const view = fold(schema, run.resolve);
+  if (value === null && view.types?.includes("null")) return [];
+  if (view.types && !hasType(value, view.types)) return [wrongType(value, view.types)];
 
-function hasType(value: unknown, types?: string[]): boolean {
-  const type = jsonType(value);
-  return !types || types.includes(type) || (type === "integer" && types.includes("number"));
+  const broken = brokenRule(value, view, run.patterns);
+  let faults: Fault[] = broken ? [{ path: [], kind: "value", message: broken }] : [];
+  if (Array.isArray(value))
+    faults = faults.concat(value.flatMap((item, index) => within(index, check(run, item, itemSchema(view, index)))));
+  else if (isObject(value)) {
+    const whole = isBranch ? undefined : flatten(schema, run.resolve);
+    faults = faults.concat(missingFields(value, view, run.resolve), checkFields(run, value, view, whole));
+  }
+  for (const union of view.unions) faults = faults.concat(checkUnion(run, value, union, view));
+  return faults;
 }
+
+const missingFields = (value: JsonObject, { required = [], properties }: Folded, resolve: Resolve): Fault[] =>
+  required
+    .filter((name) => own(value, name) === undefined && !flatten(own(properties, name), resolve).readOnly)
+    .map((name) => ({ path: [name], kind: "missing", message: "is required." }));
+
+/** `whole` has the fields of all alternatives, and any other field is unknown. */
+function checkFields(run: Validation, value: JsonObject, view: Folded, whole: Folded | undefined): Fault[] {
+  const subtype = view.unions.length ? undefined : selectSubtype(view, value);
+  const ofSubtype = subtype && fold(subtype, run.resolve).properties;
+  return Object.entries(value).flatMap(([name, field]): Fault[] => {
+    if (field === undefined) return [];
+    if (whole && !fieldSchema(whole, name)) {
+      const known = Object.keys(whole.properties ?? {});
+      return [{ path: [name], kind: "unknown", message: "is not a known field.", known }];
+    }
+    const schema = own(view.properties, name) ?? own(ofSubtype, name) ?? fieldSchema(view, name);
+    return within(name, check(run, field, schema));
+  });
+}
+
+function checkUnion(run: Validation, value: unknown, union: Schema[], holder: Folded): Fault[] {
+  const { resolve } = run;
+  const possible = union.filter((branch) => hasType(value, fold(branch, resolve).types));
+  // Most unions are told apart by type alone.
+  if (possible.length === 1 && !fold(possible[0], resolve).unions.length) return check(run, value, possible[0], true);
+  const attempts: Attempt[] = [];
+  for (const branch of possible) {
+    const faults = tryBranch(run, value, branch);
+    if (!faults.length) return [];
+    const [first] = faults;
+    if (first?.kind !== "type" || first.path.length) attempts.push({ branch, faults });
+  }
+  const view = flatten({ anyOf: union }, resolve);
+  if (!attempts.length) return [wrongType(value, view.types ?? [])];
+  const choices = view.enum && wrongChoice(value, view.enum);
+  return choices ? [{ path: [], kind: "value", message: choices }] : likeliest(attempts, value, holder, resolve);
+}
+
+function tryBranch(run: Validation, value: unknown, branch: Schema): Fault[] {
+  const results = run.tried.get(branch) ?? new Map<unknown, Fault[]>();
+  run.tried.set(branch, results);
+  if (!results.has(value)) {
+    results.set(value, []); // Ends the walk of a union that contains itself.
+    results.set(value, check(run, value, branch, true));
+  }
+  return results.get(value) ?? [];
+}
+
+interface Attempt {
+  branch: Schema;
+  faults: Fault[];
+}
+
+/** The faults under the alternative that was most likely meant: by its tag, then by the fields that it knows. */
+function likeliest(attempts: Attempt[], value: unknown, holder: Folded, resolve: Resolve): Fault[] {
+  function distance({ branch, faults }: Attempt): number {
+    if (!isObject(value)) return faults.length;
+    if (branch.$ref && branch.$ref === selectSubtype(holder, value)?.$ref) return 0;
+    const view = narrow(branch, value, resolve);
+    const strangers = Object.keys(value).filter((name) => !fieldSchema(view, name));
+    return faults.length + 2 * strangers.length + (rulesOut(value, view, resolve) ? 2 : 0);
+  }
+  const distances = attempts.map(distance);
+  return attempts[distances.indexOf(Math.min(...distances))]?.faults ?? [];
+}
+
+const within = (key: string | number, faults: Fault[]): Fault[] =>
+  faults.map((fault) => ({ ...fault, path: [key, ...fault.path] }));
 
 const TYPE_NAMES: Record<string, string> = {
   integer: "an integer",
@@ -119,12 +169,23 @@ function shown(value: unknown): string {
 }
 
 function wrongChoice(value: unknown, listedChoices: unknown[]): string | undefined {
-  if (listedChoices.includes(value) || Array.isArray(value)) return undefined;
+  // Documents often put the choices of the items on the list itself.
+  if (Array.isArray(value) || listedChoices.some((choice) => isSameJson(choice, value))) return undefined;
   // By text, since documents often list numbers as the choices of a string, and the reverse.
   const choices = listedChoices.map(textOf);
   const spellings = [textOf(value), isNumber(value) ? `${Number(value)}` : textOf(value).normalize()];
   if (spellings.some((text) => choices.includes(text))) return undefined;
   return `must be one of ${listed(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
+}
+
+/** Equality as JSON Schema has it: 1 is 1.0, and the order of fields does not count. */
+function isSameJson(a: unknown, b: unknown): boolean {
+  if (isNumber(a) && isNumber(b)) return Number(a) === Number(b);
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, at) => isSameJson(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return a === b;
+  const names = Object.keys(a);
+  return names.length === Object.keys(b).length && names.every((name) => isSameJson(a[name], own(b, name)));
 }
 
 function brokenRule(value: unknown, view: Folded, patterns: Patterns): string | undefined {

@@ -5,7 +5,8 @@ import { clip, inert, kebab } from "../../model/words.ts";
 import type { Command } from "../../run/app.ts";
 import { findCommand, isVisible, listCommands, modulesOf } from "../../run/commands.ts";
 import { isRemote } from "../../run/document.ts";
-import { DOCUMENT_FLAGS, targetOf } from "../../run/input/line.ts";
+import { DOCUMENT_FLAGS } from "../../run/input/line.ts";
+import { findTarget } from "../../run/input/targets.ts";
 import { appFlagTakesValue, globalName, isWord, tokenise } from "../../run/input/tokens.ts";
 import { openingOf } from "../../run/route.ts";
 import type { Session } from "../../run/session.ts";
@@ -40,8 +41,9 @@ async function candidatesAfter(session: Session, before: string[], current: stri
   if (command && !isVisible(session, command)) return [];
 
   const inputOf = (name: string) =>
-    [command, command?.detail].map((form) => form && targetOf(form, name)).find((found) => found && !found.undeclared)
-      ?.input;
+    [command, command?.detail]
+      .map((form) => form && findTarget(form, name))
+      .find((found) => found && !found.undeclared);
   const takesValue = (name: string) => {
     const input = inputOf(name);
     return input && command ? !isSwitch(flatten(input.schema, command.resolve)) : appFlagTakesValue(app, name);
@@ -62,7 +64,7 @@ async function candidatesAfter(session: Session, before: string[], current: stri
   return argumentsOf(session, command, words.slice(length), tokens.filter(isWord).length - length, current);
 }
 
-function choices({ resolve }: Command, input?: Input): string[] {
+function choices({ resolve }: Command, input?: Pick<Input, "schema">): string[] {
   if (!input) return [];
   const values = isSwitch(flatten(input.schema, resolve)) ? [true, false] : choicesOf(input.schema, resolve);
   return values?.map(textOf) ?? [];

@@ -1,114 +1,106 @@
 import type { Args, Resolve, Schema } from "../../model/command.ts";
-import { type ParamProblem, ValidationError } from "../../model/errors.ts";
 import { isUpload } from "../../model/http.ts";
 import { isObject, textOf } from "../../model/json.ts";
 import { didYouMean, listed } from "../../model/nearest.ts";
 import { addHeaderSecrets, isSecretHeader, type Secrets } from "../../model/secrets.ts";
 import { variableName } from "../../model/words.ts";
-import { fieldSchema, flatten } from "../../schema/fold.ts";
-import { type Input, inputsOf, spell } from "../../schema/inputs.ts";
+import { fieldSchema, flatten, itemSchema } from "../../schema/fold.ts";
+import { type Input, inputsOf, isMergePatch, spell } from "../../schema/inputs.ts";
 import { type Fault, validate } from "../../schema/validate.ts";
 import type { Command } from "../app.ts";
 import type { Call } from "../call.ts";
+import type { Problem, Report } from "./problems.ts";
+import { spellPath } from "./targets.ts";
 
-type Problem = ParamProblem & { subtype?: string };
-export type Report = (problem: Problem) => void;
+/** The schemas of a document may be wrong. Those of our own commands are what their code relies on. */
+export const skipsSchemas = ({ line }: Call, { operation }: Command): boolean =>
+  !!operation && !!line.flags["no-validate"];
 
-const MAX_PROBLEMS = 20;
+/** Gives the name, in errors, of the input at `path`: in a parameter, or else in the body. */
+type Naming = (command: Command, path: readonly PropertyKey[], input?: Input) => string;
 
-/** Gathers what is wrong with a command line, so that all of it is reported at once. */
-export function reporter(
-  bin: string,
-  command: Command,
-): { report: Report; failIf(test: (problem: Problem) => boolean): void } {
-  const problems: Problem[] = [];
-  return {
-    report: (problem) => void problems.push(problem),
-    failIf(test) {
-      const first = problems[0];
-      if (!first || !problems.some(test)) return;
-      const more = problems.length - 1;
-      throw new ValidationError({
-        subtype: first.subtype,
-        message: more ? `${first.message} (And ${more} more, in "params".)` : first.message,
-        hint: `${bin} describe ${command.name}`,
-        params: problems.slice(0, MAX_PROBLEMS).map(({ param, message }) => ({ param, message })),
-      });
-    },
-  };
-}
+/** Names an input by the flag that sets it. */
+export const paramAt: Naming = (command, path, input) => {
+  if (input) return spell(input) + spellPath(path);
+  const field = inputsOf(command).find(({ parameter, name }) => !parameter && name === path[0]);
+  if (field) return spell(field) + spellPath(path.slice(1));
+  return (command.body?.document ? "input" : "body") + spellPath(path);
+};
+
+/** Names an input as code gives it to `ctx.call`, where there are no flags. */
+export const nameInCode: Naming = (_, path, input) => (input?.name ?? "body") + spellPath(path);
 
 /** Checks arguments against the command's schemas, and makes their secrets known to the redaction step. */
-export function checkArgs(call: Call, command: Command, args: Args, report: Report): Args | Promise<Args> {
+export function checkArgs(
+  call: Call,
+  command: Command,
+  args: Args,
+  report: Report,
+  nameAt = paramAt,
+): Args | Promise<Args> {
   const { resolve } = command;
-  const { secrets, variables } = call.session;
-  // The schemas of a document may be wrong. Those of our own commands are what their code relies on.
-  const skips = !!command.operation && !!call.line.flags["no-validate"];
+  const { secrets } = call.session;
   addHeaderSecrets(secrets, call.line.flags.header);
-  const bodySchema = (args.content ?? command.body?.content[0])?.schema;
+  const content = args.content ?? command.body?.content[0];
 
   function check(value: unknown, schema: Schema, input?: Input): void {
     hidePasswords(value, schema, resolve, secrets);
-    for (const fault of skips ? [] : validate(value, schema, resolve)) {
+    if (skipsSchemas(call, command)) return;
+    for (const fault of validate(value, schema, resolve, { isMergePatch: !input && isMergePatch(content) })) {
       // A command that checks its own input may drop what it does not know, so that much is checked here.
-      if (!command.check || fault.kind === "unknown") report(problemOf(fault, command, input));
+      if (!command.check || fault.kind === "unknown") report(describeFault(fault, nameAt(command, fault.path, input)));
     }
   }
 
   for (const input of inputsOf(command)) {
-    const { parameter, required, schema } = input;
-    if (!parameter) break;
-    const value = args.params.get(parameter);
-    if (
-      value === undefined &&
-      required &&
-      (!skips || parameter.in === "path") &&
-      (!command.check || parameter.context)
-    ) {
-      const ways = `, or set ${variables.nameOf(variableName(input.name))}, or run \`${call.session.app.bin} context set ${input.name} VALUE\``;
-      report({
-        param: spell(input),
-        subtype: "missing_input",
-        message: parameter.context ? `Give ${spell(input)}${ways}.` : `${spell(input)} is required.`,
-      });
+    if (!input.parameter) break;
+    const value = args.params.get(input.parameter);
+    if (value === undefined) {
+      if (isNeeded(call, command, input)) report(describeMissing(call, input, nameAt(command, [], input)));
+      continue;
     }
-    if (value === undefined) continue;
-    if (parameter.in === "cookie" || (parameter.in === "header" && isSecretHeader(input.name.toLowerCase())))
-      secrets.add(textOf(value));
-    check(value, schema, input);
+    if (isSecret(input)) secrets.add(textOf(value));
+    check(value, input.schema, input);
   }
-  if (args.body !== undefined && bodySchema) check(args.body, bodySchema);
+  if (args.body !== undefined && content) check(args.body, content.schema);
   return command.check?.(args, report) ?? args;
 }
 
-/** The name of the input at `path`: in a parameter, or else in the body. */
-export function paramAt(command: Command, path: readonly PropertyKey[], input?: Input): string {
-  const field = input ?? inputsOf(command).find(({ parameter, name }) => !parameter && name === path[0]);
-  const rest = (input || !field ? path : path.slice(1)).map((key) =>
-    typeof key === "number" ? `[${key}]` : `.${String(key)}`,
-  );
-  return (field ? spell(field) : command.body?.document ? "input" : "body") + rest.join("");
+const isSecret = ({ parameter, name }: Input) =>
+  parameter?.in === "cookie" || (parameter?.in === "header" && isSecretHeader(name.toLowerCase()));
+
+function isNeeded(call: Call, command: Command, { required, parameter }: Input): boolean {
+  if (!required || (command.check && !parameter?.context)) return false;
+  return parameter?.in === "path" || !skipsSchemas(call, command);
 }
 
-function problemOf({ path, kind, message, known = [] }: Fault, command: Command, input?: Input): Problem {
-  const param = paramAt(command, path, input);
-  if (kind !== "unknown")
-    return { param, subtype: kind === "missing" ? "missing_input" : undefined, message: `${param} ${message}` };
+function describeMissing({ session }: Call, input: Input, param: string): Problem {
+  const problem = { param, subtype: "missing_input", bySchema: input.parameter?.in !== "path" };
+  if (!input.parameter?.context) return { ...problem, message: `${param} is required.` };
+  const variable = session.variables.nameOf(variableName(input.name));
+  const store = `${session.app.bin} context set ${input.name} VALUE`;
+  return { ...problem, message: `Give ${spell(input)}, or set ${variable}, or run \`${store}\`.` };
+}
+
+function describeFault({ path, kind, message, known = [] }: Fault, param: string): Problem {
+  const problem = { param, message: `${param} ${message}`, bySchema: true };
+  if (kind !== "unknown") return { ...problem, subtype: kind === "missing" ? "missing_input" : undefined };
   const advice = didYouMean(`${path.at(-1)}`, known) || ` The fields are: ${listed(known, 30)}.`;
-  return { param, subtype: "unknown_field", message: `${param} ${message}${advice}` };
+  return { ...problem, subtype: "unknown_field", message: problem.message + advice };
 }
 
 const isPassword = ({ format }: Pick<Schema, "format">) => format === "password";
 
 /** Makes each `format: password` value known to the redaction step. */
 export function hidePasswords(value: unknown, schema: Schema | undefined, resolve: Resolve, secrets: Secrets): void {
-  if (!schema || isUpload(value)) return;
+  if (!schema || isUpload(value) || value === null) return;
   const view = flatten(schema, resolve);
-  // JSON with a slip in it stays text, and an error will quote that.
-  if (typeof value === "string" && view.properties && Object.values(view.properties).some(isPassword))
-    secrets.add(value);
-  else if (Array.isArray(value)) for (const item of value) hidePasswords(item, view.items, resolve, secrets);
-  else if (isObject(value))
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) hidePasswords(item, itemSchema(view, index), resolve, secrets);
+  } else if (isObject(value)) {
     for (const name in value) hidePasswords(value[name], fieldSchema(view, name), resolve, secrets);
-  else if (isPassword(view) && value !== null) secrets.add(textOf(value));
+  } else if (isPassword(view) || (typeof value === "string" && Object.values(view.properties ?? {}).some(isPassword))) {
+    // Text that was given for an object may hold that object's password, and an error will quote it.
+    secrets.add(textOf(value));
+  }
 }

@@ -37,25 +37,33 @@ export function tokenise(argv: readonly string[], takesValue: TakesValue): (Flag
     if (text === "--" && !isLiteral) isLiteral = true;
     else if (isLiteral || !isFlag(text)) tokens.push({ word: text, index, isLiteral });
     else {
-      const equals = text.indexOf("=");
-      const spelled = equals < 0 ? text : text.slice(0, equals);
-      const name = spelled === "-h" ? "help" : spelled.replace(/^--/, "");
-      const next = argv[index + 1];
-      // `--title --dry-run` has lost its title. Taking the next flag for it would send what was meant as a preview.
-      const isValue = next !== undefined && next !== "--" && !(next.startsWith("--") && isFlag(next));
-      if (equals >= 0) tokens.push({ name, value: text.slice(equals + 1), raw: [text] });
-      else if (takesValue(name) === false || !isValue) tokens.push({ name, raw: [text] });
-      else tokens.push({ name, value: argv[++index], raw: [text, next] });
+      const flag = readFlagToken(text, argv[index + 1], takesValue);
+      tokens.push(flag);
+      index += flag.raw.length - 1;
     }
   }
   return tokens;
 }
 
+function readFlagToken(text: string, next: string | undefined, takesValue: TakesValue): FlagToken {
+  const equals = text.indexOf("=");
+  const spelled = equals < 0 ? text : text.slice(0, equals);
+  const name = spelled === "-h" ? "help" : spelled.replace(/^--/, "");
+  if (equals >= 0) return { name, value: text.slice(equals + 1), raw: [text] };
+  // `--title --dry-run` has lost its title. Taking the next flag for it would send what was meant as a preview.
+  const isValue = next !== undefined && next !== "--" && !(next.startsWith("--") && isFlag(next));
+  return isValue && takesValue(name) !== false ? { name, value: next, raw: [text, next] } : { name, raw: [text] };
+}
+
 export const isWord = (token: FlagToken | WordToken): token is WordToken => "word" in token;
 
 /** The global flag that a name stands for in this app. */
-export const globalName = ({ flagAliases }: App, name: string): GlobalFlagName | "no-envelope" | undefined =>
-  isGlobalFlag(name) ? (name as GlobalFlagName) : own(flagAliases, name);
+export function globalName(app: App, name: string): GlobalFlagName | "no-envelope" | undefined {
+  if (isGlobalFlag(name)) return name as GlobalFlagName;
+  // The remaining global flags yield to the app's own aliases and context.
+  const isFree = globalFlag(name) && contextName(app, name) === undefined;
+  return own(app.flagAliases, name) ?? (isFree ? (name as GlobalFlagName) : undefined);
+}
 
 export const contextName = ({ context }: App, flag: string): string | undefined =>
   context.find((name) => kebab(name) === flag);
@@ -63,7 +71,8 @@ export const contextName = ({ context }: App, flag: string): string | undefined 
 /** For the flags that every command of an app takes. */
 export function appFlagTakesValue(app: App, name: string): boolean | undefined {
   const global = globalName(app, name);
-  return global ? globalFlag(global)?.value !== undefined : contextName(app, name) === undefined ? undefined : true;
+  if (global) return globalFlag(global)?.value !== undefined;
+  return contextName(app, name) === undefined ? undefined : true;
 }
 
 export const badFlag = (name: string, problem: string, hint?: string): ValidationError =>

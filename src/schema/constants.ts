@@ -1,0 +1,36 @@
+import type { Resolve, Schema } from "../model/command.ts";
+import { isUpload } from "../model/http.ts";
+import { isObject, type JsonObject, own } from "../model/json.ts";
+import { conform } from "./coerce.ts";
+import { fieldSchema, flatten, itemSchema, narrow } from "./fold.ts";
+
+/** The only value that a schema allows, if it allows just one. */
+export function constantValue(schema: Schema | undefined, resolve: Resolve): unknown {
+  const view = flatten(schema, resolve);
+  if (!schema || view.readOnly || view.enum?.length !== 1) return undefined;
+  return conform(view.enum[0], schema, resolve);
+}
+
+/** `value` with every missing required constant filled in, at any depth. It is the same object if none was missing. */
+export function withConstants(value: unknown, schema: Schema | undefined, resolve: Resolve): unknown {
+  if (!schema || isUpload(value)) return value;
+  if (isObject(value)) return fillObject(value, schema, resolve);
+  if (!Array.isArray(value)) return value;
+  const view = flatten(schema, resolve);
+  const items = value.map((item, index) => withConstants(item, itemSchema(view, index), resolve));
+  return items.some((item, index) => item !== value[index]) ? items : value;
+}
+
+function fillObject(value: JsonObject, schema: Schema, resolve: Resolve): unknown {
+  const view = narrow(schema, value, resolve);
+  const changes: [string, unknown][] = [];
+  for (const name of view.required ?? []) {
+    const constant = own(value, name) === undefined ? constantValue(own(view.properties, name), resolve) : undefined;
+    if (constant !== undefined) changes.push([name, constant]);
+  }
+  for (const [name, field] of Object.entries(value)) {
+    const filled = withConstants(field, fieldSchema(view, name), resolve);
+    if (filled !== field) changes.push([name, filled]);
+  }
+  return changes.length ? { ...value, ...Object.fromEntries(changes) } : value;
+}
