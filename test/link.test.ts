@@ -27,15 +27,17 @@ test("the launchers run the app under their own names", async () => {
 });
 
 test("nothing on the command line leaves read-only mode or the app", async () => {
-  const { exec, reins, requests, url } = await linked();
+  const { exec, reins, requests, url, bin, dir } = await linked();
   printed(await reins(["add", "other", "api.json", "--base-url", url]));
   const env = { DEMO_READ_ONLY: "0" };
   for (const line of ["call createBin --yes", "request POST /bins"])
     expect(errorOf(await exec(["demo-ro", ...line.split(" ")], { env }), 6).subtype).toBe("read_only");
   for (const line of ["other call createBin", "--yes other call createBin", "remove demo", "--json link demo"])
     errorOf(await exec(["demo-ro", ...line.split(" ")]), 2);
+  const copy = path.join(dir, "copy");
+  fs.copyFileSync(path.join(bin, "demo-ro"), copy);
   printed(await reins("remove demo"));
-  errorOf(await exec(["demo-ro", "other", "call", "createBin"]), 2);
+  errorOf(await exec([copy, "other", "call", "createBin"]), 2);
   expect(requests).toEqual([]);
 });
 
@@ -85,4 +87,33 @@ test("a launcher that can write never gets a name that ends in -ro", async () =>
   const { link, exec } = await linked();
   expect(errorOf(await link("--as", "demo-ro"), 2).subtype).toBe("name_taken");
   errorOf(await exec(["demo-ro", "call", "createBin"]), 6);
+});
+
+test("removing an app takes its launchers and its skills, wherever they were put", async () => {
+  const { reins, run, dir, home, write } = await registered(DOCUMENT);
+  const project = path.dirname(write("project/README", ""));
+  const stranger = write("bin/other-ro", "#!/bin/sh");
+  const { launchers } = dataOf(await reins("link demo --dir bin --as depot"));
+  printed(await run("skills sync"));
+  printed(await run("skills sync --project", { cwd: project }));
+  const notes = home.write(".agents/skills/demo/notes.md", "Mine");
+
+  const removed = dataOf(await reins("remove demo"));
+  expect(removed.launchers).toEqual(launchers);
+  expect(removed.kept).toEqual([notes]);
+  expect(fs.readdirSync(path.join(dir, "bin"))).toEqual([path.basename(stranger)]);
+  expect(fs.readdirSync(path.dirname(notes))).toEqual(["notes.md"]);
+  expect(fs.readdirSync(path.join(project, ".agents/skills"))).toEqual([]);
+});
+
+test("removing an app finds launchers on PATH that nothing recorded", async () => {
+  const { reins, bin, env } = await linked(["--as", "depot"]);
+  fs.rmSync(
+    path.join(
+      env.REINS_HOME,
+      fs.readdirSync(env.REINS_HOME, { recursive: true }).find((name) => name.endsWith("installs.json")),
+    ),
+  );
+  printed(await reins("remove demo"));
+  expect(fs.readdirSync(bin)).toEqual([]);
 });

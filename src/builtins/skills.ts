@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
+import { recordInstall } from "../host/installs.ts";
 import type { Tree } from "../host/tree.ts";
 import { frontMatterOf } from "../manual/markers.ts";
 import { isSkillName, REFERENCES, SKILL_FILE, skillNameOf } from "../manual/skill.ts";
@@ -97,7 +98,9 @@ const sync = builtin({
   changesFiles: true,
   async run({ session }, { project }) {
     const skills = offeredSkills(session).map(async ({ name, files }) => [name, await files()] as const);
-    return syncAll(session, new Map(await Promise.all(skills)), project);
+    const trees = new Map(await Promise.all(skills));
+    if (project) await recordInstall(session.folders.state, "projects", session.host.cwd);
+    return syncAll(session, trees, project);
   },
 });
 

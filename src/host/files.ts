@@ -19,7 +19,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { codeOf } from "../model/errors.ts";
+import { codeOf, DISK_FAULTS } from "../model/errors.ts";
 
 /** A path's facts, or `undefined` if nothing is there. */
 export function statOf(path: string): Stats | undefined {
@@ -99,7 +99,7 @@ const FILE_FAULTS: Record<string, string> = {
   ENOENT: "no such file or folder",
   EISDIR: "it is a folder",
   EACCES: "permission denied",
-  ENOSPC: "the disk is full",
+  ...DISK_FAULTS,
 };
 
 /** Why a file could not be used, without the system call's name. */

@@ -1,7 +1,8 @@
-import { accessSync, constants, createWriteStream, realpathSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, createWriteStream, openSync, realpathSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { statOf } from "./files.ts";
+import { claimPartial, releasePartial } from "./partial-files.ts";
 
 /** Throws if `path` could not be saved. */
 export const checkWritable = (path: string): void => accessSync(statOf(path) ? path : dirname(path), constants.W_OK);
@@ -15,16 +16,15 @@ export async function saveStream(
   const present = statOf(path);
   const target = present?.isFile() ? realpathSync(path) : path;
   // A device or a pipe cannot be replaced, only written to.
-  const partial = present && !present.isFile() ? undefined : `${target}.${process.pid}.part`;
-  const discard = () => void (partial && rmSync(partial, { force: true }));
-  const file = createWriteStream(partial ?? target, { mode: mode ?? present?.mode, highWaterMark: 1 << 20 });
-  process.on("exit", discard);
+  const partial = present && !present.isFile() ? undefined : claimPartial(target);
   try {
+    // Opened at once, so that a signal never finds the file half made.
+    const fd = partial === undefined ? undefined : openSync(partial, "wx", mode ?? present?.mode);
+    const file = createWriteStream(partial ?? target, { fd, highWaterMark: 1 << 20 });
     await pipeline(chunks, file);
     if (partial) renameSync(partial, target);
     return file.bytesWritten;
   } finally {
-    discard();
-    process.off("exit", discard);
+    if (partial) releasePartial(partial);
   }
 }

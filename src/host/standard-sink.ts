@@ -1,5 +1,6 @@
 import { fstatSync, writeSync } from "node:fs";
-import { codeOf } from "../model/errors.ts";
+import { codeOf, unwritableFile } from "../model/errors.ts";
+import { fileFault } from "./files.ts";
 import { ReaderGone, type Sink } from "./host.ts";
 
 /** Any pipe takes this much without waiting for its reader. */
@@ -17,7 +18,9 @@ export function standardSink(descriptor: 1 | 2): Sink {
   let room = DIRECT_BYTES;
 
   const failure = (error: unknown) =>
-    /^(EPIPE|ECONNRESET|EOF|ERR_STREAM_DESTROYED)$/.test(codeOf(error) ?? "") ? new ReaderGone() : error;
+    /^(EPIPE|ECONNRESET|EOF|ERR_STREAM_DESTROYED)$/.test(codeOf(error) ?? "")
+      ? new ReaderGone()
+      : unwritableFile(descriptor === 1 ? "stdout" : "stderr", fileFault(error));
 
   const sink: Sink = {
     get isTerminal() {

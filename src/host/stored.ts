@@ -1,4 +1,4 @@
-import { ConfigError, isReinsError } from "../model/errors.ts";
+import { ConfigError, isReinsError, unwritableFile } from "../model/errors.ts";
 import { isObject } from "../model/json.ts";
 import { fileFault, readIfPresent, writeAtomically } from "./files.ts";
 
@@ -37,7 +37,7 @@ export function stored<T extends object>(
 
   function unwritable(error: unknown): never {
     if (isReinsError(error)) throw error;
-    throw new ConfigError({ subtype: "unwritable_file", message: `${path} cannot be written: ${fileFault(error)}.` });
+    throw unwritableFile(path, fileFault(error));
   }
 
   const write = (value: T) =>

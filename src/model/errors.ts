@@ -119,8 +119,26 @@ export const messageOf = (thrown: unknown): string => (thrown instanceof Error ?
 export const codeOf = (thrown: unknown): string | undefined =>
   thrown instanceof Object && "code" in thrown ? String(thrown.code) : undefined;
 
-export const toError = (thrown: unknown): ReinsError =>
-  isReinsError(thrown) ? thrown : new InternalError({ message: messageOf(thrown) });
+/** Failures of a disk, by the system's code. They are no bug, wherever they happen. */
+export const DISK_FAULTS: Record<string, string> = {
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file is larger than the system allows",
+  EROFS: "the disk is read-only",
+};
+
+export function toError(thrown: unknown): ReinsError {
+  if (isReinsError(thrown)) return thrown;
+  const code = codeOf(thrown) ?? "";
+  const path = thrown instanceof Error && "path" in thrown ? `${thrown.path}` : undefined;
+  if (Object.hasOwn(DISK_FAULTS, code)) return unwritableFile(path ?? "A file", `${DISK_FAULTS[code]}`);
+  if (path && (code === "EACCES" || code === "EPERM"))
+    return new ConfigError({ subtype: "unusable_file", message: `${path} cannot be used: permission denied.` });
+  return new InternalError({ message: messageOf(thrown) });
+}
+
+export const unwritableFile = (name: string, why: string): ReinsError =>
+  new ConfigError({ subtype: "unwritable_file", message: `${name} cannot be written: ${why}.` });
 
 export const exitCodeOf = ({ type, subtype }: ErrorReport, codes: ExitCodes = {}): number =>
   codes[`${type}/${subtype}`] ?? codes[type] ?? EXIT_CODES[type];

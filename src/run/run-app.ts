@@ -27,13 +27,18 @@ export async function runApp(app: App, argv: readonly string[], host: Host): Pro
     if ("exitCode" in output) return output.exitCode;
     const style = styleOf(app, host, flags);
     const { notices } = await emit(call, output, style, host.stdout);
-    if (notices.length) await host.stderr.write(noticeText(session.secrets.redact(notices), style));
+    if (notices.length) await tell(host, noticeText(session.secrets.redact(notices), style));
     return 0;
   } catch (thrown) {
     if (thrown instanceof ReaderGone) return 0;
     const error = toError(thrown);
     const text = errorText(reportOf(error, session?.secrets ?? createSecrets()), styleOf(app, host, flags));
-    await Promise.resolve(host.stderr.write(text)).catch(() => {});
+    await tell(host, text);
     return exitCodeOf(error, app.exitCodes);
   }
+}
+
+/** Writes to stderr. A failure there changes nothing about how the command ended, and there is nowhere to report it. */
+async function tell({ stderr }: Host, text: string): Promise<void> {
+  await Promise.resolve(stderr.write(text)).catch(() => {});
 }

@@ -40,13 +40,15 @@ export const list = builtin({
 
 export const remove = builtin({
   name: "remove",
-  summary: "Remove a registered app, with its stored context, profiles and logins",
+  summary: "Remove a registered app, with its context, profiles, logins, launchers and skills",
   effect: "write",
   changesFiles: true,
   inputs: { name: word("The app") },
-  run({ session: { host } }, { name }) {
+  async run({ session: { host } }, { name }) {
     if (!appNames(host).includes(name)) throw unknownApp(host, name);
+    // The registration goes last, so that the command can be run again if a file could not be removed.
+    const uninstalled = await (await import("./uninstall.ts")).uninstall(host, name);
     for (const folder of Object.values(foldersOf(host, name))) removePath(folder);
-    return { data: { removed: name } };
+    return { data: { removed: name, ...uninstalled } };
   },
 });

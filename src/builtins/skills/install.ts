@@ -1,12 +1,12 @@
 /** An installed skill has a receipt, which says what app wrote it and what each file held. Only that is ever changed. */
 
 import { basename, join } from "node:path";
-import { listFolder } from "../../host/files.ts";
+import { listFolder, statOf } from "../../host/files.ts";
 import { obstacleTo } from "../../host/obstacle.ts";
 import { stored } from "../../host/stored.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/tree.ts";
 import { digestOf, merged, partsOf } from "../../manual/markers.ts";
-import { isObject, own } from "../../model/json.ts";
+import { isObject, own, setOwn } from "../../model/json.ts";
 import { editableText } from "../generated.ts";
 import type { Target } from "./targets.ts";
 
@@ -18,6 +18,8 @@ interface Receipt {
   skill: string;
   /** A digest by path. */
   files: Record<string, string>;
+  /** The same for the files that a sync was about to write. It stays only if that sync was killed. */
+  pending?: Record<string, string>;
 }
 
 export interface Outcome {
@@ -47,12 +49,22 @@ export async function syncTarget(app: string, target: Target, skills: Map<string
     const obstacle = obstacleTo(path);
     const isOwn = receipt?.app === app && receipt.skill === skill;
     const reason = obstacle ? `${obstacle} is not a folder` : `${app} did not install what is there`;
-    if (isOwn || (wanted && !obstacle && !listFolder(path).length))
+    if (isOwn || (wanted && !obstacle && isVacant(path)))
       outcomes.push({ ...where, ...(await syncSkill(app, path, wanted, receipt)) });
     else if (wanted) outcomes.push({ ...where, status: "skipped", reason });
   }
   return outcomes;
 }
+
+/** A file is written under its name and a number, and then renamed. This gives the name that such a file was to have. */
+const intendedName = (path: string) => /^(.+)\.\d+$/.exec(path)?.[1];
+
+/** True for a folder that holds no file, except what a kill may have left of its first receipt. */
+const isVacant = (dir: string): boolean =>
+  listFolder(dir).every((name) => {
+    const path = join(dir, name);
+    return intendedName(name) === RECEIPT || (statOf(path)?.isDirectory() && isVacant(path));
+  });
 
 async function syncSkill(
   app: string,
@@ -60,29 +72,57 @@ async function syncSkill(
   wanted: Tree | undefined,
   receipt: Receipt | undefined,
 ): Promise<Pick<Outcome, "status" | "kept">> {
-  const present = readTree(dir, (path) => path !== RECEIPT);
-  const changes: Changes = new Map();
-  const kept: string[] = [];
-  for (const path of new Set([...present.keys(), ...(wanted?.keys() ?? [])])) {
-    const [file, fresh] = [present.get(path), wanted?.get(path)];
-    if (fresh && file?.content.equals(fresh.content)) continue;
-    if (!file || digestOf(file.content) === own(receipt?.files, path)) changes.set(path, fresh);
-    else {
-      kept.push(path);
-      const updated = fresh && withGeneratedPart(file, fresh, join(dir, path));
-      if (updated && !updated.content.equals(file.content)) changes.set(path, updated);
-    }
+  const { changes, kept, unedited } = planSync(dir, wanted, receipt);
+  const keptIfAny = kept.length ? kept : undefined;
+  if (!wanted) {
+    // With an edited SKILL.md left behind, a later sync must still know the folder for its own.
+    if (!kept.some((path) => own(receipt?.files, path))) changes.set(RECEIPT, undefined);
+    await applyChanges(dir, changes);
+    return { status: "removed", kept: keptIfAny };
   }
 
-  const status = !wanted ? "removed" : !receipt ? "installed" : changes.size ? "updated" : "unchanged";
-  // With an edited SKILL.md left behind, a later sync must still know the folder for its own.
-  if (!wanted && !kept.some((path) => own(receipt?.files, path))) changes.set(RECEIPT, undefined);
+  const owner = { app, skill: basename(dir) };
+  const files = Object.fromEntries([...wanted].map(([path, { content }]) => [path, digestOf(content)]));
+  // The receipt comes first, so that after a kill the next sync knows both the old files and the new for its own.
+  if (changes.size) await receiptIn(dir).write({ ...owner, files: { ...receipt?.files, ...unedited }, pending: files });
   await applyChanges(dir, changes);
-  if (wanted) {
-    const files = Object.fromEntries([...wanted].map(([path, { content }]) => [path, digestOf(content)]));
-    await receiptIn(dir).write({ app, skill: basename(dir), files });
+  await receiptIn(dir).write({ ...owner, files });
+  if (!receipt) return { status: "installed", kept: keptIfAny };
+  return { status: changes.size ? "updated" : "unchanged", kept: keptIfAny };
+}
+
+interface Plan {
+  changes: Changes;
+  kept: string[];
+  /** The digests of the files that are still as a sync wrote them. */
+  unedited: Record<string, string>;
+}
+
+function planSync(dir: string, wanted: Tree | undefined, receipt: Receipt | undefined): Plan {
+  const present = readTree(dir, (path) => path !== RECEIPT);
+  const missing = [...(wanted ?? [])].filter(([path]) => !present.has(path));
+  const plan: Plan = { changes: new Map(missing), kept: [], unedited: {} };
+  for (const [path, file] of present) {
+    const fresh = wanted?.get(path);
+    const digest = digestOf(file.content);
+    const isUnedited = digest === own(receipt?.files, path) || digest === own(receipt?.pending, path);
+    if (isUnedited) setOwn(plan.unedited, path, digest);
+    if (fresh?.content.equals(file.content)) continue;
+    if (isUnedited || (!fresh && isLeftover(path, receipt))) {
+      plan.changes.set(path, fresh);
+      continue;
+    }
+    plan.kept.push(path);
+    const updated = fresh && withGeneratedPart(file, fresh, join(dir, path));
+    if (updated && !updated.content.equals(file.content)) plan.changes.set(path, updated);
   }
-  return { status, kept: kept.length ? kept : undefined };
+  return plan;
+}
+
+/** True for a file that a killed sync had not yet renamed. */
+function isLeftover(path: string, receipt: Receipt | undefined): boolean {
+  const name = intendedName(path);
+  return name !== undefined && (name === RECEIPT || own(receipt?.pending, name) !== undefined);
 }
 
 /** An edited file still gets its generated part brought up to date, if it has one. */

@@ -30,3 +30,11 @@ export function targetsOf({ app, host }: Session, inProject = false): Target[] {
   const others = (!inProject && own) || present;
   return others.some(({ dir }) => dir === shared.dir) ? others : [shared, ...others];
 }
+
+/** Every folder where a sync may have put skills, whether or not its agent is still present. */
+export function possibleTargets(home: string, projects: string[]): Target[] {
+  return Object.entries({ agents: { home: ".agents", project: ".agents" }, ...AGENTS }).flatMap(([key, folders]) => {
+    const parents = [join(home, folders.home), ...projects.map((project) => join(project, folders.project))];
+    return parents.map((parent) => ({ key, dir: join(parent, "skills") }));
+  });
+}

@@ -1,13 +1,14 @@
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { isPresent, readIfPresent } from "../../host/files.ts";
+import { checkReadable, isPresent, listFolder, openFile, statOf } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
+import { recordInstall } from "../../host/installs.ts";
 import { reinsRoot } from "../../host/modules.ts";
 import { isWindows, isWritable, programsNamed, searchPath } from "../../host/search-path.ts";
 import { applyChanges } from "../../host/tree.ts";
 import { ValidationError } from "../../model/errors.ts";
 import { requireRegistration } from "../apps.ts";
-import type { Launch } from "../registry.ts";
+import { foldersOf, type Launch } from "../registry.ts";
 import { treeOf } from "./files.ts";
 
 /** A shell runs these itself, so a launcher of such a name would never be reached. */
@@ -32,8 +33,7 @@ export async function linkApp(
     new ValidationError({ subtype: "name_taken", message, hint: `reins link ${name} --as ${bins[0]}-api` });
   if (/-ro$/i.test(as ?? name))
     throw taken(`"${bins[0]}" could write, and a name that ends in -ro is for a launcher that cannot.`);
-  const isForeign = (path: string) =>
-    isPresent(path) && !readIfPresent(path)?.subarray(0, 200).includes(signature(name));
+  const isForeign = (path: string) => isPresent(path) && !isLauncher(path, name);
   const overwritten = paths.find(isForeign);
   if (overwritten) throw taken(`${overwritten} exists, and is not a launcher of ${name}.`);
   for (const bin of bins) {
@@ -42,13 +42,49 @@ export async function linkApp(
     if (SHELL_WORDS.test(bin)) throw taken(`"${bin}" is a command of the shell itself.`);
   }
 
+  await recordInstall(foldersOf(host, name).state, "launchers", folder);
   await applyChanges(folder, files);
   const isOnPath = searchPath(host).includes(folder);
   return { name, launchers: paths, on_path: isOnPath, next: isOnPath ? `${bins[0]} --help` : `Add ${folder} to PATH.` };
 }
 
+function isLauncher(path: string, app: string): boolean {
+  const file = statOf(path)?.isFile() ? openFile(path) : undefined;
+  try {
+    return !!file?.read(0, 200).includes(signature(app));
+  } finally {
+    file?.close();
+  }
+}
+
+/** An app's launchers, under whatever name: in the given folders, in the default one, and on PATH. */
+export function findLaunchers(host: Host, app: string, linkedIn: string[]): string[] {
+  const folders = new Set([...linkedIn, userFolder(host), ...searchPath(host).filter(isWritable)]);
+  const paths = [...folders].flatMap((folder) => {
+    const names = listFolder(folder);
+    // Launchers come in pairs, so a large folder of programs need not be read.
+    const bins = [app, ...names.filter((name) => name.endsWith("-ro")).map((name) => name.slice(0, -3))];
+    const candidates = linkedIn.includes(folder)
+      ? names
+      : names.filter((name) => bins.includes(name.replace(/(-ro)?(\.cmd|\.ps1)?$/, "")));
+    return candidates.map((name) => join(folder, name));
+  });
+  return paths.filter((path) => isReadable(path) && isLauncher(path, app));
+}
+
+function isReadable(path: string): boolean {
+  try {
+    checkReadable(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const userFolder = (host: Host) => join(host.home, ".local", "bin");
+
 function defaultFolder(host: Host): string {
-  const own = join(host.home, ".local", "bin");
+  const own = userFolder(host);
   if (searchPath(host).includes(own)) return own;
   // A project's node_modules/.bin is on PATH only while npm runs a script.
   const reins = programsNamed("reins", host).find((path) => !path.includes("node_modules"));

@@ -1,0 +1,31 @@
+/** The folders outside its own where an app has put files, so that removing the app can find them again. */
+import { join } from "node:path";
+import { stored } from "./stored.ts";
+
+export interface Installs {
+  /** Where `reins link` wrote. */
+  launchers: string[];
+  /** Where `skills sync --project` ran. */
+  projects: string[];
+}
+
+const NONE: Installs = { launchers: [], projects: [] };
+
+const installsIn = (state: string) =>
+  stored<Installs>(
+    join(state, "installs.json"),
+    1,
+    ({ launchers, projects }) => Array.isArray(launchers) && Array.isArray(projects),
+  );
+
+/** A damaged record counts as empty, since it must not keep an app from being removed. */
+export const readInstalls = async (state: string): Promise<Installs> =>
+  (await installsIn(state)
+    .read()
+    .catch(() => undefined)) ?? NONE;
+
+export async function recordInstall(state: string, kind: keyof Installs, folder: string): Promise<void> {
+  await installsIn(state).update((known = NONE) =>
+    known[kind].includes(folder) ? known : { ...known, [kind]: [...known[kind], folder] },
+  );
+}

@@ -1,0 +1,31 @@
+/** Takes away what an app has put outside its own folders. */
+import { join } from "node:path";
+import { type Outcome, syncTarget } from "../builtins/skills/install.ts";
+import { possibleTargets } from "../builtins/skills/targets.ts";
+import { remove } from "../host/files.ts";
+import type { Host } from "../host/host.ts";
+import { readInstalls } from "../host/installs.ts";
+import { foldersOf } from "./registry.ts";
+import { findLaunchers } from "./ship/launchers.ts";
+
+/** Paths. A list that would be empty is left out. */
+export interface Uninstalled {
+  launchers?: string[];
+  skills?: string[];
+  /** Files of a skill that stay, because someone has edited or added them. */
+  kept?: string[];
+}
+
+export async function uninstall(host: Host, name: string): Promise<Uninstalled> {
+  const installs = await readInstalls(foldersOf(host, name).state);
+  const launchers = findLaunchers(host, name, installs.launchers);
+  for (const path of launchers) remove(path);
+
+  const outcomes: Outcome[] = [];
+  for (const target of possibleTargets(host.home, [...installs.projects, host.cwd]))
+    outcomes.push(...(await syncTarget(name, target, new Map())));
+  const kept = outcomes.flatMap(({ path, kept = [] }) => kept.map((file) => join(path, file)));
+  return { launchers: ifAny(launchers), skills: ifAny(outcomes.map(({ path }) => path)), kept: ifAny(kept) };
+}
+
+const ifAny = (paths: string[]) => (paths.length ? [...new Set(paths)] : undefined);
