@@ -191,5 +191,51 @@ test("no write is sent once nobody reads the results", async () => {
   const child = demo.startDemo("batch --input-file -");
   await once(child.stdout.destroy(), "close");
   child.stdin.end(`${linesFor("call get 1", "call add --n 1", "call add --n 2")}\n`);
-  expect([await once(child, "exit"), demo.requests.map(({ method }) => method)]).toEqual([[0, null], ["GET"]]);
+  await once(child, "exit");
+  expect(child.exitCode).toBe(3);
+  expect(demo.requests.map(({ method }) => method)).toEqual(["GET"]);
+});
+
+const two = [{ argv: ["call", "get", "é"] }, { argv: ["call", "get", "2"] }];
+
+test.each([
+  ["on one line", JSON.stringify(two)],
+  ["indented", `\n${JSON.stringify(two, null, 2)}\n`],
+  ["with an object a line", `[\n${two.map((one) => JSON.stringify(one)).join(",\n")}\n]`],
+  ["in UTF-16", Buffer.from(`\ufeff${JSON.stringify(two, null, 2).replaceAll("\n", "\r\n")}`, "utf16le")],
+])("a JSON array runs whole: %s", async (_, stdin) => {
+  const result = await batch(generated(rows, { reply: ({ url }) => ({ json: decodeURI(url).at(-1) }) }), stdin);
+  expect(outcomes(result)).toEqual([
+    [1, "é"],
+    [2, "2"],
+  ]);
+});
+
+test("no part of a broken array runs", async () => {
+  const stdin = `[\n${linesFor("call add --n 1")},\n${linesFor("call add --n 2")}\n`;
+  expect((await generated(rows).refused("batch --input-file -", 2, { stdin })).subtype).toBe("invalid_json");
+});
+
+test("no part of a file runs if its last line is not valid text", async () => {
+  const demo = generated(rows);
+  demo.write("lines", Buffer.from(`${linesFor("call get 1")}\n`.repeat(20_000) + linesFor("call get é"), "latin1"));
+  expect((await demo.refused("batch --input-file lines")).message).toContain("is not text in UTF-8");
+});
+
+test("a pipe that stops being valid text says how far it ran", async () => {
+  const demo = await registered(rows);
+  const child = demo.startDemo("batch --input-file -");
+  child.stdin.write(`${linesFor("call add --n 1")}\n`);
+  await once(child.stdout, "readable");
+  child.stdin.end(Buffer.from(linesFor("call get é"), "latin1"));
+  const { exitCode, stderr } = await ended(child);
+  expect(exitCode).toBe(2);
+  expect(stderr).toContain("No line after line 1 was run.");
+  expect(demo.requests).toHaveLength(1);
+});
+
+test("a line with an unknown key is not run", async () => {
+  const result = await batch(generated(rows), '{"argv":["call","add"],"dry_run":true}');
+  expect(jsonLines(result.stdout)[0].error.message).toContain('"dry_run" is not a key of a line');
+  expect(result.requests).toEqual([]);
 });

@@ -28,6 +28,9 @@ export function linkTarget(link: string, from: string): string | undefined {
   return isAbsoluteUrl(url.href) ? url.href : undefined;
 }
 
+/** The methods that change nothing, by their definition. */
+export const isSafeMethod = (method: string): boolean => ["GET", "HEAD", "QUERY"].includes(method);
+
 export const canResend = ({ body }: HttpRequest): boolean => !isUpload(body) || body.length !== undefined;
 
 /** The request that a redirect asks for, or `undefined` if the reply is not one. */
@@ -45,11 +48,11 @@ export function redirected(request: HttpRequest, { status, headers }: Reply): Ht
     );
   // Node.js hands over a header's bytes one to a character.
   const url = linkTarget(Buffer.from(headers.location, "latin1").toString(), request.url);
-  if (!url) throw refuse("that is not an http or https URL", !["GET", "HEAD"].includes(request.method));
+  if (!url) throw refuse("that is not an http or https URL", !isSafeMethod(request.method));
 
   const next = retarget(request, url);
   if (request.method === "GET" || request.method === "HEAD") return next;
-  if (status >= 307) {
+  if (status >= 307 || (request.method === "QUERY" && status !== 303)) {
     if (canResend(request)) return next;
     throw refuse("a body from stdin cannot be sent again");
   }

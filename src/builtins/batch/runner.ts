@@ -1,0 +1,90 @@
+/** Runs a batch's lines, prints their answers in order, and keeps account of how far it has come. */
+import { toError } from "../../model/errors.ts";
+import { stringifyJson } from "../../model/json.ts";
+import { gathering } from "../../output/gathering.ts";
+import type { Embedding } from "../../run/call.ts";
+import { type Answer, failed, runEmbedded } from "../../run/embedded.ts";
+import type { Flags } from "../../run/input/flags.ts";
+import type { Session } from "../../run/session.ts";
+import type { Entry } from "./entries.ts";
+
+export interface Settings {
+  /** The arguments and the flags that every line gets. */
+  context: string[];
+  shared: Flags;
+  concurrency: number;
+}
+
+export interface Tally {
+  /** The first failure's, or 0. */
+  exitCode: number;
+  hasWritten: boolean;
+  /** Why nothing more can be printed. */
+  outputFault?: unknown;
+  /** The lines whose write was not sent, because its answer could not have been printed. */
+  heldBack: number[];
+}
+
+export interface Runner {
+  tally: Tally;
+  /** Starts a line once there is room for it. False if it was not started, because the output has failed. */
+  start(entry: Entry, isLastInHand: boolean): Promise<boolean>;
+  /** Resolves when every line that was started has ended. */
+  finish(): Promise<void>;
+}
+
+export function createRunner(session: Session, { context, shared, concurrency }: Settings): Runner {
+  const out = gathering(session.host.stdout);
+  const tally: Tally = { exitCode: 0, hasWritten: false, heldBack: [] };
+  const noteFault = (fault: unknown) => {
+    tally.outputFault ??= fault;
+  };
+  // Each line prints once it and all before it have ended. The queue bounds both the work and the memory.
+  const queue: Promise<void>[] = [];
+
+  function run({ line, argv }: Entry): Answer | Promise<Answer> {
+    if (!Array.isArray(argv)) return failed(argv, session);
+    let isUnderWay = false;
+    // Whoever goes on after a kill must know of every write that was sent, so from the first one nothing is held back.
+    async function beforeWrite(): Promise<void> {
+      tally.hasWritten = true;
+      await out.flush().catch(noteFault);
+      // A command that has made one of its writes is not left half done.
+      if (tally.outputFault && !isUnderWay) {
+        tally.heldBack.push(line);
+        throw toError(tally.outputFault);
+      }
+      isUnderWay = true;
+    }
+    const embedding: Embedding = { by: "batch", localFiles: true, beforeWrite };
+    return runEmbedded(session, [...context, ...argv], embedding, shared);
+  }
+
+  async function print(entry: Entry, isLastInHand: boolean, before?: Promise<void>): Promise<void> {
+    const answer = await run(entry);
+    await before;
+    if (!answer.ok) tally.exitCode ||= answer.exitCode;
+    await out.add(`${formatAnswer(entry.line, answer)}\n`).catch(noteFault);
+    if (tally.hasWritten || isLastInHand) await out.flush().catch(noteFault);
+  }
+
+  return {
+    tally,
+    async start(entry, isLastInHand) {
+      if (queue.length >= concurrency) await queue.shift();
+      if (tally.outputFault) return false;
+      queue.push(print(entry, isLastInHand, queue.at(-1)));
+      return true;
+    },
+    async finish() {
+      await queue.at(-1);
+      await out.flush().catch(noteFault);
+    },
+  };
+}
+
+function formatAnswer(line: number, answer: Answer): string {
+  if (!answer.ok) return stringifyJson({ line, ok: false, error: answer.error, argv: answer.argv });
+  const notice = answer.notice ? `,"notice":${stringifyJson(answer.notice)}` : "";
+  return `{"line":${line},"ok":true,"data":${answer.json}${notice}}`;
+}
