@@ -132,3 +132,11 @@ test("an app's own `search` runs through read, and the search tool still finds c
   expect((await use("search", { query: "parcels" })).value[0].command).toBe("search");
   expect((await run("read", "search")).value).toBe("parcels");
 });
+
+test("a 200 that says it failed is a tool error, and a warning comes beside a result", async () => {
+  const { run } = await served(({ method }) =>
+    method === "POST" ? { json: { ok: false, error: "full" } } : { json: [], headers: { warning: '299 - "old"' } },
+  );
+  expect((await run("write", "call addBin --label a")).error.subtype).toBe("error_reply");
+  expect((await run("read", "call listBins")).notice.type).toBe("server_warning");
+});

@@ -14,7 +14,7 @@ import { openSession } from "../run/session.ts";
 const HOUR = 3_600_000;
 
 /** What a command line depends on, and a document cannot say. */
-type Served = Pick<App, "context" | "objectQuery">;
+type Served = Pick<App, "context" | "objectQuery" | "success">;
 
 const isServed = (value: unknown): value is Served => isObject(value) && Array.isArray(value.context);
 
@@ -22,7 +22,8 @@ const isServed = (value: unknown): value is Served => isObject(value) && Array.i
 export async function withServedSettings(app: App, host: Host): Promise<App> {
   const served = await servedSettings(app, host).catch(() => undefined);
   if (!served) return app;
-  return { ...app, context: [...new Set([...app.context, ...served.context])], objectQuery: served.objectQuery };
+  const { objectQuery, success } = served;
+  return { ...app, context: [...new Set([...app.context, ...served.context])], objectQuery, success };
 }
 
 async function servedSettings(app: App, host: Host): Promise<Served | undefined> {
@@ -33,7 +34,7 @@ async function servedSettings(app: App, host: Host): Promise<Served | undefined>
   if (Date.now() - (statOf(file.path)?.mtimeMs ?? 0) < HOUR) return file.read();
   const fresh = await download(session, joinUrl(url, GATEWAY_PATHS.settings), {}, false).then(jsonOf, () => undefined);
   if (!isServed(fresh)) return file.read();
-  const served = { context: fresh.context, objectQuery: fresh.objectQuery };
+  const served = { context: fresh.context, objectQuery: fresh.objectQuery, success: fresh.success };
   await file.write(served).catch(() => {}); // It is a cache.
   return served;
 }

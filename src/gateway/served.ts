@@ -13,10 +13,10 @@ export interface OwnFile {
 }
 
 /** By path. Each is written when it is first asked for. */
-export const ownFiles = ({ name, context, objectQuery }: App, catalog?: Catalog) =>
+export const ownFiles = ({ name, context, objectQuery, success }: App, catalog?: Catalog) =>
   new Map<string, () => OwnFile>([
     [GATEWAY_PATHS.document, jsonFile(() => documentOf(name, catalog))],
-    [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery }))],
+    [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery, success }))],
   ]);
 
 function jsonFile(value: () => object): () => OwnFile {

@@ -4,7 +4,7 @@ import type { Secrets } from "../model/secrets.ts";
 import { withOutcome } from "./outcome.ts";
 import { canResend, redirected, withoutSecrets } from "./redirect.ts";
 import { discard, receive } from "./reply.ts";
-import { type ErrorOnStatus, RETRIED_STATUSES, retryAfter, statusError } from "./status-error.ts";
+import type { ErrorOnStatus, Refusal } from "./status-error.ts";
 
 /** One attempt, once it has ended. */
 export interface Attempt {
@@ -40,71 +40,119 @@ export interface Sending extends Steps {
   /** The server takes the request's `Idempotency-Key`, so that sending it twice is safe. */
   idempotent?: boolean;
   retries?: number;
+  /** Called when a rate limit turns an attempt away, or a reply says that the quota is nearly spent. */
   onRateLimit?(): void;
+  /** Awaited after the wait that precedes a retry. */
+  beforeRetry?(): Promise<void>;
 }
 
 const MAX_REDIRECTS = 10;
 const MAX_WAIT_SECONDS = 30;
 
+/** What has happened to a request so far. */
+interface Progress {
+  /** What is to be sent next. */
+  request: HttpRequest;
+  retries: number;
+  redirects: number;
+  hasRenewed: boolean;
+  hasLeftOrigin: boolean;
+  /** A write was answered with a redirect to its result. */
+  hasWritten: boolean;
+  mayHaveWritten: boolean;
+}
+
 /** Sends a request, following redirects and retrying what is safe to retry. Throws unless it ends in 2xx or 304. */
 export async function send(original: HttpRequest, sending: Sending): Promise<Reply> {
-  let request = sending.prepare ? await sending.prepare(original) : original;
-  let retries = 0;
-  let redirects = 0;
-  let renewed = false;
-  let leftOrigin = false;
-  let hasWritten = false;
-  let mayHaveWritten = false;
-
+  const progress: Progress = {
+    request: (await sending.prepare?.(original)) ?? original,
+    retries: 0,
+    redirects: 0,
+    hasRenewed: false,
+    hasLeftOrigin: false,
+    hasWritten: false,
+    mayHaveWritten: false,
+  };
   for (let number = 1; ; number++) {
+    const { request } = progress;
     const isRead = await sending.admit(request);
-    const sent = leftOrigin ? request : await (sending.authorize?.(request) ?? request);
+    const sent = progress.hasLeftOrigin ? request : await (sending.authorize?.(request) ?? request);
     const attempt = await attemptOnce(sent, number, sending);
-    if (sending.observe) await sending.observe(attempt);
+    await sending.observe?.(attempt);
     const { reply } = attempt;
-    if (reply && hasWritten && isPageInstead(request, reply)) {
-      await discard(reply);
-      const message = "The write was redirected to a web page, such as a login form.";
-      throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), true);
-    }
-    if (reply && (reply.status < 300 || reply.status === 304)) return reply;
+    if (reply && (reply.status < 300 || reply.status === 304)) return accept(reply, progress, sending);
+    if (reply && (await followRedirect(reply, isRead, progress, sending))) continue;
 
-    const next = reply && redirected(request, reply);
-    if (next) {
-      await discard(reply);
-      if (++redirects > MAX_REDIRECTS) {
-        const message = `More than ${MAX_REDIRECTS} redirects.`;
-        throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), hasWritten);
-      }
-      // Once another origin has had a say in where the request goes, it carries no credential even back home.
-      leftOrigin ||= originOf(next.url) !== originOf(request.url);
-      hasWritten ||= !isRead && next.method !== request.method;
-      request = leftOrigin ? { ...next, url: withoutSecrets(next.url, sending.secrets) } : next;
-      continue;
-    }
-
-    const error = reply ? await statusError(reply, sending.errorOnStatus) : toError(attempt.error);
-    if (reply?.status === 429) sending.onRateLimit?.();
-    if (reply?.status === 401 && !renewed && !leftOrigin && canResend(request)) {
-      renewed = true;
-      if (await sending.unauthorized?.(attempt)) {
-        if (!hasWritten) request = (await sending.prepare?.(original)) ?? original;
-        continue;
-      }
-    }
-    // A retry that is turned away says nothing about the attempts before it.
-    mayHaveWritten ||= !isRead && (error.outcome === "unknown" || [502, 504].includes(error.status ?? 0));
-    const isSafe = isRead || !!sending.idempotent;
-    const wait =
-      retries < (sending.retries ?? 2) && canResend(request) ? waitBefore(++retries, attempt, isSafe) : undefined;
-    if (wait === undefined || Date.now() + wait >= (sending.limits.deadline ?? Infinity))
-      throw withOutcome(error, hasWritten || mayHaveWritten);
-    await sending.sleep(wait, sending.limits.signal);
+    const refusal = await explainFailure(attempt, sending);
+    if (!(await renewCredentials(original, attempt, progress, sending)))
+      await waitToRetry(refusal, isRead, progress, sending);
   }
 }
 
-const isPageInstead = ({ headers }: HttpRequest, reply: Reply) =>
-  reply.status < 300 && essenceOf(reply.headers["content-type"]) === "text/html" && !headers.accept?.includes("html");
+async function accept(reply: Reply, { request, hasWritten }: Progress, { onRateLimit }: Sending): Promise<Reply> {
+  const isPage = reply.status < 300 && essenceOf(reply.headers["content-type"]) === "text/html";
+  if (hasWritten && isPage && !request.headers.accept?.includes("html")) {
+    await discard(reply);
+    const message = "The write was redirected to a web page, such as a login form.";
+    throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), true);
+  }
+  if (onRateLimit && (await import("./quota.ts")).isNearlySpent(reply.headers)) onRateLimit();
+  return reply;
+}
+
+/** Points the request at the address that the reply names. False if the reply is not a redirect. */
+async function followRedirect(reply: Reply, isRead: boolean, progress: Progress, sending: Sending): Promise<boolean> {
+  const { request } = progress;
+  const next = redirected(request, reply);
+  if (!next) return false;
+  await discard(reply);
+  if (++progress.redirects > MAX_REDIRECTS) {
+    const message = `More than ${MAX_REDIRECTS} redirects.`;
+    throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), progress.hasWritten);
+  }
+  // After a cross-origin redirect, never send credentials again, even to the original origin.
+  progress.hasLeftOrigin ||= originOf(next.url) !== originOf(request.url);
+  progress.hasWritten ||= !isRead && next.method !== request.method;
+  progress.request = progress.hasLeftOrigin ? { ...next, url: withoutSecrets(next.url, sending.secrets) } : next;
+  return true;
+}
+
+async function explainFailure({ reply, error }: Attempt, sending: Sending): Promise<Refusal> {
+  if (!reply) return { error: toError(error), isRateLimit: false };
+  const refusal = await (await import("./status-error.ts")).readRefusal(reply, sending);
+  if (refusal.isRateLimit) sending.onRateLimit?.();
+  return refusal;
+}
+
+/** Answers a request's first 401. True if it is to be sent again. */
+async function renewCredentials(
+  original: HttpRequest,
+  attempt: Attempt,
+  progress: Progress,
+  sending: Sending,
+): Promise<boolean> {
+  const { request, hasRenewed, hasLeftOrigin, hasWritten } = progress;
+  if (attempt.reply?.status !== 401 || hasRenewed || hasLeftOrigin || !canResend(request)) return false;
+  progress.hasRenewed = true;
+  if (!(await sending.unauthorized?.(attempt))) return false;
+  if (!hasWritten) progress.request = (await sending.prepare?.(original)) ?? original;
+  return true;
+}
+
+/** Resolves when the request may be sent again, and throws its error if it may not. */
+async function waitToRetry(refusal: Refusal, isRead: boolean, progress: Progress, sending: Sending): Promise<void> {
+  const { error } = refusal;
+  const { limits, retries = 2, idempotent = false } = sending;
+  // A retry that is turned away says nothing about the attempts before it.
+  progress.mayHaveWritten ||= !isRead && (error.outcome === "unknown" || [502, 504].includes(error.status ?? 0));
+  const mayRetry =
+    progress.retries < retries && canResend(progress.request) && isPassing(refusal, isRead || idempotent);
+  const wait = mayRetry ? waitBefore(++progress.retries, error) : undefined;
+  if (wait === undefined || Date.now() + wait >= (limits.deadline ?? Infinity))
+    throw withOutcome(error, progress.hasWritten || progress.mayHaveWritten);
+  await sending.sleep(wait, limits.signal);
+  await sending.beforeRetry?.();
+}
 
 async function attemptOnce(request: HttpRequest, number: number, { transport, limits }: Sending): Promise<Attempt> {
   const started = Date.now();
@@ -117,11 +165,18 @@ async function attemptOnce(request: HttpRequest, number: number, { transport, li
   }
 }
 
-/** Milliseconds to wait before a retry, or `undefined` if there is to be none. */
-function waitBefore(retry: number, { reply, error }: Attempt, isSafe: boolean): number | undefined {
-  const passing = reply ? RETRIED_STATUSES.includes(reply.status) : error?.subtype === "connection_reset";
-  if (!passing || !(isSafe || reply?.status === 429)) return undefined;
-  const asked = reply && retryAfter(reply);
+/** True where another attempt may succeed, and can do no harm. */
+function isPassing({ error, isRateLimit }: Refusal, isRepeatable: boolean): boolean {
+  if (error.status === undefined) return isRepeatable && error.subtype === "connection_reset";
+  if (!error.retryable) return false;
+  if (!isRateLimit) return isRepeatable;
+  // GitHub bans a client that soon repeats a call that it refused with a 403 and no time.
+  if (error.status === 403 && error.retry_after === undefined) return false;
+  return isRepeatable || error.status === 429 || error.status === 403;
+}
+
+/** Milliseconds to wait before a retry, or `undefined` if the server asks for too long a wait. */
+function waitBefore(retry: number, { retry_after: asked }: ReinsError): number | undefined {
   if (asked === undefined) return 100 * 2 ** retry * (0.75 + Math.random() / 2);
   return asked <= MAX_WAIT_SECONDS ? asked * 1000 : undefined;
 }

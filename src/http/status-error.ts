@@ -1,8 +1,11 @@
 import { APIError, AuthenticationError, PermissionError, PolicyError, type ReinsError } from "../model/errors.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
 import { tryParseJson, valueAt } from "../model/json.ts";
+import type { Secrets } from "../model/secrets.ts";
 import { passedOnHint } from "./gateway.ts";
+import { findRateLimit, retryAfter } from "./quota.ts";
 import { discard, textOfReply } from "./reply.ts";
+import { quoteServer } from "./server-message.ts";
 
 /** Subtypes by status (`404`) or by class (`"5xx"`). */
 export type ErrorOnStatus = Partial<Record<number | `${3 | 4 | 5}xx`, string>>;
@@ -15,46 +18,81 @@ const SUBTYPES: ErrorOnStatus = {
   403: "forbidden",
   404: "not_found",
   409: "conflict",
-  429: "rate_limited",
   "5xx": "server_error",
 };
 
-/** Seconds that a reply asks the client to wait. */
-export function retryAfter({ headers }: Pick<Reply, "headers">): number | undefined {
-  const value = headers["retry-after"]?.trim() ?? "";
-  const seconds = /^\d+(\.\d+)?$/.test(value) ? Number(value) : Math.ceil((Date.parse(value) - Date.now()) / 1000);
-  return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
+const PASSING_STATUSES = [502, 503, 504];
+
+/** A reply that is not a success. */
+export interface Refusal {
+  error: ReinsError;
+  /** A rate limit turned the request away, so it had no effect. */
+  isRateLimit: boolean;
 }
 
-export const RETRIED_STATUSES = [429, 502, 503, 504];
+interface Options {
+  errorOnStatus?: ErrorOnStatus;
+  /** Without them the server's message is not quoted, since it could not be cut safely. */
+  secrets?: Secrets;
+}
 
-/** The typed error for a reply that is not a success. */
-export async function statusError(reply: Reply, overrides: ErrorOnStatus = {}): Promise<ReinsError> {
+export async function readRefusal(reply: Reply, { errorOnStatus = {}, secrets }: Options): Promise<Refusal> {
   const { status, url, headers } = reply;
-  await discard(reply);
-  const type = headers["content-type"];
-  const isBinary = mediaKind(type) === "binary" && reply.head.includes(0);
-  const text = isBinary ? `(${type}, not shown)` : await textOfReply({ ...reply, rest: undefined });
+  const { text, isBinary } = await readText(reply);
   const body = tryParseJson(text) ?? (text || undefined);
+  const fromGateway = headers[GATEWAY_HEADER] ? readGatewayMessage(body) : undefined;
+  if (fromGateway && status === 403) return { error: gatewayDenial(reply, fromGateway), isRateLimit: false };
 
-  const family = `${Math.floor(status / 100)}xx` as "4xx";
-  const reason = reply.statusText || (await import("node:http")).STATUS_CODES[status];
-  const said = headers[GATEWAY_HEADER] && valueAt(body, ["error", "message"]);
-  const why = typeof said === "string" ? said : undefined;
+  const limit = findRateLimit(status, headers, text);
+  const said = secrets && !isBinary ? quoteServer(body, secrets) : undefined;
   const options = {
-    message: why ?? `HTTP ${status} ${reason ?? ""}`.trim(),
-    subtype: overrides[status] ?? overrides[family] ?? SUBTYPES[status] ?? SUBTYPES[family],
+    message: fromGateway ?? (await describeStatus(reply, said)),
+    subtype: chooseSubtype(status, errorOnStatus, !!limit),
     status,
     url,
     body,
-    retryable: RETRIED_STATUSES.includes(status) || undefined,
-    retry_after: retryAfter(reply),
-    hint: passedOnHint(reply),
+    retryable: (limit ? !limit.isFinal : PASSING_STATUSES.includes(status)) || undefined,
+    retry_after: limit ? limit.wait : retryAfter(headers),
+    hint: limit?.isFinal ? "The account's quota is used up, and waiting will not restore it." : passedOnHint(reply),
   };
-  if (status === 403 && headers[GATEWAY_HEADER]) {
-    const message = why ?? "The gateway refused this call.";
-    const hint = "Ask the gateway's operator for a token that allows it.";
-    return new PolicyError({ status, url, subtype: "gateway_denied", message, hint });
-  }
-  return new (status === 401 ? AuthenticationError : status === 403 ? PermissionError : APIError)(options);
+  if (limit) return { error: new APIError(options), isRateLimit: true };
+  const Kind = { 401: AuthenticationError, 403: PermissionError }[status] ?? APIError;
+  return { error: new Kind(options), isRateLimit: false };
 }
+
+/** The start of a body, which is all that an error shows. */
+async function readText(reply: Reply): Promise<{ text: string; isBinary: boolean }> {
+  await discard(reply);
+  const type = reply.headers["content-type"];
+  const isBinary = mediaKind(type) === "binary" && reply.head.includes(0);
+  return { isBinary, text: isBinary ? `(${type}, not shown)` : await textOfReply({ ...reply, rest: undefined }) };
+}
+
+function chooseSubtype(status: number, overrides: ErrorOnStatus, isRateLimit: boolean): string | undefined {
+  const family = `${Math.floor(status / 100)}xx` as "4xx";
+  const overridden = overrides[status] ?? overrides[family];
+  // An app's word for 403 is about permissions, so it does not rename a rate limit that came as one.
+  if (isRateLimit) return (status === 429 ? overridden : overrides[429]) ?? "rate_limited";
+  return overridden ?? SUBTYPES[status] ?? SUBTYPES[family];
+}
+
+async function describeStatus({ status, statusText }: Reply, said?: string): Promise<string> {
+  const reason = statusText || (await import("node:http")).STATUS_CODES[status] || "";
+  const line = `HTTP ${status} ${reason}`.trim();
+  const repeats = [reason, `${status} ${reason}`, `${status}: ${reason}`].map((text) => text.toLowerCase());
+  return said && !repeats.includes(said.toLowerCase().replace(/\.$/, "")) ? `${line}: ${said}` : line;
+}
+
+function readGatewayMessage(body: unknown): string {
+  const message = valueAt(body, ["error", "message"]);
+  return typeof message === "string" ? message : "The gateway refused this call.";
+}
+
+const gatewayDenial = ({ status, url }: Reply, message: string) =>
+  new PolicyError({
+    subtype: "gateway_denied",
+    message,
+    hint: "Ask the gateway's operator for a token that allows it.",
+    status,
+    url,
+  });

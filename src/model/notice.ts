@@ -1,6 +1,15 @@
-/** A line on stderr that says a result is less than it seems. */
+/** A line on stderr that says what a result does not say for itself. */
 export interface Notice {
-  type: "more_pages" | "paging_unknown" | "count_mismatch" | "stale_catalog" | "output_failed";
+  type:
+    | "more_pages"
+    | "paging_unknown"
+    | "count_mismatch"
+    | "stale_catalog"
+    | "output_failed"
+    | "possible_failure"
+    | "server_warning"
+    | "deprecated"
+    | "location";
   message: string;
   next?: string;
   hint?: string;
@@ -8,4 +17,8 @@ export interface Notice {
   total?: number;
   /** The number of items that were received. */
   count?: number;
+  /** Where the thing that was created or accepted is. */
+  location?: string;
+  /** When the operation will stop working, in ISO 8601. */
+  sunset?: string;
 }

@@ -3,7 +3,7 @@ import { setHeader } from "../http/build.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
 import { type Attempt, type Sending, send } from "../http/send.ts";
-import { PolicyError, type ReinsError, toError } from "../model/errors.ts";
+import { PolicyError, toError } from "../model/errors.ts";
 import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
@@ -13,6 +13,7 @@ import { IDEMPOTENCY_KEY } from "../schema/inputs.ts";
 import type { Call } from "./call.ts";
 import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
 import { afterUnauthorized, beforeRequest, observeRequest } from "./hooks.ts";
+import { judgeReply } from "./judge-reply.ts";
 import { admit } from "./policy.ts";
 
 export interface Intent {
@@ -27,6 +28,8 @@ export interface Intent {
   signal?: AbortSignal;
   /** Called when a rate limit turns an attempt away, or a reply says that the quota is nearly spent. */
   onRateLimit?(): void;
+  /** Awaited after the wait that precedes a retry. */
+  beforeRetry?(): Promise<void>;
 }
 
 /** Sends a request for a call: with its flags, plugins, credentials and policy. */
@@ -41,10 +44,11 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   let isWrite = false;
 
   const sending: Sending = {
-    transport: isUpload(request.body) && host.stderr.isTerminal ? await showingUpload(call) : host.transport,
+    transport: await chooseTransport(call, request),
     sleep: host.sleep,
     limits: { ...watch.limits, signal: intent.signal },
     onRateLimit: intent.onRateLimit,
+    beforeRetry: intent.beforeRetry,
     secrets: session.secrets,
     errorOnStatus: app.errorOnStatus,
     idempotent: (intent.idempotent ?? call.command.idempotent) && IDEMPOTENCY_KEY in request.headers,
@@ -66,17 +70,20 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
     observe: call.ctx || line.flags.trace ? (attempt) => observe(call, attempt) : undefined,
   };
   try {
-    const reply = await send(request, sending);
+    const received = await send(request, sending);
+    const answered = { request: last, built, operation, isWrite };
+    const reply = await judgeReply(call, received, answered);
     call.wrote ||= isWrite;
     if (reply.headers[DROPPED_HEADER]) await refuseDropped(reply);
     return reply;
   } catch (thrown) {
     const error = toError(thrown);
-    if (error.status !== undefined)
-      error.hint ??=
-        error.status === 401
-          ? await credentials.hint({ ...last, url: error.url ?? last.url }, need)
-          : hintFor(call, error, isWrite);
+    if (error.status === undefined || error.hint) throw error;
+    const lacksBody = !!intent.primary && built.body === undefined;
+    error.hint =
+      error.status === 401
+        ? await credentials.hint({ ...last, url: error.url ?? last.url }, need)
+        : (await import("./refusal-hints.ts")).adviseOnRefusal(call, error, { isWrite, lacksBody });
     throw error;
   }
 }
@@ -94,27 +101,24 @@ export function watchOf(call: Call): Watch {
 function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Intent): HttpRequest {
   const { app, secrets } = call.session;
   const { header, "idempotency-key": key, out } = call.line.flags;
-  const headers: HttpRequest["headers"] = Object.assign(
-    {},
-    defaultHeaders(app),
-    out && { "accept-encoding": "identity" },
-    request.headers,
-  );
+  const headers = { ...defaultHeaders(app), ...(out && { "accept-encoding": "identity" }), ...request.headers };
   const base = call.session.knownEndpoint();
   if (foreign) return { ...request, url: withoutSecrets(request.url, secrets), headers };
   if (!primary && base && originOf(base.url) !== originOf(request.url)) return { ...request, headers };
 
-  for (const [name, value] of header ? Object.entries(header) : []) {
-    // A multipart body's own type carries its boundary.
-    const keeps =
-      name === "content-type" && essenceOf(headers[name]) === essenceOf(value) && mediaKind(value) === "multipart";
-    if (!keeps) headers[name] = name === "cookie" && headers.cookie ? `${headers.cookie}; ${value}` : value;
-  }
+  for (const [name, value] of Object.entries(header ?? {})) addGivenHeader(headers, name, value);
   if (key !== undefined && (primary || request.method !== "GET")) {
     // Under one key, a server would take a command's second write for a repeat of its first.
     setHeader(headers, IDEMPOTENCY_KEY, ++call.writes === 1 ? key : `${key}-${call.writes}`);
   }
   return { ...request, headers };
+}
+
+function addGivenHeader(headers: HttpRequest["headers"], name: string, value: string): void {
+  // A multipart body's own type carries its boundary.
+  const isOwnType = name === "content-type" && essenceOf(headers[name]) === essenceOf(value);
+  if (isOwnType && mediaKind(value) === "multipart") return;
+  headers[name] = name === "cookie" && headers.cookie ? `${headers.cookie}; ${value}` : value;
 }
 
 function previewOf({ session }: Call, { method, url, headers, body }: HttpRequest): object {
@@ -150,7 +154,9 @@ async function trace(call: Call, attempt: Attempt): Promise<void> {
   await host.stderr.write([request, response].map((entry) => `${stringifyJson(secrets.redact(entry))}\n`).join(""));
 }
 
-async function showingUpload({ session: { host } }: Call): Promise<Sending["transport"]> {
+/** The host's transport, with a progress bar for an upload where a person is watching. */
+async function chooseTransport({ session: { host } }: Call, { body }: HttpRequest): Promise<Sending["transport"]> {
+  if (!isUpload(body) || !host.stderr.isTerminal) return host.transport;
   const { withBytesProgress } = await import("../output/progress.ts");
   return ({ body, ...request }, limits) => {
     const shown = isUpload(body)
@@ -158,18 +164,4 @@ async function showingUpload({ session: { host } }: Call): Promise<Sending["tran
       : body;
     return host.transport({ ...request, body: shown }, limits);
   };
-}
-
-function hintFor({ session, command }: Call, error: ReinsError, isWrite: boolean): string {
-  const { status = 0, retry_after: wait } = error;
-  const { bin, builtins } = session.app;
-  if (wait !== undefined) return `Wait ${wait} s, and try again.`;
-  if (status >= 500 && status !== 503 && isWrite)
-    return "The server may have done a part of this. Check before you repeat it.";
-  if (status === 429 || status >= 500) return "Try again later.";
-  if (status < 400) return "Check the base URL. --trace shows where the request leads.";
-  if (status === 403 && builtins.auth) return `The credential may lack a permission. See: ${bin} auth status`;
-  if (status === 404)
-    return "Check the names and ids that you gave. Some APIs also answer 404 to a missing permission.";
-  return `"body" has the server's reason. The inputs: ${bin} describe ${command.name}`;
 }

@@ -9,14 +9,15 @@ import { asResult, type Printable, type Rendering, render } from "../output/rend
 import { type Rendered, type Style, unshaped } from "../output/style.ts";
 import type { Call } from "./call.ts";
 import { hasHook, transformOutput } from "./hooks.ts";
-import { failureNotice, staleNotice } from "./notices.ts";
+import { envelopeNotice, failureNotice, staleNotice } from "./notices.ts";
 import { pagingNotices } from "./paging-notices.ts";
 
 const outOf = ({ command, line }: Call) => (command.ownsOut ? undefined : line.flags.out);
 
 /** Fails now for what would otherwise fail only after the request: a wrong `--jq`, or an `--out` that cannot be used. */
 export async function checkOutput(call: Call): Promise<void> {
-  const [{ jq }, out] = [call.line.flags, outOf(call)];
+  const { jq } = call.line.flags;
+  const out = outOf(call);
   if (jq !== undefined) await (await import("../output/jq.ts")).checkJq(jq);
   if (out !== undefined) await (await import("./out-file.ts")).checkOut(call, out);
 }
@@ -51,41 +52,59 @@ export async function emit(call: Call, output: Printable, style: Style, sink: Si
 
   let source: Printable = output;
   try {
-    const transforms = hasHook(call, "transformOutput");
-    if (call.wrote || transforms) source = await held(call, output, style, transforms);
-    const final =
-      transforms && "data" in source ? { ...source, data: await transformOutput(call, source.data ?? null) } : source;
-    if (showsDownload(call, final, style))
-      (await import("../output/progress.ts")).showDownload(final.reply, call.session.host.stderr);
-    return await write(await shaped(call, final, style));
+    source = await hold(call, output, style);
+    return await write(await shape(call, await transform(call, source), style));
   } catch (error) {
-    const failure = toError(error);
-    if (error instanceof ReaderGone || !call.wrote || failure.type === "api") throw error;
-    if (failure.type === "network") throw withOutcome(failure, true);
-    call.outputFault ??= failure;
-    // What was partly read cannot be read again.
-    const isSpent = hasStarted || "items" in source || ("reply" in source && source.reply.rest);
-    const plain = {
-      ...unshaped(style),
-      format: style.format === "human" ? (style.terminal ? "pretty" : "compact") : style.format,
-    };
-    return write(isSpent ? NOTHING : await render(source, plain).catch(() => NOTHING));
+    const fault = excuse(call, error);
+    call.outputFault ??= fault;
+    return write(hasStarted ? NOTHING : await renderPlainly(source, style));
   }
 }
 
+/** The fault, where it only kept a successful write's result from being shown. Any other is thrown. */
+function excuse({ wrote }: Call, thrown: unknown): Error {
+  const failure = toError(thrown);
+  if (thrown instanceof ReaderGone || !wrote || failure.type === "api") throw thrown;
+  if (failure.type === "network") throw withOutcome(failure, true);
+  return failure;
+}
+
+/** A result without the flags that failed to shape it. */
+async function renderPlainly(source: Printable, style: Style): Promise<Rendering> {
+  // What was partly read cannot be read again.
+  if ("items" in source || ("reply" in source && source.reply.rest)) return NOTHING;
+  const json = style.terminal ? "pretty" : "compact";
+  const format = style.format === "human" ? json : style.format;
+  return render(source, { ...unshaped(style), format }).catch(() => NOTHING);
+}
+
+async function transform(call: Call, output: Printable): Promise<Printable> {
+  if (!hasHook(call, "transformOutput") || !("data" in output)) return output;
+  return { ...output, data: await transformOutput(call, output.data ?? null) };
+}
+
 /** The output as one value, where a hook needs that, or where a write's result must outlast a failure to shape it. */
-async function held(call: Call, output: Printable, { pick, jq }: Style, transforms: boolean): Promise<Printable> {
+async function hold(call: Call, output: Printable, { pick, jq }: Style): Promise<Printable> {
   const mayFail = call.wrote && (pick ?? jq ?? outOf(call)) !== undefined;
   if (mayFail && "reply" in output && isStream(output.reply)) await collect(output.reply);
-  const needsValue = transforms || (mayFail && "items" in output);
+  const needsValue = hasHook(call, "transformOutput") || (mayFail && "items" in output);
   return (needsValue && (await asResult(output))) || output;
 }
 
 const showsDownload = ({ embedding, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
   "reply" in output && !!output.reply.rest && !terminal && !embedding && session.host.stderr.isTerminal;
 
-function shaped(call: Call, output: Printable, given: Style): Promise<Rendering> {
-  const style = { ...given, humanFormat: call.command.humanFormat, notice: staleNotice(call) };
+async function shape(call: Call, output: Printable, given: Style): Promise<Rendering> {
+  if (showsDownload(call, output, given))
+    (await import("../output/progress.ts")).showDownload(output.reply, call.session.host.stderr);
+  const style: Style = {
+    ...given,
+    humanFormat: call.command.humanFormat,
+    // The envelope is written after the last page of a walk, which may add notices.
+    get notice() {
+      return envelopeNotice(call);
+    },
+  };
   const out = outOf(call);
   return out === undefined
     ? render(output, style)

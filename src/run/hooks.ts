@@ -1,5 +1,6 @@
 /** Plugins' hooks, run in order. None runs for a call that has no `ctx`. */
 import { setHeader } from "../http/build.ts";
+import { isSafeMethod } from "../http/redirect.ts";
 import { InternalError, toError } from "../model/errors.ts";
 import { type HttpRequest, isUpload } from "../model/http.ts";
 import { stringifyJson } from "../model/json.ts";
@@ -48,7 +49,7 @@ export async function observeRequest(call: Call, event: RequestEvent, succeeded:
     for (const [plugin, ctx] of hooked(call)) await plugin.observeRequest?.(ctx, event);
   } catch (thrown) {
     // Failing now would make an agent repeat a write that has been applied.
-    if (!succeeded || event.method === "GET" || event.method === "HEAD") throw thrown;
+    if (!succeeded || isSafeMethod(event.method)) throw thrown;
     call.outputFault ??= toError(thrown);
   }
 }

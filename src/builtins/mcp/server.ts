@@ -10,8 +10,8 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { toError, ValidationError } from "../../model/errors.ts";
-import { type JsonObject, stringifyJson } from "../../model/json.ts";
+import { type ErrorReport, toError, ValidationError } from "../../model/errors.ts";
+import { type JsonObject, parseJson, stringifyJson } from "../../model/json.ts";
 import { VERSION } from "../../model/version.ts";
 import { clip, inert } from "../../model/words.ts";
 import { reportOf } from "../../output/report.ts";
@@ -69,9 +69,18 @@ async function callTool(call: Call, tool: Tool, args: JsonObject): Promise<CallT
     (thrown): Reply => ({ ok: false, error: reportOf(toError(thrown), call.session.secrets) }),
   );
   const asText = (text: string) => ({ type: "text" as const, text });
-  if (!reply.ok) return { isError: true, content: [asText(stringifyJson({ ok: false, error: reply.error }))] };
-  const result = shortened(reply.json, call.line.flags["max-bytes"] ?? REPLY_BYTES, tool.whenCut);
+  const budget = call.line.flags["max-bytes"] ?? REPLY_BYTES;
+  if (!reply.ok)
+    return { isError: true, content: [asText(stringifyJson({ ok: false, error: shortenError(reply.error, budget) }))] };
+  const result = shortened(reply.json, budget, tool.whenCut);
   return { content: [result, ...(reply.notice ? [stringifyJson({ notice: reply.notice })] : [])].map(asText) };
+}
+
+/** The only part of an error that has no bound of its own is what a stream gave before it failed. */
+function shortenError(error: ErrorReport, budget: number): object {
+  if (!("received" in error) || error.received === undefined) return error;
+  const hint = "Ask for less with --pick a,b.c or --max-items N.";
+  return { ...error, received: parseJson(shortened(stringifyJson(error.received), budget, hint)) };
 }
 
 async function replyOf(call: Call, tool: Tool, args: JsonObject): Promise<Reply> {
