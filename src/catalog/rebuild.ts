@@ -62,6 +62,7 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
       fetch: (url) => read(url.protocol === "file:" ? fileURLToPath(url) : url.href),
       overlay: overlay ? { bytes: await read(overlay), name: label(overlay) } : undefined,
       context: from.context,
+      effects: from.effects,
       reserved: from.reserved,
       previous: mergeNames(previous, await keptNames(from, stamps)),
     },

@@ -12,7 +12,7 @@ export interface Phrase {
 }
 
 /** Words that may stand before a verb: `bulk-delete`, `hard_delete`. Adverbs in "ly" may too. */
-const MODIFIERS = wordSet("batch bulk mass multi force hard soft admin async quick");
+const MODIFIERS = wordSet("batch bulk mass multi force hard soft factory admin quick");
 const CONJUNCTIONS = wordSet("and or then");
 const DETERMINERS = wordSet("a an the this these all your one multiple");
 
@@ -51,15 +51,32 @@ function phraseFrom(words: string[], forms: string[]): Phrase {
   return { words, verb: verbAt(forms, 0), others };
 }
 
+/** The endings that make another word of a verb, and not an object: `cancelled`, `cancellation`, `revokes`. */
+const ENDING = /^(.{0,2}|.?(ed|ing|ers?|ors?|able|ions?|ations?|ments?|als?|ates?))$/;
+
+/** Splits a verb from an object that is written into it: `deleteall`, `getuser`. */
+function splitGlued(word: string): string[] {
+  for (let length = 3; length < word.length - 2; length++) {
+    const verb = verbs().get(word.slice(0, length));
+    // Short verbs begin too many other words: `address`, `settings`, `listing`.
+    const isDistinct = verb?.isVerb === "always" || (verb?.isVerb === "usually" && length > 5);
+    if (isDistinct && !verbs().has(word) && !ENDING.test(word.slice(length))) return [verb.word, word.slice(length)];
+  }
+  return [word];
+}
+
 /** Reads a name. Its verb is in the base form, so `updates` and `searches` are things. */
 export function readName(all: string[]): Phrase {
-  const words = withoutModifiers(all);
+  const words = withoutModifiers(all.flatMap(splitGlued));
   return phraseFrom(words, words);
 }
 
 /** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
 export function readSentence(sentence: string): Phrase {
-  const plain = sentence.replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "").replace(/[&/,]/g, " and ");
+  const plain = sentence
+    .slice(0, 400)
+    .replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "")
+    .replace(/[&/,]/g, " and ");
   const all = splitWords(plain);
   const words = withoutModifiers(all.slice(preambleLength(all)));
   return phraseFrom(words, words.map(singular));
@@ -67,6 +84,9 @@ export function readSentence(sentence: string): Phrase {
 
 /** A preamble ends in "to" or "you", or names its subject. Otherwise its words are the sentence's own: "Enable users". */
 function preambleLength(words: string[]): number {
+  // "Enables a guest to list carts"
+  const to = /^(allow|enable)s?$/.test(words[0] ?? "") ? words.slice(0, 7).indexOf("to") : -1;
+  if (to > 0 && verbAt(words, to + 1)) return to + 1;
   const end = words.findIndex((word) => !PREAMBLE.has(word));
   const run = words.slice(0, Math.max(end, 0));
   const afterTo = Math.max(run.lastIndexOf("to"), run.lastIndexOf("you")) + 1;

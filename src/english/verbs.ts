@@ -32,22 +32,22 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
   {
     action: "read",
     effect: "read",
-    always: "get!- describe!- retrieve!- fetch!- enumerate! search+ find+ lookup!+ look-up autocomplete",
-    usually: "list!- show!- count+ browse inspect! suggest",
-    sometimes: "read! view! display! query+ filter download select",
+    always: "get!- describe!- retrieve!- fetch!- enumerate! find+ look-up",
+    usually: "search+ lookup!+ autocomplete list!- show!- count+ browse inspect! suggest",
+    sometimes: "read! view! display! query+ filter download",
     never: "see! look! watch monitor audit grab tail give-me",
   },
   {
     action: "read",
     effect: "compute",
     always: "calculate validate geocode",
-    usually: "estimate compare preview predict translate detect classify recognize evaluate",
-    sometimes: "check compute match parse extract analyze analyse locate",
+    usually: "compute infer forecast estimate compare preview predict translate detect classify recognize evaluate",
+    sometimes: "check convert match parse extract analyze analyse locate",
   },
   {
     action: "read",
     effect: "open",
-    sometimes: "export print review track obtain pull dump discover test verify simulate",
+    sometimes: "select export print review track obtain pull dump discover test verify simulate",
   },
   {
     action: "create",
@@ -56,7 +56,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
       associate sign-up set-up`,
     sometimes: `new! open register post upload provision issue attach grant write schedule book order buy purchase
       launch setup define record log store import follow join link connect share install place reply comment notify
-      copy clone duplicate fork mint allocate reserve establish vote initiate`,
+      copy clone duplicate fork mint allocate reserve establish vote initiate license`,
     never: "spin allow let raise file ask tell draft",
   },
   {

@@ -25,7 +25,12 @@ export interface Wording {
   parent: Phrase;
   /** How the path names a procedure, if it does: `/chat.postMessage`, `?Action=RunInstances`. */
   procedure?: "dotted" | "action";
+  /** Whether a parameter stands just before the last literal part, or just after it. */
+  followsParameter: boolean;
+  endsInParameter: boolean;
   id: Phrase;
+  /** The first part of an id, which is its verb in `CREATE_Payment` and only a group in `Payments_Create`. */
+  group: Phrase;
   summary: Phrase;
   description: Phrase[];
 }
@@ -36,6 +41,8 @@ const CALL_PARAMETERS = wordSet("_method action cmd command method op x-amz-targ
 /** Words that generators put into every id and summary of a method, and that so say nothing. */
 const METHOD_WORDS = wordSet("get head post put patch");
 
+const ID_PARTS = /[/.#]|_(?=[A-Z])/;
+
 export function readWording(operation: Described): Wording {
   const { summary = "", description = "", method } = operation;
   const path = readPath(operation.path);
@@ -44,6 +51,9 @@ export function readWording(operation: Described): Wording {
   const sentences = sentencesOf(description).map(readSentence);
   return {
     ...path,
+    followsParameter: /\}[/:][^/{]+\/?$/.test(operation.path),
+    endsInParameter: /\/\{[^}]*\}\/?$/.test(operation.path),
+    group: readName(splitWords(operation.id?.split(ID_PARTS, 1)[0] ?? "")),
     id: readName(withoutMethod(idWords(operation), method)),
     summary: readSentence(sentence),
     description: sentences,
@@ -69,7 +79,7 @@ function readPath(target: string): Pick<Wording, "path" | "parent" | "procedure"
 
 /** The words of an id after its group: `issues/add-labels`, `Disks_ListKeys`, `repoCreateTag`. */
 export function idWords({ id = "", tags = [] }: Pick<Described, "id" | "tags">): string[] {
-  const words = splitWords(id.split(/[/.#]|_(?=[A-Z])/).at(-1) ?? "");
+  const words = splitWords(id.split(ID_PARTS).at(-1) ?? "");
   const [first = ""] = words;
   const isGroup = tags[0]?.toLowerCase().startsWith(first) && !verbAt(words, 0)?.naming;
   return isGroup ? words.slice(1) : words;
