@@ -131,6 +131,13 @@ describe("a reply too large to parse", () => {
     expect(noticeOf(await demo.run(`call list ${flags}`)).message).toContain("no avatar");
   });
 
+  test("is judged by a declared field inside its large value", async () => {
+    const success = { field: "response.code", equals: 0 };
+    const demo = (code) => answering({ json: { response: { rows: large, code } } }, { success });
+    expect(errorOf(await demo(9).run("call list"), 1).subtype).toBe("error_reply");
+    expect(noticeOf(await demo(0).run("call list"))).toBeUndefined();
+  });
+
   test("is not judged by its items", async () => {
     const result = await answering({ json: { rows: large } }).run("call list");
     expect(noticeOf(result)).toBeUndefined();

@@ -28,12 +28,19 @@ export async function examineReply(call: Call, reply: Reply, answered: Case): Pr
 
   if (reply.rest && isPlainUtf8(reply)) {
     const opening = readOpeningFields(reply.head.toString("utf8", 0, EDGE_BYTES));
-    // A reply that opens like a failure is read whole, since its data or its id may come later.
-    if (!judgeValue(opening, circumstances)?.failed)
+    if (!needsWhole(opening, circumstances))
       return watchEnd(reply, reply.rest, (closing) => settle({ ...opening, ...closing }));
   }
   settle(tryParseJson(await textOfReply(reply)));
   return reply;
+}
+
+/** A large reply is read whole if it opens like a failure, since its data or its id may come later. */
+function needsWhole(opening: JsonObject, circumstances: Circumstances): boolean {
+  const { success } = circumstances;
+  // The declared field may also lie inside the large value, which is the last that the opening has.
+  const isInside = !!success && Object.keys(opening).at(-1) === success.field.split(".", 1)[0];
+  return isInside || !!judgeValue(opening, circumstances)?.failed;
 }
 
 /** The same reply, which gives its last fields to `onEnd` once it has streamed past. */
@@ -99,12 +106,12 @@ function expectsOnlyJson({ operation, request }: Case): boolean {
   return accept.split(",").every(isJsonType) && !offersOther && !isFile && !isOverridden;
 }
 
-function isMeantAsJson({ headers }: Reply, answered: Case): boolean {
+function isMeantAsJson({ headers, rest }: Reply, answered: Case): boolean {
   const type = essenceOf(headers["content-type"]);
   if (mediaKind(type) === "json") return true;
   // PHP labels JSON as HTML unless it is told otherwise, and Go as plain text.
   const isDefaultLabel = !type || type === "text/html" || type === "text/plain";
-  return isDefaultLabel && (answered.isWrite || expectsOnlyJson(answered));
+  return isDefaultLabel && !rest && (answered.isWrite || expectsOnlyJson(answered));
 }
 
 async function examinePage(call: Call, reply: Reply, answered: Case): Promise<Reply> {
