@@ -211,8 +211,11 @@ test.each([
   ]);
 });
 
-test("no part of a broken array runs", async () => {
-  const stdin = `[\n${linesFor("call add --n 1")},\n${linesFor("call add --n 2")}\n`;
+test.each([
+  ["that is cut off", "", ""],
+  ["under a comment", "// rows\n", "]"],
+])("no part of an array %s runs", async (_, before, after) => {
+  const stdin = `${before}[\n${linesFor("call add --n 1")},\n${linesFor("call add --n 2")}\n${after}`;
   expect((await generated(rows).refused("batch --input-file -", 2, { stdin })).subtype).toBe("invalid_json");
 });
 

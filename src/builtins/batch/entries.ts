@@ -71,7 +71,8 @@ async function* readGroups(source: AsyncIterable<string[]>, name: string): Async
   let count = 0;
   for await (const lines of source) {
     const texts = lines.map((text) => text.trim());
-    const first = texts.find(Boolean);
+    // A comment before an array must not turn it into lines, of which the last might run alone.
+    const first = texts.find((text) => /^[[{]/.test(text));
     if (first) isDocument ??= OPENS_DOCUMENT.test(first);
     if (isDocument) document += `${lines.join("\n")}\n`;
     else yield texts.flatMap((text, index) => (text ? { line: count + index + 1, argv: parseLine(text) } : []));
