@@ -30,8 +30,16 @@ export interface Emitted {
 
 const NOTHING: Rendering = { chunks: [], kind: "text", contentType: "text/plain" };
 
-/** Shapes a command's output and writes it. A write that has succeeded never fails here, or it would be repeated. */
+/** Shapes a command's output and writes it. A stream that a time limit ended is written as far as it came, and then fails. */
 export async function emit(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
+  const emitted = await writeOutput(call, output, style, sink);
+  const failure = "failure" in output ? output.failure?.() : undefined;
+  if (failure) throw failure;
+  return emitted;
+}
+
+/** A write that has succeeded never fails here, or it would be repeated. */
+async function writeOutput(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
   let hasStarted = false;
   function put(chunk: string | Uint8Array) {
     hasStarted = true;

@@ -3,7 +3,7 @@
  * screens them, and what examines the others is loaded when it is needed.
  */
 import { withOutcome } from "../http/outcome.ts";
-import { isPlainUtf8, isStream } from "../http/reply.ts";
+import { discard, isPlainUtf8, isStream } from "../http/reply.ts";
 import { toError } from "../model/errors.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import type { Operation } from "../model/operation.ts";
@@ -37,7 +37,19 @@ export async function judgeReply(call: Call, received: Reply, answered: Answered
     const { readHeaderNotices } = await import("../http/reply-notices.ts");
     for (const notice of readHeaderNotices(reply, call.session.secrets)) addNotice(call, notice);
   }
-  if (!head.length || isStream(reply) || status === 206) return reply;
+  if (reply.values !== "maybe") return judgeBody(call, reply, answered);
+  // One whole value has come and the rest may never, so that value is judged by itself.
+  try {
+    await judgeBody(call, { ...reply, rest: undefined, values: undefined }, answered);
+    return reply;
+  } catch (error) {
+    await discard(reply);
+    throw error;
+  }
+}
+
+async function judgeBody(call: Call, reply: Reply, answered: Answered): Promise<Reply> {
+  if (!reply.head.length || reply.values || isStream(reply) || reply.status === 206) return reply;
 
   const operation = answered.operation ?? (await findDocumented(call, answered.built));
   const success = operation?.success ?? (await findApiSuccess(call, answered));
