@@ -4,7 +4,6 @@ import { essenceOf, isUpload, mediaKind, type Upload } from "../model/http.ts";
 import { isObject, type JsonObject, own, setOwn, stringifyJson, textOf } from "../model/json.ts";
 import { fieldSchema, flatten, isBinary, itemSchema } from "../schema/fold.ts";
 import { formFieldPairs, formPairs, isStyled, joinPairs, wireName } from "./serialise.ts";
-import { xmlBody } from "./xml.ts";
 
 interface Part {
   /** Absent for a part that is known by its position. */
@@ -27,15 +26,16 @@ interface Field {
  * A multipart body that streams its files from disk. An object gives its parts by name, and an array by position.
  * `FormData` would load all of `fetch`.
  */
-export function multipartBody(
+export async function multipartBody(
   value: JsonObject | unknown[],
   content: Content,
   resolve: Resolve,
-): { body: Upload; contentType: string } {
+): Promise<{ body: Upload; contentType: string }> {
   const fields = Array.isArray(value) ? byPosition(value, content, resolve) : byName(value, content, resolve);
-  const parts = fields.flatMap((field) =>
-    fieldParts(field, resolve).map((part) => ({ ...part, headers: field.how.headers })),
-  );
+  const parts: Part[] = [];
+  for (const field of fields) {
+    for (const part of await fieldParts(field, resolve)) parts.push({ ...part, headers: field.how.headers });
+  }
   const boundary = `reins-${randomUUID()}`;
   const pieces = [
     ...parts.flatMap((part) => [
@@ -83,7 +83,7 @@ function previewByName(fields: Field[]): JsonObject {
   return preview;
 }
 
-function fieldParts(field: Field, resolve: Resolve): Part[] {
+async function fieldParts(field: Field, resolve: Resolve): Promise<Part[]> {
   const { name, value, schema, how } = field;
   const declared = how.contentType?.split(",", 1)[0];
   const kind = mediaKind(declared);
@@ -100,21 +100,25 @@ function fieldParts(field: Field, resolve: Resolve): Part[] {
     return [{ name, content: Buffer.from(stringifyJson(value)), type: declared }];
   }
   const partSchema = (isSplit ? flatten(schema, resolve).items : schema) ?? {};
-  return items.map((item) => valuePart(name, item, { ...how, mediaType: declared ?? "", schema: partSchema }, resolve));
+  const content = { ...how, mediaType: declared ?? "", schema: partSchema };
+  return Promise.all(items.map((item) => valuePart(name, item, content, resolve)));
 }
 
 /** An object or an array is JSON, unless its encoding names another type that Reins can write. */
-function valuePart(name: string | undefined, value: unknown, content: Content, resolve: Resolve): Part {
+async function valuePart(name: string | undefined, value: unknown, content: Content, resolve: Resolve): Promise<Part> {
   const type = content.mediaType.includes("*") ? undefined : content.mediaType || undefined;
   if (!isObject(value) && !Array.isArray(value)) {
     return { name, content: Buffer.from(value === null ? "" : textOf(value)), type };
   }
   const kind = mediaKind(type);
   if (kind === "multipart") {
-    const { body, contentType } = multipartBody(value, content, resolve);
+    const { body, contentType } = await multipartBody(value, content, resolve);
     return { name, content: body, type: contentType };
   }
-  if (kind === "xml") return { name, content: Buffer.from(xmlBody(value, content.schema, resolve)), type };
+  if (kind === "xml") {
+    const { xmlBody } = await import("./xml.ts");
+    return { name, content: Buffer.from(xmlBody(value, content.schema, resolve)), type };
+  }
   const text = kind === "form" && isObject(value) ? joinPairs(formFieldPairs(value, content.encoding)) : textOf(value);
   return { name, content: Buffer.from(text), type: type ?? "application/json" };
 }
