@@ -42,6 +42,23 @@ describe("references", () => {
     expect((await app.sent("call post --a 1 --b 2")).body).toBe('{"a":1,"b":2}');
   });
 
+  test("a file beside one that has an $id is read without a download", async () => {
+    const home = folder();
+    home.write("bin.json", { $id: "https://ids.test/bin.json", ...record({ size: { $ref: "size.json" } }) });
+    home.write("size.json", { ...integer, maximum: 5 });
+    const app = generated(openapi({ "POST /bins post": takes({ $ref: "bin.json" }) }), {}, home);
+    expect((await app.refused("call post --size 6")).message).toMatch(/at most 5/);
+  });
+
+  test("a $ref among a schema's allowed values is data", async () => {
+    const home = folder();
+    home.write("bin.json", record({ link: { enum: [{ $ref: "#/a" }] }, const: { $ref: "#/properties/link" } }));
+    const app = generated(openapi({ "POST /bins post": takes({ $ref: "bin.json" }) }), {}, home);
+    const body = '{"link":{"$ref":"#/a"},"const":{"$ref":"#/a"}}';
+    expect((await app.sent(`call post --json-body ${body}`)).body).toBe(body);
+    expect(await problemsOf(app)).toEqual([]);
+  });
+
   test.each([
     ["#/nowhere", /points at nothing/],
     ["#/x-loop", /leads back to itself/],
@@ -65,7 +82,7 @@ describe("references", () => {
 
   test("a schema that is missing lets any value pass, with a warning", async () => {
     const app = generated(openapi({ "POST /bins post": takes(ref("Gone")) }));
-    expect((await app.sent("call post --body.a 1")).body).toBe('{"a":"1"}');
+    expect((await app.sent("call post --body.a 1")).body).toBe('{"a":1}');
     expect(await problemsOf(app)).toMatchObject([{ level: "warning", where: "POST /bins" }]);
   });
 
@@ -247,6 +264,11 @@ describe("YAML", () => {
     ["tags that JSON has no type for", "x-a: [!!timestamp 2031-04-09, !!binary aGk=, !!set {b}]"],
   ])("%s, which PyYAML takes, is read", async (_, more) => {
     expect(await target(from(yaml("{default: a}", more)), "call get")).toBe("/a?v=a");
+  });
+
+  test("required: yes is true", async () => {
+    const text = yaml("{type: string}").replace("required: true", "required: yes");
+    expect((await from(text).refused("call get")).message).toMatch(/--v is required/);
   });
 
   test("a repeated key, a closing marker, CRLF and UTF-16 are read", async () => {

@@ -136,6 +136,15 @@ describe("multipart parts by position", () => {
     expect(await written(app, ["a.png"])).toBe("--|Content-Type: image/png||pixels|----|");
   });
 
+  test.each([
+    ["application/xml", '<?xml version="1.0" encoding="UTF-8"?><bin><n>1</n></bin>'],
+    [FORM, "n=1"],
+  ])("may be written as %s", async (contentType, expected) => {
+    const itemSchema = record({ n: integer }, { xml: { name: "bin" } });
+    const app = withBody("multipart/mixed", { itemSchema, itemEncoding: { contentType } });
+    expect(await written(app, [{ n: 1 }])).toBe(`--|Content-Type: ${contentType}||${expected}|----|`);
+  });
+
   test("may nest", async () => {
     const app = withBody("multipart/mixed", {
       itemSchema: list(string),
@@ -232,6 +241,21 @@ describe("a security scheme named by URI", () => {
     const app = generated(v32({ "GET /bins get": { security: [{ "#/gone": [] }] } }));
     expect(await warningsOf(app)).toMatchObject([{ where: "security" }]);
   });
+});
+
+test("oauth2MetadataUrl says where tokens come from", async () => {
+  const metadata = "https://auth.test/.well-known/oauth-authorization-server";
+  const securitySchemes = { oauth: { type: "oauth2", flows: {}, oauth2MetadataUrl: metadata } };
+  const app = generated(v32({ "GET /bins get": {} }, { components: { securitySchemes }, security: [{ oauth: [] }] }));
+  const replies = {
+    [metadata]: { issuer: "https://auth.test", token_endpoint: "https://auth.test/token" },
+    "https://auth.test/token": { access_token: "t0ken-t0ken", token_type: "Bearer" },
+  };
+  const { requests } = await app.run("call get", {
+    env: { DEMO_CLIENT_ID: "id", DEMO_CLIENT_SECRET: "s3cret" },
+    reply: ({ url }) => ({ json: replies[url] ?? {} }),
+  });
+  expect(requests.at(-1).headers.authorization).toBe("Bearer t0ken-t0ken");
 });
 
 test("a tag that is only a badge names no module", async () => {

@@ -40,7 +40,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
   /** Documents and schemas by their `$self`, `$id` or anchor. */
   const identified = new Map<string, unknown>();
   /** For a URI that came from a `$self` or an `$id`, the file that the same reference names without them. */
-  const neighbours = new Map<string, string>();
+  const neighbours = new Map<string, { key: string; fromId: boolean }>();
   const rootScope = enterFile(root, location);
   let isRootIndexed = false;
 
@@ -55,7 +55,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
     const nearby = new URL(path, file);
     const url = URL.canParse(path, base.href) ? new URL(path, base) : nearby;
     if (url.protocol === "file:" && file.protocol !== "file:") return BLOCKED + ref;
-    if (url.href !== nearby.href) neighbours.set(keyFor(url), keyFor(nearby));
+    if (url.href !== nearby.href) neighbours.set(keyFor(url), { key: keyFor(nearby), fromId: !!scope.resource });
     return `${keyFor(url)}#${pointer}`;
   }
 
@@ -92,12 +92,16 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
     return file;
   }
 
-  /** An identifier need not be an address, so a neighbouring file that claims it is used without a download. */
+  /**
+   * An identifier need not be an address, so a neighbouring file that claims it is used without a download. An `$id` is
+   * seldom an address at all, so there any neighbour will do.
+   */
   async function load(key: string): Promise<unknown> {
     if (!key) return root;
     if (identified.has(key)) return identified.get(key);
     const neighbour = neighbours.get(key);
-    const nearby = neighbour ? await readOnce(neighbour).catch(() => undefined) : undefined;
+    const nearby = neighbour ? await readOnce(neighbour.key).catch(() => undefined) : undefined;
+    if (nearby && neighbour?.fromId) return identified.get(key) ?? nearby;
     return identified.get(key) ?? readOnce(key).catch((error) => nearby ?? Promise.reject(error));
   }
 
@@ -157,7 +161,13 @@ const enterFile = (document: unknown, file: URL): Scope => ({
 });
 
 /** Visits each object once, however many YAML aliases lead to it. */
-function walk(node: unknown, outer: Scope, visit: (node: JsonObject, scope: Scope) => void, seen = new Set()): void {
+function walk(
+  node: unknown,
+  outer: Scope,
+  visit: (node: JsonObject, scope: Scope) => void,
+  seen = new Set(),
+  parentKey = "",
+): void {
   if (typeof node !== "object" || node === null || seen.has(node)) return;
   seen.add(node);
   let scope = outer;
@@ -166,7 +176,11 @@ function walk(node: unknown, outer: Scope, visit: (node: JsonObject, scope: Scop
     if (base) scope = { file: outer.file, base, resource: node };
     visit(node, scope);
   }
-  for (const child of Object.values(node)) walk(child, scope, visit, seen);
+  for (const [key, child] of Object.entries(node)) {
+    // A `$ref` among a schema's allowed values is data. Under `properties`, `const` is only a field's name.
+    const isData = key === "enum" ? Array.isArray(child) : key === "const" && parentKey !== "properties";
+    if (!isData) walk(child, scope, visit, seen, key);
+  }
 }
 
 /** A discriminator's mapping holds references too, beside the bare names of schemas. */
