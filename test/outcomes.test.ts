@@ -4,10 +4,10 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { defineCommand } from "../src/index.ts";
 import { gives, openapi, param, record, string, takes } from "./support/documents.ts";
-import { guarded, sandbox } from "./support/gateway.ts";
+import { guarded, issue, sandbox, startGateway } from "./support/gateway.ts";
 import { declared, generated } from "./support/in-process.ts";
 import { dataOf, errorOf, jsonLines, noticeOf, printed } from "./support/outcome.ts";
-import { registered } from "./support/process.ts";
+import { machine, registered, serve } from "./support/process.ts";
 
 const json = gives(record({}));
 const operations = {
@@ -194,6 +194,18 @@ describe("a declared mark of success", () => {
     printed(await client.run("call health"));
   });
 
+  test("in defineCli reaches a client that knows only the gateway", async () => {
+    const [home, api] = [machine(), await serve(reply)];
+    const options = JSON.stringify({ name: "shop", description: "Bins", baseUrl: api.url, success });
+    home.write(
+      "shop.mjs",
+      `import { defineCli } from "reins"; await defineCli(${options}).run(process.argv.slice(2));`,
+    );
+    const { url } = await startGateway(home, "shop.mjs");
+    const client = sandbox("shop", url, (await issue(home, "shop.mjs", "--allow", "GET /bins")).token);
+    expect(errorOf(await client.run("request GET /bins"), 1).subtype).toBe("error_reply");
+  });
+
   test.each([{ field: "code" }, { feild: "code", equals: 0 }, "code"])("is reported if it is %j", async (value) => {
     const { stdout, stderr } = await generated(openapi(operations, { "x-reins-success": value })).run("doctor");
     expect(stdout + stderr).toContain("x-reins-success");
@@ -292,6 +304,7 @@ describe("a refusal", () => {
   test("of a call with no body names the flags that a body needs", async () => {
     const demo = answering({ status: 422, json: {} });
     expect(errorOf(await demo.run("call add"), 1).hint).toContain("No body was sent, and a body needs --label.");
+    expect(errorOf(await demo.run("request POST /bins"), 1).hint).toContain('needs "label" in --json-body.');
     expect(errorOf(await demo.run(ADD), 1).hint).not.toContain("No body");
     expect(errorOf(await demo.run("call post"), 1).hint).not.toContain("No body");
   });

@@ -79,11 +79,14 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   } catch (thrown) {
     const error = toError(thrown);
     if (error.status === undefined || error.hint) throw error;
-    const lacksBody = !!intent.primary && built.body === undefined;
     error.hint =
       error.status === 401
         ? await credentials.hint({ ...last, url: error.url ?? last.url }, need)
-        : (await import("./refusal-hints.ts")).adviseOnRefusal(call, error, { isWrite, lacksBody });
+        : await (await import("./refusal-hints.ts")).adviseOnRefusal(call, error, {
+            ...intent,
+            isWrite,
+            body: built.body,
+          });
     throw error;
   }
 }

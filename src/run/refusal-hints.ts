@@ -1,27 +1,32 @@
 /** What to do next about a reply that is not a success. */
 import type { ReinsError } from "../model/errors.ts";
+import type { HttpRequest } from "../model/http.ts";
 import { listed } from "../model/nearest.ts";
+import { type Operation, operationKey } from "../model/operation.ts";
 import { inputsOf, spell } from "../schema/inputs.ts";
-import type { Command } from "./app.ts";
 import type { Call } from "./call.ts";
+import { findOperation } from "./commands.ts";
 
 interface Sent {
   isWrite: boolean;
-  /** It was the command's own request, and it had no body. */
-  lacksBody: boolean;
+  /** It is the request that the command exists to send, so the command's flags can change it. */
+  primary?: boolean;
+  operation?: Operation;
+  body: HttpRequest["body"];
 }
 
-export function adviseOnRefusal({ session, command }: Call, error: ReinsError, { isWrite, lacksBody }: Sent): string {
+export async function adviseOnRefusal(call: Call, error: ReinsError, sent: Sent): Promise<string> {
+  const { session, command } = call;
   const { status = 0, retry_after: wait, retryable } = error;
   const { bin, builtins } = session.app;
   if (wait !== undefined) return `Wait ${wait} s, and try again.`;
-  if (status >= 500 && status !== 503 && isWrite)
+  if (status >= 500 && status !== 503 && sent.isWrite)
     return "The server may have done a part of this. Check before you repeat it.";
   if (retryable || status >= 500) return "Try again later.";
   if (status >= 300 && status < 400) return "Check the base URL. --trace shows where the request leads.";
   if (status === 403 && builtins.auth) return `The credential may lack a permission. See: ${bin} auth status`;
 
-  const missing = lacksBody ? describeMissingBody(command) : undefined;
+  const missing = await describeMissingBody(call, sent);
   if (status === 404) {
     const advice = "Check the names and ids that you gave. Some APIs also answer 404 to a missing permission.";
     return missing ? `${advice} ${missing}` : advice;
@@ -30,11 +35,18 @@ export function adviseOnRefusal({ session, command }: Call, error: ReinsError, {
 }
 
 /** Documents often call a body optional that the server needs. */
-function describeMissingBody(command: Command): string | undefined {
-  if (!command.operation || !command.body) return undefined;
-  const fields = inputsOf(command).filter(({ parameter, flag }) => !parameter && flag);
+async function describeMissingBody({ session, command }: Call, sent: Sent): Promise<string | undefined> {
+  const { primary, operation, body } = sent;
+  if (!primary || !operation?.body || (body !== undefined && body !== "{}" && body !== "")) return undefined;
+  const fact = body === undefined ? "No body was sent" : "The body was empty";
+  // `request` has no flags for an operation's fields.
+  const hasFlags = !!command.operation;
+  const described = hasFlags ? command : await findOperation(session, operationKey(operation));
+  const fields = (described ? inputsOf(described) : []).filter(({ parameter }) => !parameter);
+  if (!fields.length) return `${fact}. Give one with --body-file FILE.`;
+
   const required = fields.filter((field) => field.required);
-  if (required.length) return `No body was sent, and a body needs ${listed(required.map(spell), 20)}.`;
-  if (fields.length) return `No body was sent. Its fields are ${listed(fields.map(spell), 20)}.`;
-  return "No body was sent. Give one with --body-file FILE.";
+  const names = (required.length ? required : fields).map((field) => (hasFlags ? spell(field) : `"${field.name}"`));
+  const where = hasFlags ? "" : " in --json-body";
+  return `${fact}, and a body ${required.length ? "needs" : "takes"} ${listed(names, 20)}${where}.`;
 }
