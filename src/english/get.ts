@@ -9,6 +9,9 @@ import { wordSet } from "./words.ts";
 /** The objects that make an order of an open verb: "Run a job" and "Generate a token", unlike "Run a report". */
 const STARTED = wordSet("job task build pipeline workflow script command otp token password secret");
 
+/** The things that are marked as verified by following a link. */
+const VERIFIED = wordSet("account registration change signup");
+
 export function guessGet(wording: Wording): Guess {
   const { path, id, procedure } = wording;
   // An API with an `Action` takes every call as a GET, so there it is the reads that must be recognised.
@@ -60,11 +63,12 @@ function givesOrder(sentence: Phrase, { path, id }: Wording): boolean {
 const reportsOutcome = ({ procedure, path }: Wording) =>
   procedure === "dotted" && !answers(path.verb) && path.words.length > 1 && /[^e]ed$/.test(path.words.at(-1) ?? "");
 
-const startsSomething = ({ path, summary }: Wording) =>
-  [path, summary].some(
-    (phrase) =>
-      phrase.verb?.effect === "open" &&
-      phrase.verb.action !== "read" &&
-      phrase.words.length > 1 &&
-      mentions([phrase], STARTED),
-  );
+function startsSomething({ path, id, summary }: Wording): boolean {
+  return [path, id, summary].some((phrase) => {
+    const { verb, words } = phrase;
+    if (verb?.effect !== "open" || words.length < 2) return false;
+    return verb.action === "read"
+      ? verb.word === "verify" && mentions([phrase], VERIFIED)
+      : mentions([phrase], STARTED);
+  });
+}

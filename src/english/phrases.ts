@@ -27,7 +27,7 @@ export function verbAt(words: string[], at: number): Verb | undefined {
   const word = words[at] ?? "";
   const table = verbs();
   const phrasal =
-    table.get(`${word}-${words[at + 1]}`) ?? table.get(word.replace(/^(log|sign)(?=in$|out$|off$)/, "$1-"));
+    table.get(`${word}-${words[at + 1]}`) ?? table.get(word.replace(/^(log|sign|check)(?=in$|out$|off$)/, "$1-"));
   const verb = phrasal && phrasal.isVerb !== "never" ? phrasal : table.get(word);
   return verb?.isVerb === "never" ? undefined : verb;
 }
@@ -76,6 +76,8 @@ export function readSentence(sentence: string): Phrase {
   const plain = sentence
     .slice(0, 400)
     .replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "")
+    // A sentence may name its own endpoint: "Use the `/transfer/list` endpoint to".
+    .replace(/(?<!\w)\/\w\S*/g, " ")
     .replace(/[&/,]/g, " and ");
   const all = splitWords(plain);
   const words = withoutModifiers(all.slice(preambleLength(all)));

@@ -4,11 +4,14 @@ import { type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { answers, bareVerb, changes, isSure, lastVerb, mentions } from "./signs.ts";
 import type { Verb } from "./verbs.ts";
 import type { Wording } from "./wording.ts";
-import { wordSet } from "./words.ts";
+import { singular, wordSet } from "./words.ts";
 
 /** Things that a server makes in order to hand them out, so that to get one is to create it. */
-const ISSUED = wordSet(`new token credential credentials session ticket otp nonce captcha challenge sas jwt signed
+const ISSUED = wordSet(`new token credential credentials session ticket otp nonce captcha challenge sas jwt magic signed
   presigned upload login password secret lock lease next`);
+
+/** Those that are issued even where the verb is `list`, as in Azure's `listAccountSas`. */
+const GRANTS = wordSet("token sas url access");
 
 /** Inputs that are programs, which may do anything. */
 const PROGRAMS = wordSet("sql graphql gql sparql cypher gremlin statement statements command commands script mutation");
@@ -25,6 +28,9 @@ const CHANGED = wordSet(
 /** Words that end the path of a POST which records that something was seen, or sends something back. */
 const RECORDS = wordSet("read view views display return returns");
 
+/** To get an address is often to have one issued, for a login, an upload or a payment. */
+const ADDRESSES = wordSet("url urls uri link links");
+
 /** What is converted without being kept, unlike a lead, a quote or a balance. */
 const FORMATS = wordSet("pdf html image text json csv xml yaml markdown png jpg docx xlsx");
 
@@ -37,6 +43,8 @@ interface Vote {
   isStrong: boolean;
   isSentence: boolean;
 }
+
+const isPlural = ({ words }: Phrase) => words.slice(-1).some((word) => singular(word) !== word);
 
 export function guessPost(wording: Wording, statuses: string[] = []): Guess {
   const votes = collectVotes(wording);
@@ -53,14 +61,16 @@ function collectVotes(wording: Wording): Vote[] {
   // `/search-indexes` and `/list/{id}` may be things, where `/search` and `/getIndexes` are calls.
   const isCall = path.verb?.isVerb === "always" || (isSure(bareVerb(path)) && !endsInParameter);
   const inPath = nameVote(path, isCall) ?? (isSure(bareVerb(parent)) ? nameVote(parent, false) : undefined);
-  // A description's "Returns the details" is true of a write too.
+  // "Returns the details" is true of a write too, above all in a description or of a collection.
   const inDescription = summary.verb ? undefined : sentenceVote(first, first?.verb?.effect === "compute");
-  const votes = [
-    inPath,
-    nameVote(id, isSure(id.verb)),
-    sentenceVote(summary, true) ?? inDescription ?? titleVote(wording),
-  ];
-  return votes.filter((vote) => vote !== undefined);
+  const isOnCollection = isPlural(path) || !path.words.length;
+  const inSummary = sentenceVote(summary, true, !isOnCollection);
+  const votes = [inPath, nameVote(id, isSure(id.verb)), inSummary ?? inDescription ?? titleVote(wording)];
+  const isOfFile = mentions([path, id, summary], FORMATS);
+  return votes.flatMap((vote) => {
+    if (vote?.verb.word !== "convert") return vote ?? [];
+    return isOfFile ? { ...vote, isStrong: true } : [];
+  });
 }
 
 function nameVote(name: Phrase, isStrong: boolean): Vote | undefined {
@@ -69,13 +79,13 @@ function nameVote(name: Phrase, isStrong: boolean): Vote | undefined {
   return verb && answers(verb) ? { verb, isStrong: verb.isVerb === "always", isSentence: false } : undefined;
 }
 
-function sentenceVote(sentence: Phrase | undefined, mayBeStrong: boolean): Vote | undefined {
+function sentenceVote(sentence: Phrase | undefined, mayBeStrong: boolean, trustsReturns = false): Vote | undefined {
   const verb = sentence?.verb;
   if (!sentence || !verb || !answers(verb)) return undefined;
   const opening = sentence.words.slice(0, 4).join(" ");
   const isClear =
-    /^returns? (a |the )?list\b|^checks? (if|whether)\b/.test(opening) ||
-    (verb.word === "convert" && mentions([sentence], FORMATS));
+    /^returns? (a |the )?list\b|^checks? (if|whether|that)\b/.test(opening) ||
+    (trustsReturns && opening.startsWith("returns "));
   // To list an item is to offer it for sale.
   return {
     verb,
@@ -92,10 +102,12 @@ function titleVote({ path, summary }: Wording): Vote | undefined {
 }
 
 /** Two names may be copies of one noun, so weak votes need a sentence among them, or a path such as `/rows/query`. */
-function isConvincing(votes: Vote[], { path, parent }: Wording): boolean {
+function isConvincing(votes: Vote[], { path, parent, followsParameter }: Wording): boolean {
+  // A POST to `/customers/{id}/instructions` usually adds one, whatever one sentence says.
+  if (followsParameter && isPlural(path) && votes.every(({ isSentence }) => isSentence)) return false;
   if (votes.some(({ isStrong }) => isStrong)) return true;
-  if (votes.length < 2 || votes.some(({ verb }) => verb.word === "convert")) return false;
-  const isOnCollection = bareVerb(path)?.effect === "read" && !!parent.words.at(-1)?.endsWith("s");
+  if (votes.length < 2) return false;
+  const isOnCollection = bareVerb(path)?.effect === "read" && isPlural(parent);
   return isOnCollection || votes.some(({ isSentence }) => isSentence);
 }
 
@@ -131,13 +143,22 @@ function hasRiskyObject(wording: Wording, votes: Vote[]): boolean {
   const [first] = description;
   const titles = [path, parent, id, summary];
   const has = (test: (verb: Verb) => boolean) => votes.some(({ verb }) => test(verb));
-  if (mentions([...titles, first], PROGRAMS) || RECORDS.has(path.words.at(-1) ?? "")) return true;
+  const endsIn = (words: ReadonlySet<string>, phrase: Phrase) => words.has(phrase.words.at(-1) ?? "");
+  if (endsIn(RECORDS, path) || endsIn(GRANTS, path) || endsIn(GRANTS, id)) return true;
+  const runsProgram = mentions([...titles, first], PROGRAMS);
+  if (runsProgram && id.verb?.word !== "list" && id.verb?.word !== "describe") return true;
   if (has(({ word }) => word === "query") && mentions(titles, DATABASES)) return true;
-  if (has(({ word }) => LISTING.has(word)))
-    return [path, id].some(({ words }) => words.includes("token") || words.includes("sas"));
+  if (has(({ word }) => LISTING.has(word))) return false;
   // A check of a stored thing often records its result: `/domains/{id}/validate`.
-  if (has(({ effect }) => effect === "compute") && (mentions(titles, PROOFS) || (followsParameter && bareVerb(path))))
-    return true;
-  const isOpen = [summary, id, first].some((phrase) => phrase?.verb?.effect === "open");
-  return isOpen || mentions(titles, ISSUED) || mentions([summary, first], CHANGED) || id.words.includes("async");
+  const checksState = mentions(titles, PROOFS) || (followsParameter && !!bareVerb(path));
+  if (checksState && has(({ effect }) => effect === "compute")) return true;
+
+  const objects = [summary, first].map((phrase) => phrase && { ...phrase, words: phrase.words.slice(0, 4) });
+  return (
+    [path, id, summary, first].some((phrase) => phrase?.verb?.effect === "open") ||
+    mentions([...titles, ...objects], ISSUED) ||
+    (has(({ effect }) => effect === "read") && mentions([path, id, ...objects], ADDRESSES)) ||
+    mentions([summary, first], CHANGED) ||
+    id.words.includes("async")
+  );
 }

@@ -41,13 +41,14 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     action: "read",
     effect: "compute",
     always: "calculate validate geocode",
-    usually: "compute infer forecast estimate compare preview predict translate detect classify recognize evaluate",
+    usually:
+      "compute determine infer forecast estimate compare preview predict translate detect classify recognize evaluate",
     sometimes: "check convert match parse extract analyze analyse locate",
   },
   {
     action: "read",
     effect: "open",
-    sometimes: "select export print review track obtain pull dump discover test verify simulate",
+    sometimes: "select export print review track obtain pull dump discover test poll verify simulate",
   },
   {
     action: "create",
@@ -96,10 +97,11 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "write",
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
-      regenerate shutdown shut-down unarchive undelete unpublish undo rerun`,
+      regenerate shutdown shut-down unarchive undelete unpublish undo rerun check-in check-out
+      consume receive dequeue acquire`,
     sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
-      consume receive dequeue lease acquire release complete`,
+      lease release complete play`,
     never: "force prevent protect take get-back get-around bring bypass give-up hand",
   },
   { action: "act", effect: "open", sometimes: "run execute perform process invoke sign log-in sign-in" },
