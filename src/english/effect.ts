@@ -30,7 +30,7 @@ export function guessEffect(operation: Described): Guess {
     const guess = guessGet(wording);
     return guess.effect === "write" && isDestructive(wording) ? { effect: "destructive" } : guess;
   }
-  const guess: Guess = method === "post" ? guessPost(wording, operation.statuses) : { effect: "write" };
+  const guess: Guess = method === "post" ? guessPost(wording, operation) : { effect: "write" };
   if (guess.effect === "read") return guess;
   if (isDestructive(wording)) return { effect: "destructive" };
   return statementOf(wording).others.some(destroys) ? { effect: "write", maybe: "destructive" } : guess;

@@ -16,6 +16,9 @@ export function guessGet(wording: Wording): Guess {
   const { path, id, procedure } = wording;
   // An API with an `Action` takes every call as a GET, so there it is the reads that must be recognised.
   if (procedure === "action") return { effect: answers(path.verb) ? "read" : "write" };
+  // The path and the description may agree on an order that the summary passes over.
+  const [first] = wording.description;
+  if (first && changes(path.verb) && first.verb === path.verb && takesObject(first)) return { effect: "write" };
   const order = findOrder(wording);
   const isCertain = order?.isVerb === "always";
   if (saysThatItReads(wording, isCertain)) return isCertain ? { effect: "read", maybe: "write" } : { effect: "read" };
@@ -63,8 +66,8 @@ function givesOrder(sentence: Phrase, { path, id }: Wording): boolean {
 const reportsOutcome = ({ procedure, path }: Wording) =>
   procedure === "dotted" && !answers(path.verb) && path.words.length > 1 && /[^e]ed$/.test(path.words.at(-1) ?? "");
 
-function startsSomething({ path, id, summary }: Wording): boolean {
-  return [path, id, summary].some((phrase) => {
+function startsSomething(wording: Wording): boolean {
+  return [wording.path, wording.id, statementOf(wording)].some((phrase) => {
     const { verb, words } = phrase;
     if (verb?.effect !== "open" || words.length < 2) return false;
     return verb.action === "read"

@@ -71,9 +71,15 @@ export function readName(all: string[]): Phrase {
   return phraseFrom(words, words);
 }
 
+/** A sentence without the name of its group: "Users - Delete a user". */
+function withoutLabel(sentence: string): string {
+  const [, label = "", rest = ""] = /^\s*(\w+)(?: -|:) (.*)/s.exec(sentence) ?? [];
+  return rest && !verbAt([singular(label.toLowerCase())], 0) ? rest : sentence;
+}
+
 /** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
 export function readSentence(sentence: string): Phrase {
-  const plain = sentence
+  const plain = withoutLabel(sentence)
     .slice(0, 400)
     .replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "")
     // A sentence may name its own endpoint: "Use the `/transfer/list` endpoint to".

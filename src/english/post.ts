@@ -2,8 +2,8 @@
 import type { Guess } from "../model/effects.ts";
 import { type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { answers, bareVerb, changes, isSure, lastVerb, mentions } from "./signs.ts";
-import type { Verb } from "./verbs.ts";
-import type { Wording } from "./wording.ts";
+import { type Verb, verbs } from "./verbs.ts";
+import type { Described, Wording } from "./wording.ts";
 import { singular, wordSet } from "./words.ts";
 
 /** Things that a server makes in order to hand them out, so that to get one is to create it. */
@@ -11,7 +11,7 @@ const ISSUED = wordSet(`new token credential credentials session ticket otp nonc
   presigned upload login password secret lock lease next`);
 
 /** Those that are issued even where the verb is `list`, as in Azure's `listAccountSas`. */
-const GRANTS = wordSet("token sas url access");
+const GRANTS = wordSet("token sas url access code");
 
 /** Inputs that are programs, which may do anything. */
 const PROGRAMS = wordSet("sql graphql gql sparql cypher gremlin statement statements command commands script mutation");
@@ -25,14 +25,29 @@ const CHANGED = wordSet(
   "created newly updated deleted saved marked charged consumed async asynchronous asynchronously",
 );
 
+/** The same, anywhere in a description. */
+const MAKES = /\b(also creates|(creates|generates|will create|will generate) a new|will be created)\b/i;
+
 /** Words that end the path of a POST which records that something was seen, or sends something back. */
 const RECORDS = wordSet("read view views display return returns");
 
 /** To get an address is often to have one issued, for a login, an upload or a payment. */
 const ADDRESSES = wordSet("url urls uri link links");
 
-/** What is converted without being kept, unlike a lead, a quote or a balance. */
-const FORMATS = wordSet("pdf html image text json csv xml yaml markdown png jpg docx xlsx");
+/** What is worked on without being kept, unlike a lead, a quote or a balance. */
+const FORMATS = wordSet("pdf html image text json csv xml yaml markdown png jpg docx xlsx formats");
+
+/** Verbs that read only with such an object. */
+const CONVERTING = wordSet("convert transform render");
+
+/** Nouns that name an answer, each with the verb that it stands for. */
+const ANSWER_NOUNS = new Map(
+  Object.entries({
+    get: "status metadata info information details stats statistics history summary balance availability",
+    search: "search lookup inquiry",
+    calculate: "analysis calculation conversion detection recognition classification prediction translation",
+  }).flatMap(([verb, nouns]) => nouns.split(" ").map((noun) => [noun, verb])),
+);
 
 /** Verbs whose object is a collection, which they do not issue. */
 const LISTING = wordSet("list search count filter describe");
@@ -46,31 +61,51 @@ interface Vote {
 
 const isPlural = ({ words }: Phrase) => words.slice(-1).some((word) => singular(word) !== word);
 
-export function guessPost(wording: Wording, statuses: string[] = []): Guess {
+export function guessPost(wording: Wording, { statuses = [], description = "" }: Described): Guess {
   const votes = collectVotes(wording);
   if (!votes.length || statesChange(wording)) return { effect: "write" };
   // Some generators list a 201 beside every 200.
-  const makesSomething = statuses.includes("202") || (statuses.includes("201") && !statuses.includes("200"));
+  const isAccepted = statuses.includes("202") || (statuses.includes("201") && !statuses.includes("200"));
+  const makesSomething = isAccepted || MAKES.test(description);
   const isRead = isConvincing(votes, wording) && !makesSomething && !hasRiskyObject(wording, votes);
   return isRead ? { effect: "read" } : { effect: "write", maybe: "read" };
 }
 
 function collectVotes(wording: Wording): Vote[] {
-  const { path, parent, id, summary, description, endsInParameter } = wording;
-  const [first] = description;
+  const { path, id, summary } = wording;
+  const isOfFile = mentions([path, id, summary], FORMATS) && !wording.followsParameter;
+  return [pathVote(wording), nameVote(id, isSure(id.verb)), proseVote(wording)].flatMap((vote) => {
+    if (vote?.verb.effect === "compute" && isOfFile && vote.isSentence) return { ...vote, isStrong: true };
+    return vote && (isOfFile || !CONVERTING.has(vote.verb.word)) ? vote : [];
+  });
+}
+
+function pathVote({ path, parent, endsInParameter, followsParameter }: Wording): Vote | undefined {
   // `/search-indexes` and `/list/{id}` may be things, where `/search` and `/getIndexes` are calls.
   const isCall = path.verb?.isVerb === "always" || (isSure(bareVerb(path)) && !endsInParameter);
-  const inPath = nameVote(path, isCall) ?? (isSure(bareVerb(parent)) ? nameVote(parent, false) : undefined);
+  const vote = nameVote(path, isCall) ?? (isSure(bareVerb(parent)) ? nameVote(parent, false) : undefined);
+  // `/orders/{id}/status` is as likely to set it.
+  const verb = followsParameter || endsInParameter ? undefined : nounVerb(path.words.at(-1));
+  return vote ?? (verb && { verb, isStrong: false, isSentence: false });
+}
+
+const nounVerb = (noun = "") => verbs().get(ANSWER_NOUNS.get(noun) ?? "");
+
+function proseVote(wording: Wording): Vote | undefined {
+  const { path, summary, description } = wording;
   // "Returns the details" is true of a write too, above all in a description or of a collection.
-  const inDescription = summary.verb ? undefined : sentenceVote(first, first?.verb?.effect === "compute");
-  const isOnCollection = isPlural(path) || !path.words.length;
-  const inSummary = sentenceVote(summary, true, !isOnCollection);
-  const votes = [inPath, nameVote(id, isSure(id.verb)), inSummary ?? inDescription ?? titleVote(wording)];
-  const isOfFile = mentions([path, id, summary], FORMATS);
-  return votes.flatMap((vote) => {
-    if (vote?.verb.word !== "convert") return vote ?? [];
-    return isOfFile ? { ...vote, isStrong: true } : [];
-  });
+  if (summary.verb) return sentenceVote(summary, true, path.words.length > 0 && !isPlural(path));
+  const [first] = description;
+  return sentenceVote(first, first?.verb?.effect === "compute" || !!performedVerb(first)) ?? titleVote(wording);
+}
+
+/** "Performs a sentiment analysis" has its verb in its object. */
+function performedVerb(sentence?: Phrase): Verb | undefined {
+  if (sentence?.verb?.word !== "perform") return undefined;
+  return sentence.words
+    .slice(1, 6)
+    .map(nounVerb)
+    .find((verb) => verb && verb.word !== "get");
 }
 
 function nameVote(name: Phrase, isStrong: boolean): Vote | undefined {
@@ -80,7 +115,7 @@ function nameVote(name: Phrase, isStrong: boolean): Vote | undefined {
 }
 
 function sentenceVote(sentence: Phrase | undefined, mayBeStrong: boolean, trustsReturns = false): Vote | undefined {
-  const verb = sentence?.verb;
+  const verb = performedVerb(sentence) ?? sentence?.verb;
   if (!sentence || !verb || !answers(verb)) return undefined;
   const opening = sentence.words.slice(0, 4).join(" ");
   const isClear =
@@ -139,13 +174,21 @@ function nameChanges(name: Phrase): boolean {
 
 /** Whether what it gets, runs or checks is something that such a call often changes. */
 function hasRiskyObject(wording: Wording, votes: Vote[]): boolean {
-  const { path, parent, id, summary, description, followsParameter } = wording;
+  const { path, parent, id, summary, description, followsParameter, hasParameter } = wording;
   const [first] = description;
   const titles = [path, parent, id, summary];
   const has = (test: (verb: Verb) => boolean) => votes.some(({ verb }) => test(verb));
   const endsIn = (words: ReadonlySet<string>, phrase: Phrase) => words.has(phrase.words.at(-1) ?? "");
-  if (endsIn(RECORDS, path) || endsIn(GRANTS, path) || endsIn(GRANTS, id)) return true;
+  const fetches = has(({ effect }) => effect === "read");
+  if (
+    endsIn(RECORDS, path) ||
+    path.verb?.word === "return" ||
+    (fetches && (endsIn(GRANTS, path) || endsIn(GRANTS, id)))
+  )
+    return true;
   const runsProgram = mentions([...titles, first], PROGRAMS);
+  // To download something for a stored thing is often to attach it, or to use up a licence.
+  if (hasParameter && has(({ word }) => word === "download")) return true;
   if (runsProgram && id.verb?.word !== "list" && id.verb?.word !== "describe") return true;
   if (has(({ word }) => word === "query") && mentions(titles, DATABASES)) return true;
   if (has(({ word }) => LISTING.has(word))) return false;
@@ -153,11 +196,13 @@ function hasRiskyObject(wording: Wording, votes: Vote[]): boolean {
   const checksState = mentions(titles, PROOFS) || (followsParameter && !!bareVerb(path));
   if (checksState && has(({ effect }) => effect === "compute")) return true;
 
-  const objects = [summary, first].map((phrase) => phrase && { ...phrase, words: phrase.words.slice(0, 4) });
+  const objects = [summary, first].map(
+    (phrase) => phrase?.verb && { ...phrase, words: phrase.words.slice(0, phrase === summary ? 8 : 4) },
+  );
   return (
-    [path, id, summary, first].some((phrase) => phrase?.verb?.effect === "open") ||
-    mentions([...titles, ...objects], ISSUED) ||
-    (has(({ effect }) => effect === "read") && mentions([path, id, ...objects], ADDRESSES)) ||
+    [path, id, summary, first].some((phrase) => phrase?.verb?.effect === "open" && !performedVerb(phrase)) ||
+    mentions([path, parent, id, ...objects], ISSUED) ||
+    (fetches && mentions([path, id, ...objects], ADDRESSES)) ||
     mentions([summary, first], CHANGED) ||
     id.words.includes("async")
   );

@@ -35,20 +35,19 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     always: "get!- describe!- retrieve!- fetch!- enumerate! find+ look-up",
     usually: "search+ lookup!+ autocomplete list!- show!- count+ browse inspect! suggest",
     sometimes: "read! view! display! query+ filter download",
-    never: "see! look! watch monitor audit grab tail give-me",
+    never: "see! look! watch review monitor audit grab tail give-me",
   },
   {
     action: "read",
     effect: "compute",
     always: "calculate validate geocode",
-    usually:
-      "compute determine infer forecast estimate compare preview predict translate detect classify recognize evaluate",
-    sometimes: "check convert match parse extract analyze analyse locate",
+    usually: "compute determine infer forecast estimate compare preview predict translate detect classify recognize",
+    sometimes: "check convert transform render match parse extract analyze analyse locate",
   },
   {
     action: "read",
     effect: "open",
-    sometimes: "select export print review track obtain pull dump discover test poll verify simulate",
+    sometimes: "select export print track obtain pull dump discover test evaluate poll verify simulate",
   },
   {
     action: "create",

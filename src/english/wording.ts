@@ -25,6 +25,7 @@ export interface Wording {
   parent: Phrase;
   /** How the path names a procedure, if it does: `/chat.postMessage`, `?Action=RunInstances`. */
   procedure?: "dotted" | "action";
+  hasParameter: boolean;
   /** Whether a parameter stands just before the last literal part, or just after it. */
   followsParameter: boolean;
   endsInParameter: boolean;
@@ -51,6 +52,7 @@ export function readWording(operation: Described): Wording {
   const sentences = sentencesOf(description).map(readSentence);
   return {
     ...path,
+    hasParameter: operation.path.includes("{"),
     followsParameter: /\}[/:][^/{]+\/?$/.test(operation.path),
     endsInParameter: /\/\{[^}]*\}\/?$/.test(operation.path),
     group: readName(splitWords(operation.id?.split(ID_PARTS, 1)[0] ?? "")),
