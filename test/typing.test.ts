@@ -240,6 +240,12 @@ describe("a multipart body", () => {
     expect(`${body}`.match(/(?<=; name=")[^"]+/g)).toEqual(["include[]", "other", "expires[seconds]"]);
   });
 
+  test("takes a field whose name has brackets by that name", async () => {
+    const app = posting(record({ "files[0]": binary }), "multipart/form-data");
+    app.write("a.png", "abc");
+    expect(await previewed(app, "--files[0] a.png")).toEqual({ "files[0]": { file: "a.png", bytes: 3 } });
+  });
+
   test("names the flag that works when a file cannot be read", async () => {
     const app = posting(record({ out: binary }), "multipart/form-data");
     expect((await refusal(app, "--body.out gone.png")).message).toMatch(/^--body\.out: gone\.png/);

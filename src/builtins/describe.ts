@@ -40,7 +40,8 @@ const describe = builtin({
     if (!found && /^\S+$|^[a-z]+ \//i.test(typed) && /[A-Z_./]/.test(typed)) await requireOperation(session, typed);
     if (!found) throw await (await import("../run/unknown-command.ts")).unknownCommand(session, typed.split(" "));
     if (!Array.isArray(found)) {
-      if (!isVisible(session, found)) throw readOnlyError(`"${found.name}"`);
+      if (!isVisible(session, found))
+        throw readOnlyError(`"${found.name}"`, { app: session.app, operation: found.operation });
       return { data: details(found) };
     }
     if (!full) return { data: found.map((one) => (all ? briefOf(one) : { command: one.name, summary: one.summary })) };

@@ -1,7 +1,7 @@
 import type { Resolve, Schema } from "../model/command.ts";
-import { type JsonObject, own, setOwn } from "../model/json.ts";
+import { type JsonObject, own } from "../model/json.ts";
 import { prose } from "../model/words.ts";
-import { flatten, fold, typesOf } from "../schema/fold.ts";
+import { type Folded, flatten, fold, typesOf } from "../schema/fold.ts";
 import { inputOutline } from "./outline.ts";
 
 /** How much of a schema to write out. */
@@ -35,69 +35,109 @@ const KEPT = [
   "deprecated",
 ] as const;
 
+interface Expansion {
+  resolve: Resolve;
+  detail: Detail;
+  /** The bytes that are left. It counts only what is sure to be printed. */
+  room: number;
+  /** The contents of the schemas that are being written out, so that one which holds itself is cut. */
+  ancestors: Set<object>;
+}
+
+/** Where a schema stands: its `--at` path, and how many objects are around it. */
+interface Position {
+  path: string;
+  depth: number;
+}
+
 /**
  * An input's schema with its references written out and its `readOnly` fields left out. What is cut carries the flag
  * that opens it. It throws `TooLarge` as soon as it is plain that the result will pass `bytes`.
  */
 export function expand(root: Schema, resolve: Resolve, at: string, detail: Detail, bytes: number): JsonObject {
-  const ancestors = new Set<object>();
-  let spent = 0;
+  return visit({ resolve, detail, room: bytes, ancestors: new Set() }, root, { path: at, depth: 0 });
+}
 
-  function visit(schema: Schema, path: string, depth: number, isBranch = false): JsonObject {
-    // The top shows every alternative's fields together, since those are the flags.
-    const { unions } = fold(schema, resolve);
-    const alternatives = unions.flat().filter((branch) => typesOf(flatten(branch, resolve))?.join() !== "null");
-    const apart =
-      depth > 0 &&
-      !isBranch &&
-      alternatives.length > 1 &&
-      alternatives.some((branch) => flatten(branch, resolve).properties);
-    const view = apart ? fold(schema, resolve) : flatten(schema, resolve);
-    const types = typesOf(view);
-    const node: JsonObject = { type: types?.length === 1 ? types[0] : types };
-    const description = detail.text ? prose(view.description, depth > 1 ? detail.text / 2 : detail.text) : "";
-    if (description) node.description = description;
-    for (const key of detail.text ? KEPT : []) if (view[key] !== undefined) node[key] = view[key];
-    spent += description ? 17 + description.length : 0;
-    if (spent > bytes) throw new TooLarge();
+function visit(run: Expansion, schema: Schema, at: Position, isBranch = false): JsonObject {
+  const { resolve, detail, ancestors } = run;
+  // The top shows every alternative's fields together, since those are the flags.
+  const alternatives = at.depth > 0 && !isBranch ? objectAlternatives(schema, resolve) : undefined;
+  const view = alternatives ? fold(schema, resolve) : flatten(schema, resolve);
+  const node = ownKeywords(run, view, at);
 
-    const cut = `--at ${path}`;
-    if (view.enum && view.enum.length > detail.entries)
-      Object.assign(node, { examples: view.enum.slice(0, detail.entries), cut });
-    else node.enum = view.enum;
-    const others = typeof view.additionalProperties === "object" ? view.additionalProperties : undefined;
-    const identity = view.properties ?? view.items ?? others ?? (apart ? unions[0] : undefined);
-    if (!identity) return node;
-    if (ancestors.has(identity)) return { ...node, cut };
-    if (depth >= detail.depth && (view.properties || apart)) {
-      const fields = detail.sketch ? inputOutline(schema, resolve, detail.sketch) : undefined;
-      spent += cut.length + (fields?.length ?? 0);
-      return { ...node, fields, cut };
-    }
-
-    ancestors.add(identity);
-    if (view.items) node.items = visit(view.items, path, depth);
-    if (view.additionalProperties) node.additionalProperties = others ? visit(others, path, depth + 1) : true;
-    if (apart) node.anyOf = alternatives.map((branch) => visit(branch, path, depth, true));
-    if (view.properties) {
-      const required = view.required?.filter((name) => !flatten(own(view.properties, name), resolve).readOnly);
-      let fields = Object.entries(view.properties).filter(([, field]) => !flatten(field, resolve).readOnly);
-      if (fields.length > detail.entries) {
-        const stays = ([name]: [string, Schema], index: number) =>
-          index < detail.entries || (required?.includes(name) && required.length <= detail.entries);
-        if (!depth && !detail.omitsRest)
-          node.other_fields = fields.flatMap((field, index) => (stays(field, index) ? [] : field[0]));
-        fields = fields.filter(stays);
-        node.cut = `${cut} --full`;
-      }
-      for (const [name] of fields) spent += name.length + 20;
-      const properties: Record<string, JsonObject> = {};
-      for (const [name, field] of fields) setOwn(properties, name, visit(field, `${path}.${name}`, depth + 1));
-      Object.assign(node, { required: required?.length ? required : undefined, properties });
-    }
-    ancestors.delete(identity);
-    return node;
+  const contents =
+    view.properties ?? view.items ?? view.prefixItems ?? mapValues(view) ?? (alternatives && view.unions[0]);
+  if (!contents) return node;
+  const cut = `--at ${at.path}`;
+  if (ancestors.has(contents)) return { ...node, cut };
+  if (at.depth >= detail.depth && (view.properties || alternatives)) {
+    const fields = detail.sketch ? inputOutline(schema, resolve, detail.sketch) : undefined;
+    run.room -= cut.length + (fields?.length ?? 0);
+    return { ...node, fields, cut };
   }
 
-  return visit(root, at, 0);
+  ancestors.add(contents);
+  Object.assign(node, itemsAndValues(run, view, at));
+  if (alternatives) node.anyOf = alternatives.map((branch) => visit(run, branch, at, true));
+  if (view.properties) Object.assign(node, listedFields(run, view, at));
+  ancestors.delete(contents);
+  return node;
+}
+
+/** A schema's alternatives, if there are several besides null and one has fields. */
+function objectAlternatives(schema: Schema, resolve: Resolve): Schema[] | undefined {
+  const branches = fold(schema, resolve).unions.flat();
+  const values = branches.filter((branch) => typesOf(flatten(branch, resolve))?.join() !== "null");
+  return values.length > 1 && values.some((branch) => flatten(branch, resolve).properties) ? values : undefined;
+}
+
+const mapValues = ({ additionalProperties }: Folded) =>
+  typeof additionalProperties === "object" ? additionalProperties : undefined;
+
+/** What a schema says of its value, without the schemas inside it. */
+function ownKeywords(run: Expansion, view: Folded, { path, depth }: Position): JsonObject {
+  const { text, entries } = run.detail;
+  const types = typesOf(view);
+  const node: JsonObject = { type: types?.length === 1 ? types[0] : types };
+  const description = text && prose(view.description, depth > 1 ? text / 2 : text);
+  if (description) {
+    node.description = description;
+    run.room -= '"description":"",'.length + description.length;
+  }
+  if (run.room < 0) throw new TooLarge();
+  for (const key of KEPT) if (text && view[key] !== undefined) node[key] = view[key];
+  if (!view.enum || view.enum.length <= entries) return { ...node, enum: view.enum };
+  return { ...node, examples: view.enum.slice(0, entries), cut: `--at ${path}` };
+}
+
+function itemsAndValues(run: Expansion, view: Folded, at: Position): JsonObject {
+  const node: JsonObject = {};
+  if (view.prefixItems) node.prefixItems = view.prefixItems.map((item) => visit(run, item, at));
+  if (view.items) node.items = visit(run, view.items, at);
+  const values = mapValues(view);
+  if (view.additionalProperties)
+    node.additionalProperties = values ? visit(run, values, { ...at, depth: at.depth + 1 }) : true;
+  return node;
+}
+
+function listedFields(run: Expansion, view: Folded, { path, depth }: Position): JsonObject {
+  const { entries, omitsRest } = run.detail;
+  const isWritable = (name: string) => !flatten(own(view.properties, name), run.resolve).readOnly;
+  const required = view.required?.filter(isWritable) ?? [];
+  const names = Object.keys(view.properties ?? {}).filter(isWritable);
+  const stays = (name: string, index: number) =>
+    index < entries || (required.length <= entries && required.includes(name));
+  const shown = names.filter(stays);
+
+  const node: JsonObject = {};
+  if (names.length > entries) {
+    if (depth === 0 && !omitsRest) node.other_fields = names.filter((name, index) => !stays(name, index));
+    node.cut = `--at ${path} --full`;
+  }
+  for (const name of shown) run.room -= name.length + 20;
+  const properties = shown.map((name) => {
+    const field = own(view.properties, name) ?? {};
+    return [name, visit(run, field, { path: `${path}.${name}`, depth: depth + 1 })];
+  });
+  return { ...node, required: required.length ? required : undefined, properties: Object.fromEntries(properties) };
 }

@@ -42,7 +42,7 @@ export function outline(schema: Schema, resolve: Resolve, bytes: number, hidden:
     .replace(/,[^,]*$/, "")},…`;
 }
 
-/** The same for an input, which has no `readOnly` fields. */
+/** The outline of an input, which has no `readOnly` fields. */
 export const inputOutline = (schema: Schema, resolve: Resolve, bytes: number): string =>
   outline(schema, resolve, bytes, "readOnly");
 
@@ -52,14 +52,17 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
   const shown = new Map<object, string>();
   let spent = 0;
 
-  // Kept apart, each of these is quick to optimise. A process cannot exit while V8 is still at one of them.
   function shape(schema: Schema | undefined, path: string, depth: number, lists = 0): string {
     if (spent > bytes) return "";
     const view = flatten(schema, resolve);
-    if (view.items)
-      return `[${lists < 4 ? shape(view.items, path, depth, lists + 1) || (isBare ? "…" : "string") : "…"}]`;
+    if (view.items) return `[${itemShape(view.items, path, depth, lists)}]`;
     if (view.properties) return objectShape(view, view.properties, path, depth);
     return isBare ? "" : plainShape(view, depth <= 1);
+  }
+
+  function itemShape(items: Schema, path: string, depth: number, lists: number): string {
+    if (lists >= 4) return "…";
+    return shape(items, path, depth, lists + 1) || (isBare ? "…" : "string");
   }
 
   function objectShape(view: Folded, properties: Record<string, Schema>, path: string, depth: number): string {
@@ -73,7 +76,7 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
     const all = Object.keys(properties);
     // The items of a wrapped list are what the caller came for, so they count as the top.
     const isWrapper = depth === 0 && !path && !properties.id && all.length <= 8;
-    const chosen = depth === 0 || all.length <= nestedFields ? all : linksLast(properties).slice(0, nestedFields);
+    const chosen = depth === 0 ? all : firstFields(properties, nestedFields);
     // Counted before any field's schema is read, since reading is what takes time.
     spent += leastBytes(properties, chosen, hidden);
     if (spent > bytes) return "";
@@ -114,6 +117,11 @@ const linksLast = remembered((properties: Record<string, Schema>) => {
   const names = Object.keys(properties);
   return [...names.filter((name) => !isLink(name)), ...names.filter(isLink)];
 });
+
+function firstFields(properties: Record<string, Schema>, limit: number): string[] {
+  const names = Object.keys(properties);
+  return names.length <= limit ? names : linksLast(properties).slice(0, limit);
+}
 
 function leastBytes(properties: Record<string, Schema>, names: string[], hidden: Hidden): number {
   let bytes = 0;

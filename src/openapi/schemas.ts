@@ -59,17 +59,21 @@ export function createSchemas(references: References, document: JsonObject): Sch
   function read(raw: unknown, outer: Scope, self?: string): Schema {
     if (!isObject(raw)) return {};
     const scope = typeof raw.$schema === "string" ? { ...outer, isForeign: !KNOWN_DIALECT.test(raw.$schema) } : outer;
-    const { where, use, isForeign = false } = scope;
+    const { use, isForeign = false } = scope;
     const inner: ReadInner = (part) => read(part, scope);
     const schema = readKeywords(raw, inner, isForeign || (ignoresSiblings && typeof raw.$ref === "string"));
-    if (typeof raw.$ref === "string") {
-      schema.$ref = references.canonical(raw.$ref);
-      if (!wanted[use].has(schema.$ref)) wanted[use].set(schema.$ref, where);
-    }
+    if (typeof raw.$ref === "string") schema.$ref = want(raw.$ref, scope);
     if (use === "reply" && schema.description) schema.description = undefined;
     const subtypes = use === "input" && findSubtypes(raw, self, ($ref) => inner({ $ref }));
     if (subtypes) schema.subtypes = subtypes;
     return modernise(schema, raw);
+  }
+
+  /** Notes a reference for `finish` to read, and returns its one spelling. */
+  function want(given: string, { where, use }: Scope): string {
+    const ref = references.canonical(given);
+    if (!wanted[use].has(ref)) wanted[use].set(ref, where);
+    return ref;
   }
 
   async function readShared(ref: string, where: string, use: Use): Promise<Schema> {

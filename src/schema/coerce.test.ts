@@ -95,6 +95,8 @@ test.each([
   [{ maxLength: 5 }, "12345", '"12345"'],
   [list(string), "[draft] a", '["[draft] a"]'],
   [list(string), "5", '["5"]'],
+  [list(integer), "null", "null"],
+  [{ prefixItems: [string], items: false }, "5", '["5"]'],
   [list({}), "5", "[5]"],
   [list(record({ a: integer })), '{"a":1}', '[{"a":1}]'],
   [{ enum: [1, 2] }, "2", "2"],

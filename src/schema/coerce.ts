@@ -9,7 +9,7 @@
  */
 import type { Resolve, Schema } from "../model/command.ts";
 import { isNumber, parseJson, textOf, tryParseJson, whyNotJson } from "../model/json.ts";
-import { type Folded, flatten, hasType, typesOf } from "./fold.ts";
+import { type Folded, flatten, hasType, itemSchema, typesOf } from "./fold.ts";
 import { validate } from "./validate.ts";
 
 /** The types that a field allows. `undefined` allows any. */
@@ -28,18 +28,23 @@ export function coerce(texts: string[], schema: Schema | undefined, resolve: Res
   const json = readAllowedJson(text, types);
   if (json !== undefined) return json;
   const list = readItems(texts, view, resolve);
+  // Where the items are never null, it was meant for the list itself.
+  if (list[0] === null && !allows(typesOf(flatten(itemSchema(view, 0), resolve)), "null")) return null;
   if (!types.includes("string")) return list;
   const fits = (value: unknown) => validate(value, schema, resolve).length === 0;
   return fits(text) || !fits(list) ? text : list;
 }
 
-/** The same rule for a value that is already JSON. Only text or a number of a type that is not allowed is read again. */
+/** Types a value that is already JSON. Only text or a number of a type that is not allowed is read again. */
 export function conform(value: unknown, schema: Schema, resolve: Resolve): unknown {
   const isText = (typeof value === "string" && value !== "null") || isNumber(value);
   if (!isText) return value;
   const types = typesOf(flatten(schema, resolve));
   const fits = typeof value === "string" ? allows(types, "string") : readAllowedJson(`${value}`, types) !== undefined;
-  return fits && types?.join() !== "integer" ? value : coerce([textOf(value)], schema, resolve);
+  // A number that fits is still read again where it must be whole, which turns 7.0 into 7.
+  return fits && (typeof value === "string" || allows(types, "number"))
+    ? value
+    : coerce([textOf(value)], schema, resolve);
 }
 
 /** One value, never wrapped in a list. */
@@ -47,8 +52,8 @@ export const coerceItem = (text: string, schema: Schema | undefined, resolve: Re
   readOne(text, typesOf(flatten(schema, resolve)));
 
 function readItems(texts: string[], list: Folded, resolve: Resolve): unknown[] {
-  const types = typesOf(flatten(list.items, resolve));
-  return texts.flatMap((text) => {
+  return texts.flatMap((text, index) => {
+    const types = typesOf(flatten(itemSchema(list, index), resolve));
     const several = allows(types, "array") ? undefined : readAllowedJson(text, ["array"]);
     return Array.isArray(several) ? several : [readOne(text, types)];
   });

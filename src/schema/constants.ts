@@ -2,7 +2,8 @@ import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 import { isObject, type JsonObject, own } from "../model/json.ts";
 import { conform } from "./coerce.ts";
-import { fieldSchema, flatten, itemSchema, narrow } from "./fold.ts";
+import { fieldSchema, flatten, itemSchema } from "./fold.ts";
+import { narrow } from "./narrow.ts";
 
 /** The only value that a schema allows, if it allows just one. */
 export function constantValue(schema: Schema | undefined, resolve: Resolve): unknown {

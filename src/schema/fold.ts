@@ -1,5 +1,5 @@
 import type { Resolve, Schema, Subtypes } from "../model/command.ts";
-import { isNumber, isObject, type JsonObject, MAX_DEPTH, own, setOwn, textOf } from "../model/json.ts";
+import { isNumber, type JsonObject, MAX_DEPTH, own, setOwn } from "../model/json.ts";
 import { matchesQuickly } from "./patterns.ts";
 
 /** A schema with its `$ref` and `allOf` merged in. What lies below its top level is not touched. */
@@ -21,6 +21,8 @@ const folded = new WeakMap<Schema, Folded>();
 const flattened = new WeakMap<Schema, Folded>();
 
 export function fold(schema: Schema = ANY, resolve: Resolve): Folded {
+  // A declared schema may hold `true` or `false` where a schema stands.
+  if (typeof schema === "boolean") return fold(ANY, resolve);
   let result = folded.get(schema);
   if (!result) {
     result = { unions: [] };
@@ -69,12 +71,10 @@ function commonTypes(outer: string[] | undefined, inner: string[]): string[] {
   return common.length ? outer.filter((type) => type === "null" || common.includes(type)) : outer;
 }
 
-const subtypeSchemas = ({ byTag, fallback }: Subtypes) => [...Object.values(byTag), ...(fallback ? [fallback] : [])];
-
-/** The subtype that an object's discriminator field selects. */
-export function selectSubtype({ subtypes }: Folded, value: JsonObject): Schema | undefined {
-  return subtypes && (own(subtypes.byTag, textOf(own(value, subtypes.field))) ?? subtypes.fallback);
-}
+export const subtypeSchemas = ({ byTag, fallback }: Subtypes) => [
+  ...Object.values(byTag),
+  ...(fallback ? [fallback] : []),
+];
 
 function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): Schema["properties"] {
   const present = sets.filter((set) => set !== undefined);
@@ -108,39 +108,8 @@ export function flatten(schema: Schema = ANY, resolve: Resolve, depth = 0): Fold
   return view;
 }
 
-/** Like `flatten`, but without the alternatives and subtypes that the tags in `value` rule out. */
-export function narrow(schema: Schema, value: unknown, resolve: Resolve, seen = new Map<Schema, Folded>()): Folded {
-  const base = fold(schema, resolve);
-  const known = seen.get(schema);
-  if (known) return known;
-  if (!isObject(value) || (!base.unions.length && !base.subtypes) || seen.size > MAX_DEPTH)
-    return flatten(schema, resolve);
-  seen.set(schema, base); // What a union that contains itself sees.
-  const subtype = selectSubtype(base, value);
-  let view = { ...base };
-  for (const union of base.unions) {
-    const named = union.filter(({ $ref }) => $ref && $ref === subtype?.$ref);
-    const possible = named.length ? named : union.filter((one) => !rulesOut(value, flatten(one, resolve), resolve));
-    widen(
-      view,
-      (possible.length ? possible : union).map((branch) => narrow(branch, value, resolve, seen)),
-    );
-  }
-  if (subtype && !base.unions.length) view = narrow(subtype, value, resolve, seen);
-  seen.set(schema, view);
-  return view;
-}
-
-/** True if a field of `value` is not among the choices that an alternative gives it. */
-export function rulesOut(value: JsonObject, { properties }: Folded, resolve: Resolve): boolean {
-  return Object.entries(properties ?? {}).some(([name, schema]) => {
-    const tag = own(value, name);
-    const choices = typeof tag === "string" || typeof tag === "number" ? flatten(schema, resolve).enum : undefined;
-    return !!choices && !choices.some((choice) => textOf(choice) === `${tag}`);
-  });
-}
-
-function widen(view: Folded, branches: Folded[]): void {
+/** Adds to a view what one set of alternatives allows. */
+export function widen(view: Folded, branches: Folded[]): void {
   const types = branches.map(typesOf);
   const values = branches.filter((_, index) => types[index]?.join() !== "null");
   const items = branches.flatMap((branch) => branch.items ?? []);

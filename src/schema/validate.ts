@@ -2,18 +2,8 @@ import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
 import { didYouMean, listed } from "../model/nearest.ts";
-import {
-  type Folded,
-  fieldSchema,
-  flatten,
-  fold,
-  hasType,
-  itemSchema,
-  jsonType,
-  narrow,
-  rulesOut,
-  selectSubtype,
-} from "./fold.ts";
+import { type Folded, fieldSchema, flatten, fold, hasType, itemSchema, jsonType } from "./fold.ts";
+import { narrow, rulesOut, selectSubtype } from "./narrow.ts";
 import { createPatterns, type Patterns } from "./patterns.ts";
 
 export interface Fault {

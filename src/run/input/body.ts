@@ -54,7 +54,8 @@ export async function readBody(
   // A whole body under --no-validate is sent just as it is.
   if (hasFieldFlags || !reading.isUnchecked) body = withConstants(body, schema, command.resolve);
   const raw = body === whole.body ? whole.raw : undefined;
-  if (isObject(body) && !Object.keys(body).length) requireUpload(command, content, reading);
+  const hasNoParts = mediaKind(content.mediaType) === "multipart" && isObject(body) && !Object.keys(body).length;
+  if (hasNoParts) requireUpload(command, content, reading);
   return { body: await withFiles(call, command, content, body), raw, content };
 }
 

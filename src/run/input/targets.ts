@@ -32,8 +32,8 @@ const flagTable = remembered((command: Command) => {
     const target = { input, path: input.parameter ? [] : [input.name], schema: input.schema };
     table.set(input.parameter?.in === "header" ? exactFlag(input).toLowerCase() : exactFlag(input), target);
     if (input.flag && input.flag !== IDEMPOTENCY_KEY) table.set(input.flag, target);
-    // An API's docs call such an input `page.size`, and it would be taken for a field of `page`.
-    if (input.flag && input.name.includes(".") && !table.has(input.name)) table.set(input.name, target);
+    // A name such as `page.size` or `files[0]` would otherwise be taken for a place inside another input.
+    if (input.flag && /[.[]/.test(input.name) && !table.has(input.name)) table.set(input.name, target);
   }
   return table;
 });

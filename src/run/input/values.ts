@@ -2,7 +2,8 @@
 import type { Parameter, Resolve, Schema, Serialisation } from "../../model/command.ts";
 import { isObject, own, tryParseJson, withValueAt } from "../../model/json.ts";
 import { coerce, conform, findBrokenJson, splitCommaLists } from "../../schema/coerce.ts";
-import { fieldSchema, flatten, itemSchema, narrow, typesOf } from "../../schema/fold.ts";
+import { fieldSchema, flatten, itemSchema, typesOf } from "../../schema/fold.ts";
+import { narrow } from "../../schema/narrow.ts";
 import type { Report } from "./problems.ts";
 import type { Path } from "./targets.ts";
 
@@ -15,7 +16,7 @@ export interface Typed {
   schema: Schema;
 }
 
-/** The same for a place inside a body or a parameter. */
+/** Something that was typed for a place inside a body or a parameter. */
 export interface TypedField extends Typed {
   path: Path;
 }
