@@ -15,7 +15,11 @@ export async function compile(rig) {
     usual,
     tenfold: multiplied(usual, 10),
   };
-  const formats = { json: (document) => document, yaml: (document) => dump(document), "swagger.json": asSwagger };
+  const formats = {
+    json: (document) => document,
+    yaml: (document) => dump(document, { maxOutputLength: Infinity }),
+    "swagger.json": asSwagger,
+  };
   for (const [format, write] of Object.entries(formats)) {
     const ms = {};
     for (const [size, document] of Object.entries(sizes)) {

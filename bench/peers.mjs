@@ -3,12 +3,11 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { documentPath, GITHUB, installed, ROOT } from "./documents.mjs";
+import { documentPath, GITHUB, installed, peerProgram, ROOT } from "./documents.mjs";
 import { createRig, node, reins, row } from "./rig.mjs";
 import { GITHUB_CALL, GITHUB_PATH } from "./startup.mjs";
 
 const PEERS = { cf: "1.0.0-beta.28", specli: "0.0.39", incur: "0.7.1" };
-const programs = path.join(ROOT, ".cache/peer-programs");
 const modules = path.join(ROOT, ".cache/peers/node_modules");
 
 const INCUR_APP = `import fs from "node:fs";
@@ -20,17 +19,8 @@ await Cli.create("peer").command("api", { fetch: forward, openapi }).serve();`;
 export function peers() {
   for (const [name, version] of Object.entries(PEERS)) installed("peers", name, version);
   documentPath(GITHUB);
-  const create = ["create", "-y", "-q", "-p", programs, "-c", "conda-forge", "nodejs=24", "gh"];
-  if (!fs.existsSync(programs)) execFileSync("micromamba", create, { stdio: ["ignore", 2, 2] });
   fs.writeFileSync(path.join(modules, "../incur.mjs"), INCUR_APP);
-  const inside = [
-    "sh",
-    "-c",
-    'ip link set lo up && exec "$@"',
-    "sh",
-    path.join(programs, "bin/node"),
-    import.meta.filename,
-  ];
+  const inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", peerProgram("node"), import.meta.filename];
   return JSON.parse(execFileSync("unshare", ["--map-root-user", "--net", ...inside], { stdio: ["ignore", "pipe", 2] }));
 }
 
@@ -77,11 +67,9 @@ async function compare(rig) {
     { env },
   );
   const binary = [path.join(rig.dir, "github"), ...GITHUB_CALL];
-  const native = await rig.time(
-    { binary, gh: [path.join(programs, "bin/gh"), "api", url], curl: ["curl", "-s", url] },
-    61,
-    { env },
-  );
+  const native = await rig.time({ binary, gh: [peerProgram("gh"), "api", url], curl: ["curl", "-s", url] }, 61, {
+    env,
+  });
   return [
     row("call, against the floor", ms.call, ms.floor, 1.3),
     ...Object.keys(PEERS).map((peer) => row(`call, against ${peer}`, ms.call, ms[peer], 0.5)),

@@ -28,9 +28,26 @@ function replyTo({ pathname, searchParams }) {
   });
 }
 
+const LATENCY_MS = 50;
+const ISSUES = 3000;
+
+/** GitHub's list of issues, from a server that is 50 ms away: 30 a page by default, at most 100, with a `Link` header. */
+function answerWithLatency(url, response) {
+  const size = Math.min(Number(url.searchParams.get("per_page") ?? 30), 100);
+  const page = Number(url.searchParams.get("page") ?? 1);
+  const last = Math.ceil(ISSUES / size);
+  const link = (number, relation) =>
+    `<${url.origin}${url.pathname}?per_page=${size}&page=${number}>; rel="${relation}"`;
+  const links = page < last ? [link(page + 1, "next"), link(last, "last")] : [link(1, "first")];
+  const body = once(`issues ${size} ${page}`, () => JSON.stringify(range((page - 1) * size, size).map(item)));
+  response.writeHead(200, { "content-type": "application/json", link: links.join(", ") });
+  setTimeout(() => response.end(body), LATENCY_MS);
+}
+
 const server = http.createServer((request, response) => {
   request.resume().on("end", () => {
-    const url = new URL(request.url, "http://bench");
+    const url = new URL(request.url, `http://${request.headers.host}`);
+    if (url.pathname === "/repos/far/away/issues") return answerWithLatency(url, response);
     const body = replyTo(url);
     response.writeHead(200, {
       "content-type": url.pathname === "/download" ? "application/octet-stream" : "application/json",

@@ -22,148 +22,7 @@ const after = (at = 0) => (at + 3 < rows.length ? at + 3 : null);
 const cursor = (at) => after(at)?.toString();
 const byPage = (page = 1) => from((page - 1) * 3);
 
-const SCHEMES = {
-  "a Link header": [
-    [],
-    (at = 0) => ({
-      json: from(at),
-      headers: after(at) && { link: `<?p=${after(at)}>; title="a, <b>"; rel="next last"` },
-    }),
-  ],
-  "a Link header on declared pages": [
-    ["page"],
-    (n = 1) => ({
-      json: byPage(n),
-      headers: { link: n < 3 ? `</rows?page=${n + 1}>; rel=next` : "</rows>; rel=first" },
-    }),
-  ],
-  "pages with no signal": [["page", "limit"], (n) => ({ json: byPage(n) })],
-  "pages that count from 0 without saying so": [["page"], (n = 0) => ({ json: from(n * 3) })],
-  "pages that count from 0 and say so": [
-    [param("page", { ...integer, default: 0 })],
-    (n = 0) => ({ json: { content: from(n * 3), last: n === 2 } }),
-  ],
-  "a server that pages only when asked to": [["page"], (n) => ({ json: n ? byPage(n) : rows })],
-  "a server that repeats its last page": [["page"], (n = 1) => ({ json: byPage(Math.min(n, 3)) })],
-  "a server that wraps to its first page": [["page"], (n = 1) => ({ json: byPage(((n - 1) % 3) + 1) })],
-  "a server that answers 404 past the end": [["page"], (n = 1) => (n > 3 ? { status: 404 } : { json: byPage(n) })],
-  "a total that is the page's length": [["page"], (n) => ({ json: byPage(n), headers: { "x-total-count": "3" } })],
-  "a total that is too high": [["offset"], (at = 0) => ({ json: { total: 99, items: from(at) } })],
-  "a next page's number": [
-    ["page"],
-    (n = 1) => ({ json: { data: byPage(n), meta: { pagination: { next_page: n < 3 ? n + 1 : null } } } }),
-  ],
-  "a next page in a header": [
-    ["page"],
-    (n = 1) => ({ json: byPage(n), headers: { "x-next-page": n < 3 ? `${n + 1}` : "" } }),
-  ],
-  "JSON:API": [
-    ["page[number]"],
-    (n = 1) => ({
-      json: {
-        data: byPage(n),
-        included: rows,
-        links: { next: n < 3 ? `${BASE}/rows?page%5Bnumber%5D=${n + 1}` : null },
-      },
-    }),
-  ],
-  HAL: [
-    [],
-    (at = 0) => ({
-      json: {
-        _embedded: { rows: from(at) },
-        _links: { self: { href: "/rows" }, next: after(at) && { href: `/rows?p=${after(at)}` } },
-      },
-    }),
-  ],
-  OData: [
-    ["$skip"],
-    (at = 0) => ({
-      json: { value: from(at), "@odata.nextLink": after(at) ? `${BASE}/rows?$skip=${after(at)}` : undefined },
-    }),
-  ],
-  startAt: [["startAt"], (at = 0) => ({ json: { startAt: at, total: 8, issues: from(at) } })],
-  "a page token": [["pageToken"], (at) => ({ json: { files: from(at ?? 0), nextPageToken: cursor(at) } })],
-  "an empty page before the last": [
-    ["pageToken"],
-    (at = 0) => ({
-      json:
-        at === 0 ? { nextPageToken: "1" } : { files: from(at - 1), nextPageToken: at < 7 ? `${at + 3}` : undefined },
-    }),
-  ],
-  "a cursor that is sent even at the end": [
-    ["cursor"],
-    (at = 0) => ({ json: { entries: from(at), cursor: `${at + 3}`, has_more: !!after(at) } }),
-  ],
-  "a cursor inside a wrapper": [
-    ["after"],
-    (at = 0) => ({
-      json: { data: { nodes: from(at), pageInfo: { endCursor: `${at + 3}`, hasNextPage: !!after(at) } } },
-    }),
-  ],
-  "a cursor under paging.next": [
-    ["after"],
-    (at) => ({ json: { results: from(at ?? 0), paging: after(at) && { next: { after: cursor(at) } } } }),
-  ],
-  "a cursor beside a page count": [
-    ["cursor", "page"],
-    (at) => ({ json: { errors: [], result: from(at ?? 0), result_info: { cursor: cursor(at) ?? "" } } }),
-  ],
-  "the last id": [["starting_after"], (at = 0) => ({ json: { data: from(at), has_more: !!after(at) } })],
-  "the last id with no flag": [["after"], (at = 0) => ({ json: from(at) })],
-  "a cursor that ends by repeating itself": [
-    ["cursorMark"],
-    (at = 0) => ({ json: { response: { docs: from(at) }, nextCursorMark: `${Math.min(at + 3, 9)}` } }),
-  ],
-  "a cursor deep in a wrapper": [
-    ["after"],
-    (at = 0) => ({
-      json: {
-        data: { me: { repos: { nodes: from(at), pageInfo: { endCursor: `${at + 3}`, hasNextPage: !!after(at) } } } },
-      },
-    }),
-  ],
-  "the last key": [
-    ["ExclusiveStartName"],
-    (at) => ({ json: { Tables: from(at ?? 0), LastEvaluatedName: cursor(at) } }),
-  ],
-  "records sent beside the list": [
-    ["cursor"],
-    (at) => ({ json: { users: rows.concat(rows), rows: from(at ?? 0), next_cursor: cursor(at) } }),
-  ],
-  "an empty page that promises more": [
-    ["page"],
-    (n = 1) => ({ json: { values: n === 2 ? [] : byPage(n - Number(n > 1)), isLast: n === 4 } }),
-  ],
-  "a declared scheme": [
-    ["pos"],
-    (at) => ({ json: { a: rows, b: from(at ?? 0), go: { on: cursor(at) } } }),
-    { "x-reins-paging": { style: "cursor", param: "pos", next: "go.on", items: "b" } },
-  ],
-};
-
-describe.each(Object.entries(SCHEMES))("%s", (name, scheme) => {
-  test("is followed to its end", async () => {
-    const result = await listing(...scheme).run("call list --all-pages");
-    expect([dataOf(result), result.stderr]).toEqual([rows, ""]);
-  });
-
-  // A run that starts on the last page has no earlier page to tell these two ends by.
-  if (/wraps|404/.test(name)) return;
-  test("is continued exactly by the command in the notice", async () => {
-    const demo = listing(...scheme);
-    const seen = [];
-    for (let line = ["call", "list", "--max-items", "2"]; line && seen.length <= rows.length; ) {
-      const result = await demo.run(line);
-      seen.push(...dataOf(result));
-      line = noticeOf(result)
-        ?.next.match(/'[^']*'|\S+/g)
-        .slice(1)
-        .map((word) => word.replace(/^'|'$/g, ""));
-    }
-    expect(seen).toEqual(rows);
-  });
-});
+const byToken = [["pageToken"], (at) => ({ json: { files: from(at ?? 0), nextPageToken: cursor(at) } })];
 
 test("a cursor in a POST body is followed, and the rest of the body is kept", async () => {
   const reply = ({ body }) => {
@@ -201,7 +60,6 @@ test("what a write has made is never taken for a list", async () => {
 test.each([
   { id: "c1", metadata: {}, locales: ["en"] },
   { name: "a", city: "b", size: 1, tags: rows },
-  { ok: false, error: "no", messages: ["bad"] },
 ])("a paging flag leaves an object that is no list as it is (%#)", async (json) => {
   expect(dataOf(await listing([], () => ({ json })).run("call list --all-pages"))).toEqual(json);
 });
@@ -268,7 +126,7 @@ describe("one page", () => {
   });
 
   test("carries its cursor in the envelope, and not on stderr", async () => {
-    const result = await listing(...SCHEMES["a page token"]).run("call list --envelope");
+    const result = await listing(...byToken).run("call list --envelope");
     expect([dataOf(result).meta, result.stderr]).toMatchObject([
       { count: 3, pagination: { complete: false, next_token: "3" } },
       "",
@@ -277,7 +135,7 @@ describe("one page", () => {
 });
 
 test("a failed page fails the list, and the hint resumes there", async () => {
-  const [parameters, answer] = SCHEMES["a page token"];
+  const [parameters, answer] = byToken;
   const demo = listing(parameters, (at) => (at === 6 ? { status: 500 } : answer(at)));
   expect(errorOf(await demo.run("call list --all-pages"), 1).hint).toBe("demo call list --page-token 6 --all-pages");
   const streamed = await demo.run("call list --all-pages --output ndjson");
@@ -286,7 +144,6 @@ test("a failed page fails the list, and the hint resumes there", async () => {
 
 test("a later page that is not a list is a failure, and so is more with no way to get it", async () => {
   for (const second of [
-    { json: { ok: false, error: "ratelimited" } },
     { json: { success: false, result: null } },
     { body: "<html>", headers: { "content-type": "text/html" } },
   ]) {
@@ -303,8 +160,6 @@ test("a server that pages for ever is stopped, and the result says so", async ()
     "call list --all-pages --jq length",
   );
   expect([printed(endless), noticeOf(endless).type]).toEqual(["10000\n", "more_pages"]);
-  const stuck = await listing(["cursor"], () => ({ json: { rows, next_cursor: "1" } })).run("call list --all-pages");
-  expect([dataOf(stuck), noticeOf(stuck).type]).toEqual([rows, "paging_unknown"]);
 });
 
 test("a link to another origin is followed without credentials or added headers", async () => {
@@ -357,4 +212,267 @@ test("ctx.paginate gives a result, or items as they come, and honours --max-item
   expect(
     noticeOf(await declared({ reply, envelope: false, commands: { count } }).run("count --max-items 2")).type,
   ).toBe("more_pages");
+});
+
+const walk = (parameters, answer, flags = "", operation?) =>
+  listing(parameters, answer, operation).run(`call list --all-pages ${flags}`);
+
+describe("a sign of paging that is not understood", () => {
+  test.each([
+    ["an input", [param("resumeFrom")], { json: from(0) }, "resumeFrom"],
+    ["an input's description", [param("pos", string, { description: "For pagination" })], { json: from(0) }, "pos"],
+    ["a size with no way onwards", ["limit"], { json: from(0) }, "limit"],
+    ["a field", [], { json: { rows, scrollKey: "k" } }, "scrollKey"],
+    ["a nested field", [], { json: { rows, nav: { nextToken: "k" } } }, "nav.nextToken"],
+    ["a link to the same list", [], { json: { rows, forward: "/rows?p=2" } }, "forward"],
+    ["a header", [], { json: rows, headers: { "x-acme-next-marker": "k" } }, "x-acme-next-marker"],
+    ["a range with no total", [], { status: 206, json: rows, headers: { "content-range": "0-7/*" } }, "content-range"],
+    ["a field that may be the cursor", ["cursor"], { json: { rows, tok: "k3" } }, "cursor"],
+    ["the server's own admission", [], { json: { items: rows, incomplete_results: true } }, "incomplete_results"],
+  ])("%s gives paging_unknown, with its name", async (_, parameters, answer, name) => {
+    for (const flags of ["", "--all-pages"]) {
+      const notice = noticeOf(await listing(parameters, () => answer).run(`call list ${flags}`));
+      expect(notice).toMatchObject({ type: "paging_unknown", hint: expect.stringContaining(`"${name}"`) });
+    }
+  });
+
+  test("has a hint that shows a declaration", async () => {
+    const { hint } = noticeOf(await walk([], () => ({ json: { rows, scrollKey: "k" } })));
+    expect(hint).toContain('x-reins-paging: {style: cursor, param: PARAMETER, next: "scrollKey"}');
+  });
+
+  test("is settled by declaring that nothing pages", async () => {
+    const result = await walk(["limit"], () => ({ json: rows }), "", { "x-reins-paging": { style: "none" } });
+    expect(noticeOf(result)).toBeUndefined();
+  });
+
+  test("a server that ignores the page number has not shown that its list is whole", async () => {
+    const result = await walk(["page"], () => ({ json: from(0) }));
+    expect(dataOf(result)).toEqual(from(0));
+    expect(noticeOf(result).type).toBe("paging_unknown");
+  });
+
+  test("a CSV reply from an operation that pages says so", async () => {
+    const result = await walk(["page"], () => ({ body: "id\n1\n", headers: { "content-type": "text/csv" } }));
+    expect(noticeOf(result).type).toBe("paging_unknown");
+  });
+
+  test.each([
+    [[], { json: rows, headers: { "x-nextjs-cache": "HIT" } }],
+    [["pageToken"], { json: { kind: "drive#list", etag: "x1", files: rows, nextSyncToken: "s" } }],
+    [[param("after", { ...string, format: "date-time" })], { json: rows }],
+    [[], { json: { rows, self: "/rows?sort=id", total: 8 } }],
+  ])("there is none in a plain list (%#)", async (parameters, answer) => {
+    const result = await walk(parameters, () => answer);
+    expect(noticeOf(result)).toBeUndefined();
+    expect(result.requests).toHaveLength(1);
+  });
+});
+
+describe("a later page", () => {
+  const thenGives = (later) => (at) => (at ? later : { json: { code: 0, data: from(0), next_cursor: "3" } });
+
+  test.each([
+    [{ json: { errors: [{ message: "limited" }] } }],
+    [{ json: { data: [], errors: [{ message: "limited" }] } }],
+    [{ json: { code: 429, data: [] } }],
+    [{ json: { message: "Try later" } }],
+    [{ json: { ok: false, error: "ratelimited" } }],
+    [{ json: { data: { message: "Try later" } } }],
+    [{ json: "busy" }],
+    [{ body: "" }],
+    [{ status: 204, body: "" }],
+  ])("that is %j fails the walk, and the hint resumes there", async (later) => {
+    expect(errorOf(await walk(["cursor"], thenGives(later)), 1).hint).toBe("demo call list --cursor 3 --all-pages");
+  });
+
+  test("that is cut off fails as the network's fault", async () => {
+    expect(errorOf(await walk(["cursor"], thenGives({ body: '{"data":[{"id"' })), 4).type).toBe("network");
+  });
+
+  test.each([[{ json: { code: 0, data: [] } }], [{ json: { code: 0 } }], [{ json: { data: null } }]])(
+    "that is %j ends the list",
+    async (later) => {
+      expect(noticeOf(await walk(["cursor"], thenGives(later)))).toBeUndefined();
+    },
+  );
+
+  test.each([[{ status: 204, body: "" }], [{ json: null }], [{ status: 404 }]])(
+    "that nothing promised, after a short one, may be %j",
+    async (later) => {
+      const result = await walk(["page"], (n = 1) => (n > 3 ? later : { json: byPage(n) }));
+      expect(noticeOf(result)).toBeUndefined();
+    },
+  );
+
+  test.each([400, 404, 500])("that answers %i after a full one is a failure", async (status) => {
+    expect(errorOf(await walk(["page"], (n = 1) => (n > 2 ? { status } : { json: byPage(n) })), 1).status).toBe(status);
+  });
+
+  test("that answers 500 after a short one is a failure too", async () => {
+    const result = await walk(["page"], (n = 1) => (n > 3 ? { status: 500 } : { json: byPage(n) }));
+    expect(errorOf(result, 1).status).toBe(500);
+  });
+
+  test("that is the first again, under a promise of more, is a failure", async () => {
+    const result = await walk(["cursor"], () => ({ json: { rows, next_cursor: "1" } }));
+    expect(errorOf(result, 1).subtype).toBe("pagination_incomplete");
+  });
+
+  test("that has lost its links before the last page says so", async () => {
+    const link = '</rows?page=2>; rel="next", </rows?page=3>; rel="last"';
+    const result = await walk(["page"], (n = 1) => ({ json: byPage(n), headers: n === 1 ? { link } : {} }));
+    expect(noticeOf(result).type).toBe("paging_unknown");
+  });
+});
+
+describe("totals", () => {
+  test("fewer items than the total give both figures", async () => {
+    const result = await walk(["offset"], (at = 0) => ({ json: { total: 99, items: from(at) } }));
+    expect(dataOf(result)).toEqual(rows);
+    expect(noticeOf(result)).toMatchObject({ type: "count_mismatch", count: 8, total: 99 });
+  });
+
+  test("a total that changes gives both totals", async () => {
+    const answer = (at = 0) => ({ json: { total: at ? 7 : 8, items: from(at && at + 1) } });
+    expect(noticeOf(await walk(["offset"], answer)).message).toContain("from 8 to 7");
+    expect(dataOf(await walk(["offset"], answer, "--envelope")).meta.pagination).toEqual({
+      complete: false,
+      total: 7,
+      count_mismatch: { received: 7, first_total: 8 },
+    });
+  });
+
+  test("one page that ends below its total says so", async () => {
+    const result = await listing([], () => ({ json: { total_count: 9, rows, has_more: false } })).run("call list");
+    expect(noticeOf(result)).toMatchObject({ type: "count_mismatch", count: 8, total: 9 });
+  });
+
+  test.each([
+    ["the walk starts midway", "--offset 3", () => 8],
+    ["items are skipped", "--skip-items 4", () => 8],
+    ["the total counts what is left", "", (at) => 8 - at],
+    ["the total is the page's length", "", (at) => from(at).length],
+  ])("nothing is said where %s", async (_, flags, total) => {
+    const result = await walk(["offset"], (at = 0) => ({ json: { total_count: total(at), rows: from(at) } }), flags);
+    expect(noticeOf(result)).toBeUndefined();
+  });
+
+  test.each(["", "--max-items 2", "--max-pages 1"])("the notice of `list %s` has the total", async (flags) => {
+    const demo = listing(["offset"], (at = 0) => ({ json: { total: 8, items: from(at) } }));
+    expect(noticeOf(await demo.run(`call list ${flags}`))).toMatchObject({ type: "more_pages", total: 8 });
+  });
+});
+
+describe("an item that comes twice", () => {
+  const pages =
+    (...all) =>
+    (at = 0) => ({ json: { data: all[at], next_cursor: all[at + 1] && `${at + 1}` } });
+
+  test("is printed once", async () => {
+    const result = await walk(["cursor"], pages(from(0), from(2), from(5)));
+    expect(dataOf(result)).toEqual(rows);
+    expect(noticeOf(result)).toBeUndefined();
+  });
+
+  test("is printed once if it has changed, with a notice", async () => {
+    const result = await walk(["cursor"], pages(from(0), [{ id: 3, seen: 1 }, ...rows.slice(3)]));
+    expect(dataOf(result)).toEqual(rows);
+    expect(noticeOf(result).type).toBe("count_mismatch");
+  });
+
+  test("is told by its name and its place, if it has no id", async () => {
+    const [a, b, c] = ["a", "b", "c"].map((name) => ({ name }));
+    expect(dataOf(await walk(["cursor"], pages([a, b], [b, c])))).toEqual([a, b, c]);
+  });
+
+  test.each([
+    ["equal readings", [0, 0], [0, 0], [0]],
+    ["equal records", [{ v: 1 }, { v: 1 }], [{ v: 1 }]],
+    ["one id in two types", [{ id: 1, type: "user" }], [{ id: 1, type: "team" }]],
+    [
+      "events of one subject",
+      [
+        { id: 1, at: 1 },
+        { id: 1, at: 2 },
+      ],
+      [{ id: 1, at: 3 }],
+    ],
+    [
+      "rounds of sensors",
+      [
+        { id: 1, at: 1 },
+        { id: 2, at: 1 },
+      ],
+      [
+        { id: 1, at: 2 },
+        { id: 2, at: 2 },
+      ],
+    ],
+  ])("is not confused with %s", async (_, ...all) => {
+    const result = await walk(["cursor"], pages(...all));
+    expect(dataOf(result)).toEqual(all.flat());
+    expect(noticeOf(result)).toBeUndefined();
+  });
+
+  test("is kept, with a notice, where nothing identifies it", async () => {
+    const result = await walk(["cursor"], pages(["a", "b"], ["b", "c"]));
+    expect(dataOf(result)).toEqual(["a", "b", "b", "c"]);
+    expect(noticeOf(result).type).toBe("count_mismatch");
+  });
+});
+
+describe("pages with several lists", () => {
+  const sync = (at = 0) => ({
+    json: { added: from(at).slice(0, 1), modified: from(at).slice(1), next_cursor: cursor(at) },
+  });
+  const ids = (...all) => all.map((id) => ({ id }));
+
+  test("print as one object", async () => {
+    expect(dataOf(await walk(["cursor"], sync))).toEqual({ added: ids(1, 4, 7), modified: ids(2, 3, 5, 6, 8) });
+  });
+
+  test("stream as that object with one item a line", async () => {
+    const result = await walk(["cursor"], sync, "--output ndjson --max-items 2");
+    expect(jsonLines(printed(result))).toEqual([{ added: ids(1) }, { modified: ids(2) }]);
+    expect(noticeOf(result).next).toContain("--skip-items 2");
+  });
+
+  test("keep related records once, and do not count them", async () => {
+    const answer = (at = 0) => ({ json: { data: from(at), included: ids(90, 91 + at), next_cursor: cursor(at) } });
+    expect(dataOf(await walk(["cursor"], answer, "--max-items 6"))).toEqual({
+      data: rows.slice(0, 6),
+      included: ids(90, 91, 94),
+    });
+  });
+
+  test("keep a list that only some pages have", async () => {
+    const answer = (at) => ({ json: at ? { items: rows } : { prefixes: ["a/"], nextPageToken: "1" } });
+    expect(dataOf(await walk(["pageToken"], answer))).toEqual({ prefixes: ["a/"], items: rows });
+  });
+
+  test("give one array where the list is declared", async () => {
+    const paging = { "x-reins-paging": { style: "cursor", items: "added" } };
+    expect(dataOf(await walk(["cursor"], sync, "", paging))).toEqual(ids(1, 4, 7));
+  });
+
+  test("join items that are keyed by id", async () => {
+    const byId = (some) => Object.fromEntries(some.map((row) => [`r${row.id}`, row]));
+    const wrapped = await walk(["cursor"], (at = 0) => ({ json: { rows: byId(from(at)), next_cursor: cursor(at) } }));
+    expect(dataOf(wrapped)).toEqual({ rows: byId(rows) });
+    expect(dataOf(await walk(["offset"], (at = 0) => ({ json: byId(from(at)) })))).toEqual(byId(rows));
+  });
+});
+
+describe("a POST that may write", () => {
+  const run = (json, flags) =>
+    generated(openapi({ "POST /rows/process process": takes(record({ offset: integer })) }), {
+      reply: () => ({ json }),
+    }).run(`call process ${flags}`);
+
+  test.each(["", "--all-pages"])("is sent once by `process %s`, and says that its list may go on", async (flags) => {
+    const result = await run({ total: 99, rows }, flags);
+    expect(result.requests).toHaveLength(1);
+    expect(noticeOf(result).total).toBe(99);
+  });
 });

@@ -9,7 +9,7 @@ import type { Paging } from "../model/paging.ts";
 export const MAX_PAGE_BYTES = 4 << 20;
 
 /** Far cheaper than parsing, and most bodies fail it. */
-const NAMES_NEXT = /next[\w-]*"\s*[:,}]/i;
+const NAMES_NEXT = /(next|more)[\w-]*"\s*[:,}]/i;
 
 export async function nextInBody(
   bytes: Buffer,
@@ -19,12 +19,13 @@ export async function nextInBody(
 ): Promise<string | undefined> {
   const text = `${encoding ? await unpacked(bytes, encoding, url) : bytes}`;
   if (!/^\s*\{/.test(text) || !(declared?.style === "url" || NAMES_NEXT.test(text))) return undefined;
-  const sighting = {
+  const response = {
     request: { method: "GET", url, headers: {} },
     reply: { url, status: 200, head: bytes, headers: {} },
   };
-  const next = readPage({ ...sighting, value: tryParseJson(text) }, { declared, inputs: [], mayProbe: true })?.next;
-  return next && "url" in next ? next.url : undefined;
+  const page = readPage({ ...response, value: tryParseJson(text) }, { declared, inputs: [], mayProbe: true });
+  const step = page?.next.step;
+  return step && "url" in step ? step.url : undefined;
 }
 
 /** Empty if it is too large. */

@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 import { decompress } from "../http/decompress.ts";
 import { DROPPED_HEADER } from "../http/gateway.ts";
-import { parseLinks } from "../http/paging/items.ts";
+import { parseLinks } from "../http/paging/link-header.ts";
 import { mediaKind } from "../model/http.ts";
 import { encode } from "../model/path.ts";
 import type { Exchange } from "./exchange.ts";
@@ -33,7 +33,7 @@ export async function relay(
   // Most replies arrive whole with their headers, and a pipe costs more than all the checks on such a request.
   let body: Buffer | Readable = reply.complete ? (reply.read() ?? Buffer.alloc(0)) : reply;
   const length = Number(reply.headers["content-length"] ?? 0);
-  const link = reply.headers.link && parseLinks(`${reply.headers.link}`).get("next");
+  const link = reply.headers.link && parseLinks(`${reply.headers.link}`).get("next")?.url;
   // This page is good even if the next one will be refused, so no failure to vouch is one of the reply's.
   if (plan.isRead && link) {
     const { target } = readLink(link, setting);

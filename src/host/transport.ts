@@ -108,7 +108,13 @@ export const nodeTransport: Transport = async (request, limits) => {
       process.nextTick(() => {
         const isWhole = response.complete && !response.destroyed && outgoing.writableEnded;
         const body = isWhole ? [response.read() ?? Buffer.alloc(0)] : chunks(response, outgoing, explain);
-        resolve({ status: response.statusCode ?? 0, statusText: response.statusMessage, headers, body });
+        resolve({
+          status: response.statusCode ?? 0,
+          statusText: response.statusMessage,
+          headers,
+          body,
+          cancel: () => response.destroy(),
+        });
       });
     });
     const { body } = request;

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 
 const OPTIMISING = ["wasm-tier-up", "wasm-dynamic-tiering"];
 
@@ -15,4 +16,10 @@ export async function withoutOptimising<T>(work: () => Promise<T>): Promise<T> {
   } finally {
     set("--");
   }
+}
+
+/** Runs synchronous work, and stops it with `ERR_SCRIPT_EXECUTION_TIMEOUT` after that many milliseconds. */
+export function runWithin<T>(milliseconds: number, work: () => T): T {
+  const timeout = Math.max(Math.ceil(milliseconds), 1);
+  return runInNewContext("work()", { work }, { timeout });
 }

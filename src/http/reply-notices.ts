@@ -3,7 +3,7 @@ import type { Reply } from "../model/http.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Secrets } from "../model/secrets.ts";
 import { clip } from "../model/words.ts";
-import { parseLinks } from "./paging/items.ts";
+import { parseLinks } from "./paging/link-header.ts";
 import { linkTarget } from "./redirect.ts";
 import { parseDate } from "./time.ts";
 
@@ -48,7 +48,7 @@ function readDeprecation({ headers, url }: Reply): Notice | undefined {
   const sunset = toIsoDate(ending ?? "");
   const links = parseLinks(headers.link);
   const link = links.get("deprecation") ?? links.get("sunset") ?? links.get("successor-version");
-  const page = link && linkTarget(link, url);
+  const page = link && linkTarget(link.url, url);
   const sentences = [
     isDeprecated && `This operation is deprecated${since ? ` as of ${since}` : ""}.`,
     ending && `The server will stop answering this call${sunset ? ` at ${sunset}` : ""}.`,

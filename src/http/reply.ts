@@ -1,34 +1,83 @@
-import { APIError } from "../model/errors.ts";
+import { APIError, NetworkError, toError } from "../model/errors.ts";
 import { type HttpResponse, mediaKind, type Reply } from "../model/http.ts";
 import { tryParseJson } from "../model/json.ts";
+import { ValueSplitter } from "./json-values.ts";
+import { holdsSeveralValues, opensJson, watchForValues } from "./stalled.ts";
 
 /** A reply this small is read whole before any of it is printed, so that a failure leaves stdout empty. */
 const HELD_BACK = 2 ** 20;
 
 /** A little under the longest string that V8 can make. */
-const MAX_IN_MEMORY = 500 * 2 ** 20;
+export const MAX_IN_MEMORY = 500 * 2 ** 20;
 
 const STREAMS = ["events", "ndjson"];
 
-export const isStream = ({ headers }: Pick<Reply, "headers">): boolean =>
-  STREAMS.includes(mediaKind(headers["content-type"]));
+export const isStream = ({ headers, values }: Pick<Reply, "headers" | "values">): boolean =>
+  values !== undefined || STREAMS.includes(mediaKind(headers["content-type"]));
 
 export async function receive(response: HttpResponse, url: string): Promise<Reply> {
   const { status, statusText, headers } = response;
   const encoding = headers["content-encoding"];
   const body = encoding ? (await import("./decompress.ts")).decompress(response.body, encoding, url) : response.body;
-  const source = Symbol.asyncIterator in body ? body[Symbol.asyncIterator]() : body[Symbol.iterator]();
+  const reply = { status, statusText, headers, url };
+  if (!(Symbol.asyncIterator in body)) return { ...reply, head: Buffer.concat([...body]) };
+  const iterator = body[Symbol.asyncIterator]();
+  const source: Source = {
+    next: () => iterator.next(),
+    async return() {
+      response.cancel?.();
+      await iterator.return?.();
+      return { done: true, value: undefined };
+    },
+  };
+  if (status < 300 && isStream(response)) return { ...reply, head: Buffer.alloc(0), rest: resumed(source) };
+  const mayStream = status < 300 && mediaKind(headers["content-type"]) === "json" && !headers["content-length"];
+  return { ...reply, ...(await holdBack(source, mayStream)) };
+}
+
+type Source = AsyncIterator<Uint8Array>;
+
+/** Reads up to the end of a body, or its first MiB, or the point at which it shows itself to be a stream. */
+async function holdBack(source: Source, mayStream: boolean): Promise<Pick<Reply, "head" | "rest" | "values">> {
   const chunks: Uint8Array[] = [];
-  const live = status < 300 && isStream(response);
-  for (let size = 0; !live && size <= HELD_BACK; ) {
-    const step = source.next();
-    const { done, value } = "then" in step ? await step : step;
-    if (done) return { status, statusText, headers, url, head: Buffer.concat(chunks) };
-    size += value.length;
-    chunks.push(value);
+  const watch = mayStream ? watchForValues(chunks) : undefined;
+  let pending: ReturnType<Source["next"]> | undefined;
+  const asStream = (values: Reply["values"]) => ({
+    head: Buffer.concat(chunks),
+    rest: resumed(source, pending),
+    values,
+  });
+  try {
+    for (let size = 0; size <= HELD_BACK; ) {
+      pending = source.next();
+      const step = await (watch ? Promise.race([pending, watch.found]) : pending);
+      if (typeof step === "string") return asStream(step);
+      if (step.done) return { head: Buffer.concat(chunks) };
+      size += step.value.length;
+      chunks.push(step.value);
+    }
+    pending = undefined;
+    return asStream(mayStream && holdsSeveralValues(Buffer.concat(chunks)) ? "several" : undefined);
+  } catch (error) {
+    // The values that came are kept, and the stream's reader meets the failure after them.
+    const values = watch?.verdict();
+    if (values === "several" || (values && toError(error).subtype === "timeout")) return asStream(values);
+    throw error;
+  } finally {
+    watch?.stop();
   }
-  const rest = { [Symbol.asyncIterator]: () => source as AsyncIterator<Uint8Array> };
-  return { status, statusText, headers, url, head: Buffer.concat(chunks), rest };
+}
+
+/** The rest of a body, starting with a read that may still be under way. */
+function resumed(source: Source, pending?: ReturnType<Source["next"]>): AsyncIterable<Uint8Array> {
+  let first = pending;
+  first?.catch(() => {}); // The reader meets the failure, if there is to be a reader.
+  function next() {
+    const step = first ?? source.next();
+    first = undefined;
+    return step;
+  }
+  return { [Symbol.asyncIterator]: () => ({ ...source, next }) };
 }
 
 /** Lets go of a reply's connection without reading on. */
@@ -43,12 +92,26 @@ export async function* chunksOf(reply: Reply): AsyncIterable<Uint8Array> {
   }
 }
 
-const tooLargeToHold = () =>
+export const tooLargeToHold = (what = "The reply", hint = "Save it with --out FILE."): APIError =>
   new APIError({
     subtype: "reply_too_large",
-    message: "The reply is over 500 MB, which is the limit for one that must be held in memory.",
-    hint: "Save it with --out FILE.",
+    message: `${what} is over 500 MB, which is the limit for what must be held in memory.`,
+    hint,
   });
+
+export const cutOff = (): NetworkError =>
+  new NetworkError({ message: "The reply ended in the middle of its JSON.", retryable: true });
+
+/** Refuses at once a reply whose stated length is over the limit. */
+export async function checkLength(
+  reply: Reply,
+  limit = MAX_IN_MEMORY,
+  tooLarge: () => Error = tooLargeToHold,
+): Promise<void> {
+  if (!reply.rest || !(Number(reply.headers["content-length"]) > limit)) return;
+  await discard(reply);
+  throw tooLarge();
+}
 
 /** A reply's whole body. It is kept on the reply, so that it can be asked for again. */
 export async function collect(
@@ -57,6 +120,7 @@ export async function collect(
   tooLarge: () => Error = tooLargeToHold,
 ): Promise<Buffer> {
   if (!reply.rest) return reply.head;
+  await checkLength(reply, limit, tooLarge);
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunksOf(reply)) {
@@ -64,7 +128,9 @@ export async function collect(
     if (size > limit) throw tooLarge();
     chunks.push(chunk);
   }
-  [reply.head, reply.rest] = [Buffer.concat(chunks), undefined];
+  reply.head = Buffer.concat(chunks);
+  reply.rest = undefined;
+  if (reply.values === "maybe") reply.values = undefined;
   return reply.head;
 }
 
@@ -79,20 +145,31 @@ export async function textOfReply(reply: Reply): Promise<string> {
   return isPlainUtf8(reply) ? bytes.toString() : (await import("../host/text.ts")).decodeText(bytes, charsetOf(reply));
 }
 
-/** The value of a reply that is JSON by its own `Content-Type`, and in fact. */
-export const jsonOf = async (reply: Reply): Promise<unknown> =>
-  mediaKind(reply.headers["content-type"]) === "json" ? tryParseJson(await textOfReply(reply)) : undefined;
+/** The value of a reply that is JSON by its own `Content-Type`, and in fact. One that holds several is marked as a stream. */
+export async function jsonOf(reply: Reply): Promise<unknown> {
+  if (mediaKind(reply.headers["content-type"]) !== "json" || reply.values === "several") return undefined;
+  const value = tryParseJson(await textOfReply(reply));
+  if (value === undefined && holdsSeveralValues(reply.head)) reply.values = "several";
+  return value;
+}
 
 /** A reply as code wants it: parsed JSON, an array of a stream's values, text, bytes, or `null` if it is empty. */
 export async function dataOf(reply: Reply): Promise<unknown> {
+  const bytes = await collect(reply);
+  const json = bytes.length ? await jsonOf(reply) : null;
   if (isStream(reply)) {
     const values: unknown[][] = [];
     for await (const batch of (await import("./events.ts")).valuesOf(reply)) values.push(batch);
     return values.flat();
   }
-  const bytes = await collect(reply);
-  const json = bytes.length ? await jsonOf(reply) : null;
   if (json !== undefined) return json;
+  checkNotCutOff(reply);
   const type = reply.headers["content-type"];
   return type && mediaKind(type) === "binary" ? bytes : textOfReply(reply);
+}
+
+/** JSON that stops in the middle would otherwise pass as a reply of some other kind. Call it if the parse has failed. */
+export function checkNotCutOff(reply: Reply): void {
+  if (mediaKind(reply.headers["content-type"]) !== "json" || !opensJson(reply.head)) return;
+  if (!new ValueSplitter().push(reply.head).length) throw cutOff();
 }

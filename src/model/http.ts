@@ -28,6 +28,8 @@ export interface HttpResponse {
   headers: Record<string, string>;
   /** The bytes as they came. Read them to the end, or leave the loop, so that the connection is released. */
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  /** Closes the connection, even while a read of `body` waits for bytes. */
+  cancel?(): void;
 }
 
 export interface Limits {
@@ -43,7 +45,7 @@ export interface Limits {
 export type Transport = (request: HttpRequest, limits: Limits) => Promise<HttpResponse>;
 
 /** A final response, decompressed, with as much of its body in memory as can be held back from stdout. */
-export interface Reply extends Omit<HttpResponse, "body"> {
+export interface Reply extends Omit<HttpResponse, "body" | "cancel"> {
   /** Where it came from, after redirects. */
   url: string;
   head: Buffer;
@@ -62,7 +64,7 @@ export const isUpload = (body: unknown): body is Upload =>
 export type MediaKind = "json" | "ndjson" | "events" | "form" | "multipart" | "xml" | "text" | "binary";
 
 const MEDIA_KINDS: [MediaKind, RegExp][] = [
-  ["ndjson", /^application\/(x-)?(ndjson|jsonl|json-?lines|stream\+json)$/],
+  ["ndjson", /^application\/(x-)?(ndjson|jsonl|json-?lines|stream\+json)$|[/+]json-seq$/],
   ["json", /^[^/]+\/(.+\+|x-)?json$|^application\/x-amz-json/],
   ["events", /^text\/event-stream$/],
   ["form", /^application\/x-www-form-urlencoded$/],

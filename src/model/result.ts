@@ -10,6 +10,21 @@ export interface Pagination {
   next_token?: string;
   /** The page may be the last: the server did not say. */
   unknown?: true;
+  /** The number of items that the server says the list has. */
+  total?: number;
+  /** Why Reins is unsure, and how to declare the way that the list pages. */
+  hint?: string;
+  /** Present where the items do not agree with the server's totals. */
+  count_mismatch?: CountMismatch;
+}
+
+export interface CountMismatch {
+  /** The number of distinct items that came. */
+  received: number;
+  /** The total on the first page, if it changed during the walk. */
+  first_total?: number;
+  /** The number of items that came twice and had changed, or that may have come twice. */
+  repeated?: number;
 }
 
 /** Facts about a result, shown beside it in the envelope. */
@@ -42,13 +57,15 @@ interface Interruptible {
 /** An API's reply, left unparsed for as long as nothing needs its value. */
 export interface ReplyOutput extends Interruptible {
   reply: Reply;
-  /** Reads paging signals from the reply's value, or (`outlined`) from a value whose arrays hold only a stand-in. */
-  inspect?(value: unknown, outlined: boolean): Meta | undefined;
+  /** Reads paging signals from the reply's value, or from its outline if it is too large to parse. */
+  inspect?(value: unknown): Meta | undefined;
 }
 
 /** Values that arrive in batches. */
 export interface ItemsOutput extends Interruptible {
   items: AsyncIterable<unknown[]>;
+  /** Reads them all as one value, in place of `items`, where that need not be their array. */
+  join?(): Promise<unknown>;
   /** They have no end to wait for, so each is printed on its own line as it comes. */
   live?: boolean;
   /** All of a live stream has already arrived. */

@@ -1,23 +1,26 @@
-import { NetworkError } from "../model/errors.ts";
-import { tryParseJson } from "../model/json.ts";
+import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "../http/json-values.ts";
+import { cutOff } from "../http/reply.ts";
+import { isObject, tryParseJson } from "../model/json.ts";
 
-const [QUOTE, BACKSLASH, NEWLINE] = [34, 92, 10];
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [91, 93, 123, 125];
-const MAX_OUTLINE = 64 << 10;
+const NEWLINE = 0x0a;
+const COMMA = 0x2c;
+const MAX_OUTLINE = 16 << 20;
 
 export interface Compactor {
   /** The chunk without the white space outside strings. The chunk's own memory is used for it. */
   push(chunk: Uint8Array): Uint8Array;
   /** What remains to be written. Throws if the text stopped in the middle of a value. */
   end(): string;
-  /** The value with a stand-in for the contents of each array, which is enough to see its paging fields. */
+  /** The value with `{}` for each item of its arrays, which is enough to see its paging fields and its length. */
   outline(): unknown;
 }
 
 /** Makes JSON compact without parsing it, so that a reply of any size streams and keeps its digits and key order. */
 export function createCompactor(outlines = true): Compactor {
   let depth = 0;
-  let arrays = 0;
+  /** The level of the items of the outermost open array, or 0 outside any. */
+  let itemLevel = 0;
+  let commas = 0;
   let inString = false;
   let escaped = false;
   const outline: Uint8Array[] = [];
@@ -35,7 +38,7 @@ export function createCompactor(outlines = true): Compactor {
     let kept = 0;
     // Copies of the state, since a loop over a closure's variables is several times slower.
     let level = depth;
-    let open = arrays;
+    let items = itemLevel;
     let quoted = inString;
     if (escaped && length) {
       from = to = 1;
@@ -61,19 +64,23 @@ export function createCompactor(outlines = true): Compactor {
       if (byte === QUOTE) quoted = true;
       else if (byte === OPEN_OBJECT) level++;
       else if (byte === CLOSE_OBJECT) level--;
+      else if (byte === COMMA && level === items) commas++;
       else if (byte === OPEN_ARRAY) {
         level++;
-        if (open++ === 0 && outlines) keep(bytes.subarray(kept, to));
-      } else if (byte === CLOSE_ARRAY) {
-        level--;
-        if (--open > 0 || !outlines) continue;
-        if (bytes[to - 2] !== OPEN_ARRAY) keep(Buffer.from("{}"));
+        if (items || !outlines) continue;
+        items = level;
+        commas = 0;
+        keep(bytes.subarray(kept, to));
+      } else if (byte === CLOSE_ARRAY && level-- === items) {
+        const isEmpty = (to > 1 ? bytes[to - 2] : last) === OPEN_ARRAY;
+        keep(Buffer.from(isEmpty ? "0" : `${commas + 1}`));
+        items = 0;
         kept = to - 1;
       }
     }
-    if (open === 0 && outlines) keep(bytes.subarray(kept, to));
+    if (!items && outlines) keep(bytes.subarray(kept, to));
     depth = level;
-    arrays = open;
+    itemLevel = items;
     inString = quoted;
     last = bytes[to - 1] ?? last;
     return bytes.subarray(0, to);
@@ -82,10 +89,16 @@ export function createCompactor(outlines = true): Compactor {
   return {
     push,
     end() {
-      if (depth !== 0 || inString)
-        throw new NetworkError({ message: "The reply ended in the middle of its JSON.", retryable: true });
+      if (depth !== 0 || inString) throw cutOff();
       return last === NEWLINE ? "" : "\n";
     },
-    outline: () => (outlineSize <= MAX_OUTLINE ? tryParseJson(`${Buffer.concat(outline)}`) : undefined),
+    outline: () => (outlineSize <= MAX_OUTLINE ? withStandIns(tryParseJson(`${Buffer.concat(outline)}`)) : undefined),
   };
+}
+
+/** In an outline's text, each array holds only its length. */
+function withStandIns(value: unknown): unknown {
+  if (Array.isArray(value)) return new Array(value[0]).fill({});
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, withStandIns(field)]));
 }

@@ -1,33 +1,63 @@
 import { type JqResult, loadJq } from "jq-wasm/inline";
-import { withoutOptimising } from "../host/wasm.ts";
-import { messageOf, ValidationError } from "../model/errors.ts";
+import { runWithin, withoutOptimising } from "../host/wasm.ts";
+import { APIError, codeOf, messageOf, NetworkError, type ReinsError, ValidationError } from "../model/errors.ts";
 import { clip } from "../model/words.ts";
 
-let engine: ReturnType<typeof loadJq> | undefined;
+/** jq's values take up to fifteen times the room of their text, and WebAssembly has 4 GB. */
+const MAX_INPUT = 256 * 2 ** 20;
+/** Without `--max-time`, a filter gets as long as a request that makes no progress. */
+const DEFAULT_LIMIT_MS = 60_000;
+/** From this size on, V8's optimising compiler saves more time than it takes. */
+const WORTH_OPTIMISING = 4 * 2 ** 20;
 
-let lastSound: string | undefined;
+let engine: ReturnType<typeof loadJq> | undefined;
+let lastValid: string | undefined;
 
 /** Throws unless a program compiles. The lines of a batch share one, and compiling it is most of a run. */
 export async function checkJq(program: string): Promise<void> {
-  if (program !== lastSound) await runJq(program, "");
-  lastSound = program;
+  if (program !== lastValid) await runJq(program, "");
+  lastValid = program;
 }
 
-/** jq's outputs for a JSON text, each as compact JSON. */
-export async function runJq(program: string, json: string): Promise<string[]> {
-  const failure = (why: string) =>
-    new ValidationError({
-      subtype: "invalid_jq",
-      message: `--jq failed: ${clip(why.replace(/^jq: (error[^:]*:( |\d+\): ))?/, ""), 400)}`,
-    });
+/** jq's outputs for JSON texts, each as compact JSON. */
+export async function runJq(program: string, json: string, deadline?: number): Promise<string[]> {
+  if (json.length > MAX_INPUT) throw tooLarge("The result is over 256 MB, which is the limit for --jq.");
+  const limit = deadline === undefined ? DEFAULT_LIMIT_MS : deadline - Date.now();
+  async function run(): Promise<JqResult> {
+    engine ??= loadJq();
+    const jq = await engine;
+    // The space keeps a program that starts with a minus from being read as an option.
+    return runWithin(limit, () => jq.raw(json, ` ${program}`, ["-c"]));
+  }
   let result: JqResult;
   try {
-    // The space keeps a program that starts with a minus from being read as an option.
-    result = await withoutOptimising(async () => (await (engine ??= loadJq())).raw(json, ` ${program}`, ["-c"]));
+    result = await (json.length < WORTH_OPTIMISING ? withoutOptimising(run) : run());
   } catch (error) {
+    // An engine that was stopped part-way cannot be used again.
     engine = undefined;
-    throw failure(messageOf(error));
+    throw explainAbort(error);
   }
-  if (result.exitCode !== 0) throw failure(result.stderr);
+  // With several inputs, jq reports a failure of any but the last only on stderr.
+  if (result.exitCode !== 0 || /^jq: error/m.test(result.stderr)) throw invalid(result.stderr);
   return result.stdout.split("\n").filter(Boolean);
 }
+
+function explainAbort(error: unknown): ReinsError {
+  if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
+    const hint = "Check that the filter ends, or allow more time with --max-time SECONDS.";
+    return new NetworkError({ subtype: "timeout", message: "--jq did not finish within the time limit.", hint });
+  }
+  const why = messageOf(error);
+  return /abort|memory|length|allocat/i.test(why)
+    ? tooLarge("--jq needed more than 4 GB of memory, which is its limit.")
+    : invalid(why);
+}
+
+const tooLarge = (message: string) =>
+  new APIError({ subtype: "reply_too_large", message, hint: "Use --pick first, or save the reply with --out FILE." });
+
+const invalid = (why: string) =>
+  new ValidationError({
+    subtype: "invalid_jq",
+    message: `--jq failed: ${clip(why.replace(/^jq: (error[^:]*:( |\d+\): ))?/, ""), 400)}`,
+  });

@@ -47,10 +47,7 @@ export function showDownload(reply: Reply, terminal: Sink): void {
   reply.rest = rest && withBytesProgress(rest, terminal, "Receiving", total, head.length);
 }
 
-export function withPagesProgress(pages: AsyncIterable<unknown[]>, terminal: Sink) {
-  let [count, items] = [0, 0];
-  return drawing(pages, terminal, ({ length }) => {
-    items += length;
-    return `Page ${++count}, ${items} items`;
-  });
+export function withPagesProgress<T>(pages: AsyncIterable<T>, terminal: Sink, countItems: () => number) {
+  let count = 0;
+  return drawing(pages, terminal, () => `Page ${++count}, ${countItems()} items`);
 }

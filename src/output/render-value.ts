@@ -12,7 +12,7 @@ export const jsonFor = (value: unknown, { terminal }: Pick<Style, "terminal">, i
     : json;
 };
 
-export const jsonLines = (values: unknown[], style: Style): string =>
+export const jsonLines = (values: unknown[], style: Pick<Style, "terminal">): string =>
   values.map((value) => `${jsonFor(value, style)}\n`).join("");
 
 export function renderText(text: string, { terminal }: Pick<Style, "terminal">, contentType = "text/plain"): Rendered {
@@ -52,18 +52,36 @@ export async function renderValue(whole: unknown, meta: Meta | undefined, style:
 const withCount = (data: unknown, meta?: Meta): Meta =>
   Array.isArray(data) ? { count: data.length, ...meta } : { ...meta };
 
+async function runFilter(program: string, json: string, { deadline }: Style): Promise<string[]> {
+  return (await import("./jq.ts")).runJq(program, json, deadline);
+}
+
+const printsJson = ({ format, json }: Style) => format === "csv" || format === "ndjson" || json;
+
+/** One of jq's outputs as jq itself would print it with `--raw-output`. */
+function rawLine(json: string, { format }: Pick<Style, "format">): string {
+  if (json.startsWith('"')) return `${JSON.parse(json)}\n`;
+  return `${format === "compact" ? json : stringifyJson(parseJson(json), 2)}\n`;
+}
+
 async function renderJq(data: unknown, meta: Meta | undefined, program: string, style: Style): Promise<Rendered> {
-  const outputs = await (await import("./jq.ts")).runJq(program, stringifyJson(data));
-  if (style.format === "csv" || style.format === "ndjson" || style.json) {
-    const values = outputs.map(parseJson);
-    const rest = { ...style, jq: undefined, pick: undefined, envelope: undefined };
-    if (values.length === 1 || style.format === "csv")
-      return renderValue(values.length === 1 ? values[0] : values, meta, rest);
-    return { chunks: [jsonLines(values, style)], kind: "lines", contentType: "application/x-ndjson" };
-  }
-  const print = (json: string) =>
-    json[0] === '"' ? JSON.parse(json) : style.format === "compact" ? json : stringifyJson(parseJson(json), 2);
-  return renderText(outputs.map((json) => `${print(json)}\n`).join(""), style);
+  const outputs = await runFilter(program, stringifyJson(data), style);
+  if (!printsJson(style)) return renderText(outputs.map((json) => rawLine(json, style)).join(""), style);
+  const values = outputs.map(parseJson);
+  const rest = { ...style, jq: undefined, pick: undefined, envelope: undefined };
+  if (values.length === 1) return renderValue(values[0], meta, rest);
+  if (style.format === "csv") return renderValue(values, meta, rest);
+  return { chunks: [jsonLines(values, style)], kind: "lines", contentType: "application/x-ndjson" };
+}
+
+/** Runs a filter on each of a stream's values, and gives a line for each output. */
+export async function jqLines(values: unknown[], program: string, style: Style): Promise<string> {
+  // The stream itself ends at the time limit, and what came before it must still be filtered.
+  const deadline = style.deadline && Math.max(style.deadline, Date.now() + 1000);
+  const outputs = await runFilter(program, jsonLines(values, { terminal: false }), { ...style, deadline });
+  if (printsJson(style)) return jsonLines(outputs.map(parseJson), style);
+  const text = outputs.map((json) => rawLine(json, { format: "compact" })).join("");
+  return style.terminal ? inert(text) : text;
 }
 
 function inertData(value: unknown): unknown {

@@ -1,12 +1,25 @@
 import { isUtf8 } from "node:buffer";
-import { chunksOf, collect, discard, isPlainUtf8, isStream, jsonOf, textOfReply } from "../http/reply.ts";
-import { ValidationError } from "../model/errors.ts";
+import {
+  checkNotCutOff,
+  chunksOf,
+  collect,
+  discard,
+  isPlainUtf8,
+  isStream,
+  jsonOf,
+  MAX_IN_MEMORY,
+  textOfReply,
+  tooLargeToHold,
+} from "../http/reply.ts";
+import { opensJson } from "../http/stalled.ts";
+import { type ReinsError, ValidationError } from "../model/errors.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
 import { tryParseJson } from "../model/json.ts";
 import type { ExitOutput, ItemsOutput, Meta, Output, ReplyOutput, Result } from "../model/result.ts";
 import { createCompactor } from "./compact.ts";
 import { createPicker } from "./pick.ts";
-import { jsonLines, renderText, renderValue } from "./render-value.ts";
+import { jqLines, jsonLines, renderText, renderValue } from "./render-value.ts";
+import { streamOutput, untilTimeLimit } from "./stream.ts";
 import type { Rendered, Style } from "./style.ts";
 
 export type Printable = Exclude<Output, ExitOutput>;
@@ -19,17 +32,36 @@ export const render = (output: Printable, style: Style): Promise<Rendering> =>
 
 async function renderOwn(output: Exclude<Printable, ReplyOutput>, style: Style): Promise<Rendering> {
   if ("text" in output) return renderText(output.text.replace(/\n*$/, "\n"), style);
-  if ("items" in output && style.jq === undefined && streams(output, style)) return renderLines(output, style);
+  if ("items" in output && printsLines(output, style)) return renderLines(output, style);
+  if ("items" in output && output.live) return renderStreamAsTable(output, style);
   const { data, meta } = "items" in output ? await gather(output) : output;
   return { meta: () => meta, ...(await renderValue(data, meta, style)) };
 }
 
-const streams = ({ live }: ItemsOutput, { format }: Style) => format === "ndjson" || (live && format !== "csv");
+const printsLines = ({ live }: ItemsOutput, { format, jq }: Style) =>
+  live ? format !== "csv" : format === "ndjson" && jq === undefined;
 
-export async function gather({ items, meta }: ItemsOutput): Promise<Result<unknown[]>> {
-  const data: unknown[] = [];
-  for await (const batch of items) for (const item of batch) data.push(item);
+async function gather({ items, join, meta }: ItemsOutput): Promise<Result> {
+  const data = join ? await join() : await concatenate(items);
   return { data, meta: meta?.() };
+}
+
+export async function concatenate(batches: AsyncIterable<unknown[]>): Promise<unknown[]> {
+  const all: unknown[] = [];
+  for await (const batch of batches) for (const item of batch) all.push(item);
+  return all;
+}
+
+/** CSV needs all of its rows to know its columns. */
+async function renderStreamAsTable(output: ItemsOutput, style: Style): Promise<Rendering> {
+  const rows: unknown[] = [];
+  let size = 0;
+  for await (const chunk of renderLines(output, { ...style, format: "compact", json: true }).chunks) {
+    size += chunk.length;
+    if (size > MAX_IN_MEMORY) throw tooLargeToHold("The stream", "Leave out --output csv.");
+    for (const line of `${chunk}`.split("\n")) if (line) rows.push(tryParseJson(line));
+  }
+  return { meta: output.meta, ...(await renderValue(rows, undefined, { ...style, pick: undefined, jq: undefined })) };
 }
 
 /** An output as one value, unless it has none: text, bytes, or a stream with no end. */
@@ -37,54 +69,68 @@ export async function asResult(output: Output): Promise<Result | undefined> {
   if ("items" in output) return output.live ? undefined : gather(output);
   if (!("reply" in output)) return "data" in output ? output : undefined;
   const { reply, inspect } = output;
+  if (isStream(reply)) return undefined;
   const data = await jsonOf(reply);
-  return data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data, false) };
+  return data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data) };
 }
 
 const isEmpty = ({ head, rest }: Reply) => !head.length && !rest;
 
-/** A reply's own bytes. A list among them still says if it is not whole. */
-export function renderExactly({ reply, inspect }: ReplyOutput): Rendering {
+/** A reply's own bytes. They fail if they stop in the middle of a JSON value, and a list says if it is not whole. */
+export function renderExactly(output: ReplyOutput): Rendering {
+  const { reply, inspect } = output;
   const contentType = reply.headers["content-type"] ?? "application/octet-stream";
-  if (!inspect || mediaKind(contentType) !== "json") {
-    return { chunks: chunksOf(reply), kind: "bytes", contentType, meta: () => inspect?.(undefined, false) };
-  }
+  const plain = { kind: "bytes" as const, contentType, meta: () => inspect?.(undefined) };
+  if (isStream(reply)) return { ...plain, chunks: exactStream(output) };
+  if (mediaKind(contentType) !== "json" || !opensJson(reply.head)) return { ...plain, chunks: chunksOf(reply) };
   const compactor = createCompactor();
   async function* chunks() {
     for await (const chunk of chunksOf(reply)) {
       compactor.push(Buffer.from(chunk));
       yield chunk;
     }
+    compactor.end();
   }
-  const meta = () => inspect(reply.rest ? compactor.outline() : tryParseJson(`${reply.head}`), !!reply.rest);
-  return { chunks: chunks(), kind: "bytes", contentType, meta };
+  const meta = () => inspect?.(reply.rest ? compactor.outline() : tryParseJson(`${reply.head}`));
+  return { ...plain, chunks: chunks(), meta };
+}
+
+async function* exactStream(output: ReplyOutput): AsyncIterable<Uint8Array> {
+  const { createEndCheck } = await import("../http/events.ts");
+  const check = createEndCheck(output.reply);
+  let failure: ReinsError | undefined;
+  output.failure = () => failure;
+  for await (const chunk of untilTimeLimit(chunksOf(output.reply), (error) => (failure = error))) {
+    check.push(chunk);
+    yield chunk;
+  }
+  if (!failure) check.end();
 }
 
 async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering> {
   const { reply } = output;
-  const meta = () => output.inspect?.(undefined, false) ?? {};
-  if (isStream(reply))
-    return render(
-      { items: (await import("../http/events.ts")).valuesOf(reply), live: true, ended: !reply.rest, meta },
-      style,
-    );
   const isJson = mediaKind(reply.headers["content-type"]) === "json" && isPlainUtf8(reply);
-  const isShaped = style.pick ?? style.jq;
-  const asItCame = isJson && style.format === "compact" && !style.envelope && !style.terminal && isShaped === undefined;
-  if (asItCame && reply.rest && opensJson(reply)) return renderLarge(output);
+  const isShaped = (style.pick ?? style.jq) !== undefined;
+  const asItCame = isJson && style.format === "compact" && !style.envelope && !style.terminal && !isShaped;
+  if (asItCame && reply.rest && !isStream(reply) && opensJson(reply.head)) return renderLarge(output);
 
   const result = await asResult(output);
-  if (result && (!asItCame || isEmpty(reply))) return render(result, style);
-  if (result) {
-    return { chunks: [compacted(reply.head)], kind: "json", contentType: "application/json", meta: () => result.meta };
-  }
-  // JSON that stops in the middle would otherwise pass as a reply of some other kind.
-  if (isJson && opensJson(reply)) compacted(reply.head);
-  if (isShaped === undefined && !style.terminal) return { ...renderExactly({ reply }), meta };
+  if (isStream(reply)) return render(streamOutput(output), style);
+  if (!result) return renderOther(output, style);
+  if (!asItCame || isEmpty(reply)) return render(result, style);
+  return { chunks: [compacted(reply.head)], kind: "json", contentType: "application/json", meta: () => result.meta };
+}
+
+/** A reply that is not JSON. */
+async function renderOther({ reply, inspect }: ReplyOutput, style: Style): Promise<Rendering> {
+  checkNotCutOff(reply);
+  const meta = () => inspect?.(undefined);
+  const isShaped = (style.pick ?? style.jq) !== undefined;
+  if (!isShaped && !style.terminal) return { ...renderExactly({ reply }), meta };
 
   const type = reply.headers["content-type"];
   const isText = mediaKind(type) !== "binary" || (!reply.rest && isUtf8(reply.head));
-  if (isShaped === undefined && isText && !(await collect(reply)).includes(0))
+  if (!isShaped && isText && !(await collect(reply)).includes(0))
     return { ...(await render({ text: await textOfReply(reply) }, style)), meta };
   await discard(reply);
   throw new ValidationError({
@@ -93,8 +139,6 @@ async function renderReply(output: ReplyOutput, style: Style): Promise<Rendering
     hint: isShaped ? "Leave them out to get its bytes." : "Save it with --out FILE, or pipe it.",
   });
 }
-
-const opensJson = ({ head }: Reply) => /^\s*[[{]/.test(head.toString("latin1", 0, 256));
 
 const LINE_END = Buffer.from("\n");
 
@@ -116,7 +160,7 @@ function renderLarge({ reply, inspect }: ReplyOutput): Rendering {
     chunks: chunks(),
     kind: "json",
     contentType: "application/json",
-    meta: () => inspect?.(compactor.outline() ?? [{}], true),
+    meta: () => inspect?.(compactor.outline() ?? [{}]),
   };
 }
 
@@ -125,10 +169,13 @@ const PICK_PATIENCE = 1000;
 
 function renderLines({ items, live, ended, meta }: ItemsOutput, style: Style): Rendering {
   const picker = style.pick && createPicker(style.pick);
+  const { jq } = style;
+  const print = (values: unknown[]) => (jq === undefined ? jsonLines(values, style) : jqLines(values, jq, style));
   async function* chunks() {
-    let [waiting, count] = ["", 0];
+    let waiting = "";
+    let count = 0;
     for await (const batch of items) {
-      waiting += jsonLines(picker ? batch.map(picker.pick) : batch, style);
+      waiting += await print(picker ? batch.map(picker.pick) : batch);
       count += batch.length;
       if ((!live || ended) && count < PICK_PATIENCE && picker?.fault()) continue;
       yield waiting;
@@ -138,5 +185,11 @@ function renderLines({ items, live, ended, meta }: ItemsOutput, style: Style): R
     if (fault) throw fault;
     yield waiting;
   }
-  return { chunks: chunks(), kind: "lines", contentType: "application/x-ndjson", meta };
+  const isText = jq !== undefined && !style.json && style.format !== "ndjson";
+  return {
+    chunks: chunks(),
+    kind: isText ? "text" : "lines",
+    contentType: isText ? "text/plain" : "application/x-ndjson",
+    meta,
+  };
 }

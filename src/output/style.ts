@@ -15,6 +15,8 @@ export interface Style {
   json?: boolean;
   pick?: string[];
   jq?: string;
+  /** When `--max-time` runs out, as `Date.now()` gives it. */
+  deadline?: number;
   humanFormat?(data: unknown): string;
 }
 

@@ -1,12 +1,12 @@
 import { pagerOf } from "../http/paging/pager.ts";
-import { dataOf } from "../http/reply.ts";
+import { dataOf, discard } from "../http/reply.ts";
 import { APIError, ValidationError } from "../model/errors.ts";
 import type { Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson, valueAt } from "../model/json.ts";
 import type { ApiResponse, Ctx, Log, Pages, RequestOptions, Untyped } from "../model/plugin.ts";
-import type { ItemsOutput, Result } from "../model/result.ts";
+import type { Result } from "../model/result.ts";
 import { inert } from "../model/words.ts";
-import { gather } from "../output/render.ts";
+import { concatenate } from "../output/render.ts";
 import type { Call } from "./call.ts";
 import { sendFor } from "./client.ts";
 import { requireOperation } from "./commands.ts";
@@ -15,6 +15,7 @@ import { bindValues } from "./input/bind.ts";
 import { parseInput, readText } from "./input/files.ts";
 import type { Flags } from "./input/flags.ts";
 import { requestOf } from "./operation-command.ts";
+import type { WalkOutput } from "./walk.ts";
 
 export async function createCtx(call: Call): Promise<Ctx> {
   const request = async (options: RequestOptions) =>
@@ -50,7 +51,7 @@ const responseOf = async (reply: Reply): Promise<ApiResponse> => ({
 });
 
 function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["paginate"]>[2]): Pages<Untyped> {
-  async function start(flags: Flags): Promise<ItemsOutput> {
+  async function start(flags: Flags): Promise<WalkOutput> {
     const request = await requestFor(call.session, options);
     const parameters = [...new URL(request.url).searchParams.keys()].map((name) => ({
       name,
@@ -65,11 +66,14 @@ function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["
       {},
       flags,
     );
-    if ("items" in output) return output;
+    if ("flat" in output) return output;
+    if ("reply" in output) await discard(output.reply);
     throw new ValidationError({ subtype: "not_a_list", message: `The reply from ${options.path} holds no list.` });
   }
   async function whole(): Promise<Result<Untyped[]>> {
-    const { data, meta } = await gather(await start(call.line.flags));
+    const output = await start({ ...call.line.flags, output: undefined });
+    const data = await concatenate(output.flat());
+    const meta = output.meta?.();
     if (meta?.pagination?.complete === false) call.partial = meta.pagination;
     return { data, meta };
   }
@@ -78,14 +82,16 @@ function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["
     then: (resolve, reject) => whole().then(resolve, reject),
     // A loop is the command's own logic, which a limit on what is printed must not cut short.
     async *[Symbol.asyncIterator]() {
-      const { items, meta } = await start({ output: "ndjson" });
-      for await (const batch of items) yield* batch;
-      if (meta?.().pagination?.complete === false) {
+      const { flat, meta } = await start({ output: "ndjson", "page-concurrency": 1 });
+      for await (const batch of flat()) yield* batch;
+      const { pagination } = meta?.() ?? {};
+      if (pagination?.next) {
         throw new APIError({
           subtype: "pagination_incomplete",
           message: `The list at ${options.path} did not come to an end.`,
         });
       }
+      if (pagination?.complete === false) call.partial = pagination;
     },
   };
 }

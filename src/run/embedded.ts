@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { memorySink } from "../host/host.ts";
+import { checkLength, MAX_IN_MEMORY, tooLargeToHold } from "../http/reply.ts";
 import { type ErrorReport, exitCodeOf, type ReinsError, toError } from "../model/errors.ts";
 import { tryParseJson } from "../model/json.ts";
 import type { Notice } from "../model/notice.ts";
@@ -17,8 +18,8 @@ import { styleOf } from "./style.ts";
 export type Answer =
   /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. */
   | { ok: true; json: string; notice?: Notice }
-  /** `argv` is there if the input was sound, so that its secrets are known and have been redacted. */
-  | { ok: false; error: ErrorReport; exitCode: number; argv?: readonly string[] };
+  /** `argv` is there if the input was sound, so that its secrets are known and have been redacted. `received` is what a stream gave before a time limit. */
+  | { ok: false; error: ErrorReport & { received?: unknown }; exitCode: number; argv?: readonly string[] };
 
 /** Runs one command line inside another command, through the same pipeline, and returns what it would have printed. */
 export async function runEmbedded(
@@ -30,6 +31,7 @@ export async function runEmbedded(
   const { app } = outer;
   let session = outer;
   let ran: Call | undefined;
+  let received: unknown;
   try {
     const opening = openingOf(app, argv);
     const { profile } = earlyFlags(app, opening);
@@ -43,30 +45,50 @@ export async function runEmbedded(
     call.line.flags = flags;
     ran = call;
     const output = await perform(call);
-    const stdout = memorySink();
+    if ("reply" in output) await checkLength(output.reply);
     const format = flags.output === "csv" || flags.output === "human" ? flags.output : "compact";
+    const stdout = boundedSink();
     const style = styleOf(
       app,
       { stdout, env: {} },
       { output: format, json: format === "compact", envelope: false, pick: flags.pick, jq: flags.jq },
     );
-    const { kind, notices } = await emit(call, "exitCode" in output ? { data: null } : output, style, stdout);
-    return {
-      ok: true,
-      json: asJson(stdout.bytes(), kind),
-      notice: notices[0] && session.secrets.redact(mergedNotice(notices)),
-    };
+    const printable = "exitCode" in output ? { data: null } : output;
+    const { kind, notices } = await emit(call, printable, style, stdout).catch((error) => {
+      const isInterrupted = "failure" in output && output.failure?.() === error;
+      if (isInterrupted) received = tryParseJson(asJson(stdout.bytes(), format === "csv" ? "text" : "lines"));
+      throw error;
+    });
+    const json = asJson(stdout.bytes(), kind);
+    return { ok: true, json, notice: notices[0] && session.secrets.redact(mergedNotice(notices)) };
   } catch (thrown) {
-    return failed(toError(thrown), session, ran?.isChecked ? argv : undefined);
+    return failed(toError(thrown), session, ran?.isChecked ? argv : undefined, received);
   }
 }
 
-export const failed = (error: ReinsError, { app, secrets }: Session, argv?: readonly string[]): Answer => ({
+export const failed = (
+  error: ReinsError,
+  { app, secrets }: Session,
+  argv?: readonly string[],
+  received?: unknown,
+): Answer => ({
   ok: false,
-  error: reportOf(error, secrets),
+  error: { ...reportOf(error, secrets), received },
   exitCode: exitCodeOf(error, app.exitCodes),
   argv: secrets.redact(argv),
 });
+
+/** An embedded result is held in memory, so it has the limit of a reply that is. */
+function boundedSink(): ReturnType<typeof memorySink> {
+  const sink = memorySink();
+  let size = 0;
+  function write(chunk: string | Uint8Array): void {
+    size += chunk.length;
+    if (size > MAX_IN_MEMORY) throw tooLargeToHold();
+    sink.write(chunk);
+  }
+  return { ...sink, write };
+}
 
 function asJson(bytes: Buffer, kind: Rendered["kind"]): string {
   if (kind === "bytes" && (!isUtf8(bytes) || bytes.includes(0)))

@@ -37,8 +37,5 @@ export function styleOf(app: App, { stdout, env }: Pick<Host, "stdout" | "env">,
     envelope: wraps && (format === "pretty" || format === "compact") && flags.jq === undefined ? app.name : undefined,
     columns: terminal ? stdout.columns || 80 : undefined,
     colour: terminal && !env.NO_COLOR && env.TERM !== "dumb",
-    // Filled in for each result. Listed here, they do not change the shape of its copy.
-    humanFormat: undefined,
-    notice: undefined,
   };
 }

@@ -1,63 +1,108 @@
+/** `--all-pages` and the flags that bound it. */
+import { fetchFirst, incomplete } from "../http/paging/fetch-page.ts";
+import { countedItems, joinBatches, linesOfBatches } from "../http/paging/join.ts";
+import { readPage, readUnjoinable } from "../http/paging/page.ts";
 import type { Pager } from "../http/paging/pager.ts";
-import { startWalk } from "../http/paging/walk.ts";
-import { isStream } from "../http/reply.ts";
+import { createPrefetcher } from "../http/paging/prefetch.ts";
+import { type Batch, Walk } from "../http/paging/walk.ts";
+import { collect, discard, isStream, jsonOf, MAX_IN_MEMORY, tooLargeToHold } from "../http/reply.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
-import type { ItemsOutput, Pagination, ReplyOutput } from "../model/result.ts";
+import { tryParseJson } from "../model/json.ts";
+import type { ItemsOutput, ReplyOutput } from "../model/result.ts";
 import { withPagesProgress } from "../output/progress.ts";
+import { streamOutput } from "../output/stream.ts";
 import type { Call } from "./call.ts";
 import { type Intent, sendFor } from "./client.ts";
-import { continuation, incomplete, unjoined } from "./listing.ts";
+import { describeEnding, describePage } from "./pagination.ts";
+import { declareHint, resumeCommand } from "./resume.ts";
 
-/** Where a walk stops by itself, so that a server that pages for ever cannot hang it or fill the memory. */
+/** Where a walk stops by itself, so that a server that pages for ever cannot hang it. */
 const MAX_PAGES = 10_000;
 const MAX_STREAMED_PAGES = 100_000;
+const DEFAULT_CONCURRENCY = 4;
 
-/** Follows a list as far as the flags say. */
+export interface WalkOutput extends ItemsOutput {
+  /** Reads the items of every list of each page, without the related records, in place of `items`. */
+  flat(): AsyncIterable<unknown[]>;
+}
+
+/** Follows a list as far as the flags say. A first reply that holds none is returned as it is. */
 export async function walkPages(
   call: Call,
-  request: HttpRequest,
+  given: HttpRequest,
   pager: Pager,
   intent: Intent,
   flags = call.line.flags,
-): Promise<ItemsOutput | ReplyOutput> {
-  const { stdout, stderr } = call.session.host;
-  const streams = flags.output === "ndjson";
-  const home = originOf(request.url);
-  const walk = await startWalk(request, {
-    ...pager,
-    fetch: (next) => sendFor(call, next, { ...intent, foreign: originOf(next.url) !== home }),
-    skipItems: flags["skip-items"] ?? 0,
-    maxItems: flags["max-items"] ?? Infinity,
-    maxPages: flags["max-pages"] ?? (streams ? MAX_STREAMED_PAGES : MAX_PAGES),
-    hintFor: (position) => continuation(call, request, position),
-  });
-  if (!("items" in walk)) {
-    const most = flags["max-items"];
-    return most && isStream(walk) ? firstOf(walk, most) : { reply: walk, inspect: () => unjoined(call, request, walk) };
-  }
+): Promise<WalkOutput | ItemsOutput | ReplyOutput> {
+  const home = originOf(given.url);
+  const prefetcher = createPrefetcher(
+    (request, options) => sendFor(call, request, { ...intent, ...options, foreign: originOf(request.url) !== home }),
+    flags["page-concurrency"] ?? DEFAULT_CONCURRENCY,
+  );
+  const first = await fetchFirst(given, pager, prefetcher.get);
+  const value = await firstValue(first, pager);
+  const page = readPage({ ...first, value }, pager);
+  if (!page) return withoutList(call, { ...first, value }, pager, flags["max-items"]);
 
-  const pagination = (): Pagination => {
-    if (walk.stoppedAt) return incomplete(call, request, walk.stoppedAt);
-    return walk.unsure ? { complete: false, unknown: true } : { complete: true };
-  };
+  const streams = flags.output === "ndjson" && flags.jq === undefined;
+  const walk = new Walk(
+    { ...first, value, page },
+    {
+      ...pager,
+      prefetcher,
+      skipItems: flags["skip-items"] ?? 0,
+      maxItems: flags["max-items"] ?? Infinity,
+      maxPages: flags["max-pages"] ?? (streams ? MAX_STREAMED_PAGES : MAX_PAGES),
+      hintFor: (position) => resumeCommand(call, given, position),
+      declareHint: (doubt) => declareHint(call, doubt),
+    },
+  );
+  const { stdout, stderr } = call.session.host;
   const showsProgress = !call.embedding && stderr.isTerminal && !(streams && stdout.isTerminal);
+  const bounded = streams ? walk.batches() : withinMemory(walk.batches());
+  const batches = showsProgress ? withPagesProgress(bounded, stderr, () => walk.ending.count) : bounded;
   return {
-    items: showsProgress ? withPagesProgress(walk.items, stderr) : walk.items,
-    meta: () => ({ count: walk.count, pagination: pagination() }),
+    items: linesOfBatches(batches),
+    join: () => joinBatches(batches),
+    async *flat() {
+      for await (const batch of batches) yield countedItems(batch);
+    },
+    meta: () => ({ count: walk.ending.count, pagination: describeEnding(call, given, walk.ending) }),
   };
 }
 
-/** A stream has no pages, but `--max-items` ends it all the same. */
-async function firstOf(reply: Reply, most: number): Promise<ItemsOutput> {
-  const { valuesOf } = await import("../http/events.ts");
-  let count = 0;
-  async function* items() {
-    for await (const batch of valuesOf(reply)) {
-      yield batch.slice(0, most - count);
-      count += batch.length;
-      if (count >= most) return;
-    }
+type First = { request: HttpRequest; reply: Reply };
+
+async function firstValue({ request, reply }: First, pager: Pager): Promise<unknown> {
+  // A reply that stalls after one value is the start of a stream, unless that value is a page that leads on.
+  if (reply.values === "maybe") {
+    const page = readPage({ request, reply, value: tryParseJson(`${reply.head}`) }, pager);
+    if (page?.next.step) await collect(reply);
   }
-  const pagination = (): Pagination => ({ complete: count < most, unknown: count === most || undefined });
-  return { items: items(), live: true, meta: () => ({ count: Math.min(count, most), pagination: pagination() }) };
+  return isStream(reply) ? undefined : jsonOf(reply);
+}
+
+async function withoutList(
+  call: Call,
+  first: First & { value: unknown },
+  pager: Pager,
+  maxItems?: number,
+): Promise<ItemsOutput | ReplyOutput> {
+  const { request, reply } = first;
+  const output = { reply, inspect: (value: unknown) => describePage(call, { request, reply, value }, pager) };
+  if (maxItems && isStream(reply)) return streamOutput(output, maxItems);
+  const { more, doubt } = readUnjoinable(first, pager);
+  if (more !== "yes") return output;
+  await discard(reply);
+  const message = "The reply says that there is more, but it is not a JSON list that pages could be added to.";
+  throw Object.assign(incomplete(request, message), { hint: `Get one page at a time. ${declareHint(call, doubt)}` });
+}
+
+async function* withinMemory(batches: AsyncIterable<Batch>): AsyncIterable<Batch> {
+  let bytes = 0;
+  for await (const batch of batches) {
+    bytes += batch.bytes;
+    if (bytes > MAX_IN_MEMORY) throw tooLargeToHold("The list", "Stream it with --output ndjson, and without --jq.");
+    yield batch;
+  }
 }

@@ -1,102 +1,151 @@
-import type { CommandInfo, Resolve, Schema } from "../../model/command.ts";
-import { type HttpRequest, mediaKind } from "../../model/http.ts";
-import { stringifyJson, textOf, tryParseJson, valueAt, withValueAt } from "../../model/json.ts";
+/** What an operation's document says about its paging, before any reply. */
+import type { CommandInfo, Parameter, Resolve, Schema } from "../../model/command.ts";
 import type { Paging } from "../../model/paging.ts";
-import { encode, pairName, withQuery } from "../../model/path.ts";
-import { flatten, typesOf } from "../../schema/fold.ts";
-import { retarget } from "../redirect.ts";
-import { plain } from "./items.ts";
+import { type Folded, flatten, typesOf } from "../../schema/fold.ts";
+import { type InputRole, isInputRole, plainName } from "./conventions.ts";
 
-/** A query parameter or body field that may have to do with paging. */
+/** A parameter or body field, and the part that it may play in paging. */
 export interface PageInput {
-  /** For a nested body field, its dotted path. */
+  /** As it is sent. For a nested body field, its dotted path. */
   name: string;
-  in: "query" | "body";
+  in: "query" | "header" | "body";
   /** Its own name, plain. */
   key: string;
-  isNumber?: boolean;
+  /** `other` is an input that has to do with paging in a way that no convention explains. */
+  roles: (InputRole | "other")[];
   /** What the server assumes when it is absent, if the document says. */
   assumed?: number;
+  /** The number of the first page or offset, if the document says. */
+  first?: number;
+  schema?: Folded;
+  description?: string;
 }
 
-/** What is known of an operation's paging before any reply. */
 export interface Pager {
   inputs: PageInput[];
   declared?: Paging;
-  /** The request may be repeated for a page that nothing has promised. False for what may be a write. */
+  /** The request only reads, so it may be repeated for a page that nothing has promised. */
   mayProbe: boolean;
 }
 
-/** The way to another page. */
-export type Turn = { url: string } | { input: PageInput; value: unknown };
+export const inputWithRole = (inputs: PageInput[], role: PageInput["roles"][number]): PageInput | undefined =>
+  inputs.find(({ roles }) => roles.includes(role));
 
-export const PAGE = /^(page(number|num|no|nr|index)?|currentpage)$/;
-export const OFFSET = /^((page|result|start)?offset|skip|start(at|index|row)?|from|firstresult)$/;
-export const SIZE =
-  /^(limit|top|count|size|take|rows|(items|results)?perpage|page(size|len|limit)|max(results|items))$/;
+/** True for an input whose value is a position that can be counted. */
+export const isCounter = ({ roles }: PageInput): boolean => roles.includes("page") || roles.includes("offset");
+
+interface Declared {
+  name: string;
+  /** The name that decides its role, where that is not `name`. */
+  leaf?: string;
+  in: PageInput["in"];
+  schema: Schema;
+  description?: string;
+}
+
+/** Objects whose fields may page. Others are left unread, since each costs a look-up in the catalog. */
+const PAGING_OBJECT = /^(pag|option|cursor|param|range|limit)/i;
 
 export function pagerOf(
   { parameters, body, resolve }: Pick<CommandInfo, "parameters" | "body" | "resolve">,
   declared: Paging | undefined,
   mayProbe: boolean,
 ): Pager {
-  const inputs: PageInput[] = [];
-  const add = (name: string, leaf: string, place: PageInput["in"], schema: Schema, description = "") => {
-    inputs.push({ name, in: place, key: plain(leaf), ...numbering(plain(leaf), schema, description, resolve) });
-    if (name !== leaf || !/^pag/i.test(name)) return;
-    for (const [field, inner] of Object.entries(flatten(schema, resolve).properties ?? {})) {
-      const key = /^(number|size)$/.test(field) ? `page${field}` : field;
-      add(place === "body" ? `${name}.${field}` : `${name}[${field}]`, key, place, inner);
-    }
-  };
-  for (const one of parameters) if (one.in === "query") add(one.name, one.name, "query", one.schema, one.description);
-  const fields = body && flatten(body.content[0].schema, resolve).properties;
-  for (const [name, schema] of Object.entries(fields ?? {})) add(name, name, "body", schema);
-  return { inputs, declared, mayProbe };
-}
-
-function numbering(key: string, schema: Schema, description: string, resolve: Resolve): Partial<PageInput> {
-  if (![PAGE, OFFSET, SIZE].some((role) => role.test(key))) return {};
-  const view = flatten(schema, resolve);
-  const types = typesOf(view) ?? ["string"];
-  const about = `${description} ${view.description ?? ""}`;
-  // `start` and `from` are as often times, and `page` is sometimes a cursor.
-  const isNumber = /^(start|from)$/.test(key)
-    ? types.includes("integer") && !/time|date|epoch|second/i.test(about)
-    : types.some(
-        (type) => type === "integer" || type === "number" || (type === "string" && !/cursor|token/i.test(about)),
-      );
-  const based = /\b(?:(1|one)|0|zero)[- ](?:based|indexed)|start(?:s|ing)? (?:at|from|with) (?:(1)|0)\b/i.exec(about);
-  const stated = based ? Number(!!(based[1] ?? based[2])) : view.minimum === 1 ? 1 : undefined;
-  const assumed = Number(view.default ?? (SIZE.test(key) ? undefined : stated));
-  return { isNumber, assumed: Number.isNaN(assumed) ? undefined : assumed };
-}
-
-const isForm = ({ headers }: HttpRequest) => mediaKind(headers["content-type"]) === "form";
-
-/** The value that a request gives an input. */
-export function sentValue(request: HttpRequest, { name, in: place }: PageInput): unknown {
-  if (place === "query") return new URLSearchParams(request.url.split("?")[1]).get(name) ?? undefined;
-  if (typeof request.body !== "string") return undefined;
-  if (isForm(request)) return new URLSearchParams(request.body).get(name) ?? undefined;
-  return valueAt(tryParseJson(request.body), name.split(".")) ?? undefined;
-}
-
-/** The request for the page that `turn` leads to. */
-export function turned(request: HttpRequest, turn: Turn): HttpRequest {
-  if ("url" in turn) return retarget(request, turn.url);
-  const { name, in: place } = turn.input;
-  const replaced = (pairs = "") =>
-    [
-      ...pairs.split("&").filter((pair) => pair && pairName(pair) !== name),
-      `${encode(name)}=${encode(textOf(turn.value))}`,
-    ].join("&");
-  if (place === "query") {
-    const [, path = "", query] = /^([^?]*)\??(.*)$/s.exec(request.url) ?? [];
-    return { ...request, url: withQuery(path, replaced(query)) };
+  const found: Declared[] = [];
+  for (const parameter of parameters) {
+    if (parameter.in !== "query" && parameter.in !== "header") continue;
+    const own = { ...parameter, in: parameter.in };
+    found.push(...withFields(own, resolve, (field) => queryFieldName(parameter, field)));
   }
-  const text = typeof request.body === "string" ? request.body : "";
-  if (isForm(request)) return { ...request, body: replaced(text) };
-  const body = stringifyJson(withValueAt(tryParseJson(text), name.split("."), turn.value));
-  return { ...request, headers: { "content-type": "application/json", ...request.headers }, body };
+  const fields = body && flatten(body.content[0].schema, resolve).properties;
+  for (const [name, schema] of Object.entries(fields ?? {})) {
+    found.push(...withFields({ name, in: "body", schema }, resolve, (field) => `${name}.${field}`));
+  }
+  const keys = new Set(found.map(({ name }) => plainName(name)));
+  return { inputs: found.map((one) => toPageInput(one, keys, resolve)), declared, mayProbe };
+}
+
+/** An exploded object sends its fields under their own names. */
+function queryFieldName({ name, style, explode }: Parameter, field: string): string {
+  const isExploded = (style ?? "form") === "form" && explode !== false;
+  return isExploded ? field : `${name}[${field}]`;
+}
+
+/** An input, or its fields if it is an object that may page. */
+function withFields(input: Declared, resolve: Resolve, nameOf: (field: string) => string): Declared[] {
+  const fields = PAGING_OBJECT.test(input.name) && flatten(input.schema, resolve).properties;
+  if (!fields) return [input];
+  return Object.entries(fields).map(([field, schema]) => ({
+    name: nameOf(field),
+    leaf: field === "number" ? "page" : field,
+    in: input.in,
+    schema,
+  }));
+}
+
+/** Names that suggest paging, whether or not a convention has them. */
+const PAGING_NAME = /^pag(e|ing|inat)|cursor|^(next|continu|scroll|resum(e|ption))|^(start|last)(key|id|token)$/;
+const PAGING_PROSE = /\b(paginat\w+|paging|(next|previous) (page|batch|set of results)|page of results)\b/i;
+const OFFSET_PROSE =
+  /\b(pagination offset|offset (for|of|in|into) (the )?(pag|first|result|list))|\bnumber of (\w+ )?(items|results|records|rows|entries) to skip\b/i;
+const TIME_PROSE = /\b(time|date|timestamp|datetime|epoch|seconds|milliseconds)\b/i;
+/** These hold a word of `PAGING_NAME`, and are about something else. */
+const NOT_PAGING = /^page(id|ids|url|title|name|type|width|height|views?|ranges?)$|^continueon|^next(run|due|billing)/;
+
+const ROLES: InputRole[] = ["cursor", "page", "offset", "size", "afterId", "beforeId", "sortValues"];
+
+function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve): PageInput {
+  const key = plainName(declared.leaf ?? declared.name);
+  const input: PageInput = { name: declared.name, in: declared.in, key, roles: [] };
+  const named = ROLES.filter((role) => isInputRole(key, role));
+  const prose = declared.description ?? declared.schema.description ?? "";
+  // `first` is an offset beside `max`, and a page size beside `after`.
+  if (key === "first") named.push(siblings.has("after") ? "size" : "offset");
+  if (!named.length && OFFSET_PROSE.test(prose)) named.push("offset");
+  const isSuggestive = (PAGING_NAME.test(key) && !NOT_PAGING.test(key)) || PAGING_PROSE.test(prose);
+  if (!named.length && !isSuggestive) return input;
+
+  const schema = flatten(declared.schema, resolve);
+  const description = declared.description ?? schema.description ?? "";
+  const roles = named.filter((role) => fitsRole(role, key, schema, description));
+  if (roles.length) return { ...input, roles, schema, description, ...numbering(roles, schema, description) };
+  // A `page` or an `offset` that is no number is a cursor.
+  const isCursor = (key === "page" || key === "offset") && !!typesOf(schema)?.includes("string");
+  if (isCursor) return { ...input, roles: ["cursor"] };
+  return { ...input, roles: isSuggestive && typesOf(schema)?.join() !== "boolean" ? ["other"] : [] };
+}
+
+/** Tells an input that pages from one that only shares its name: `start`, `from` and `after` are as often times. */
+function fitsRole(role: InputRole, key: string, schema: Folded, description: string): boolean {
+  const types = typesOf(schema) ?? ["string"];
+  const isTime =
+    !!schema.format?.startsWith("date") ||
+    (TIME_PROSE.test(description) && !/cursor|token|\bid\b|pagin|offset/i.test(description));
+  if (role === "sortValues") return true;
+  if (role === "cursor" || role === "afterId" || role === "beforeId") return !isTime || !/after|before/.test(key);
+  if (/^(start|from|first|max|size|count|top|rows)$/.test(key) && schema.types) {
+    return types.includes("integer") && !isTime;
+  }
+  const isText = types.includes("string") && !/^(start|from)$/.test(key) && !/cursor|token/i.test(description);
+  return isText || types.includes("integer") || types.includes("number");
+}
+
+const FROM_ONE = /\b(1|one)[- ](based|indexed)|start(s|ing)? (at|from|with) 1\b|first page is 1\b/i;
+const FROM_ZERO = /\b(0|zero)[- ](based|indexed)|start(s|ing)? (at|from|with) 0\b|first page is 0\b/i;
+const STATED_DEFAULT = /\bdefaults?(?: value| page size)?(?: is| to|:| =)? [`*"]*(\d+)\b(?![,.]\d)/i;
+
+function numbering(roles: InputRole[], schema: Folded, description: string): Pick<PageInput, "assumed" | "first"> {
+  const given = Number(schema.default ?? STATED_DEFAULT.exec(description)?.[1]);
+  const assumed = Number.isNaN(given) ? undefined : given;
+  // A size of 0 or -1 stands for the server's own choice.
+  if (roles.includes("size")) return { assumed: given > 0 ? given : undefined };
+  if (!roles.includes("page") && !roles.includes("offset")) return {};
+  const first = assumed ?? statedFirst(schema, description);
+  return { assumed: first, first };
+}
+
+function statedFirst({ minimum }: Folded, description: string): number | undefined {
+  if (FROM_ONE.test(description)) return 1;
+  if (FROM_ZERO.test(description)) return 0;
+  return minimum === 1 ? 1 : undefined;
 }

@@ -1,199 +1,198 @@
-/** The ways in which APIs page. Each reads a reply's clues, and passes with `undefined` if they are not its kind. */
-import { isNumber, isObject, own, textOf, valueAt } from "../../model/json.ts";
+/** The ways to another page. Each scheme reads a reply, and returns `undefined` if the reply is not of its kind. */
+import { isObject, type JsonObject, own, textOf, valueAt } from "../../model/json.ts";
 import type { Paging } from "../../model/paging.ts";
-import { throughGateway } from "../gateway.ts";
-import { linkTarget } from "../redirect.ts";
-import {
-  type Clues,
-  CURSOR_INPUT,
-  ECHOED_CURSOR,
-  END,
-  FIRST_ID_INPUT,
-  factsLike,
-  fullness,
-  inputLike,
-  isBlank,
-  isUrl,
-  LAST_ID_INPUT,
-  type More,
-  NEXT_CURSOR,
-  NEXT_URL,
-  numberIn,
-  type Outlook,
-  sizeOf,
-  TOTAL,
-} from "./clues.ts";
-import { parseLinks, plain } from "./items.ts";
-import { OFFSET, PAGE, type PageInput, SIZE, sentValue } from "./pager.ts";
+import { plainName } from "./conventions.ts";
+import { byCounting, judgeLength } from "./counting.ts";
+import { parseLinks } from "./link-header.ts";
+import { END, type More, type Next, type PageContext } from "./next.ts";
+import { stepToUrl } from "./next-url.ts";
+import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
+import { isBlank, isUrl, leadsOnwards, type Signal, signalsWithRole } from "./signals.ts";
+import { sentValue, toCount } from "./step.ts";
 
-/** What the first scheme that fits says, or `undefined` if the reply and the operation show no sign of paging. */
-export const outlookOf = (clues: Clues): Outlook | undefined =>
-  clues.declared
-    ? byDeclaration(clues, clues.declared)
-    : (byLink(clues) ??
-      byUrl(clues) ??
-      byCursor(clues) ??
-      byFirstId(clues) ??
-      byLastId(clues) ??
-      byCounting(clues) ??
-      bySilence(clues));
-
-function toUrl({ reply }: Clues, link: string): Outlook {
-  const { pathname } = new URL(reply.url);
-  const [linkPath = ""] = link.split("?", 1);
-  // Some servers leave their own base path out of a link to the same list.
-  const whole =
-    linkPath.length > 1 && linkPath[0] === "/" && pathname.endsWith(linkPath)
-      ? pathname + link.slice(linkPath.length)
-      : throughGateway(link, reply);
-  const url = linkTarget(whole, reply.url);
-  return { more: "yes", next: url ? { url } : undefined };
+/** What the first scheme that fits says. Once a scheme has led to a page, only that scheme reads it. */
+export function findNext(page: PageContext): Next | undefined {
+  if (page.declared) return byDeclaration(page, page.declared) ?? withoutWay(page);
+  if (page.scheme) return page.scheme(page) ?? withoutWay(page);
+  const linked = byLinkHeader(page) ?? byNextUrl(page);
+  if (linked) return linked;
+  if (page.hasMore === false) return END;
+  return byCursor(page) ?? byItemId(page) ?? byCounting(page) ?? bySortValues(page);
 }
 
-function byLink(clues: Clues): Outlook | undefined {
-  if (!clues.reply.headers.link) return undefined;
-  const links = parseLinks(clues.reply.headers.link);
+/** A scheme that is known to be in use names no next page. */
+const withoutWay = ({ hasMore }: PageContext): Next => (hasMore ? { more: "yes" } : END);
+
+function byLinkHeader(page: PageContext): Next | undefined {
+  const links = parseLinks(page.reply.headers.link);
   const next = links.get("next");
-  if (next !== undefined) return toUrl(clues, next);
-  return !clues.flag && ["prev", "previous", "first", "last"].some((relation) => links.has(relation)) ? END : undefined;
+  if (next?.parameters.get("results") === "false") return END;
+  if (next) return { ...toUrl(page, next.url, byLinkHeader), lastUrl: links.get("last")?.url };
+  const isPaged = ["prev", "previous", "first", "last"].some((relation) => links.has(relation));
+  return isPaged && !page.hasMore ? END : undefined;
 }
 
-function byUrl(clues: Clues): Outlook | undefined {
-  if (clues.flag === false) return END;
+function toUrl(page: PageContext, link: string, scheme?: Next["scheme"], how?: JsonObject): Next {
+  const step = stepToUrl(page, link, how);
+  return { more: "yes", step, scheme };
+}
+
+function byNextUrl(page: PageContext): Next | undefined {
+  const { signals, inputs, hasMore } = page;
+  if (hasMore === false) return undefined;
   // A cursor in base64 may start with a slash, so a field that fits an input is left for that input.
-  const isCursor = (name: string, fact: string) =>
-    name === "next" && !/[?]|^http/.test(fact) && inputLike(clues, CURSOR_INPUT);
-  const [, link] = factsLike(clues, NEXT_URL).find(([name, fact]) => isUrl(fact) && !isCursor(name, fact)) ?? [];
-  return typeof link === "string" ? toUrl(clues, link) : undefined;
-}
-
-function byCursor(clues: Clues): Outlook | undefined {
-  const { inputs, request, flag } = clues;
-  const named = (name: string) => inputs.find(({ key }) => key === name || `next${key}` === name);
-  const promised = factsLike(clues, NEXT_CURSOR);
-  // Without "next" in its name, a field may only repeat the request, and a number is a position.
-  const echoed = factsLike(clues, ECHOED_CURSOR).filter(
-    ([, fact]) =>
-      (typeof fact === "string" && numberIn(fact) === undefined) || (!isBlank(fact) && !inputLike(clues, OFFSET)),
-  );
-
-  for (const [name, value] of [...promised, ...echoed]) {
-    if (isBlank(value) || value === true || (isNumber(value) && Number(value) <= 0)) continue;
-    const counted = numberIn(value) === undefined ? undefined : (inputLike(clues, PAGE) ?? inputLike(clues, OFFSET));
-    const input =
-      named(name) ??
-      inputLike(clues, CURSOR_INPUT) ??
-      counted ??
-      inputLike(clues, LAST_ID_INPUT) ??
-      inputLike(clues, /^token$/);
-    const isPromise = NEXT_CURSOR.test(name);
-    if (!input && isPromise && name !== "next" && name !== "nextid") return { more: "yes" };
-    if (!input && name === "scrollid" && clues.items.length) return { more: "maybe" };
-    if (!input) continue;
-    // Some servers mark the end by sending back the cursor that they were given.
-    const isSame = textOf(sentValue(request, input)) === textOf(value);
-    if (isSame && (!isPromise || !clues.items.length)) return flag ? { more: "yes" } : END;
-    return { more: isPromise || flag ? "yes" : clues.items.length ? "maybe" : "unlikely", next: { input, value } };
+  const isCursor = ({ key, value }: Signal) =>
+    key === "next" && !/\?|^http/.test(`${value}`) && !!inputWithRole(inputs, "cursor");
+  const field = signalsWithRole(signals, "nextUrl").find((signal) => isUrl(signal.value) && !isCursor(signal));
+  if (field) {
+    const last = signals.find(({ key, value }) => /^(hydra)?last(pageurl)?$/.test(key) && isUrl(value));
+    return { ...toUrl(page, `${field.value}`, byNextUrl), lastUrl: last && `${last.value}` };
   }
-  const saysEnd = [...promised, ...factsLike(clues, NEXT_URL)].some(([, fact]) => isBlank(fact) || fact === 0);
-  return saysEnd && !flag ? END : undefined;
+  const links = signals.find(({ key, value, isRemote }) => /^links?$/.test(key) && Array.isArray(value) && !isRemote);
+  const next = [links?.value].flat().find((link) => isObject(link) && (link.rel ?? link.relation) === "next");
+  const url = isObject(next) && (next.href ?? next.url);
+  return isObject(next) && typeof url === "string" ? toUrl(page, url, byNextUrl, next) : undefined;
 }
 
-/** A list that was asked for backwards goes on backwards. */
-function byFirstId(clues: Clues): Outlook | undefined {
-  const input = inputLike(clues, FIRST_ID_INPUT);
-  if (!input || sentValue(clues.request, input) === undefined) return undefined;
-  const value = valueAt(clues.items[0], ["id"]);
-  return clues.items.length
-    ? { more: clues.flag ? "yes" : fullness(clues), next: isBlank(value) ? undefined : { input, value } }
-    : END;
-}
+/** Several APIs end a list with a cursor of 0 or -1. */
+const isEndMark = (value: unknown) => isBlank(value) || (typeof value !== "object" && /^(0|-1)$/.test(`${value}`));
 
-function byLastId(clues: Clues, input = inputLike(clues, LAST_ID_INPUT), field = "id"): Outlook | undefined {
-  const { items, flag, declared } = clues;
-  if (!input) return undefined;
-  const idOf = (item: unknown) => valueAt(item, field.split("."));
-  const value = clues.outlined ? undefined : (clues.facts.get("lastid") ?? idOf(items.at(-1)));
-  // `after` and `since_id` may be filters, and then the newest item often comes first.
-  const ascends = Number(idOf(items[0])) <= Number(value) && !inputLike(clues, PAGE);
-  if (!declared && !flag && !ascends && !input.key.startsWith("start")) return undefined;
-  if (!items.length && !flag) return END;
-  return { more: flag ? "yes" : fullness(clues), next: isBlank(value) ? undefined : { input, value } };
-}
-
-function byCounting(clues: Clues, declaredInput?: PageInput): Outlook | undefined {
-  const { items, flag, request, declared, outlined } = clues;
-  const numbered = (role: RegExp) => clues.inputs.filter(({ key, isNumber }) => isNumber && role.test(key));
-  const candidates = [...numbered(PAGE), ...numbered(OFFSET)];
-  const input = declaredInput ?? candidates.find((one) => sentValue(request, one) !== undefined) ?? candidates[0];
-  if (!input) return undefined;
-  if (!items.length && !flag) return END;
-
-  const byPage = declared ? declared.style === "page" : PAGE.test(input.key);
-  const echoed = factsLike(clues, byPage ? PAGE : OFFSET)[0]?.[1];
-  const at = numberIn(sentValue(request, input)) ?? numberIn(echoed) ?? input.assumed;
-  // An empty page that promises more had its items filtered out, so the offset moves by the page size.
-  const step = outlined ? undefined : items.length || numberIn(factsLike(clues, SIZE)[0]?.[1]) || sizeOf(clues);
-  const next = byPage ? (at ?? 1) + 1 : step && (at ?? 0) + step;
-
-  const more = flag ? "yes" : (byTotals(clues, byPage, at) ?? fullness(clues));
-  return { more, guessed: byPage && at === undefined, next: next ? { input, value: next } : undefined };
-}
-
-/** What a stated number of pages or items says about a page, where it can be believed. */
-function byTotals(clues: Clues, byPage: boolean, at = Number(byPage)): More | undefined {
-  const { facts, items, before = 0 } = clues;
-  const pages = numberIn(factsLike(clues, /^(totalpages|pagecount|lastpage|pages)$/)[0]?.[1]);
-  const isFromZero = inputLike(clues, PAGE)?.assumed === 0;
-  const earlier = byPage ? Math.max(at - Number(!isFromZero), 0) : at;
-  if (byPage && pages !== undefined) return pages > earlier + 1 ? "yes" : "unlikely";
-  const stated = factsLike(clues, TOTAL)[0]?.[1] ?? facts.get("total");
-  const total = numberIn(stated ?? facts.get("count"));
-  if (total === undefined || clues.outlined) return undefined;
-
-  // Earlier pages were at least as long as this one, and at most as long as was asked for.
-  const least = Math.max(before, byPage ? earlier * items.length : earlier) + items.length;
-  const size = byPage && !before && earlier ? sizeOf(clues) : 0;
-  const most = Math.max(least, earlier * (size ?? Infinity) + items.length);
-  if (total > most) return "yes";
-  // Some servers give the page's own length as the total. That can be suspected only where the page looks full.
-  const looksFull = items.length % 10 === 0 || items.length % 25 === 0 || items.length === sizeOf(clues);
-  if (total === items.length && (looksFull || stated === undefined)) return undefined;
-  return total === least || total === most ? "unlikely" : undefined;
-}
-
-function bySilence(clues: Clues): Outlook | undefined {
-  const { items, flag, facts, value, before = 0, outlined } = clues;
-  if (flag) return { more: "yes" };
-  const byCursors = inputLike(clues, CURSOR_INPUT);
-  // A server that pages by cursor leaves it out on the last page. One of a name that is not known may still be there.
-  const hasStranger = factsLike(clues, /^(?!prev|start|before|.*sync).*(cursor|token|marker)/).some(
-    ([, fact]) => !isBlank(fact),
+function byCursor(page: PageContext): Next | undefined {
+  const { signals, inputs } = page;
+  const namesItsInput = signals.filter(
+    (signal) => !signal.isRemote && leadsOnwards(signal) && inputs.some(({ key }) => signal.key === `next${key}`),
   );
-  if (byCursors && hasStranger && items.length) return { more: "maybe" };
-  if (byCursors && (before || isObject(value) || !items.length)) return END;
-  if (!items.length || outlined) return undefined;
-
-  const range = /(\d+)\/(\d+)$/.exec(clues.reply.headers["content-range"] ?? "");
-  if (range) return Number(range[1]) + 1 < Number(range[2]) ? { more: "yes" } : END;
-  const total = numberIn(factsLike(clues, TOTAL)[0]?.[1]);
-  if (total !== undefined) return total > before + items.length ? { more: "yes" } : END;
-  // A bare `total` may as well be a sum of money.
-  if (!("id" in Object(value)) && (numberIn(facts.get("total")) ?? 0) > before + items.length) return { more: "maybe" };
-  return !before && (byCursors || items.length === sizeOf(clues)) ? { more: fullness(clues) } : undefined;
+  // Of a cursor and a page number, the cursor is the one that stays right while the list changes.
+  namesItsInput.sort((a, b) => Number(toCount(a.value) !== undefined) - Number(toCount(b.value) !== undefined));
+  const promises = [...namesItsInput, ...signalsWithRole(signals, "nextCursor")].filter(isCursorValue);
+  // Without "next" in its name a number is the page's own position, if the list is paged by counting.
+  const echoes = signalsWithRole(signals, "cursor").filter(
+    (signal) => isCursorValue(signal) && (toCount(signal.value) === undefined || !isPosition(signal, inputs)),
+  );
+  for (const signal of [...promises, ...echoes].filter(({ value }) => !isEndMark(value))) {
+    const input = inputFor(signal, inputs);
+    const isPromise = promises.includes(signal);
+    if (input) return followCursor(signal.name, input, isPromise)(page);
+    if (isPromise && signal.key !== "next" && signal.key !== "nextid") return guessCursorInput(page, signal);
+  }
+  const saysEnd =
+    [...promises, ...signalsWithRole(signals, "nextUrl")].some(({ value }) => isEndMark(value)) ||
+    echoes.some((signal) => isEndMark(signal.value) && inputFor(signal, inputs) && !inputs.some(isCounter));
+  return saysEnd && !page.hasMore ? END : undefined;
 }
 
-function byDeclaration(clues: Clues, { style, param = "", next, start, in: place = "query" }: Paging): Outlook {
-  const known = clues.inputs.find(({ name }) => name === param);
-  const input = { name: param, in: place, key: plain(param), ...known, assumed: start ?? known?.assumed };
-  const fact =
-    next && isObject(clues.value) ? (own(clues.value, next) ?? valueAt(clues.value, next.split("."))) : undefined;
-  const found = (outlook?: Outlook) => outlook ?? (clues.flag ? { more: "yes" as const } : END);
-  if (style === "none" || clues.flag === false) return END;
-  if (style === "link") return found(byLink(clues));
-  if (style === "url") return found(!next ? byUrl(clues) : isBlank(fact) ? undefined : toUrl(clues, textOf(fact)));
-  if (style === "last-id") return found(byLastId(clues, input, next));
-  if (style !== "cursor") return found(byCounting(clues, param ? input : undefined));
-  if (!next) return found(byCursor(param ? { ...clues, inputs: [{ ...input, key: "cursor" }] } : clues));
-  return found(isBlank(fact) ? undefined : { more: "yes", next: { input, value: fact } });
+/** An object is a cursor only as a whole key. Otherwise its own fields are the signals. */
+const isCursorValue = ({ key, value }: Signal) => value !== true && (!isObject(value) || key.endsWith("key"));
+
+const isPosition = ({ key }: Signal, inputs: PageInput[]) =>
+  !!inputWithRole(inputs, "offset") || (key === "offset" && !inputs.some((input) => input.key === key));
+
+function inputFor({ key, value }: Signal, inputs: PageInput[]): PageInput | undefined {
+  const named = inputs.find((input) => !input.roles.includes("size") && [input.key, `next${input.key}`].includes(key));
+  const counted = /offset|start/.test(key) ? "offset" : "page";
+  const counter = toCount(value) === undefined ? undefined : (inputWithRole(inputs, counted) ?? inputs.find(isCounter));
+  return (
+    named ??
+    (/^next(page|pagenumber|pagestart|start|offset)$/.test(key) ? counter : undefined) ??
+    inputWithRole(inputs, "cursor") ??
+    counter ??
+    inputWithRole(inputs, "afterId") ??
+    inputs.find((input) => input.key === "token" || (input.key === "offset" && key.endsWith("offset")))
+  );
+}
+
+/** The scheme that sends the value of one field as one input. */
+function followCursor(field: string, input: PageInput, isPromise: boolean): (page: PageContext) => Next | undefined {
+  return function scheme(page) {
+    const value = page.signals.find(({ name }) => name === field)?.value;
+    if (isEndMark(value) || page.hasMore === false) return undefined;
+    const isEmpty = page.count === 0;
+    // Some servers mark the end by sending back the cursor that they were given.
+    const isSame = textOf(sentValue(page.request, input)) === textOf(value);
+    if (isSame && isEmpty) return withoutWay(page);
+    // On a first page, an unchanged value may be a mere echo, with the real cursor somewhere else.
+    if (isSame && !isPromise && !page.scheme) return undefined;
+    const silent: More = isEmpty ? "unlikely" : "maybe";
+    return { more: isPromise || page.hasMore ? "yes" : silent, step: { input, value }, scheme };
+  };
+}
+
+/** Where the document lacks the input, `next_NAME` may still be sent as `NAME`. The next page shows if that worked. */
+function guessCursorInput(page: PageContext, signal: Signal): Next {
+  const word = /(?:^|\.)next[_-]?([a-z][\w-]*)$/i.exec(signal.name)?.[1];
+  if (!word || signal.isHeader || page.request.method !== "GET") return { more: "yes", doubt: signal };
+  const name = word.charAt(0).toLowerCase() + word.slice(1);
+  const input: PageInput = { name, in: "query", key: plainName(name), roles: ["cursor"] };
+  return { ...followCursor(signal.name, input, true)(page), more: "yes", isGuess: true, doubt: signal };
+}
+
+/** The scheme that sends a field of the first or the last item. */
+function followItem(input: PageInput, end: 0 | -1, field = "id"): (page: PageContext) => Next {
+  return function scheme(page) {
+    const { list, signals, hasMore } = page;
+    if (hasMore === false || (!list.items.length && !hasMore)) return END;
+    const stated = end === -1 && field === "id" ? signalsWithRole(signals, "lastId")[0]?.value : undefined;
+    const value = stated ?? valueAt(list.items.at(end), field.split("."));
+    return { more: judgeLength(page), step: isBlank(value) ? undefined : { input, value }, scheme };
+  };
+}
+
+function byItemId(page: PageContext): Next | undefined {
+  const { inputs, request, hasMore, signals } = page;
+  const after = inputWithRole(inputs, "afterId");
+  const before = inputWithRole(inputs, "beforeId");
+  const goesBack = before !== undefined && sentValue(request, before) !== undefined;
+  // These names leave no doubt about the direction.
+  if (goesBack && before.key === "endingbefore") return followItem(before, 0)(page);
+  if (after && !goesBack && (after.key.startsWith("start") || signalsWithRole(signals, "lastId").length)) {
+    return followItem(after, -1)(page);
+  }
+  if (inputs.some(isCounter) || (!after && !before)) return undefined;
+  if (after && !before && hasMore) return followItem(after, -1)(page);
+
+  // `after` and `before` may follow the list's order or run against it, so each is tried until one brings new items.
+  const forwards = after && !goesBack ? [followItem(after, -1)] : [];
+  const backwards = before ? [followItem(before, -1), ...(goesBack ? [followItem(before, 0)] : [])] : [];
+  const [first, ...others] = [...forwards, ...backwards].map((scheme) => scheme(page)).filter(({ step }) => step);
+  return first && { ...first, isGuess: true, others };
+}
+
+function bySortValues(page: PageContext): Next | undefined {
+  const input = inputWithRole(page.inputs, "sortValues");
+  const next = input && followItem(input, -1, "sort")(page);
+  return next?.step || next === END ? next : undefined;
+}
+
+function byDeclaration(page: PageContext, paging: Paging): Next | undefined {
+  const { style, next } = paging;
+  if (style === "none" || page.hasMore === false) return END;
+  if (style === "link") return byLinkHeader(page);
+  const input = declaredInput(paging, page.inputs);
+  if (style === "page" || style === "offset") return byCounting(page, input);
+  if (style === "last-id") return input ? followItem(input, -1, next)(page) : byItemId(page);
+  if (!next) return style === "url" ? byNextUrl(page) : byCursor(input ? { ...page, inputs: [input] } : page);
+
+  const field = isObject(page.value) ? (own(page.value, next) ?? valueAt(page.value, next.split("."))) : undefined;
+  const value = field ?? own(page.reply.headers, next.toLowerCase());
+  if (isBlank(value)) return undefined;
+  if (style === "url") return toUrl(page, textOf(value));
+  const target = input ?? inputWithRole(page.inputs, "cursor");
+  return { more: "yes", step: target && { input: target, value } };
+}
+
+function declaredInput({ style, param, start, in: place }: Paging, inputs: PageInput[]): PageInput | undefined {
+  const role = style === "page" || style === "offset" ? style : "cursor";
+  const known = param === undefined ? inputWithRole(inputs, role) : inputs.find(({ name }) => name === param);
+  const name = param ?? (style === "last-id" ? undefined : known?.name);
+  if (name === undefined) return undefined;
+  const first = start ?? known?.first;
+  return {
+    ...known,
+    name,
+    in: place ?? known?.in ?? "query",
+    key: plainName(name),
+    roles: [role],
+    assumed: first,
+    first,
+  };
 }

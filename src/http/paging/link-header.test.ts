@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseLinks } from "./items.ts";
+import { parseLinks } from "./link-header.ts";
 
 test("each link is found by its relation, whatever its URL and its other parameters hold", () => {
   const link = fc.record({
@@ -12,7 +12,9 @@ test("each link is found by its relation, whatever its URL and its other paramet
     const header = links
       .map(({ url, title, quote }, n) => `<${url}> ; title=${JSON.stringify(title)};REL=${quote}R${n}${quote}`)
       .join(", ");
-    expect([...parseLinks(header)]).toEqual(links.map(({ url }, n) => [`r${n}`, url]));
+    expect([...parseLinks(header)].map(([relation, { url }]) => [relation, url])).toEqual(
+      links.map(({ url }, n) => [`r${n}`, url]),
+    );
   });
   fc.assert(property, { seed: 11 });
 });
