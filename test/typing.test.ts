@@ -141,6 +141,20 @@ describe("a dotted flag", () => {
     expect(await sentBody(strict, [params[0].param, "1"])).toEqual({ parts: [{ "a.b": 1 }] });
   });
 
+  test("takes only exact names after --body.", async () => {
+    const open = posting(
+      record(
+        { Id: string, meta: record({ Id: string }, { additionalProperties: true }) },
+        { additionalProperties: true },
+      ),
+    );
+    expect(await sentBody(open, "--body.Id a --body.id b --body.meta.id c")).toEqual({
+      Id: "a",
+      id: "b",
+      meta: { id: "c" },
+    });
+  });
+
   test("fills a body that lists no fields", async () => {
     expect(await sentBody(posting({ type: "object" }), "--spec.replicas 3")).toEqual({ spec: { replicas: 3 } });
   });

@@ -72,8 +72,8 @@ function withinInput(command: Command, name: string, prefix: string | undefined)
   if (!takes(view, isIndex(next) ? "array" : "object") || (prefix && head.input.parameter && !hasType))
     return undefined;
   // An input may itself be named `query` or `body`. It gets `--query.x` only for a field that it lists.
-  if (prefix && length === 1 && !listedName(view, joinPieces([next]))) return undefined;
-  const { path, schema } = descend(head.schema, rest, resolve);
+  if (prefix && length === 1 && !flagOrExactName(view, joinPieces([next]))) return undefined;
+  const { path, schema } = descend(head.schema, rest, resolve, prefix && length > 1 ? exactName : flagOrExactName);
   return { input: head.input, path: [...head.path, ...path], schema };
 }
 
@@ -84,7 +84,7 @@ function withinBody({ body, resolve }: Command, name: string): Target {
   // In a form, `a[0]` is the whole name of a field.
   while (mediaKind(content?.mediaType) !== "json" && isIndex(pieces[1] ?? ""))
     pieces.splice(0, 2, pieces.slice(0, 2).join(""));
-  const { path, schema } = descend(content?.schema ?? {}, pieces, resolve);
+  const { path, schema } = descend(content?.schema ?? {}, pieces, resolve, exactName);
   return { input: { name: `${path[0]}`, required: false, schema }, path, schema };
 }
 
@@ -96,13 +96,13 @@ function isFreeForm({ body, resolve }: Command): boolean {
 }
 
 /** Follows the pieces of a name down from `root`. */
-function descend(root: Schema, pieces: string[], resolve: Resolve): Location {
+function descend(root: Schema, pieces: string[], resolve: Resolve, listedName: FindName): Location {
   const path: Path = [];
   let schema: Schema | undefined = root;
   let rest = pieces;
   while (rest.length) {
     const view = flatten(schema, resolve);
-    const { key, length } = nextStep(view, rest, resolve);
+    const { key, length } = nextStep(view, rest, resolve, listedName);
     path.push(key);
     schema = typeof key === "number" ? itemSchema(view, key) : fieldSchema(view, key);
     rest = rest.slice(length);
@@ -111,7 +111,12 @@ function descend(root: Schema, pieces: string[], resolve: Resolve): Location {
 }
 
 /** The next key of a path, and how many pieces spell it. */
-function nextStep(view: Folded, pieces: string[], resolve: Resolve): { key: string | number; length: number } {
+function nextStep(
+  view: Folded,
+  pieces: string[],
+  resolve: Resolve,
+  listedName: FindName,
+): { key: string | number; length: number } {
   const [first = ""] = pieces;
   // A field's own name may hold dots and brackets.
   const length = longestStart(pieces, (start) => listedName(view, start) !== undefined);
@@ -127,10 +132,13 @@ function nextStep(view: Folded, pieces: string[], resolve: Resolve): { key: stri
   return { key: joinPieces(pieces), length: pieces.length };
 }
 
-/** The listed field that `typed` names, exactly or as a flag would. */
-function listedName({ properties = {} }: Folded, typed: string): string | undefined {
-  return own(properties, typed) ? typed : Object.keys(properties).find((name) => kebab(name) === typed);
-}
+/** Finds the listed field that was typed. */
+type FindName = (view: Folded, typed: string) => string | undefined;
+
+const exactName: FindName = ({ properties }, typed) => (own(properties, typed) ? typed : undefined);
+
+const flagOrExactName: FindName = (view, typed) =>
+  exactName(view, typed) ?? Object.keys(view.properties ?? {}).find((name) => kebab(name) === typed);
 
 const takes = (view: Folded, type: string) => typesOf(view)?.includes(type) ?? true;
 
