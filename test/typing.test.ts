@@ -155,6 +155,11 @@ describe("a dotted flag", () => {
     });
   });
 
+  test("reaches a field that is required but not listed", async () => {
+    const app = posting(record({ meta: record({ Name: string }, { required: ["name"] }) }));
+    expect(await sentBody(app, "--meta.name a")).toEqual({ meta: { name: "a" } });
+  });
+
   test("fills a body that lists no fields", async () => {
     expect(await sentBody(posting({ type: "object" }), "--spec.replicas 3")).toEqual({ spec: { replicas: 3 } });
   });

@@ -135,7 +135,8 @@ function nextStep(
 /** Finds the listed field that was typed. */
 type FindName = (view: Folded, typed: string) => string | undefined;
 
-const exactName: FindName = ({ properties }, typed) => (own(properties, typed) ? typed : undefined);
+const exactName: FindName = ({ properties, required }, typed) =>
+  own(properties, typed) || required?.includes(typed) ? typed : undefined;
 
 const flagOrExactName: FindName = (view, typed) =>
   exactName(view, typed) ?? Object.keys(view.properties ?? {}).find((name) => kebab(name) === typed);
