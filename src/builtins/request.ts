@@ -51,10 +51,12 @@ const request: Command = {
       });
     }
     const built = await withInputs(start, args, { resolve: request.resolve, objectQuery: session.app.objectQuery });
-    const isRead = await admit(call, built);
+    // A header may choose the operation, so the request is judged with those that the flags will add.
+    const judged = { ...built, headers: { ...built.headers, ...line.flags.header } };
+    const isRead = await admit(call, judged);
 
     // Where the document does know the call, its word on confirmation, credentials and paging holds.
-    const route = await routeOf(session, built);
+    const route = await routeOf(session, judged);
     const known =
       route?.command && built.method !== "HEAD"
         ? await findOperation(session, `${built.method} ${route.path}`)

@@ -34,6 +34,8 @@ export interface CatalogMeta {
   api: Api;
   baseUrl?: string;
   commands: number;
+  /** Some read has a body, so the guide explains bodies even in read-only mode. */
+  readsTakeBodies: boolean;
   stamps: Stamp[];
   /** For a conditional request, and to tell an unchanged download. */
   etag?: string;

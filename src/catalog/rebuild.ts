@@ -75,6 +75,7 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
     api,
     baseUrl,
     commands: compiled.commands.length,
+    readsTakeBodies: compiled.commands.some(({ operation }) => operation.effect === "read" && !!operation.body),
     stamps: portable ? [] : stamps,
     etag,
     lastModified,

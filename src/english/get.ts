@@ -1,7 +1,7 @@
 /** A GET is a read unless its words give an order. */
 import type { Guess } from "../model/effects.ts";
 import { type Phrase, takesObject } from "./phrases.ts";
-import { answers, bareVerb, changes, isSure, lastVerb, mentions, statementOf } from "./signs.ts";
+import { answers, bareVerb, changes, isSure, lastVerb, statementOf } from "./signs.ts";
 import type { Verb } from "./verbs.ts";
 import type { Wording } from "./wording.ts";
 import { wordSet } from "./words.ts";
@@ -26,7 +26,8 @@ export function guessGet(wording: Wording): Guess {
   const statement = statementOf(wording);
   const isIdAnOrder = !statement.verb && changes(id.verb) && id.verb?.isVerb === "always";
   if (isCertain || isIdAnOrder || givesOrder(statement, wording)) return { effect: "write" };
-  if (order || reportsOutcome(wording) || startsSomething(wording)) return { effect: "write", maybe: "read" };
+  if (order || [reportsOutcome, namesAgree, startsSomething].some((test) => test(wording)))
+    return { effect: "write", maybe: "read" };
   return changes(bareVerb(path)) ? { effect: "read", maybe: "write" } : { effect: "read" };
 }
 
@@ -63,15 +64,23 @@ function givesOrder(sentence: Phrase, { path, id }: Wording): boolean {
 }
 
 /** A procedure that is named for an outcome tells the server of it, as Slack's `workflows.stepFailed` does. */
-const reportsOutcome = ({ procedure, path }: Wording) =>
-  procedure === "dotted" && !answers(path.verb) && path.words.length > 1 && /[^e]ed$/.test(path.words.at(-1) ?? "");
+function reportsOutcome({ procedure, path: { words, verb } }: Wording): boolean {
+  const isQuestion = answers(verb) || words[0] === "is" || words[0] === "has";
+  return procedure === "dotted" && !isQuestion && words.length > 1 && /[^e]ed$/.test(words.at(-1) ?? "");
+}
+
+/** Where there is no prose, a path and an id that open with the same verb of change are the only witnesses. */
+const namesAgree = ({ path, id, summary }: Wording) =>
+  !summary.words.length && changes(id.verb) && id.verb === path.verb;
 
 function startsSomething(wording: Wording): boolean {
-  return [wording.path, wording.id, statementOf(wording)].some((phrase) => {
+  return [wording.path, statementOf(wording)].some((phrase) => {
     const { verb, words } = phrase;
-    if (verb?.effect !== "open" || words.length < 2) return false;
-    return verb.action === "read"
-      ? verb.word === "verify" && mentions([phrase], VERIFIED)
-      : mentions([phrase], STARTED);
+    const hasObject = (objects: ReadonlySet<string>) => words.slice(1, 4).some((word) => objects.has(word));
+    if (verb?.word === "verify") return hasObject(VERIFIED);
+    // Without an article, "build script" and "run task" are things.
+    const isOrder =
+      verb?.word === "generate" || (verb?.effect === "open" && verb.action !== "read" && takesObject(phrase));
+    return isOrder && hasObject(STARTED);
   });
 }

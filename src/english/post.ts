@@ -13,20 +13,23 @@ const ISSUED = wordSet(`new token credential credentials session ticket otp nonc
 /** Those that are issued even where the verb is `list`, as in Azure's `listAccountSas`. */
 const GRANTS = wordSet("token sas url access code");
 
+/** To get work from a queue is to take it, or at least to be seen polling. */
+const POLLING = wordSet("queue worker runner poll");
+
 /** Inputs that are programs, which may do anything. */
 const PROGRAMS = wordSet("sql graphql gql sparql cypher gremlin statement statements command commands script mutation");
 const DATABASES = wordSet("db database");
 
-/** Checks that use up a code, count as an attempt or mark something as verified. */
-const PROOFS = wordSet("code pin verification mfa totp captcha otp token password");
+/** Checks that use up a code, count as an attempt or record their finding. */
+const PROOFS = wordSet("code pin verification mfa totp captcha otp token password drift");
 
 /** Words by which a sentence admits a change. */
 const CHANGED = wordSet(
   "created newly updated deleted saved marked charged consumed async asynchronous asynchronously",
 );
 
-/** The same, anywhere in a description. */
-const MAKES = /\b(also creates|(creates|generates|will create|will generate) a new|will be created)\b/i;
+/** Phrases that admit a change, wherever they stand. */
+const MAKES = /\b(also creates|(creates|generates|gets?|will create|will generate) a new|will be created)\b/i;
 
 /** Words that end the path of a POST which records that something was seen, or sends something back. */
 const RECORDS = wordSet("read view views display return returns");
@@ -50,7 +53,7 @@ const ANSWER_NOUNS = new Map(
 );
 
 /** Verbs whose object is a collection, which they do not issue. */
-const LISTING = wordSet("list search count filter describe");
+const LISTING = wordSet("list search count filter describe paginate");
 
 /** One part of the document that says that a POST reads. A weak vote is a word that may well be a noun. */
 interface Vote {
@@ -61,12 +64,12 @@ interface Vote {
 
 const isPlural = ({ words }: Phrase) => words.slice(-1).some((word) => singular(word) !== word);
 
-export function guessPost(wording: Wording, { statuses = [], description = "" }: Described): Guess {
+export function guessPost(wording: Wording, { statuses = [], summary = "", description = "" }: Described): Guess {
   const votes = collectVotes(wording);
   if (!votes.length || statesChange(wording)) return { effect: "write" };
   // Some generators list a 201 beside every 200.
   const isAccepted = statuses.includes("202") || (statuses.includes("201") && !statuses.includes("200"));
-  const makesSomething = isAccepted || MAKES.test(description);
+  const makesSomething = isAccepted || MAKES.test(`${summary} ${description}`);
   const isRead = isConvincing(votes, wording) && !makesSomething && !hasRiskyObject(wording, votes);
   return isRead ? { effect: "read" } : { effect: "write", maybe: "read" };
 }
@@ -174,36 +177,46 @@ function nameChanges(name: Phrase): boolean {
 
 /** Whether what it gets, runs or checks is something that such a call often changes. */
 function hasRiskyObject(wording: Wording, votes: Vote[]): boolean {
-  const { path, parent, id, summary, description, followsParameter, hasParameter } = wording;
-  const [first] = description;
-  const titles = [path, parent, id, summary];
-  const has = (test: (verb: Verb) => boolean) => votes.some(({ verb }) => test(verb));
-  const endsIn = (words: ReadonlySet<string>, phrase: Phrase) => words.has(phrase.words.at(-1) ?? "");
-  const fetches = has(({ effect }) => effect === "read");
-  if (
-    endsIn(RECORDS, path) ||
-    path.verb?.word === "return" ||
-    (fetches && (endsIn(GRANTS, path) || endsIn(GRANTS, id)))
-  )
-    return true;
-  const runsProgram = mentions([...titles, first], PROGRAMS);
-  // To download something for a stored thing is often to attach it, or to use up a licence.
-  if (hasParameter && has(({ word }) => word === "download")) return true;
-  if (runsProgram && id.verb?.word !== "list" && id.verb?.word !== "describe") return true;
-  if (has(({ word }) => word === "query") && mentions(titles, DATABASES)) return true;
-  if (has(({ word }) => LISTING.has(word))) return false;
-  // A check of a stored thing often records its result: `/domains/{id}/validate`.
-  const checksState = mentions(titles, PROOFS) || (followsParameter && !!bareVerb(path));
-  if (checksState && has(({ effect }) => effect === "compute")) return true;
+  const voted = votes.map(({ verb }) => verb);
+  if (runsProgram(wording, voted) || recordsAccess(wording, voted)) return true;
+  const { path, id, summary, description } = wording;
+  const fetches = voted.some(({ effect }) => effect === "read");
+  if (fetches && (endsIn(path, GRANTS) || endsIn(id, GRANTS))) return true;
+  if (voted.some(({ word }) => LISTING.has(word))) return false;
 
-  const objects = [summary, first].map(
-    (phrase) => phrase?.verb && { ...phrase, words: phrase.words.slice(0, phrase === summary ? 8 : 4) },
-  );
+  const [first] = description;
   return (
     [path, id, summary, first].some((phrase) => phrase?.verb?.effect === "open" && !performedVerb(phrase)) ||
-    mentions([path, parent, id, ...objects], ISSUED) ||
-    (fetches && mentions([path, id, ...objects], ADDRESSES)) ||
     mentions([summary, first], CHANGED) ||
-    id.words.includes("async")
+    id.words.includes("async") ||
+    getsIssuedThing(wording, fetches) ||
+    (voted.some(({ effect }) => effect === "compute") && checksState(wording))
   );
 }
+
+const endsIn = ({ words }: Phrase, endings: ReadonlySet<string>) => endings.has(words.at(-1) ?? "");
+
+function runsProgram({ path, parent, id, summary, description }: Wording, voted: Verb[]): boolean {
+  const titles = [path, parent, id, summary];
+  if (id.verb?.word === "list" || id.verb?.word === "describe") return false;
+  const isQuery = voted.some(({ word }) => word === "query");
+  return mentions([...titles, description[0]], PROGRAMS) || (isQuery && mentions(titles, DATABASES));
+}
+
+/** To download something for a stored thing is often to attach it, or to use up a licence. */
+const recordsAccess = ({ path, hasParameter }: Wording, voted: Verb[]) =>
+  endsIn(path, RECORDS) ||
+  path.verb?.word === "return" ||
+  (hasParameter && voted.some(({ word }) => word === "download"));
+
+function getsIssuedThing({ path, parent, id, summary, description }: Wording, fetches: boolean): boolean {
+  const opening = (phrase: Phrase | undefined, length: number) =>
+    phrase?.verb && { ...phrase, words: phrase.words.slice(0, length) };
+  const objects = [path, id, opening(summary, 8), opening(description[0], 4)];
+  if (mentions([parent, ...objects], ISSUED)) return true;
+  return fetches && (mentions(objects, ADDRESSES) || mentions([summary, ...description.slice(0, 2)], POLLING));
+}
+
+/** A check of a stored thing often records its result: `/domains/{id}/validate`. */
+const checksState = ({ path, parent, id, summary, followsParameter }: Wording) =>
+  mentions([path, parent, id, summary], PROOFS) || (followsParameter && !!bareVerb(path));

@@ -33,7 +33,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     action: "read",
     effect: "read",
     always: "get!- describe!- retrieve!- fetch!- enumerate! find+ look-up",
-    usually: "search+ lookup!+ autocomplete list!- show!- count+ browse inspect! suggest",
+    usually: "search+ lookup!+ autocomplete paginate list!- show!- count+ browse inspect! suggest",
     sometimes: "read! view! display! query+ filter download",
     never: "see! look! watch review monitor audit grab tail give-me",
   },
@@ -78,8 +78,8 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "destructive",
     always: `delete!- remove!- destroy!- erase!+ purge+ wipe+ terminate revoke deregister unregister uninstall
       decommission deprovision`,
-    usually: "clear prune cancel truncate flush invalidate discard abort kill evict expunge tear-down",
-    sometimes: "drop void expire trash clean cleanup forget",
+    usually: "drop clear prune cancel truncate flush invalidate discard abort kill evict expunge tear-down",
+    sometimes: "void expire trash clean cleanup forget",
   },
   {
     action: "delete",
@@ -97,13 +97,13 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
       regenerate shutdown shut-down unarchive undelete unpublish undo rerun check-in check-out
-      consume receive dequeue acquire`,
+      consume receive dequeue`,
     sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
       lease release complete play`,
     never: "force prevent protect take get-back get-around bring bypass give-up hand",
   },
-  { action: "act", effect: "open", sometimes: "run execute perform process invoke sign log-in sign-in" },
+  { action: "act", effect: "open", sometimes: "run execute perform process invoke acquire sign log-in sign-in" },
 ];
 
 const NAMING = { "+": "keeps", "-": "drops" } as const;

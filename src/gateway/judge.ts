@@ -95,16 +95,17 @@ export function judge(sighting: Sighting, rules: Rules, readOnly: boolean, vouch
   const unknown = () => new Refusal("unknown_operation", `${asked} is no operation that this token allows.`);
   if (!route && !vouched && !isAllowedByPath(sighting, rules)) throw unknown();
 
+  function checkRoute(one: Route, path: string): void {
+    if (one.command === undefined) throw unknown();
+    const isAllowed = rules.allowsCommand(one) || (isAllowedByPath(sighting, rules) && rules.allowsPath(method, path));
+    if (isAllowed && !rules.deniesCommand(one)) return;
+    const why = one.command === route?.command ? "" : `, which the API could take ${asked} for`;
+    throw new Refusal("not_allowed", `This token may not run "${one.command}"${why}.`);
+  }
+
   for (const reading of readings) {
     if (rules.deniesPath(method, reading.path)) throw new Refusal("not_allowed", `This token may not send ${asked}.`);
-    for (const one of reading.routes) {
-      if (one.command === undefined) throw unknown();
-      const isAllowed =
-        rules.allowsCommand(one) || (isAllowedByPath(sighting, rules) && rules.allowsPath(method, reading.path));
-      if (isAllowed && !rules.deniesCommand(one)) continue;
-      const why = one.command === route?.command ? "" : `, which the API could take ${asked} for`;
-      throw new Refusal("not_allowed", `This token may not run "${one.command}"${why}.`);
-    }
+    for (const one of reading.routes) checkRoute(one, reading.path);
   }
   if (readOnly && !isRead) throw new Refusal("read_only", `${asked} is refused, because the gateway is read-only.`);
 }

@@ -13,8 +13,14 @@ export interface Manual {
   envPrefix: string;
   envelope: boolean;
   readOnly: boolean;
-  /** Some of its commands or requests need `--yes`. */
-  confirms: boolean;
+  /** The variable that turns read-only mode on. */
+  readOnlyVariable: string;
+  /** What needs `--yes`: every destructive call, only the declared commands that ask for it, or nothing. */
+  confirms: "destructive" | "declared" | "none";
+  /** Some of the generated commands that it shows may take a body. */
+  takesBodies: boolean;
+  /** It prints text even into a pipe. */
+  prefersText: boolean;
   exitCodes?: ExitCodes;
   /** Some commands come from a document. */
   generated: boolean;

@@ -40,6 +40,9 @@ function strayAt(key: string, path: string[]): Stray | undefined {
   return { where, meant, message: `${where} is not a key that Reins knows.${meant ? ` Did you mean ${meant}?` : ""}` };
 }
 
+const childrenOf = (node: object, holdsNames: boolean): [string, object][] =>
+  Object.entries(node).filter(([key, value]) => value && typeof value === "object" && (holdsNames || !DATA.has(key)));
+
 /** The strays at any depth of a node. `skips` names the values that are checked elsewhere. */
 function findStrays(root: JsonObject, known: string[], skips: (path: string[]) => boolean): Stray[] {
   const strays: Stray[] = [];
@@ -49,13 +52,13 @@ function findStrays(root: JsonObject, known: string[], skips: (path: string[]) =
   const queue: [node: object, path: string[]][] = [[root, []]];
   for (const [node, path] of queue) {
     const holdsNames = NAMED.has(path.at(-1) ?? "");
-    for (const [key, value] of Object.entries(node)) {
-      const stray = holdsNames || (node === root && known.includes(key)) ? undefined : strayAt(key, path);
-      if (stray) strays.push(stray);
-      if (typeof value !== "object" || !value || seen.has(value) || (!holdsNames && DATA.has(key))) continue;
-      seen.add(value);
+    const keys = holdsNames ? [] : Object.keys(node).filter((key) => node !== root || !known.includes(key));
+    strays.push(...keys.flatMap((key) => strayAt(key, path) ?? []));
+    for (const [key, value] of childrenOf(node, holdsNames)) {
       const inner = [...path, key];
-      if (!skips(inner)) queue.push([value, inner]);
+      if (seen.has(value) || skips(inner)) continue;
+      seen.add(value);
+      queue.push([value, inner]);
     }
   }
   return strays;

@@ -22,8 +22,11 @@ export async function manualOf(session: Session): Promise<Manual> {
     context,
     callsApi,
     readOnly,
-    confirms: !readOnly && ((app.confirm && callsApi) || declaredCommands(session).some(({ confirm }) => confirm)),
     about,
+    takesBodies: !readOnly || !!catalog?.meta.readsTakeBodies,
+    confirms: whatNeedsYes(session),
+    readOnlyVariable: session.variables.nameOf("READ_ONLY"),
+    prefersText: app.defaultFormat === "human",
     description: app.description ?? title,
     version: app.version ?? version,
     // A document may be there only to say how credentials are sent.
@@ -34,6 +37,11 @@ export async function manualOf(session: Session): Promise<Manual> {
     credentials: await credentials.variables(),
     login: await credentials.canLogin(),
   };
+}
+
+function whatNeedsYes(session: Session): Manual["confirms"] {
+  if (session.app.confirm && session.app.document) return "destructive";
+  return declaredCommands(session).some(({ confirm }) => confirm) ? "declared" : "none";
 }
 
 /** Every visible command but the built-ins, by module. It fails if the document cannot be had. */

@@ -21,8 +21,7 @@ export async function perform(call: Call): Promise<Output> {
   const isDryRun = !!line.flags["dry-run"];
   if (isDryRun && command.dryRun === "arguments") return preview(call, argumentsPreview(call, args));
   await guard(call, args);
-  if (!command.unhooked && (session.app.plugins.length || command.check))
-    call.ctx = await (await import("./ctx.ts")).createCtx(call);
+  if (needsCtx(call)) call.ctx = await (await import("./ctx.ts")).createCtx(call);
 
   try {
     if (call.ctx) await beforeCommand(call);
@@ -34,6 +33,9 @@ export async function perform(call: Call): Promise<Output> {
     return handleError(call, call.wrote && !call.command.operation ? halfDone(toError(error)) : error);
   }
 }
+
+const needsCtx = ({ command, session }: Call) =>
+  !command.unhooked && (session.app.plugins.length > 0 || !!command.check);
 
 async function guard(call: Call, args: Args): Promise<void> {
   const { command, line, session } = call;

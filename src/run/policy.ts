@@ -110,15 +110,15 @@ export async function admit(call: Call, request: HttpRequest, isRead?: boolean):
   const isAdmitted = reads && isRead !== false && !overrides;
   if (isAdmitted || !readsOnly) return isAdmitted;
 
-  const what = overrides ? "A method override" : `${request.method} ${new URL(request.url).pathname}`;
-  if (call.readOnly) {
-    const operation = overrides ? undefined : await refusedOperation(session, request, route);
-    throw readOnlyError(what, { app: session.app, operation });
-  }
-  throw new PolicyError({
-    subtype: "read_policy",
-    message: `${what} is refused, because "${command.name}" is declared as a read.`,
-  });
+  if (overrides) throw refusal(call, "A method override");
+  const what = `${request.method} ${new URL(request.url).pathname}`;
+  throw refusal(call, what, await refusedOperation(session, request, route));
+}
+
+function refusal({ readOnly, session, command }: Call, what: string, operation?: Refused["operation"]): PolicyError {
+  if (readOnly) return readOnlyError(what, { app: session.app, operation });
+  const message = `${what} is refused, because "${command.name}" is declared as a read.`;
+  return new PolicyError({ subtype: "read_policy", message });
 }
 
 async function refusedOperation(session: Session, request: HttpRequest, route?: Route): Promise<Refused["operation"]> {

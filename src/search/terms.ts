@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import { singular, wordSet } from "../english/words.ts";
+import { wordSet } from "../english/words.ts";
 import { splitWords } from "../model/words.ts";
 
 /** Words that say little about which command is meant. They are indexed only where a path has them: `/me`. */
@@ -56,7 +56,8 @@ const SAME_WORD = new Map(
   }),
 );
 
-export const spelledOut = (word: string): string => SAME_WORD.get(word) ?? SAME_WORD.get(singular(word)) ?? word;
+export const spelledOut = (word: string): string =>
+  SAME_WORD.get(word) ?? SAME_WORD.get(word.replace(/s$/, "")) ?? word;
 
 /** The form under which a word is indexed. */
 export const stemOf = (word: string): string => stemmer(spelledOut(word));

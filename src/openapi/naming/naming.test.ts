@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { guessEffect } from "../../english/effect.ts";
 import { type Nameable, type NamingOptions, nameOperations } from "./index.ts";
 
 type Details = Partial<Nameable>;
@@ -182,19 +181,18 @@ describe("x-reins-name", () => {
   );
 });
 
-test.each<[Given, string]>([
-  ["GET /bins", "read"],
-  ["HEAD /bins", "read"],
-  [["GET /update-policies", { summary: "Lists the update policies" }], "read"],
-  ["GET /sms/send getSmsSend", "write"],
-  ["GET /session/logout", "write"],
-  ["POST /bins/search", "read"],
-  ["OPTIONS /bins", "write"],
-  ["DELETE /bins/{id}", "destructive"],
-  ["POST /bins/{id}/purge", "destructive"],
-  ["GET /?Action=DeleteUser", "destructive"],
-  [["POST /bins/{id}/crush", { fixedName: "bins delete bins" }], "write"],
-])("the effect of %j is %s", (given, effect) => expect(guessEffect(operation(given)).effect).toBe(effect));
+test("a POST that only reads is named get, unless it has a stored name", () => {
+  const given: Given[] = [["POST /runs/filter", { summary: "Read Runs" }], "POST /runs"];
+  expect(names(given)[0]).toBe("runs get filter");
+  expect(names(given, { previous: { "POST /runs/filter": "runs create filter" } })[0]).toBe("runs create filter");
+});
+
+test("a GET whose summary only sounds like an order is named get", () => {
+  expect(names([["GET /widgets", { summary: "Enables you to list your widgets" }]])).toEqual(["widgets get widgets"]);
+  expect(names([["GET /jobs/purge/{id}", { summary: "Get the status of a purge job", tags: ["jobs"] }]])).toEqual([
+    "jobs get purge",
+  ]);
+});
 
 test("any two versions of a document get distinct, safe and stable names, in any order", () => {
   const segment = fc.constantFrom(

@@ -1,0 +1,162 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { guessEffect, guessUndocumented } from "./effect.ts";
+import { verbs } from "./verbs.ts";
+import { singular } from "./words.ts";
+
+/** Guesses for `METHOD /path id | summary | description`, where all but the method and the path may be left out. */
+function guess(line, more?) {
+  const [address, summary, description] = line.split("|").map((part) => part.trim());
+  const [method, path, id] = address.split(" ");
+  return guessEffect({ method: method.toLowerCase(), path, id, summary, description, ...more });
+}
+
+test.each([
+  "GET /bins",
+  "HEAD /bins",
+  "QUERY /bins",
+  "PROPFIND /files",
+  "GET /update-policies | Lists the update policies",
+  "GET /widgets | Enables you to list your widgets",
+  "GET /carts/{id} | carts/{id} | Enables an administrative user to return information for a cart.",
+  "GET /jobs/purge/{id} | Get the status of a purge job",
+  "GET /clips/jobs/delete/ listRemovalJobs | List removal jobs",
+  "GET /addons/importErrors import_errors | Import Errors",
+  "GET /reports/{id}/run | Run a report",
+  "GET /sites/{site}/build_hooks/{id} getSiteBuildHook",
+  "GET /addresses",
+  "GET /cancellations",
+  "GET /#Action=DescribeInstances",
+  "POST /flow_runs/filter | Read Flow Runs",
+  "POST /flow_runs/count | Count Flow Runs",
+  "POST /x/search",
+  "POST /rows list",
+  "POST /transactions/get",
+  "POST /transfer/capabilities/get | Get eligibility | Use the `/transfer/capabilities/get` endpoint to see it.",
+  "POST /Tickets/query Tickets_Query",
+  "POST /#X-Amz-Target=DynamoDB_20120810.ListTables ListTables",
+  "POST /#X-Amz-Target=AmazonSSM.ListCommands ListCommands | Lists the commands that were requested",
+  "POST /v1/{resource}:getIamPolicy | Gets the access control policy for a resource.",
+  "POST /getChat | Use this method to get up to date information about the chat.",
+  "POST /tax | Taxes - Calculate tax",
+  "POST /volatility | Volatility | Compute the volatility of a portfolio.",
+  "POST /ocr | Convert a scanned image into words",
+  "POST /sentiment | Performs sentiment analysis on the given document",
+])("%s is a read", (line) => expect(guess(line).effect).toBe("read"));
+
+test.each([
+  "OPTIONS /bins",
+  "COPY /files/{id}",
+  "PUT /bins/search | Search bins",
+  "GET /logout | Get logout",
+  "GET /log-out | Returns true on success",
+  "GET /sms/send getSmsSend",
+  "GET /addwebhook | Links a callback url to a user.",
+  "GET /orders/{id}/refund | Refund an order",
+  "GET /job/{id}/build | Trigger a build",
+  "GET /otp | Generate OTP",
+  "GET /chat.postMessage",
+  "GET /jobs.stepFailed jobs_stepFailed",
+  "GET /?Action=RunInstances",
+  "POST /bins",
+  "POST /searches | Create a saved search",
+  "POST /search-indexes",
+  "POST /mailing-list mailingList",
+  "POST /users/find-or-create | Find or create a user",
+  "POST /snippets | List all snippets, or create a new snippet",
+  "POST /quotes CREATE_Quote | Used to get quotes",
+  "POST /lists/{id}/like | Like a list",
+  "POST /listings | List an item for sale",
+  "POST /workers/{id}/checkin | Check in",
+  "POST /licenses | Videos | This endpoint gets licenses for videos.",
+  "POST /leads/convert | Convert a lead",
+  "POST /calls/speak | Speak text | Convert text to speech and play it on the call.",
+  "POST /#Action=ReceiveMessage | Retrieves one or more messages",
+  "POST /auth/reset_password | Request password reset",
+  "POST /products/undelete/{id} | Restore a deleted product",
+  "PUT /settings/purge-schedule | Update the purge schedule",
+  "POST /members/{id}/tags | Add or remove member tags",
+])("%s is a write", (line) => expect(guess(line).effect).toBe("write"));
+
+test.each([
+  "POST /sql/query | Query rows",
+  "POST /graphql | Query the graph",
+  "POST /databases/{id}/query | Query a database",
+  "POST /tokens/get | Get a new token",
+  "POST /accounts/{id}/listAccountSas | List SAS credentials",
+  "POST /files/getUploadUrl",
+  "POST /notifications/read | Read notifications",
+  "POST /orders/{id}/returnLineItem | Returns a line item.",
+  "POST /domains/{id}/validate | Validate a domain",
+  "POST /codes/validate | Validate an OTP",
+  "POST /items/{id}/images/download | Downloads a remote image for an item.",
+  "POST /work_queues/{id}/get_runs | Read Runs | Get flow runs from the work queue.",
+  "POST /customers/{id}/instructions | Retrieve instructions for a customer",
+  "POST /reports/filter | Filter Report | To keep the original, it creates a new report.",
+])("%s sounds like a read, but is a doubtful write", (line) =>
+  expect(guess(line)).toEqual({ effect: "write", maybe: "read" }),
+);
+
+test.each([
+  [["200"], "read"],
+  [["200", "201"], "read"],
+  [["201"], "write"],
+  [["200", "202"], "write"],
+])("a search that answers %j is a %s", (statuses, effect) =>
+  expect(guess("POST /bins/search", { statuses }).effect).toBe(effect),
+);
+
+const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];
+const capital = (word) => word[0].toUpperCase() + word.slice(1);
+const ORDERS = [
+  (verb) => `/things/{id}/${verb}`,
+  (verb) => `/things/${verb}-all`,
+  (verb) => `/things/force_${verb}`,
+  (verb) => `/things ${verb}Thing`,
+  (verb) => `/things things_${verb}`,
+  (verb) => `/things | ${capital(verb)} a thing`,
+  (verb) => `/things | Thing ${capital(verb)}`,
+  (verb) => `/things | Things | Permanently ${verb}s the thing.`,
+  (verb) => `/#Action=${capital(verb)}Things`,
+];
+
+test.each(DESTRUCTIVE.flatMap((verb) => ORDERS.map((order) => order(verb))))("%s is destructive", (line) => {
+  for (const method of ["POST", "PUT", "PATCH"]) expect(guess(`${method} ${line}`).effect, method).toBe("destructive");
+});
+
+test.each([
+  "DELETE /bins/{id}",
+  "PURGE /page",
+  "POST /delete/{id}",
+  "POST /cacheclear cacheClearAll",
+  "POST /deleteall",
+  "POST /reboot | Reboot and Factory Reset",
+  "GET /db/drop | Drop the database",
+  "GET /user_delete.php",
+  "GET /?Action=TerminateInstances",
+  "GET /api?cmd=list&action=delete",
+  ...DESTRUCTIVE.map((verb) => `GET /things/{id}/${verb}`),
+])("%s is destructive", (line) => expect(guess(line).effect).toBe("destructive"));
+
+test("a POST that no document describes is never a read", () =>
+  expect(guessUndocumented("POST", "/bins/search")).toEqual({ effect: "write", maybe: "read" }));
+
+test("no wording makes a read of a POST whose summary opens with a verb of change", () => {
+  const all = [...verbs().values()].filter(({ isVerb, word }) => isVerb !== "never" && !word.includes("-"));
+  const word = fc.constantFrom(...all.map((verb) => verb.word), "bins", "{id}", "%", "箱");
+  const change = fc.constantFrom(...all.filter(({ effect }) => /write|destructive/.test(effect)).map((v) => v.word));
+  const property = fc.property(fc.array(word), word, change, fc.string(), (segments, id, verb, description) => {
+    const operation = { method: "post", path: `/${segments.join("/")}`, id, summary: `${verb} a bin`, description };
+    expect(guessEffect(operation).effect).not.toBe("read");
+  });
+  fc.assert(property, { seed: 16, numRuns: 500 });
+});
+
+test.each([
+  ["policies", "policy"],
+  ["searches", "search"],
+  ["caches", "cache"],
+  ["statuses", "status"],
+  ["analysis", "analysis"],
+  ["dns", "dns"],
+])("the singular of %s is %s", (word, expected) => expect(singular(word)).toBe(expected));
