@@ -19,7 +19,9 @@ export const jqMemory = {
       const [encoded = ""] = /AGFzbQ[\w+/=]+/.exec(code) ?? [];
       const module = replaceOnce(Buffer.from(encoded, "base64"), SMALL_MEMORY, LARGE_MEMORY);
       const source = Buffer.from(code.replace(encoded, module.toString("base64")));
-      return `${replaceOnce(source, "getHeapMax = () => 268435456", `getHeapMax = () => ${65535 * 65536}`)}`;
+      const roomy = replaceOnce(source, "getHeapMax = () => 268435456", `getHeapMax = () => ${65535 * 65536}`);
+      // When even that is full, the loader would print "Aborted()" beside our own error.
+      return `${replaceOnce(roomy, "console.error(message);", "")}`;
     },
   },
 };

@@ -1,14 +1,18 @@
 import { type JqResult, loadJq } from "jq-wasm/inline";
 import { runWithin, withoutOptimising } from "../host/wasm.ts";
-import { APIError, codeOf, messageOf, NetworkError, type ReinsError, ValidationError } from "../model/errors.ts";
+import { APIError, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../model/errors.ts";
 import { clip } from "../model/words.ts";
 
 /** jq's values take up to fifteen times the room of their text, and WebAssembly has 4 GB. */
 const MAX_INPUT = 256 * 2 ** 20;
-/** Without `--max-time`, a filter gets as long as a request that makes no progress. */
-const DEFAULT_LIMIT_MS = 60_000;
-/** From this size on, V8's optimising compiler saves more time than it takes. */
-const WORTH_OPTIMISING = 4 * 2 ** 20;
+/** Without `--max-time`, a filter gets as long as a request that makes no progress, and more for a large input. */
+const defaultLimit = (json: string) => 60_000 + json.length / 1000;
+
+const TIMED_OUT = {
+  subtype: "timeout",
+  message: "--jq did not finish within the time limit.",
+  hint: "Check that the filter ends, or allow more time with --max-time SECONDS.",
+};
 
 let engine: ReturnType<typeof loadJq> | undefined;
 let lastValid: string | undefined;
@@ -22,16 +26,15 @@ export async function checkJq(program: string): Promise<void> {
 /** jq's outputs for JSON texts, each as compact JSON. */
 export async function runJq(program: string, json: string, deadline?: number): Promise<string[]> {
   if (json.length > MAX_INPUT) throw tooLarge("The result is over 256 MB, which is the limit for --jq.");
-  const limit = deadline === undefined ? DEFAULT_LIMIT_MS : deadline - Date.now();
-  async function run(): Promise<JqResult> {
-    engine ??= loadJq();
-    const jq = await engine;
-    // The space keeps a program that starts with a minus from being read as an option.
-    return runWithin(limit, () => jq.raw(json, ` ${program}`, ["-c"]));
-  }
+  const limit = deadline === undefined ? defaultLimit(json) : deadline - Date.now();
   let result: JqResult;
   try {
-    result = await (json.length < WORTH_OPTIMISING ? withoutOptimising(run) : run());
+    result = await withoutOptimising(async () => {
+      engine ??= loadJq();
+      const jq = await engine;
+      // The space keeps a program that starts with a minus from being read as an option.
+      return runWithin(limit, new NetworkError(TIMED_OUT), () => jq.raw(json, ` ${program}`, ["-c"]));
+    });
   } catch (error) {
     // An engine that was stopped part-way cannot be used again.
     engine = undefined;
@@ -43,10 +46,7 @@ export async function runJq(program: string, json: string, deadline?: number): P
 }
 
 function explainAbort(error: unknown): ReinsError {
-  if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
-    const hint = "Check that the filter ends, or allow more time with --max-time SECONDS.";
-    return new NetworkError({ subtype: "timeout", message: "--jq did not finish within the time limit.", hint });
-  }
+  if (isReinsError(error)) return error;
   const why = messageOf(error);
   return /abort|memory|length|allocat/i.test(why)
     ? tooLarge("--jq needed more than 4 GB of memory, which is its limit.")

@@ -108,6 +108,7 @@ async function shape(call: Call, output: Printable, given: Style): Promise<Rende
   const style: Style = {
     ...given,
     humanFormat: call.command.humanFormat,
+    deadline: call.deadline,
     // The envelope is written after the last page of a walk, which may add notices.
     get notice() {
       return envelopeNotice(call);

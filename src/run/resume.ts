@@ -9,7 +9,8 @@ import { clip } from "../model/words.ts";
 import { exactFlag, inputsOf } from "../schema/inputs.ts";
 import { type Call, commandLine } from "./call.ts";
 import { wantsPages } from "./input/flags.ts";
-import { argvOf, type Line, targetOf } from "./input/line.ts";
+import { argvOf, type Line } from "./input/line.ts";
+import { findTarget } from "./input/targets.ts";
 
 type Token = { raw: string[] };
 
@@ -49,7 +50,7 @@ export function resumeCommand(call: Call, request: HttpRequest, position?: Posit
 
 /** The name by which `flagChanges` knows what a typed flag fills. */
 function flagName({ command }: Call, typed: string): string {
-  const target = targetOf(command, typed);
+  const target = findTarget(command, typed);
   return target?.path && target.path.length > 1 ? `body.${target.path.join(".")}` : (target?.input.flag ?? "");
 }
 
@@ -57,7 +58,7 @@ function flagName({ command }: Call, typed: string): string {
 function requestPath({ session, command, line }: Call, request: HttpRequest, step: Step): string | undefined {
   const base = session.knownEndpoint();
   if (!("url" in step) || !base || command.dryRun !== "request" || request.method !== "GET") return undefined;
-  const setsHeader = (name: string) => /^(header|cookie)$/.test(targetOf(command, name)?.input.parameter?.in ?? "");
+  const setsHeader = (name: string) => /^(header|cookie)$/.test(findTarget(command, name)?.input.parameter?.in ?? "");
   if (line.ownTokens.some(({ name }) => setsHeader(name))) return undefined;
   const path = pathUnder(base.url, step.url);
   return path && session.secrets.redact(path) === path ? path : undefined;

@@ -17,8 +17,6 @@ import {
   type WordToken,
 } from "./tokens.ts";
 
-export { findTarget as targetOf };
-
 /** A command line, sorted but not yet checked. */
 export interface Line {
   /** The words that chose the command. */
