@@ -60,6 +60,8 @@ test("what a write has made is never taken for a list", async () => {
 test.each([
   { id: "c1", metadata: {}, locales: ["en"] },
   { name: "a", city: "b", size: 1, tags: rows },
+  { droplet: { id: 7, name: "a", tags: ["web"] } },
+  { teams: rows, users: rows, note: "kept" },
 ])("a paging flag leaves an object that is no list as it is (%#)", async (json) => {
   expect(dataOf(await listing([], () => ({ json })).run("call list --all-pages"))).toEqual(json);
 });

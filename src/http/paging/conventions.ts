@@ -61,7 +61,7 @@ export const CONVENTIONS: Convention[] = [
   {
     name: "next page URL",
     api: "Twilio, Zendesk",
-    fields: { nextUrl: "nextpage nextpageur* nextpagelink nextpagehref nextpagepath" },
+    fields: { nextUrl: "nextpage nextpageur* nextpagelink nextpagehref nextpagepath nextpageapi" },
   },
   {
     name: "OData",
@@ -91,8 +91,8 @@ export const CONVENTIONS: Convention[] = [
   {
     name: "next cursor",
     api: "Slack, Notion",
-    inputs: { cursor: "startcursor nextcursor pagecursor", size: "limit" },
-    fields: { nextCursor: "next next*cursor nextid nextkey nextpagekey", hasMore: "hasmore*" },
+    inputs: { cursor: "startcursor nextcursor pagecursor pagepointer", size: "limit" },
+    fields: { nextCursor: "next next*cursor nextid nextkey nextpagekey nextpagepointer", hasMore: "hasmore*" },
   },
   {
     name: "next token or marker",
@@ -184,8 +184,8 @@ export const CONVENTIONS: Convention[] = [
     name: "page count",
     api: "WordPress, Laravel",
     inputs: {
-      page: "currentpage pagenum pageno pagenr pageindex",
-      size: "pagelen pagelength resultsperpage hitsperpage rpp",
+      page: "currentpage pagenum pageno pagenr pageindex paginatepage",
+      size: "pagelen pagelength resultsperpage hitsperpage rpp listpagesize paginatelimit",
     },
     fields: {
       page: "page currentpage pagenumber",
@@ -198,7 +198,10 @@ export const CONVENTIONS: Convention[] = [
   {
     name: "offset",
     api: "Prefect, Spotify",
-    inputs: { offset: "offset pageoffset resultoffset startoffset startrow firstresult", size: "take count" },
+    inputs: {
+      offset: "offset pageoffset resultoffset startoffset startrow startnum pagestart skiprecords firstresult",
+      size: "take count",
+    },
     fields: { offset: "offset" },
   },
   { name: "offset inside options", api: "Plaid" },

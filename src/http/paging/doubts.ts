@@ -10,7 +10,7 @@ import { isBlank, isUrl, leadsOnwards, type Signal } from "./signals.ts";
 import { queryOf, toCount } from "./step.ts";
 
 const PAGING_FIELD =
-  /next(?!js|cloud|billing|action|run)|cursor|continu|marker|scroll|resum|truncated|^(has|is)?more|^pag(e|ing|ination)(token|key|state)|^last(key|token)$/;
+  /^next(?!js|cloud|billing|action|run|build)|next(page|token|marker|link|url)|cursor|continu(e|ation)|marker|scroll|resum|truncated|^(has|is)?more|^pag(e|ing|ination)(token|key|state)|^last(key|token)$/;
 const BACKWARDS = /^(start|before|first|self|current|last$)/;
 /** Fields that every kind of reply has, and that cannot be a cursor. */
 const ORDINARY_FIELD =

@@ -65,10 +65,15 @@ function namedField<Value>(fields: Field<Value>[], parent: JsonObject, subjects:
   );
 }
 
+const hasItems = (value: JsonObject) =>
+  Object.entries(value).some(([name, field]) => isListName(name) && Array.isArray(field)) ||
+  Object.values(value).some((field) => isObject(field) && "pageInfo" in field);
+
 /** The path of a reply's main array: `[]` if the reply is one, and `undefined` if it has none. */
 export function findArray(value: unknown, subjects: string[] = [], depth = 0): string[] | undefined {
   if (Array.isArray(value)) return [];
-  if (!isObject(value) || depth > MAX_DEPTH) return undefined;
+  // The arrays of a record inside the reply are that record's own.
+  if (!isObject(value) || depth > MAX_DEPTH || (depth > 0 && "id" in value && !hasItems(value))) return undefined;
   const arrays = arrayFields(value, subjects).filter(([name]) => !RELATED_NAMES.test(plainName(name)));
   const named = namedField(arrays, value, subjects);
   if (named) return [named[0]];
@@ -144,9 +149,15 @@ export function listWithSiblings(value: unknown, path: string[], subjects: strin
   return { ...single, parts };
 }
 
-/** With no sign of paging, an object is a list only if it is there to hold one. */
-export function isWrapper(value: unknown, path: string[]): boolean {
-  if (!isObject(value)) return true;
-  const others = Object.keys(value).length - 1;
-  return !("id" in value) && others <= (isListName(path.at(-1) ?? "") ? 4 : 1);
+/** With no sign of paging, an object is a list only if it is there to hold one, and has no other data. */
+export function isWrapper(value: unknown, [name, ...deeper]: string[]): boolean {
+  if (!isObject(value) || name === undefined) return true;
+  const others = Object.entries(value).filter(([other]) => other !== name);
+  const holdsData = ([other, field]: Field<unknown>) =>
+    field instanceof Object &&
+    Object.keys(field).length > 0 &&
+    !isMetadataName(other) &&
+    !ABOUT_THE_REPLY.test(plainName(other));
+  const fits = others.length <= (isListName(name) || deeper.length ? 4 : 1) && !others.some(holdsData);
+  return fits && !("id" in value) && isWrapper(value[name], deeper);
 }
