@@ -90,7 +90,9 @@ const SERVERS = {
   ],
   "more NAME URL": [
     get("p"),
-    ({ p }) => ({ json: { users: [{ id: 9 }], topic_list: { more_topics_url: link(p), topics: from(p) } } }),
+    ({ p }) => ({
+      json: { users: [{ id: 9 }], topic_list: { per_page: 3, more_topics_url: link(p), topics: from(p) } },
+    }),
   ],
   "page token": [
     get("pageToken"),

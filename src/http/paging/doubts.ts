@@ -6,7 +6,7 @@ import { itemsBefore, judgeLength } from "./counting.ts";
 import { type Doubt, END, type Next, type PageContext } from "./next.ts";
 import { absoluteLink, isSameList } from "./next-url.ts";
 import { inputWithRole, type PageInput } from "./pager.ts";
-import { isBlank, isUrl, leadsOnwards, type Signal } from "./signals.ts";
+import { isBlank, isUrl, leadsOnwards, numberWithRole, type Signal } from "./signals.ts";
 import { queryOf, toCount } from "./step.ts";
 
 const PAGING_FIELD =
@@ -34,7 +34,9 @@ export function judgeUnexplained(page: PageContext): Next | undefined {
   const input = findPagingInput(page);
   if (input) return more === "unlikely" ? END : { more: "maybe", doubt: { name: input.name, isInput: true } };
   const isPaged =
-    page.inputs.some(({ roles }) => roles.length) || (total && itemsBefore(page).most + page.count === total.value);
+    page.inputs.some(({ roles }) => roles.length) ||
+    numberWithRole(page.signals, "size") !== undefined ||
+    itemsBefore(page).most + page.count === total?.value;
   return isPaged ? END : undefined;
 }
 
