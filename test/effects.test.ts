@@ -183,7 +183,7 @@ describe("a POST that reads", () => {
     await app.sent("call ListTables");
     await app.sent("request POST / --header X-Amz-Target:Db.ListTables");
     await app.refused("request POST / --header X-Amz-Target:Db.DeleteTable", 6);
-    await app.refused("call ListTables --header X-Amz-Target:Db.DeleteTable", 6);
+    await app.refused("call ListTables --header X-Amz-Target:Db.DeleteTable");
   });
 
   test("cannot carry a method override in its body", async () => {

@@ -58,6 +58,7 @@ test.each([
   "GET /chat.postMessage",
   "GET /jobs.stepFailed jobs_stepFailed",
   "GET /?Action=RunInstances",
+  "GET /?Action=DetectStackDrift",
   "POST /bins",
   "POST /searches | Create a saved search",
   "POST /search-indexes",
@@ -137,6 +138,40 @@ test.each([
   "GET /api?cmd=list&action=delete",
   ...DESTRUCTIVE.map((verb) => `GET /things/{id}/${verb}`),
 ])("%s is destructive", (line) => expect(guess(line).effect).toBe("destructive"));
+
+test.each([
+  "/session/logout",
+  "/session/log-out/",
+  "/session/log%6Fut?next=/home",
+  "/auth.revoke",
+  "/jobs/7:cancel",
+  "/users/deleteAll",
+  "/users/bulk-delete",
+  "/user_delete.php",
+  "/users/delete/7",
+  "/?Action=DeleteUser",
+  "/?Version=1&Action=RunInstances",
+  "/#Action=AssumeRole",
+  "/?Action=ListUsers&Action=DeleteUser",
+  "/rest?method=photos.delete",
+  "/users/7?_method=DELETE",
+])("an undocumented GET of %s is no read", (path) => expect(guessUndocumented("GET", path).effect).not.toBe("read"));
+
+test.each([
+  "/",
+  "/repos/o/r/import",
+  "/repos/o/r/pulls/1/merge",
+  "/repos/o/r/archive/main.zip",
+  "/repos/o/r/releases",
+  "/repos/o/r/push_mirrors",
+  "/repos/o/delete-me/issues",
+  "/settings",
+  "/users/deleted",
+  "/users/{delete}",
+  "/issues?q=delete",
+  "/?Action=DescribeInstances",
+  "/api.php?action=query",
+])("an undocumented GET of %s is a read", (path) => expect(guessUndocumented("GET", path).effect).toBe("read"));
 
 test("a POST that no document describes is never a read", () =>
   expect(guessUndocumented("POST", "/bins/search")).toEqual({ effect: "write", maybe: "read" }));

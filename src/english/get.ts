@@ -15,7 +15,8 @@ const VERIFIED = wordSet("account registration change signup");
 export function guessGet(wording: Wording): Guess {
   const { path, id, procedure } = wording;
   // An API with an `Action` takes every call as a GET, so there it is the reads that must be recognised.
-  if (procedure === "action") return { effect: answers(path.verb) ? "read" : "write" };
+  // To detect is there to start a job, as CloudFormation's `DetectStackDrift` does.
+  if (procedure === "action") return { effect: answers(path.verb) && path.verb?.word !== "detect" ? "read" : "write" };
   // The path and the description may agree on an order that the summary passes over.
   const [first] = wording.description;
   if (first && changes(path.verb) && first.verb === path.verb && takesObject(first)) return { effect: "write" };

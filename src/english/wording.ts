@@ -49,7 +49,10 @@ export function readWording(operation: Described): Wording {
   const path = readPath(operation.path);
   // A summary such as "GET /users" only repeats the address.
   const sentence = /^[a-z]+ \//i.test(summary) ? "" : summary;
-  const sentences = sentencesOf(description).map(readSentence);
+  // Only the rules for a POST look past the first sentence.
+  const sentences = sentencesOf(description)
+    .slice(0, method === "post" ? undefined : 1)
+    .map(readSentence);
   return {
     ...path,
     hasParameter: operation.path.includes("{"),

@@ -49,7 +49,7 @@ function calling(manual: Manual): Section {
     `- ${generated ? "Path parameters are positional. Other parameters and body fields" : "Inputs"} are \`--kebab-case\` flags. Repeat a flag for an array, give objects as JSON, and booleans as \`--x\` or \`--no-x\`.`,
     generated &&
       manual.takesBodies &&
-      "- Whole body: `--json-body JSON` or `--body-file FILE`. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
+      "- Whole body: `--json-body JSON` or `--body-file FILE` (JSON or YAML). A nested field: `--a.b x`. Where a field takes several types, `5` is the number and `'\"5\"'` the text. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
     manual.builtins.includes("request") &&
       "- For what has no command, such as a download link in a reply: `request METHOD PATH|URL`.",
     readOnly ? "- This app is read-only: writes are refused." : guards(manual),

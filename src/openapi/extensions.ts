@@ -1,6 +1,6 @@
 /** Finds `x-reins-*` keys that are misspelt or misplaced, so that no guard is lost in silence. */
 import { distance } from "fastest-levenshtein";
-import { isObject, type JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../model/json.ts";
 import type { Problem } from "../model/operation.ts";
 import { unusable } from "./parse.ts";
 import { readSuccess } from "./success.ts";
@@ -44,7 +44,7 @@ const childrenOf = (node: object, holdsNames: boolean): [string, object][] =>
   Object.entries(node).filter(([key, value]) => value && typeof value === "object" && (holdsNames || !DATA.has(key)));
 
 /** The strays at any depth of a node. `skips` names the values that are checked elsewhere. */
-function findStrays(root: JsonObject, known: string[], skips: (path: string[]) => boolean): Stray[] {
+function findStrays(root: JsonObject, known: string[], skips: (path: string[], node: object) => boolean): Stray[] {
   const strays: Stray[] = [];
   // A YAML anchor makes one object appear in many places.
   const seen = new Set<unknown>([root]);
@@ -56,7 +56,7 @@ function findStrays(root: JsonObject, known: string[], skips: (path: string[]) =
     strays.push(...keys.flatMap((key) => strayAt(key, path) ?? []));
     for (const [key, value] of childrenOf(node, holdsNames)) {
       const inner = [...path, key];
-      if (seen.has(value) || skips(inner)) continue;
+      if (seen.has(value) || skips(inner, value)) continue;
       seen.add(value);
       queue.push([value, inner]);
     }
@@ -83,18 +83,19 @@ export const strayProblem = ({ message, meant }: Stray, where: string, outcome =
   fix: `Correct it. An operation takes ${KEYS.operation.join(", ")}.`,
 });
 
+/** Whether a node is a path item or an operation, which `operationStrays` checks if a path leads to it. */
+function holdsOperations([top, second, third]: string[], node: object): boolean {
+  if (top === "paths" || top === "x-ms-paths") return second !== undefined;
+  if (top === "components") return second === "pathItems" && third === undefined;
+  return "responses" in node || "operationId" in node;
+}
+
 /** Checks all that is outside the operations. A guard there cannot be traced to its operations, so it is an error. */
 export function checkExtensions(document: JsonObject, name: string, problems: Problem[]): void {
   readSuccess(document, (message, fix) =>
     problems.push({ level: "error", where: "document", message, fix, prominent: true }),
   );
-  const holdsOperations = (path: string[]) => {
-    const node = path.reduce<unknown>((at, key) => (isObject(at) ? at[key] : undefined), document);
-    const isPathItem = path.length === 2 && /^(x-ms-)?paths$/.test(path[0] ?? "");
-    return isPathItem || (isObject(node) && ("responses" in node || "operationId" in node) && path[0] !== "components");
-  };
-  const skips = (path: string[]) => path.join(".") === "components.pathItems" || holdsOperations(path);
-  for (const stray of findStrays(document, KEYS.document, skips)) {
+  for (const stray of findStrays(document, KEYS.document, holdsOperations)) {
     if (stray.meant && KEYS.item.includes(stray.meant))
       throw unusable(name, `has ${stray.where}, which guards nothing: put ${stray.meant} on an operation or a path`);
     problems.push(strayProblem(stray, "document"));
