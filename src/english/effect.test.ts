@@ -24,6 +24,7 @@ test.each([
   "GET /addons/importErrors import_errors | Import Errors",
   "GET /reports/{id}/run | Run a report",
   "GET /sites/{site}/build_hooks/{id} getSiteBuildHook",
+  "GET /deploy_keys/{id} getDeployKey",
   "GET /addresses",
   "GET /cancellations",
   "GET /#Action=DescribeInstances",

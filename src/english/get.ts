@@ -70,9 +70,12 @@ function reportsOutcome({ procedure, path: { words, verb } }: Wording): boolean 
   return procedure === "dotted" && !isQuestion && words.length > 1 && /[^e]ed$/.test(words.at(-1) ?? "");
 }
 
-/** Where there is no prose, a path and an id that open with the same verb of change are the only witnesses. */
-const namesAgree = ({ path, id, summary }: Wording) =>
-  !summary.words.length && changes(id.verb) && id.verb === path.verb;
+/**
+ * Where there is no prose, a path and an id that open with the same verb of change are the only witnesses.
+ * In `getDeployKey`, that word is a noun.
+ */
+const namesAgree = ({ path, id, group, summary }: Wording) =>
+  group.verb?.word !== "get" && !summary.words.length && changes(id.verb) && id.verb === path.verb;
 
 function startsSomething(wording: Wording): boolean {
   return [wording.path, statementOf(wording)].some((phrase) => {
