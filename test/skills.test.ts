@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { parseFrontmatter, validate, validateMetadata } from "skills-ref";
 import { describe, expect, test } from "vitest";
-import { targetsOf } from "../src/builtins/skills/targets.ts";
+import { findSkillTargets } from "../src/builtins/skills/targets.ts";
 import { appOf } from "../src/declare/define-cli.ts";
 import { defineCommand } from "../src/index.ts";
 import { frontMatter } from "../src/manual/skill.ts";
@@ -229,7 +229,7 @@ describe("skills list, read and sync", () => {
   test("~ in skillsTargets is the home folder of the run", async () => {
     const app = generated(openapi(bins), { skillsTargets: [{ key: "own", dir: "~/there" }] });
     const session = { app: appOf(app.cli), host: { home: app.dir } };
-    expect(targetsOf(session)).toContainEqual({ key: "own", dir: path.join(app.dir, "there") });
+    expect(findSkillTargets(session)).toContainEqual({ key: "own", dir: path.join(app.dir, "there") });
   });
 
   test("skillsTargets replace the agents that are found, and --dry-run installs nothing", async () => {

@@ -2,23 +2,23 @@ import { AuthenticationError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import type { Requirement } from "../model/operation.ts";
 import { authorityFor } from "./authority.ts";
-import { type Credential, ownPlace, type Setting, schemeSuffix, serviceClient } from "./chain.ts";
-import { demandOf } from "./choose.ts";
+import { type AuthContext, type CredentialSource, ownPlace, schemeSuffix, serviceClient } from "./chain.ts";
+import { readRequirement } from "./choose.ts";
 import type { Flow } from "./settings.ts";
 import { isAuthorization, type Slot } from "./slots.ts";
 
 const CLIENT = ["CLIENT_ID", "CLIENT_SECRET"];
 
-function offers({ oauth, api, endpoint }: Setting, flows: Flow[]): boolean {
+function offers({ oauth, api, endpoint }: AuthContext, flows: Flow[]): boolean {
   const base = endpoint();
   return !!base && !base.gateway && !!authorityFor(flows, oauth, api()?.schemes ?? {}, base);
 }
 
-export const canLogin = (setting: Setting): boolean =>
+export const canLogin = (setting: AuthContext): boolean =>
   setting.oauth?.flow !== "client_credentials" && offers(setting, ["device", "authorization_code"]);
 
 /** A built-in as the user would type it, under the profile in use. */
-export const commandFor = ({ bin, profile }: Setting, words: string): string =>
+export const commandFor = ({ bin, profile }: AuthContext, words: string): string =>
   `${bin} ${words}${profile ? ` --profile ${profile.name}` : ""}`;
 
 function suffixesOf(slot: Slot, way: Slot[]): string[] {
@@ -29,10 +29,10 @@ function suffixesOf(slot: Slot, way: Slot[]): string[] {
 }
 
 /** The sets of variables that would each satisfy `security`. */
-export function variablesFor(setting: Setting, security?: Requirement[]): string[][] {
+export function variablesFor(setting: AuthContext, security?: Requirement[]): string[][] {
   const { variables, oauth } = setting;
   if (setting.endpoint()?.gateway) return [[variables.nameOf("GATEWAY_TOKEN")]];
-  const { ways } = demandOf(setting.api(), security);
+  const { ways } = readRequirement(setting.api(), security);
   const declared = ways.map((way) => [...new Set(way.flatMap((slot) => suffixesOf(slot, way)))]);
   const takesToken =
     !ways.length ||
@@ -43,7 +43,7 @@ export function variablesFor(setting: Setting, security?: Requirement[]): string
 }
 
 /** How to get a credential, for someone who has none that can be used. */
-export function missingHint(setting: Setting, security?: Requirement[]): string {
+export function missingHint(setting: AuthContext, security?: Requirement[]): string {
   const { variables, profile, oauth } = setting;
   const endpoint = setting.endpoint();
   const sets = variablesFor(setting, security).map((set) => set.join(" and "));
@@ -64,7 +64,7 @@ export function missingHint(setting: Setting, security?: Requirement[]): string 
   return oauth?.flow === "client_credentials" ? `${set}.` : `${set}, or run: ${login}`;
 }
 
-export const noCredentials = (setting: Setting, security?: Requirement[]): AuthenticationError =>
+export const noCredentials = (setting: AuthContext, security?: Requirement[]): AuthenticationError =>
   new AuthenticationError({
     subtype: "no_credentials",
     message: "No credential is set.",
@@ -73,9 +73,9 @@ export const noCredentials = (setting: Setting, security?: Requirement[]): Authe
 
 /** What to do about a 401 to a request that carried these credentials. */
 export function rejectedHint(
-  setting: Setting,
+  setting: AuthContext,
   { url, headers }: HttpRequest,
-  carried: Credential[],
+  carried: CredentialSource[],
   security?: Requirement[],
 ): string {
   const [endpoint, [first]] = [setting.endpoint(), carried];

@@ -1,13 +1,13 @@
 import type { Host } from "../host/host.ts";
 import type { Sending } from "../http/send.ts";
 import { ConfigError, NetworkError, toError } from "../model/errors.ts";
-import { hashOf } from "../model/hash.ts";
+import { hashText } from "../model/hash.ts";
 import { originOf } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
 import type { Secrets } from "../model/secrets.ts";
 import { variableName } from "../model/words.ts";
 import { type Authority, authorityFor } from "./authority.ts";
-import { type Endpoint, takesStored } from "./endpoint.ts";
+import { acceptsStoredCredentials, type Endpoint } from "./endpoint.ts";
 import type { Grants, Obtain } from "./grants.ts";
 import type { NamedProfile } from "./profiles.ts";
 import type { Client, OAuthSettings } from "./settings.ts";
@@ -16,10 +16,10 @@ import type { Grant, LoginFiles } from "./token-store.ts";
 import type { Source, Variables } from "./variables.ts";
 
 /** The time limit and the trace of the call that a token request is made for. */
-export type Watch = Pick<Sending, "limits" | "observe">;
+export type RequestLimits = Pick<Sending, "limits" | "observe">;
 
 /** What an app's credentials are worked out from. */
-export interface Setting {
+export interface AuthContext {
   host: Host;
   bin: string;
   variables: Variables;
@@ -30,7 +30,7 @@ export interface Setting {
   grants: Grants;
   /** For every OAuth request. */
   headers: Record<string, string>;
-  watch: Watch;
+  watch: RequestLimits;
   /** These two are absent until a first catalog exists, unless the app was given a base URL. */
   endpoint(): Endpoint | undefined;
   api(): Api | undefined;
@@ -39,7 +39,7 @@ export interface Setting {
 }
 
 /** One credential that is at hand, or can be had without a person. */
-export interface Credential {
+export interface CredentialSource {
   /** `either` is a token or a key, as the document wants. A `username` has no password. `named` is for one scheme. */
   kind: "bearer" | "key" | "either" | "basic" | "username" | "named";
   scheme?: string;
@@ -49,9 +49,9 @@ export interface Credential {
   /** Whose it is. It stays the same when a token is renewed. */
   account: string;
   /** Absent if the login has just ended. */
-  value(watch?: Watch): string | Promise<string | undefined>;
+  value(watch?: RequestLimits): string | Promise<string | undefined>;
   /** After a 401: a value to try in place of this one. */
-  renew?(rejected: string, watch?: Watch): Promise<string | undefined>;
+  renew?(rejected: string, watch?: RequestLimits): Promise<string | undefined>;
   grant?(): Promise<Grant | undefined>;
 }
 
@@ -61,23 +61,23 @@ export const loginKey = ({ url }: Endpoint): string => `${originOf(url)} login`;
  * The only place that credentials may come from, if there is one: a profile with its own base URL, even where a variable
  * overrides that URL, or else `./.env` if the URL is from there.
  */
-export function ownPlace({ profile, endpoint }: Setting): "profile" | "./.env" | undefined {
+export function ownPlace({ profile, endpoint }: AuthContext): "profile" | "./.env" | undefined {
   const base = endpoint();
   if (profile?.baseUrl && !base?.gateway) return "profile";
   return base?.source === "./.env" ? base.source : undefined;
 }
 
 /** A variable that may be used with the endpoint. */
-export const lookUp = (setting: Setting, suffix: string): ReturnType<Variables["find"]> =>
+export const lookUp = (setting: AuthContext, suffix: string): ReturnType<Variables["find"]> =>
   setting.variables.find(suffix, ownPlace(setting));
 
 export const schemeSuffix = (scheme: string): string => `AUTH_${variableName(scheme)}`;
 
-export const scopeOf = (setting: Setting): string | undefined =>
+export const scopeOf = (setting: AuthContext): string | undefined =>
   lookUp(setting, "SCOPE")?.value ?? setting.oauth?.scope;
 
 /** The OAuth client that the variables name, or else the app's own. */
-export function clientOf(setting: Setting): Client | undefined {
+export function clientOf(setting: AuthContext): Client | undefined {
   const { clientId, clientSecret, clientAuth: auth } = setting.oauth ?? {};
   const id = lookUp(setting, "CLIENT_ID")?.value.trim() ?? clientId;
   const isOwn = id === clientId && !ownPlace(setting);
@@ -87,22 +87,27 @@ export function clientOf(setting: Setting): Client | undefined {
 }
 
 /** The client, if it is to get tokens by itself. An app's own secret may be only for its logins. */
-export function serviceClient(setting: Setting): Client | undefined {
+export function serviceClient(setting: AuthContext): Client | undefined {
   const client = clientOf(setting);
   const isMeant = lookUp(setting, "CLIENT_SECRET") || setting.oauth?.flow === "client_credentials";
   return client?.secret && isMeant ? client : undefined;
 }
 
 /** The credentials that variables hold, in the order in which they win. */
-export async function fromVariables(setting: Setting): Promise<Credential[]> {
+export async function fromVariables(setting: AuthContext): Promise<CredentialSource[]> {
   const { variables, secrets } = setting;
   const endpoint = setting.endpoint();
-  const fixed = (kind: Credential["kind"], source: Source, suffixes: string[], value: string): Credential => {
+  const fixed = (
+    kind: CredentialSource["kind"],
+    source: Source,
+    suffixes: string[],
+    value: string,
+  ): CredentialSource => {
     secrets.add(value);
     return { kind, source, variables: suffixes.map(variables.nameOf), account: value, value: () => value };
   };
   const basic = (pair: string) => Buffer.from(pair).toString("base64");
-  function single(kind: Credential["kind"], suffix: string, isBasic = false): Credential | undefined {
+  function single(kind: CredentialSource["kind"], suffix: string, isBasic = false): CredentialSource | undefined {
     const found = lookUp(setting, suffix);
     if (!found) return undefined;
     const value = checkedToken(found.value, variables.nameOf(suffix), secrets);
@@ -149,24 +154,29 @@ export const clientAccount = ({ id }: Client): string => `client ${id}`;
 
 const oauth = () => import("./oauth.ts");
 
-async function fromClient(setting: Setting): Promise<Credential | undefined> {
+async function fromClient(setting: AuthContext): Promise<CredentialSource | undefined> {
   const [client, endpoint] = [serviceClient(setting), setting.endpoint()];
   if (!client || !endpoint) return undefined;
   const authority = authorityFor(["client_credentials"], setting.oauth, await setting.schemes(), endpoint);
   return authority && clientCredential(setting, endpoint, authority, client);
 }
 
-function clientCredential(setting: Setting, endpoint: Endpoint, authority: Authority, client: Client): Credential {
+function clientCredential(
+  setting: AuthContext,
+  endpoint: Endpoint,
+  authority: Authority,
+  client: Client,
+): CredentialSource {
   const scope = scopeOf(setting);
   const issuer = authority.server.token ?? authority.discovery;
   // The hash only keeps a token from outliving the secret or the scope that it was issued for.
-  const key = `${originOf(endpoint.url)} client ${client.id} ${issuer} ${hashOf(`${client.secret} ${scope}`)}`;
-  const obtain = async (watch?: Watch) =>
+  const key = `${originOf(endpoint.url)} client ${client.id} ${issuer} ${hashText(`${client.secret} ${scope}`)}`;
+  const obtain = async (watch?: RequestLimits) =>
     (await oauth()).clientGrant({ ...setting, watch: watch ?? setting.watch }, authority, client, scope);
   const kept = renewable(setting, key, (watch) => () => obtain(watch));
   // Such a token can always be had again, so a folder that cannot be written to only costs time.
   let unkept: string | undefined;
-  const orUnkept = (watch?: Watch) => async (thrown: unknown) => {
+  const orUnkept = (watch?: RequestLimits) => async (thrown: unknown) => {
     if (toError(thrown).subtype !== "unwritable_file") throw thrown;
     return (unkept = (await obtain(watch)).accessToken);
   };
@@ -181,22 +191,23 @@ function clientCredential(setting: Setting, endpoint: Endpoint, authority: Autho
   };
 }
 
-const renewable = ({ grants }: Setting, key: string, obtain: (watch?: Watch) => Obtain) => ({
+const renewable = ({ grants }: AuthContext, key: string, obtain: (watch?: RequestLimits) => Obtain) => ({
   grant: () => grants.find(key),
-  async value(watch?: Watch) {
+  async value(watch?: RequestLimits) {
     const grant = await grants.fresh(key, obtain(watch));
     // A renewal may outlast the time limit, but no request is started after it.
     if (Date.now() < (watch?.limits.deadline ?? Infinity)) return grant?.accessToken;
     const message = "--max-time ran out before the request could be sent.";
     throw new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." });
   },
-  renew: async (rejected: string, watch?: Watch) => (await grants.after(rejected, key, obtain(watch)))?.accessToken,
+  renew: async (rejected: string, watch?: RequestLimits) =>
+    (await grants.after(rejected, key, obtain(watch)))?.accessToken,
 });
 
 /** The login that was stored for the endpoint's origin. */
-export async function fromLogin(setting: Setting): Promise<Credential | undefined> {
+export async function fromLogin(setting: AuthContext): Promise<CredentialSource | undefined> {
   const endpoint = setting.endpoint();
-  const grant = endpoint && takesStored(endpoint) && (await setting.grants.find(loginKey(endpoint)));
+  const grant = endpoint && acceptsStoredCredentials(endpoint) && (await setting.grants.find(loginKey(endpoint)));
   if (!grant) return undefined;
   const refresh =
     (watch = setting.watch): Obtain =>

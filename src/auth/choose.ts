@@ -1,11 +1,11 @@
 import type { Parameter } from "../model/command.ts";
 import { own } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
-import type { Credential } from "./chain.ts";
+import type { CredentialSource } from "./chain.ts";
 import { BASIC, BEARER, isAuthorization, parameterSlot, type Slot, slotOf } from "./slots.ts";
 
 /** What a request asks of its credentials. */
-export interface Demand {
+export interface SecurityRequirement {
   /** Any one of these will do, with all of its slots filled. */
   ways: Slot[][];
   /** These are filled only by their own variables. */
@@ -16,7 +16,7 @@ export interface Demand {
 
 export interface Use {
   slot: Slot;
-  credential: Credential;
+  credential: CredentialSource;
 }
 
 export interface Choice {
@@ -35,7 +35,11 @@ export function slotsOf(
   return { declared, inParameters };
 }
 
-export function demandOf(api: Api | undefined, security = api?.security, parameters?: Parameter[]): Demand {
+export function readRequirement(
+  api: Api | undefined,
+  security = api?.security,
+  parameters?: Parameter[],
+): SecurityRequirement {
   const slot = (name: string) => slotOf(name, own(api?.schemes, name));
   const { declared, inParameters } = slotsOf(api, parameters);
   const stated = security?.filter((names) => names.length).map((names) => names.map(slot)) ?? [];
@@ -49,7 +53,7 @@ export function demandOf(api: Api | undefined, security = api?.security, paramet
 }
 
 /** Which credentials go where. `chain` is in the order in which they win. */
-export function choose({ ways, optional, parameters }: Demand, chain: Credential[]): Choice {
+export function choose({ ways, optional, parameters }: SecurityRequirement, chain: CredentialSource[]): Choice {
   const order = ({ credential }: Use) => chain.indexOf(credential);
   const place = ({ credential }: Use) => chain.findIndex(({ source }) => source === credential.source);
   const ranked = ways
@@ -84,13 +88,13 @@ export function choose({ ways, optional, parameters }: Demand, chain: Credential
 }
 
 /** A token or a password is sent even where the document does not ask for one, since documents are often wrong. */
-function undeclaredUse(chain: Credential[]): Use[] {
+function undeclaredUse(chain: CredentialSource[]): Use[] {
   const credential = chain.find(({ kind }) => kind === "bearer" || kind === "either" || kind === "basic");
   return credential ? [{ credential, slot: credential.kind === "basic" ? BASIC : BEARER }] : [];
 }
 
 /** Each credential fills one place, so the slots with the best claim to a shared one come first. */
-function fillWay(way: Slot[], chain: Credential[]): Use[] {
+function fillWay(way: Slot[], chain: CredentialSource[]): Use[] {
   const claim = ({ takes, name }: Slot) => (takes !== "key" ? 0 : /key/i.test(name) ? 1 : 2);
   const uses: Use[] = [];
   for (const wanted of way.toSorted((a, b) => claim(a) - claim(b))) {
@@ -106,7 +110,7 @@ function fillWay(way: Slot[], chain: Credential[]): Use[] {
 }
 
 /** How a credential would fill a slot, if it can. */
-function placeFor(slot: Slot, { kind, scheme }: Credential): Slot | undefined {
+function placeFor(slot: Slot, { kind, scheme }: CredentialSource): Slot | undefined {
   const { takes } = slot;
   if (kind === "named") return scheme === slot.scheme && takes !== "unsupported" ? slot : undefined;
   if (kind === "username") return takes === "basic" ? slot : undefined;

@@ -2,30 +2,37 @@ import { ConfigError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import { REDACTED, withoutScheme } from "../model/secrets.ts";
 import { isSafeFor } from "./authority.ts";
-import { type Credential, clientAccount, fromLogin, type Setting, serviceClient, type Watch } from "./chain.ts";
+import {
+  type AuthContext,
+  type CredentialSource,
+  clientAccount,
+  fromLogin,
+  type RequestLimits,
+  serviceClient,
+} from "./chain.ts";
 import type { Choice } from "./choose.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { fill, isAuthorization, type Slot, valuesIn } from "./slots.ts";
 import { type Asker, type Supply, supplyOf } from "./supply.ts";
 
-export interface Need {
+export interface CredentialRequest {
   /** Absent for the document's default security. Some of its parameters may be credentials. */
   operation?: Asker;
   /** The request is only to be shown, so no token is fetched and no command is run for it. */
   preview?: boolean;
-  watch?: Watch;
+  watch?: RequestLimits;
 }
 
 export interface Credentials {
-  readonly setting: Setting;
+  readonly setting: AuthContext;
   /** The request with the credentials that belong to its origin. Each is made known to the redaction step. */
-  authorize(request: HttpRequest, need?: Need): Promise<HttpRequest>;
+  authorize(request: HttpRequest, need?: CredentialRequest): Promise<HttpRequest>;
   /** After a 401 to a request that `authorize` returned: true if a fresh credential is now at hand. */
   renew(rejected: HttpRequest): Promise<boolean>;
   /** What to do about a 401 to this request. */
-  hint(rejected: HttpRequest, need?: Need): Promise<string>;
+  hint(rejected: HttpRequest, need?: CredentialRequest): Promise<string>;
   /** What a request to the API would carry. Nothing is fetched or run to find out. */
-  choice(need?: Need): Promise<Choice>;
+  choice(need?: CredentialRequest): Promise<Choice>;
   /** Tells one caller's view of the document from another's. */
   account(): Promise<string | undefined>;
   /** The variables that can hold a credential. Those of one inner list go together. */
@@ -35,16 +42,16 @@ export interface Credentials {
 }
 
 interface Sent {
-  credential: Credential;
+  credential: CredentialSource;
   value: string;
-  watch?: Watch;
+  watch?: RequestLimits;
 }
 
 const ANY_OPERATION: Asker = {};
 
 const advice = () => import("./advice.ts");
 
-export function createCredentials(setting: Setting): Credentials {
+export function createCredentials(setting: AuthContext): Credentials {
   /** By a request's headers, which stay the same object when its body is wrapped. */
   const sent = new WeakMap<HttpRequest["headers"], Sent[]>();
   let known: Supply | undefined;
@@ -54,13 +61,13 @@ export function createCredentials(setting: Setting): Credentials {
     return known;
   }
 
-  async function choice({ operation }: Need = {}): Promise<Choice> {
+  async function choice({ operation }: CredentialRequest = {}): Promise<Choice> {
     const { plain, withLogin } = await supply().offerFor(operation ?? ANY_OPERATION);
     const login = withLogin && (await fromLogin(setting));
     return login ? withLogin(login) : plain;
   }
 
-  async function authorize(request: HttpRequest, need: Need = {}): Promise<HttpRequest> {
+  async function authorize(request: HttpRequest, need: CredentialRequest = {}): Promise<HttpRequest> {
     const endpoint = setting.endpoint();
     if (!endpoint || originOf(endpoint.url) !== originOf(request.url)) return request;
     hideGiven(setting, request, supply().slotsFor(need.operation ?? ANY_OPERATION));
@@ -109,13 +116,13 @@ export function createCredentials(setting: Setting): Credentials {
 }
 
 /** A value that the user or a plugin has put in a credential's place is a secret too. */
-function hideGiven({ secrets }: Setting, request: HttpRequest, slots: Slot[]): void {
+function hideGiven({ secrets }: AuthContext, request: HttpRequest, slots: Slot[]): void {
   for (const slot of slots)
     for (const value of valuesIn(request, slot)) secrets.add(isAuthorization(slot) ? withoutScheme(value) : value);
 }
 
 /** Throws if a credential would cross the network in the clear to a URL that nobody typed. */
-export function checkChannel({ variables }: Setting, { url, source }: Endpoint): void {
+export function checkChannel({ variables }: AuthContext, { url, source }: Endpoint): void {
   if (source !== "document" || isSafeFor(url)) return;
   throw new ConfigError({
     subtype: "insecure_url",

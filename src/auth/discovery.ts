@@ -2,7 +2,7 @@ import { ConfigError, toError } from "../model/errors.ts";
 import type { JsonObject } from "../model/json.ts";
 import { isAbsoluteUrl, joinUrl } from "../model/path.ts";
 import { type Authority, isSafeFor } from "./authority.ts";
-import type { Setting } from "./chain.ts";
+import type { AuthContext } from "./chain.ts";
 import { failure, fieldsFrom } from "./exchange.ts";
 import type { OAuthEndpoints, Server } from "./settings.ts";
 
@@ -16,7 +16,7 @@ const FIELDS: Record<keyof OAuthEndpoints, string> = {
 
 /** The server, with its metadata read unless the endpoints that are `needed` are known. It fails if one is missing. */
 export async function resolveServer(
-  setting: Setting,
+  setting: AuthContext,
   { server: known, discovery, typed }: Authority,
   needed: (keyof OAuthEndpoints)[],
 ): Promise<Server> {
@@ -55,7 +55,7 @@ function metadataUrls(issuer: string): string[] {
   ];
 }
 
-async function discover(setting: Setting, where: string): Promise<Server> {
+async function discover(setting: AuthContext, where: string): Promise<Server> {
   const isIssuer = !where.includes("/.well-known/");
   const how = { what: `Discovery at ${where}`, hint: "Check the issuer's URL." };
   let fault: unknown = new Error("it has no OAuth metadata");

@@ -34,11 +34,11 @@ export const isCallbackUrl = (text: string): boolean =>
   text.startsWith("http://") && URL.canParse(text) && isLoopback(new URL(text));
 
 /** A gateway takes only its own token, and a URL from `./.env` only what that file holds. */
-export const takesStored = ({ gateway, source }: Endpoint): boolean => !gateway && source !== "./.env";
+export const acceptsStoredCredentials = ({ gateway, source }: Endpoint): boolean => !gateway && source !== "./.env";
 
 /** Throws where a credential that is stored for this endpoint would never be sent. */
 export function checkStorable(endpoint: Endpoint, { nameOf }: Variables): void {
-  if (takesStored(endpoint)) return;
+  if (acceptsStoredCredentials(endpoint)) return;
   const [message, hint] = endpoint.gateway
     ? ["Calls go through a gateway, which takes only its own token.", `Set ${nameOf("GATEWAY_TOKEN")}.`]
     : [

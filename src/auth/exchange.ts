@@ -1,12 +1,12 @@
 /** The OAuth library's requests, sent over the host's transport. */
 import * as oauth from "oauth4webapi";
-import { collect, textOfReply } from "../http/reply.ts";
+import { collect, readReplyText } from "../http/reply.ts";
 import { send } from "../http/send.ts";
 import { AuthenticationError, isReinsError, messageOf, type ReinsError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import { isObject, type JsonObject, tryParseJson } from "../model/json.ts";
 import { encode } from "../model/path.ts";
-import type { Setting } from "./chain.ts";
+import type { AuthContext } from "./chain.ts";
 import type { Parties } from "./settings.ts";
 
 const MAX_REPLY = 2 ** 20;
@@ -19,7 +19,7 @@ const SECRET_FIELDS = [
   "registration_access_token",
 ];
 
-export interface Exchange {
+export interface OAuthRequest {
   /** Completes "… failed". */
   what: string;
   /** What to do if the server refuses. */
@@ -32,7 +32,7 @@ export interface Exchange {
 }
 
 /** Sends one request, and resolves to the fields of its reply. No plugin sees it, and read-only mode allows it. */
-export async function fieldsFrom(setting: Setting, request: HttpRequest, repeatable = false): Promise<JsonObject> {
+export async function fieldsFrom(setting: AuthContext, request: HttpRequest, repeatable = false): Promise<JsonObject> {
   const { host, secrets, watch } = setting;
   const reply = await send(
     { ...request, headers: { ...request.headers, ...setting.headers, accept: "application/json" } },
@@ -47,7 +47,7 @@ export async function fieldsFrom(setting: Setting, request: HttpRequest, repeata
     },
   );
   await collect(reply, MAX_REPLY, () => new Error("the reply is over 1 MiB"));
-  const body = tryParseJson(await textOfReply(reply));
+  const body = tryParseJson(await readReplyText(reply));
   const fields = Object.entries(isObject(body) ? body : {}).filter(([, value]) => value !== null && value !== "");
   for (const [name, value] of fields) if (SECRET_FIELDS.includes(name)) secrets.add(`${value}`);
   // Some servers refuse with a 200.
@@ -57,7 +57,7 @@ export async function fieldsFrom(setting: Setting, request: HttpRequest, repeata
 }
 
 /** The library's first arguments for a request between these parties, and its options. */
-function argumentsFor(setting: Setting, { server, client }: Parties, { repeatable, status, mend }: Exchange) {
+function argumentsFor(setting: AuthContext, { server, client }: Parties, { repeatable, status, mend }: OAuthRequest) {
   const { id, secret } = client;
   // The library's own Basic escapes even `-` and `_`, and many servers do not decode at all.
   const basic: oauth.ClientAuth = (_server, _client, _body, headers) => {
@@ -93,15 +93,15 @@ export const metadataOf = (server: Parties["server"]): oauth.AuthorizationServer
 
 /** Runs one of the library's request-and-response pairs. */
 export function exchange<T>(
-  setting: Setting,
+  setting: AuthContext,
   parties: Parties,
-  how: Exchange,
+  how: OAuthRequest,
   run: (given: Arguments) => Promise<T>,
 ): Promise<T> {
   return run(argumentsFor(setting, parties, how)).catch((thrown) => Promise.reject(failure(thrown, how)));
 }
 
-export function failure(thrown: unknown, { what, hint }: Pick<Exchange, "what" | "hint">): ReinsError {
+export function failure(thrown: unknown, { what, hint }: Pick<OAuthRequest, "what" | "hint">): ReinsError {
   const cause = isReinsError(thrown) ? thrown : undefined;
   const { status = 0, url, body, retry_after } = cause ?? {};
   const { error, error_description } = isObject(body) ? body : ({} as JsonObject);

@@ -2,8 +2,8 @@
 import * as oauth from "oauth4webapi";
 import { AuthenticationError, messageOf, toError } from "../model/errors.ts";
 import { commandFor } from "./advice.ts";
-import type { Setting } from "./chain.ts";
-import { type Exchange, exchange, metadataOf } from "./exchange.ts";
+import type { AuthContext } from "./chain.ts";
+import { exchange, metadataOf, type OAuthRequest } from "./exchange.ts";
 import { refusalOf } from "./grants.ts";
 import { requestGrant } from "./oauth.ts";
 import type { Parties } from "./settings.ts";
@@ -26,14 +26,18 @@ export interface Started<Login> {
   invitation: Invitation;
 }
 
-export const loginFailed = (setting: Setting, subtype: string, message: string): AuthenticationError =>
+export const loginFailed = (setting: AuthContext, subtype: string, message: string): AuthenticationError =>
   new AuthenticationError({ subtype, message, hint: commandFor(setting, "auth login") });
 
-export const expired = (setting: Setting): AuthenticationError =>
+export const expired = (setting: AuthContext): AuthenticationError =>
   loginFailed(setting, "expired_token", "The login was not approved in time.");
 
-export async function startDevice(setting: Setting, parties: Parties, scope?: string): Promise<Started<DeviceLogin>> {
-  const how: Exchange = {
+export async function startDevice(
+  setting: AuthContext,
+  parties: Parties,
+  scope?: string,
+): Promise<Started<DeviceLogin>> {
+  const how: OAuthRequest = {
     what: "The device authorization request",
     hint: "Check the client id and the scope, and that the client may use the device flow.",
     repeatable: true,
@@ -57,7 +61,7 @@ export async function startDevice(setting: Setting, parties: Parties, scope?: st
 
 /** Asks once whether the person has approved. */
 export async function askDevice(
-  setting: Setting,
+  setting: AuthContext,
   login: DeviceLogin,
 ): Promise<Grant | "authorization_pending" | "slow_down"> {
   setting.secrets.add(login.deviceCode);
@@ -73,7 +77,7 @@ export async function askDevice(
   }
 }
 
-export async function awaitDevice(setting: Setting, login: DeviceLogin, until: number): Promise<Grant> {
+export async function awaitDevice(setting: AuthContext, login: DeviceLogin, until: number): Promise<Grant> {
   let interval = login.interval * 1000;
   // The waits are counted as well as the clock, since a host in a test does not really sleep.
   for (let left = until - Date.now(); left > 0; left = Math.min(left - interval, until - Date.now())) {
@@ -111,7 +115,7 @@ export async function startCode(parties: Parties, redirectUri: string, scope?: s
 }
 
 /** Trades the code in the address that the browser was sent back to. */
-export function finishCode(setting: Setting, login: CodeLogin, address: URL): Promise<Grant> {
+export function finishCode(setting: AuthContext, login: CodeLogin, address: URL): Promise<Grant> {
   const { parties, verifier, redirectUri } = login;
   for (const secret of [verifier, address.searchParams.get("code")]) setting.secrets.add(secret ?? undefined);
   const answer = checkedAnswer(setting, login, new URLSearchParams(address.search));
@@ -124,7 +128,7 @@ export function finishCode(setting: Setting, login: CodeLogin, address: URL): Pr
   );
 }
 
-function checkedAnswer(setting: Setting, { parties, state }: CodeLogin, query: URLSearchParams): URLSearchParams {
+function checkedAnswer(setting: AuthContext, { parties, state }: CodeLogin, query: URLSearchParams): URLSearchParams {
   // With endpoints that were named and not discovered, there is no issuer to compare.
   if (!parties.server.issuer) query.delete("iss");
   try {

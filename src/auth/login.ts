@@ -9,7 +9,7 @@ import { isObject } from "../model/json.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import { commandFor } from "./advice.ts";
 import { type Authority, authorityFor, FLOW_PARTS } from "./authority.ts";
-import { clientOf, loginKey, type Setting, scopeOf } from "./chain.ts";
+import { type AuthContext, clientOf, loginKey, scopeOf } from "./chain.ts";
 import { missingEndpoint, resolveServer } from "./discovery.ts";
 import type { Endpoint } from "./endpoint.ts";
 import * as flows from "./flows.ts";
@@ -27,23 +27,23 @@ export interface Choices {
   redirectUri?: string;
 }
 
-export interface Plan extends Choices {
+export interface LoginPlan extends Choices {
   flow: NonNullable<Choices["flow"]>;
   server: Server;
   redirectUri: string;
   remember(more?: Choices): Promise<unknown>;
 }
 
-const choicesStore = ({ files }: Setting) =>
+const choicesStore = ({ files }: AuthContext) =>
   stored<{ origins: Record<string, Choices> }>(files.config, 1, ({ origins }) => isObject(origins));
 
 /** How a login would go: by the flags, else by the last login's, else by the app's settings and its document. */
 export async function planLogin(
-  setting: Setting,
+  setting: AuthContext,
   endpoint: Endpoint,
   flags: Choices,
   registers = false,
-): Promise<Plan> {
+): Promise<LoginPlan> {
   const [store, origin, { oauth }] = [choicesStore(setting), originOf(endpoint.url), setting];
   const last = (await store.read())?.origins[origin];
   const given = Object.fromEntries(Object.entries(flags).filter(([, value]) => value !== undefined));
@@ -83,7 +83,7 @@ export async function planLogin(
   };
 }
 
-export async function register(setting: Setting, name: string, plan: Plan): Promise<Client> {
+export async function register(setting: AuthContext, name: string, plan: LoginPlan): Promise<Client> {
   const isDevice = plan.flow === "device";
   const client = await registerClient(setting, plan.server, {
     client_name: name,
@@ -98,7 +98,7 @@ export async function register(setting: Setting, name: string, plan: Plan): Prom
   return client;
 }
 
-function partiesOf(setting: Setting, { server, client, issuer }: Plan): Parties {
+function partiesOf(setting: AuthContext, { server, client, issuer }: LoginPlan): Parties {
   if (client) return { server, client };
   throw new ConfigError({
     subtype: "no_client_id",
@@ -112,13 +112,13 @@ const withLogin = (tokens: Tokens, key: string, grant: Grant): Tokens => ({
   pending: withEntry(tokens.pending, key),
 });
 
-export const saveLogin = ({ grants }: Setting, endpoint: Endpoint, grant: Grant): Promise<Tokens> =>
+export const saveLogin = ({ grants }: AuthContext, endpoint: Endpoint, grant: Grant): Promise<Tokens> =>
   grants.change((tokens) => withLogin(tokens, loginKey(endpoint), grant));
 
 const linkOf = (invitation: flows.Invitation) => invitation.verification_uri_complete ?? invitation.verification_uri;
 
 /** Starts a login that `resumeLogin` will finish. */
-export async function beginLogin(setting: Setting, endpoint: Endpoint, plan: Plan): Promise<flows.Invitation> {
+export async function beginLogin(setting: AuthContext, endpoint: Endpoint, plan: LoginPlan): Promise<flows.Invitation> {
   const parties = partiesOf(setting, plan);
   const { login, invitation } = await (plan.flow === "device"
     ? flows.startDevice(setting, parties, plan.scope)
@@ -132,7 +132,7 @@ export async function beginLogin(setting: Setting, endpoint: Endpoint, plan: Pla
 }
 
 /** It runs under the store's lock, since a server may end a login whose code is traded twice. */
-export async function resumeLogin(setting: Setting, endpoint: Endpoint, address?: string): Promise<void> {
+export async function resumeLogin(setting: AuthContext, endpoint: Endpoint, address?: string): Promise<void> {
   const key = loginKey(endpoint);
   const pending = (message: string, flags = "") =>
     new AuthenticationError({
@@ -169,7 +169,7 @@ export async function resumeLogin(setting: Setting, endpoint: Endpoint, address?
 }
 
 /** How a login that waits reaches its person. */
-export interface Attendant {
+export interface LoginPrompts {
   invite(invitation: flows.Invitation): void | Promise<void>;
   /** Where an address can be pasted. */
   pasted(): AsyncIterable<Uint8Array>;
@@ -179,10 +179,10 @@ export interface Attendant {
 }
 
 export async function awaitLogin(
-  setting: Setting,
+  setting: AuthContext,
   endpoint: Endpoint,
-  plan: Plan,
-  attendant: Attendant,
+  plan: LoginPlan,
+  attendant: LoginPrompts,
 ): Promise<void> {
   const parties = partiesOf(setting, plan);
   /** Shows the link, and tells until when to wait. */

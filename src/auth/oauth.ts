@@ -5,9 +5,9 @@ import { GRACE_MS } from "../host/hold-signals.ts";
 import { toError } from "../model/errors.ts";
 import { commandFor } from "./advice.ts";
 import type { Authority } from "./authority.ts";
-import type { Setting } from "./chain.ts";
+import type { AuthContext } from "./chain.ts";
 import { resolveServer } from "./discovery.ts";
-import { type Arguments, type Exchange, exchange } from "./exchange.ts";
+import { type Arguments, exchange, type OAuthRequest } from "./exchange.ts";
 import type { Client, Parties, Server } from "./settings.ts";
 import type { Grant } from "./token-store.ts";
 
@@ -16,14 +16,14 @@ const MARGIN_MS = 60_000;
 
 /** Asks the token endpoint for a grant. */
 export async function requestGrant(
-  setting: Setting,
+  setting: AuthContext,
   parties: Parties,
-  how: Pick<Exchange, "hint" | "repeatable">,
+  how: Pick<OAuthRequest, "hint" | "repeatable">,
   request: (given: Arguments) => Promise<Response>,
 ): Promise<Grant> {
   const asked = Date.now();
   // Only these are used, so no other field can make the library refuse a token that works.
-  const mend: Exchange["mend"] = ({ access_token, refresh_token, expires_in }) => ({
+  const mend: OAuthRequest["mend"] = ({ access_token, refresh_token, expires_in }) => ({
     access_token,
     refresh_token,
     token_type: "bearer",
@@ -39,7 +39,7 @@ export async function requestGrant(
 }
 
 export async function clientGrant(
-  setting: Setting,
+  setting: AuthContext,
   authority: Authority,
   client: Client,
   scope?: string,
@@ -64,7 +64,7 @@ export async function clientGrant(
   return { ...grant, refreshToken: undefined };
 }
 
-export async function refreshedGrant(setting: Setting, old: Grant): Promise<Grant | undefined> {
+export async function refreshedGrant(setting: AuthContext, old: Grant): Promise<Grant | undefined> {
   const { parties, refreshToken, account } = old;
   if (!parties || !refreshToken) return undefined;
   const server = { ...parties.server, token: parties.server.refresh ?? parties.server.token };
@@ -81,7 +81,10 @@ export async function refreshedGrant(setting: Setting, old: Grant): Promise<Gran
 }
 
 /** False if the server has no way to revoke. */
-export async function revoke(setting: Setting, { parties, accessToken, refreshToken }: Grant): Promise<boolean> {
+export async function revokeGrant(
+  setting: AuthContext,
+  { parties, accessToken, refreshToken }: Grant,
+): Promise<boolean> {
   if (!parties?.server.revocation) return false;
   const how = { what: "Revocation", hint: "Revoke the login at the server.", repeatable: true };
   const ask = (token: string, token_type_hint: string) =>
@@ -96,11 +99,11 @@ export async function revoke(setting: Setting, { parties, accessToken, refreshTo
 }
 
 export async function registerClient(
-  setting: Setting,
+  setting: AuthContext,
   server: Server,
   metadata: Partial<oauth.Client>,
 ): Promise<Client> {
-  const how: Exchange = {
+  const how: OAuthRequest = {
     what: "Registration",
     hint: "Ask the server's operator for a client id.",
     status: 201,

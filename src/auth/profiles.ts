@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type Stored, stored } from "../host/stored.ts";
 import { ConfigError } from "../model/errors.ts";
 import { isObject, own, valueAt } from "../model/json.ts";
-import { listed } from "../model/nearest.ts";
+import { joinNames } from "../model/nearest.ts";
 
 /** A name is part of file names, also where those ignore case. */
 export const PROFILE_NAME = "^[a-z0-9][a-z0-9_-]{0,47}$";
@@ -39,7 +39,7 @@ export async function findProfile(state: string, name: string, bin: string): Pro
   const names = Object.keys(profiles);
   throw new ConfigError({
     subtype: "unknown_profile",
-    message: `There is no profile "${name}".${names.length ? ` There is: ${listed(names)}.` : ""}`,
+    message: `There is no profile "${name}".${names.length ? ` There is: ${joinNames(names)}.` : ""}`,
     hint: `${bin} profile set --help`,
   });
 }

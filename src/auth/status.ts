@@ -1,7 +1,7 @@
 import { originOf } from "../model/http.ts";
 import type { Problem } from "../model/operation.ts";
 import { missingHint } from "./advice.ts";
-import { demandOf } from "./choose.ts";
+import { readRequirement } from "./choose.ts";
 import { type Credentials, checkChannel } from "./credentials.ts";
 import { isExpired } from "./grants.ts";
 
@@ -16,7 +16,7 @@ export interface Status {
 }
 
 /** The credential that a call would really send. Nothing is fetched or run to find out. */
-export async function statusOf({ setting, choice }: Credentials): Promise<Status> {
+export async function readAuthStatus({ setting, choice }: Credentials): Promise<Status> {
   const [endpoint, { uses }] = [setting.endpoint(), await choice()];
   const [credential, profile] = [uses[0]?.credential, setting.profile?.name];
   if (!credential || !endpoint) return { logged_in: false, source: null, profile, hint: missingHint(setting) };
@@ -39,7 +39,7 @@ export async function statusOf({ setting, choice }: Credentials): Promise<Status
 /** What `doctor` says of the credentials. It throws where a call would. */
 export async function credentialProblems(credentials: Credentials, status: Status): Promise<Problem[]> {
   const { setting } = credentials;
-  const { ways } = demandOf(setting.api());
+  const { ways } = readRequirement(setting.api());
   const { uses, complete } = await credentials.choice();
   const warning = (message: string, fix: string): Problem => ({ level: "warning", where: "credentials", message, fix });
   const problems = [

@@ -1,7 +1,7 @@
 import type { Api, Operation } from "../model/operation.ts";
-import { remembered } from "../model/remembered.ts";
-import { type Credential, fromVariables, type Setting } from "./chain.ts";
-import { type Choice, choose, demandOf, slotsOf } from "./choose.ts";
+import { memoize } from "../model/remembered.ts";
+import { type AuthContext, type CredentialSource, fromVariables } from "./chain.ts";
+import { type Choice, choose, readRequirement, slotsOf } from "./choose.ts";
 import type { Slot } from "./slots.ts";
 
 export type Asker = Partial<Pick<Operation, "security" | "parameters">>;
@@ -10,7 +10,7 @@ export type Asker = Partial<Pick<Operation, "security" | "parameters">>;
 export interface Supply {
   api?: Api;
   url?: string;
-  chain: Promise<Credential[]>;
+  chain: Promise<CredentialSource[]>;
   /** Every place where the operation's requests may hold a credential. */
   slotsFor(operation: Asker): Slot[];
   offerFor(operation: Asker): Promise<Offer>;
@@ -20,10 +20,10 @@ interface Offer {
   /** The choice where nobody has logged in. */
   plain: Choice;
   /** Absent where a login would not be used. */
-  withLogin?(login: Credential): Choice;
+  withLogin?(login: CredentialSource): Choice;
 }
 
-export function supplyOf(setting: Setting): Supply {
+export function supplyOf(setting: AuthContext): Supply {
   const [api, endpoint] = [setting.api(), setting.endpoint()];
   const chain = fromVariables(setting).then(async (found) =>
     setting.profile?.tokenCommand
@@ -34,21 +34,23 @@ export function supplyOf(setting: Setting): Supply {
     api,
     url: endpoint?.url,
     chain,
-    slotsFor: remembered((operation) => secretSlots(api, operation)),
-    offerFor: remembered(async (operation) =>
-      endpoint?.gateway ? { plain: choose(demandOf(undefined), await chain) } : offer(api, operation, await chain),
+    slotsFor: memoize((operation) => secretSlots(api, operation)),
+    offerFor: memoize(async (operation) =>
+      endpoint?.gateway
+        ? { plain: choose(readRequirement(undefined), await chain) }
+        : offer(api, operation, await chain),
     ),
   };
 }
 
-function offer(api: Api | undefined, { security, parameters }: Asker, chain: Credential[]): Offer {
+function offer(api: Api | undefined, { security, parameters }: Asker, chain: CredentialSource[]): Offer {
   if (security?.length === 0) return { plain: { uses: [], complete: true } };
-  const demand = demandOf(api, security, parameters);
+  const demand = readRequirement(api, security, parameters);
   // A user name alone is often set for some other purpose, so it yields to a login.
   const strong = chain.filter(({ kind }) => kind !== "username");
   const first = choose(demand, strong);
   if (first.complete) return { plain: first };
-  const chooseWith = (...login: Credential[]) => choose(demand, [...new Set([...strong, ...login, ...chain])]);
+  const chooseWith = (...login: CredentialSource[]) => choose(demand, [...new Set([...strong, ...login, ...chain])]);
   return { plain: chooseWith(), withLogin: chooseWith };
 }
 

@@ -1,9 +1,9 @@
 import { statOf } from "../host/files.ts";
-import { outputOf } from "../host/program.ts";
+import { runForOutput } from "../host/program.ts";
 import { AuthenticationError, messageOf, ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
-import { type Credential, checkedToken, type Setting } from "./chain.ts";
-import { takesStored } from "./endpoint.ts";
+import { type AuthContext, type CredentialSource, checkedToken } from "./chain.ts";
+import { acceptsStoredCredentials } from "./endpoint.ts";
 import type { TokenCommand } from "./profiles.ts";
 
 const TIME_LIMIT_MS = 60_000;
@@ -19,9 +19,10 @@ export function splitCommand(text: string): string[] {
 }
 
 /** The profile's token command, if the endpoint is the one that it was set up for. It runs once, and after a 401. */
-export function fromCommand(setting: Setting): Credential | undefined {
+export function fromCommand(setting: AuthContext): CredentialSource | undefined {
   const [command, endpoint] = [setting.profile?.tokenCommand, setting.endpoint()];
-  if (!command || !endpoint || !takesStored(endpoint) || originOf(endpoint.url) !== command.origin) return undefined;
+  if (!command || !endpoint || !acceptsStoredCredentials(endpoint) || originOf(endpoint.url) !== command.origin)
+    return undefined;
   let latest: Promise<string> | undefined;
   const value = () =>
     (latest ??= runTokenCommand(setting, command).catch((thrown) => {
@@ -39,11 +40,11 @@ export function fromCommand(setting: Setting): Credential | undefined {
 }
 
 /** The first line that the command prints, as password managers put the secret there. */
-async function runTokenCommand({ host, secrets, profile, bin }: Setting, command: TokenCommand): Promise<string> {
+async function runTokenCommand({ host, secrets, profile, bin }: AuthContext, command: TokenCommand): Promise<string> {
   // Not in the working folder, where a relative name could find someone else's program.
   const cwd = statOf(command.folder) ? command.folder : host.home;
   try {
-    const output = await outputOf(command.argv, { cwd, env: host.env, timeout: TIME_LIMIT_MS });
+    const output = await runForOutput(command.argv, { cwd, env: host.env, timeout: TIME_LIMIT_MS });
     return checkedToken(output.trim().split("\n", 1)[0] ?? "", "its output", secrets);
   } catch (thrown) {
     throw new AuthenticationError({

@@ -1,6 +1,6 @@
 import { guide } from "../manual/guide.ts";
 import { frontMatter } from "../manual/skill.ts";
-import { manualOf } from "../run/manual.ts";
+import { buildManual } from "../run/manual.ts";
 import { builtin, toggle } from "./builtin.ts";
 
 const agents = builtin({
@@ -8,7 +8,7 @@ const agents = builtin({
   summary: "Print the guide for AI agents",
   inputs: { skill: toggle("Add front matter, so that it can be saved as a SKILL.md") },
   async run({ session }, { skill }) {
-    const manual = await manualOf(session);
+    const manual = await buildManual(session);
     return { text: skill ? `${frontMatter(manual)}\n\n${guide(manual)}` : guide(manual) };
   },
 });

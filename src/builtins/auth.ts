@@ -1,28 +1,31 @@
 import { canLogin, commandFor, noCredentials } from "../auth/advice.ts";
-import { checkedToken, type Setting, serviceClient } from "../auth/chain.ts";
+import { type AuthContext, checkedToken, serviceClient } from "../auth/chain.ts";
 import { checkChannel } from "../auth/credentials.ts";
 import { checkStorable, checkTypedUrl, type Endpoint, isCallbackUrl } from "../auth/endpoint.ts";
 import type { Invitation } from "../auth/flows.ts";
 import type { Choices } from "../auth/login.ts";
 import { FLOWS } from "../auth/settings.ts";
-import { statusOf } from "../auth/status.ts";
+import { readAuthStatus } from "../auth/status.ts";
 import type { Grant } from "../auth/token-store.ts";
 import { ConfigError, messageOf, ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
-import { inert } from "../model/words.ts";
+import { stripControlChars } from "../model/words.ts";
 import type { Call } from "../run/call.ts";
-import { watchOf } from "../run/client.ts";
+import { requestLimits } from "../run/client.ts";
 import { readText, takeStdin } from "../run/input/files.ts";
 import { builtin, text, toggle } from "./builtin.ts";
 
 const logins = () => import("../auth/login.ts");
 
 /** The document is read if it can be, for its schemes. It may itself be behind the login. */
-async function open(call: Call): Promise<{ setting: Setting; endpoint: Endpoint }> {
+async function open(call: Call): Promise<{ setting: AuthContext; endpoint: Endpoint }> {
   const { session } = call;
   const keeper = await session.keeper();
   if (!keeper?.stored && !session.app.oauth) await keeper?.current().catch(() => {});
-  return { setting: { ...session.credentials.setting, watch: watchOf(call) }, endpoint: await session.endpoint() };
+  return {
+    setting: { ...session.credentials.setting, watch: requestLimits(call) },
+    endpoint: await session.endpoint(),
+  };
 }
 
 const CHOICES = {
@@ -79,7 +82,7 @@ const login = builtin({
     const isService = given.flow ? given.flow === "client_credentials" : !given.issuer && hasOnlyClient;
     if (isService && !given["with-token"] && !resumes) {
       await fetchClientToken(call, setting);
-      return { data: await statusOf(credentials) };
+      return { data: await readAuthStatus(credentials) };
     }
 
     checkStorable(endpoint, setting.variables);
@@ -100,7 +103,7 @@ const login = builtin({
         useBrowser: given.browser !== false,
       });
     }
-    const status = await statusOf(credentials);
+    const status = await readAuthStatus(credentials);
     const hint = `The login is stored, but ${status.variables?.join(" and ") ?? "the token command"} wins over it.`;
     return { data: status.logged_in && status.source !== "login" ? { ...status, hint } : status };
   },
@@ -116,7 +119,7 @@ async function secretIn(call: Call, file: string, flag: string): Promise<string>
 }
 
 /** Client credentials need no login, so this only proves that they work, with a new token. */
-async function fetchClientToken({ session }: Call, setting: Setting): Promise<void> {
+async function fetchClientToken({ session }: Call, setting: AuthContext): Promise<void> {
   const credential = (await session.credentials.choice()).uses[0]?.credential;
   if (!credential) throw noCredentials(setting);
   await credential.renew?.((await credential.grant?.())?.accessToken ?? "", setting.watch);
@@ -127,7 +130,7 @@ function invitationText(invitation: Invitation, isTerminal: boolean): string {
   const next = code
     ? `Its code is ${code}.`
     : "If the browser then cannot reach this machine, paste the address that it was sent to.";
-  if (isTerminal) return inert(`To log in, open:\n\n  ${link}\n\n${next}\n`);
+  if (isTerminal) return stripControlChars(`To log in, open:\n\n  ${link}\n\n${next}\n`);
   return `${JSON.stringify({ notice: { type: "login", message: `Open verification_uri to log in. ${next}`, ...invitation } })}\n`;
 }
 
@@ -145,7 +148,7 @@ const status = builtin({
     await open(call).catch(
       (thrown) => (thrown instanceof ConfigError && thrown.subtype === "no_base_url") || Promise.reject(thrown),
     );
-    return { data: await statusOf(call.session.credentials) };
+    return { data: await readAuthStatus(call.session.credentials) };
   },
 });
 
@@ -168,8 +171,9 @@ const logout = builtin({
     });
     const revocable = ended.find(({ parties }) => parties);
     // The login is gone from this machine whatever the server says.
-    const outcome = revocable && (await (await import("../auth/oauth.ts")).revoke(setting, revocable).catch(messageOf));
-    const { logged_in, source } = await statusOf(call.session.credentials);
+    const outcome =
+      revocable && (await (await import("../auth/oauth.ts")).revokeGrant(setting, revocable).catch(messageOf));
+    const { logged_in, source } = await readAuthStatus(call.session.credentials);
     const warning = typeof outcome === "string" ? setting.secrets.redact(outcome) : undefined;
     return { data: { logged_out: ended.length > 0, revoked: outcome === true, warning, logged_in, source } };
   },

@@ -1,7 +1,7 @@
 import { toError } from "../model/errors.ts";
 import { badFlag } from "../run/input/tokens.ts";
-import { type BatchInput, type Entry, openBatch } from "./batch/entries.ts";
-import { createRunner, type Runner } from "./batch/runner.ts";
+import { type BatchEntry, type BatchInput, openBatch } from "./batch/entries.ts";
+import { type BatchRunner, createRunner } from "./batch/runner.ts";
 import { builtin, integer, requiredText } from "./builtin.ts";
 
 /** These would mean the wrong thing if every line shared them. */
@@ -40,7 +40,10 @@ const batch = builtin({
 });
 
 /** Starts each entry in its turn, until the input ends or the output fails. */
-async function runAll({ groups }: BatchInput, runner: Runner): Promise<{ lastStarted: number; unstarted: Entry[] }> {
+async function runAll(
+  { groups }: BatchInput,
+  runner: BatchRunner,
+): Promise<{ lastStarted: number; unstarted: BatchEntry[] }> {
   let lastStarted = 0;
   for (;;) {
     const step = await groups.next().catch((thrown) => Promise.reject(withPlace(thrown, lastStarted)));

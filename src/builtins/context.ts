@@ -1,5 +1,5 @@
 import { ValidationError } from "../model/errors.ts";
-import { didYouMean, listed } from "../model/nearest.ts";
+import { didYouMean, joinNames } from "../model/nearest.ts";
 import { kebab } from "../model/words.ts";
 import type { Call } from "../run/call.ts";
 import { contextStore, contextValues } from "../run/context.ts";
@@ -13,7 +13,7 @@ function knownName({ session: { app } }: Call, typed: string): string {
   throw new ValidationError({
     subtype: "unknown_context",
     message,
-    hint: `This app has: ${listed(app.context) || "none"}.`,
+    hint: `This app has: ${joinNames(app.context) || "none"}.`,
   });
 }
 

@@ -1,13 +1,13 @@
 import { describeCommand } from "../manual/describe.ts";
-import { briefOf } from "../manual/usage.ts";
+import { toBriefEntry } from "../manual/usage.ts";
 import type { Command } from "../run/app.ts";
 import {
   findCommand,
   findOperation,
+  findOrRefresh,
   isVisible,
   listCommands,
-  modulesOf,
-  orAfterLook,
+  listModules,
   requireOperation,
 } from "../run/commands.ts";
 import { readOnlyError } from "../run/policy.ts";
@@ -29,14 +29,14 @@ const describe = builtin({
     const typed = words.join(" ");
     if (!typed && !all) {
       return {
-        data: modulesOf(session, await session.catalog()).map(({ name, commands, description }) => ({
+        data: listModules(session, await session.catalog()).map(({ name, commands, description }) => ({
           module: name,
           commands,
           description,
         })),
       };
     }
-    const found = all ? await listCommands(session, typed) : await orAfterLook(session, () => lookUp(session, typed));
+    const found = all ? await listCommands(session, typed) : await findOrRefresh(session, () => lookUp(session, typed));
     if (!found && /^\S+$|^[a-z]+ \//i.test(typed) && /[A-Z_./]/.test(typed)) await requireOperation(session, typed);
     if (!found) throw await (await import("../run/unknown-command.ts")).unknownCommand(session, typed.split(" "));
     if (!Array.isArray(found)) {
@@ -44,7 +44,8 @@ const describe = builtin({
         throw readOnlyError(`"${found.name}"`, { app: session.app, operation: found.operation });
       return { data: details(found) };
     }
-    if (!full) return { data: found.map((one) => (all ? briefOf(one) : { command: one.name, summary: one.summary })) };
+    if (!full)
+      return { data: found.map((one) => (all ? toBriefEntry(one) : { command: one.name, summary: one.summary })) };
     const commands = await Promise.all(found.map(({ name }) => findCommand(session, [name])));
     return { data: commands.flatMap((one) => (one ? [describeCommand(one.command, { bin: session.app.bin })] : [])) };
   },

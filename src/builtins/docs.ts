@@ -1,8 +1,8 @@
-import { COMMAND_PAGES, docsOf } from "../manual/docs.ts";
+import { buildDocs, COMMAND_PAGES } from "../manual/docs.ts";
 import { marked } from "../manual/markers.ts";
 import { builtinsUnder, isVisible } from "../run/commands.ts";
 import { localPath } from "../run/input/files.ts";
-import { chaptersOf, manualOf } from "../run/manual.ts";
+import { buildChapters, buildManual } from "../run/manual.ts";
 import { builtin, text } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
 
@@ -14,8 +14,8 @@ const docs = builtin({
   changesFiles: true,
   async run(call, { dir = "docs/reference", check }) {
     const { session } = call;
-    const modules = await chaptersOf(session);
-    const manual = await manualOf(session);
+    const modules = await buildChapters(session);
+    const manual = await buildManual(session);
     // Where a declared namespace shares a built-in's word, its page already lists both.
     const words = manual.builtins.filter((word) => !modules.some(({ name }) => name === word));
     const families = await Promise.all(
@@ -26,7 +26,7 @@ const docs = builtin({
     );
     const builtins = families.filter(({ commands }) => commands.length);
     const app = manual.name;
-    const files = new Map([...docsOf(manual, modules, builtins)].map(([path, page]) => [path, marked(app, page)]));
+    const files = new Map([...buildDocs(manual, modules, builtins)].map(([path, page]) => [path, marked(app, page)]));
     return writeGenerated(call, { app, dir: localPath(call, dir, "--dir"), files, pages: COMMAND_PAGES }, check);
   },
 });

@@ -1,4 +1,4 @@
-import { credentialProblems, statusOf } from "../auth/status.ts";
+import { credentialProblems, readAuthStatus } from "../auth/status.ts";
 import { toError } from "../model/errors.ts";
 import type { Problem } from "../model/operation.ts";
 import { contextValues } from "../run/context.ts";
@@ -25,7 +25,7 @@ const doctor = builtin({
     const endpoint = await check("base URL", () => session.endpoint());
     await check("context", async () => problems.push(...(await missingContext(session))));
     const credentials = await check("credentials", async () => {
-      const status = await statusOf(session.credentials);
+      const status = await readAuthStatus(session.credentials);
       problems.push(...(await credentialProblems(session.credentials, status)));
       return status.source;
     });

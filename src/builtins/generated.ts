@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../host/tree.ts";
 import { merged, withoutGenerated } from "../manual/markers.ts";
 import { ValidationError } from "../model/errors.ts";
-import { listed } from "../model/nearest.ts";
+import { joinNames } from "../model/nearest.ts";
 import type { Result } from "../model/result.ts";
 import { type Call, commandLine } from "../run/call.ts";
-import { argvOf } from "../run/input/line.ts";
+import { toArgv } from "../run/input/line.ts";
 import { toggle } from "./builtin.ts";
 
 export const CHECK = toggle("Write nothing, and exit 2 if the files are out of date");
@@ -53,8 +53,8 @@ export async function writeGenerated(call: Call, generated: Generated, check = f
     const flags = call.line.ownTokens.filter(({ name }) => name !== "check");
     throw new ValidationError({
       subtype: "drift",
-      message: `${dir} is out of date: ${listed([...changes.keys()], 10)}.`,
-      hint: commandLine(call, argvOf(call.line, flags)),
+      message: `${dir} is out of date: ${joinNames([...changes.keys()], 10)}.`,
+      hint: commandLine(call, toArgv(call.line, flags)),
     });
   }
   await applyChanges(dir, changes);

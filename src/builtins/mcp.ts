@@ -8,7 +8,7 @@ const mcp = builtin({
     "--profile, --dry-run, --header, --max-time and context flags apply to every call.",
   standalone: true,
   async run(call) {
-    await (await import("./mcp/server.ts")).serve(call);
+    await (await import("./mcp/server.ts")).serveMcp(call);
     return { exitCode: 0 };
   },
 });

@@ -1,5 +1,5 @@
 import { urlFor, withInputs } from "../http/build.ts";
-import { pagerOf } from "../http/paging/pager.ts";
+import { createPager } from "../http/paging/pager.ts";
 import { namedValues, type Parameter, type Schema } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
@@ -10,7 +10,7 @@ import { findOperation } from "../run/commands.ts";
 import { guardRequest } from "../run/destructive.ts";
 import { hidePasswords } from "../run/input/check.ts";
 import { replyOrList } from "../run/listing.ts";
-import { admit, guessRequest, routeOf } from "../run/policy.ts";
+import { admit, findRoute, guessRequest } from "../run/policy.ts";
 
 const argument = (name: string, description: string, pattern?: string): Parameter => ({
   name,
@@ -56,7 +56,7 @@ const request: Command = {
     const isRead = await admit(call, judged);
 
     // Where the document does know the call, its word on confirmation, credentials and paging holds.
-    const route = await routeOf(session, judged);
+    const route = await findRoute(session, judged);
     const known =
       route?.command && built.method !== "HEAD"
         ? await findOperation(session, `${built.method} ${route.path}`)
@@ -70,7 +70,7 @@ const request: Command = {
     if (effect === "destructive" || overridden) await guardRequest(call, built, args, splitUrl(start.url).query);
     const inQuery = [...searchParams.keys()].map((name): Parameter => ({ name, in: "query", schema: {} }));
     const pager = () =>
-      pagerOf(known ?? { parameters: inQuery, resolve: request.resolve }, known?.operation?.paging, isRead);
+      createPager(known ?? { parameters: inQuery, resolve: request.resolve }, known?.operation?.paging, isRead);
     return replyOrList(call, built, pager, {
       operation: known?.operation,
       primary: true,

@@ -1,5 +1,5 @@
-import { briefOf, usageOf } from "../manual/usage.ts";
-import { summaryOf } from "../run/commands.ts";
+import { formatUsage, toBriefEntry } from "../manual/usage.ts";
+import { summarise } from "../run/commands.ts";
 import { searchCommands } from "../run/search.ts";
 import { builtin, integer, rest } from "./builtin.ts";
 
@@ -14,9 +14,9 @@ const search = builtin({
     const hits = await searchCommands(session, words.join(" "), limit);
     return {
       data: hits.map(({ command, score }, place) => {
-        const { command: name, ...route } = briefOf(summaryOf(command));
+        const { command: name, ...route } = toBriefEntry(summarise(command));
         // The best hit's optional flags often save a `describe`. The others' are not worth their bytes.
-        const usage = usageOf(session.app.bin, command, place === 0);
+        const usage = formatUsage(session.app.bin, command, place === 0);
         return { command: name, summary: command.summary, ...route, usage, score };
       }),
     };

@@ -6,16 +6,16 @@ import { frontMatterOf } from "../manual/markers.ts";
 import { isSkillName, REFERENCES, SKILL_FILE, skillNameOf } from "../manual/skill.ts";
 import { ValidationError } from "../model/errors.ts";
 import { isObject } from "../model/json.ts";
-import { didYouMean, listed } from "../model/nearest.ts";
+import { didYouMean, joinNames } from "../model/nearest.ts";
 import type { Result } from "../model/result.ts";
 import { localPath } from "../run/input/files.ts";
 import type { Session } from "../run/session.ts";
 import { builtin, optionalWord, text, toggle, word } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
 import { skillFiles } from "./skills/files.ts";
-import { type Outcome, syncTarget } from "./skills/install.ts";
+import { type SyncOutcome, syncTarget } from "./skills/install.ts";
 import { offeredSkills } from "./skills/offered.ts";
-import { targetsOf } from "./skills/targets.ts";
+import { findSkillTargets } from "./skills/targets.ts";
 
 const gen = builtin({
   name: "skills gen",
@@ -83,7 +83,7 @@ const missing = (kind: string, name: string, known: string[]) =>
   new ValidationError({
     subtype: `unknown_${kind}`,
     message: `There is no ${kind} "${name}".${didYouMean(name, known)}`,
-    hint: `There is: ${listed(known, 20)}`,
+    hint: `There is: ${joinNames(known, 20)}`,
   });
 
 const PROJECT = toggle("Use the working folder, and not the home folder");
@@ -114,9 +114,9 @@ const remove = builtin({
 });
 
 async function syncAll(session: Session, skills: Map<string, Tree>, inProject?: boolean): Promise<Result> {
-  const data: Outcome[] = [];
+  const data: SyncOutcome[] = [];
   // One at a time, since one agent's folder is often a link to another's.
-  for (const target of targetsOf(session, inProject))
+  for (const target of findSkillTargets(session, inProject))
     data.push(...(await syncTarget(session.app.name, target, skills)));
   return { data };
 }

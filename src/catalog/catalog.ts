@@ -18,7 +18,7 @@ export interface OperationRef {
 }
 
 /** An operation whose effect is a doubtful guess. */
-export interface Doubt {
+export interface DoubtfulEffect {
   command: string;
   operation: string;
   effect: Effect;
@@ -71,7 +71,7 @@ export interface Catalog {
   /** The operations that a request may be for, the best first. `target` is its path and query below the base URL. */
   match(method: string, target: string): Route[];
   problems(): Problem[];
-  doubts(): Doubt[];
+  doubts(): DoubtfulEffect[];
   resolve: Resolve;
   index: Lookup;
 }
@@ -103,7 +103,7 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
       match: (method, target) =>
         matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
       problems: () => get<Problem[]>(KEYS.problems) ?? [],
-      doubts: () => get<Doubt[]>(KEYS.doubts) ?? [],
+      doubts: () => get<DoubtfulEffect[]>(KEYS.doubts) ?? [],
       resolve: (ref) => get<Schema>(KEYS.schema + ref),
       index: (key) => lookup(KEYS.index + key),
     }

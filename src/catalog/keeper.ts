@@ -4,7 +4,7 @@ import { messageOf } from "../model/errors.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import { type Catalog, openCatalog } from "./catalog.ts";
 import type { RebuildOptions } from "./rebuild.ts";
-import { type CatalogSource, catalogPath, markOf, recipeOf } from "./source.ts";
+import { type CatalogSource, catalogPath, fileSignature, hashSettings } from "./source.ts";
 
 const HOUR = 3_600_000;
 const MINUTE = 60_000;
@@ -12,7 +12,7 @@ const MINUTE = 60_000;
 const MOMENT = 50;
 
 /** Holds an app's catalog, and keeps it in step with the document. */
-export interface Keeper {
+export interface CatalogCache {
   /** What is at hand, without asking anyone. */
   readonly stored: Catalog | undefined;
   /** Why the catalog in use may be out of date. */
@@ -25,7 +25,7 @@ export interface Keeper {
   refresh(options?: RebuildOptions): Promise<Catalog>;
 }
 
-export function createKeeper(source: CatalogSource): Keeper {
+export function createCatalogCache(source: CatalogSource): CatalogCache {
   const remote = isAbsoluteUrl(source.source ?? "");
   let { catalog, path } = findStored(source);
   let checkedAt = catalog?.file.modified ?? 0;
@@ -39,7 +39,7 @@ export function createKeeper(source: CatalogSource): Keeper {
 
   /** True unless a local file or a setting has changed. A prebuilt catalog has neither. */
   const matchesFiles = ({ meta }: Catalog) =>
-    !path || (meta.recipe === recipeOf(source) && meta.stamps.every(([file, was]) => markOf(file) === was));
+    !path || (meta.recipe === hashSettings(source) && meta.stamps.every(([file, was]) => fileSignature(file) === was));
 
   async function refresh(options?: RebuildOptions): Promise<Catalog> {
     const { rebuild } = await import("./rebuild.ts");
@@ -106,7 +106,7 @@ function findStored(source: CatalogSource): { catalog?: Catalog; path?: string }
     const path = catalogPath(source, account);
     const file = openFile(path);
     const catalog = file && openCatalog(file);
-    if (catalog && (!source.prebuilt || catalog.meta.recipe === recipeOf(source))) return { catalog, path };
+    if (catalog && (!source.prebuilt || catalog.meta.recipe === hashSettings(source))) return { catalog, path };
     file?.close();
   }
   const file = source.prebuilt?.();

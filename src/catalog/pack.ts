@@ -7,7 +7,7 @@
 
 import type { OpenFile } from "../host/files.ts";
 import type { Lookup } from "../model/command.ts";
-import { hashOf } from "../model/hash.ts";
+import { hashText } from "../model/hash.ts";
 
 const MAGIC = 0x31534e52;
 const HEADER = 12;
@@ -30,7 +30,7 @@ export function writePack(entries: Map<string, string | Uint8Array>): Buffer {
     if (typeof value !== "string") pack.set(value, start);
     const end = start + (typeof value === "string" ? pack.write(value, start) : value.length);
 
-    const hash = hashOf(key);
+    const hash = hashText(key);
     let slot = HEADER + SLOT * (hash % slotCount);
     while (pack.readUInt32LE(slot + 4)) slot += SLOT;
     pack.writeUInt32LE(hash, slot);
@@ -49,7 +49,7 @@ export function readPack(file: OpenFile): Lookup | undefined {
   const slotCount = header.readUInt32LE(4);
 
   return (key) => {
-    const hash = hashOf(key);
+    const hash = hashText(key);
     for (let first = hash % slotCount; ; first += SLOTS_A_READ) {
       const slots = file.read(HEADER + SLOT * first, SLOT * SLOTS_A_READ);
       for (let at = 0; at < SLOT * SLOTS_A_READ; at += SLOT) {

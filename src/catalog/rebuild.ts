@@ -11,7 +11,16 @@ import { type Compiled, compile } from "../openapi/compile.ts";
 import { MAX_DOCUMENT_BYTES, tooLarge, unusable } from "../openapi/parse.ts";
 import { type Catalog, type CatalogMeta, openCatalog, type Stamp } from "./catalog.ts";
 import { memoryFile } from "./pack.ts";
-import { type CatalogSource, catalogPath, markOf, nameMap, nameMapAt, type Pins, pins, recipeOf } from "./source.ts";
+import {
+  type CatalogSource,
+  catalogPath,
+  fileSignature,
+  hashSettings,
+  nameMap,
+  nameMapAt,
+  type Pins,
+  pins,
+} from "./source.ts";
 import { writeCatalog } from "./write.ts";
 
 export interface Rebuilt {
@@ -71,7 +80,7 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
   const { api, baseUrl } = withPins(compiled, pinned);
   const { etag, "last-modified": lastModified } = reply?.headers ?? {};
   const meta = {
-    recipe: recipeOf(from),
+    recipe: hashSettings(from),
     api,
     baseUrl,
     commands: compiled.commands.length,
@@ -100,7 +109,7 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
 
 async function keptNames({ names }: CatalogSource, stamps: Stamp[]): Promise<Record<string, string> | undefined> {
   if (!names) return undefined;
-  stamps.push([names, markOf(names)]);
+  stamps.push([names, fileSignature(names)]);
   return (await nameMapAt(names).read())?.names;
 }
 
@@ -134,7 +143,7 @@ async function bodyOf(reply: Reply, name: string): Promise<Buffer> {
 function readLocal(path: string, name: string, stamps: Stamp[]): Buffer {
   try {
     // Marked before it is read, so that a change in between is seen on the next run.
-    stamps.push([path, markOf(path)]);
+    stamps.push([path, fileSignature(path)]);
     const stats = statOf(path);
     if (stats && !stats.isFile()) throw unusable(name, "is not a regular file");
     if (stats && stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(name);

@@ -1,6 +1,6 @@
 import type { Effect } from "../model/command.ts";
-import { before, decode, PLACEHOLDER, spansSegments } from "../model/path.ts";
-import { remembered } from "../model/remembered.ts";
+import { decode, PLACEHOLDER, spansSegments, textBefore } from "../model/path.ts";
+import { memoize } from "../model/remembered.ts";
 
 /** An operation as the route table has it. */
 export interface Route {
@@ -32,7 +32,7 @@ export function routeBucket(method: string, path: string): string {
  * pass one operation off as another.
  */
 export function matchRoutes(method: string, target: string, bucket: (key: string) => Route[]): Route[] {
-  const path = before(target, "?");
+  const path = textBefore(target, "?");
   const query = target.slice(path.length);
   const written = segmentsOf(path);
   // An encoded slash stays inside its segment.
@@ -62,7 +62,7 @@ function clueOf(route: Route): string {
  * spelled otherwise, so they run down to the first that is spelled as the path is, and its equals. Without such a
  * route there are none, since that server may have one that the document lacks.
  */
-export function contenders(matches: Route[], path: string): Route[] {
+export function candidateRoutes(matches: Route[], path: string): Route[] {
   const subject = withoutForcedEscapes(segmentsOf(path).join("/"));
   const exact = matches.find((route) => compiled(route).exact.test(subject));
   if (!exact) return [];
@@ -72,7 +72,7 @@ export function contenders(matches: Route[], path: string): Route[] {
 /** Those of a target's matches that fit it as well as the first does. */
 export function bestRoutes(matches: Route[], target: string): Route[] {
   const [best] = matches;
-  const path = before(target, "?");
+  const path = textBefore(target, "?");
   return best ? matches.filter((route) => scoreOf(route, path) === scoreOf(best, path)) : [];
 }
 
@@ -101,7 +101,7 @@ interface Matcher {
 const literalnessOf = (segment: string) =>
   segment.includes("{") ? `${Math.min(segment.replace(PLACEHOLDER, "").length, 98)}`.padStart(2, "0") : "99";
 
-const compiled = remembered((route: Route): Matcher => {
+const compiled = memoize((route: Route): Matcher => {
   const segments = segmentsOf(templateOf(route.path));
   const parts = segments.join("/").split(PLACEHOLDER);
   const source = (spell: (literal: string) => string) =>

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type OpenFile, statOf } from "../host/files.ts";
 import { type Stored, stored } from "../host/stored.ts";
 import type { StatedEffects } from "../model/effects.ts";
-import { hashOf } from "../model/hash.ts";
+import { hashText } from "../model/hash.ts";
 import type { Reply } from "../model/http.ts";
 import { isObject } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
@@ -40,18 +40,18 @@ export interface Pins {
   schemes: Api["schemes"];
 }
 
-export const recipeOf = ({ source, overlay, context, effects, reserved, edition }: CatalogSource): string =>
-  `${BUILD} ${hashOf(JSON.stringify([source, overlay, context, effects, reserved, edition]))}`;
+export const hashSettings = ({ source, overlay, context, effects, reserved, edition }: CatalogSource): string =>
+  `${BUILD} ${hashText(JSON.stringify([source, overlay, context, effects, reserved, edition]))}`;
 
 /** Two hashes, so that no two accounts are likely ever to share a file. */
 export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>
   join(
     folders.cache,
-    account ? `catalog-${hashOf(account)}-${hashOf(`${account.length}${account}.`)}.bin` : "catalog.bin",
+    account ? `catalog-${hashText(account)}-${hashText(`${account.length}${account}.`)}.bin` : "catalog.bin",
   );
 
 /** What changes when a file does. The change time is included, since copies often keep the modification time. */
-export function markOf(path: string): string {
+export function fileSignature(path: string): string {
   const stats = statOf(path);
   return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
 }

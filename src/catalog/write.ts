@@ -4,7 +4,7 @@ import type { Compiled, CompiledCommand } from "../openapi/compile.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { buildIndex } from "../search/build.ts";
 import type { SearchEntry } from "../search/entry.ts";
-import { type CatalogMeta, type CommandRecord, type Doubt, KEYS, type OperationRef } from "./catalog.ts";
+import { type CatalogMeta, type CommandRecord, type DoubtfulEffect, KEYS, type OperationRef } from "./catalog.ts";
 import { writePack } from "./pack.ts";
 import { type Route, routeBucket } from "./routes.ts";
 
@@ -65,7 +65,7 @@ export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
   return writePack(entries);
 }
 
-const listDoubts = ({ name, operation, detail }: CompiledCommand): Doubt[] =>
+const listDoubts = ({ name, operation, detail }: CompiledCommand): DoubtfulEffect[] =>
   [operation, detail].flatMap((one) =>
     one?.maybe ? [{ command: name, operation: operationKey(one), effect: one.effect, maybe: one.maybe }] : [],
   );

@@ -16,7 +16,7 @@ export interface Facts {
   announced?: string;
 }
 
-export interface Outcome {
+export interface AuditOutcome {
   decision: "allow" | "deny";
   status: number;
   reason?: string;
@@ -26,7 +26,7 @@ export interface Outcome {
 export interface Audit {
   /** Resolves once the log says that the request is about to be forwarded. Rejects if it cannot say so. */
   announce(facts: Facts): Promise<void>;
-  decide(facts: Facts, outcome: Outcome): void;
+  decide(facts: Facts, outcome: AuditOutcome): void;
   /** Follows a rotated file, and tries a failed one again. */
   tend(): void;
   isWritable(): boolean;

@@ -1,13 +1,13 @@
 /** A request's body on its way to the API. Its bytes are counted and watched, and never changed. */
 import type { ClientRequest, IncomingMessage } from "node:http";
-import { formWatch, type Watch } from "./forms.ts";
-import type { Plan } from "./plan.ts";
+import { createFormScanner, type FormScanner } from "./forms.ts";
+import type { ForwardPlan } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 
 /** A body this small is read before it is sent, so that it can be sent again with a renewed credential. */
 const MAX_HELD = 65_536;
 
-export interface Body {
+export interface IncomingBody {
   /** The header that says where it ends. */
   framing: Record<string, string>;
   canResend: boolean;
@@ -25,10 +25,10 @@ export const hasBody = ({ headers }: IncomingMessage): boolean =>
 export async function openBody(
   request: IncomingMessage,
   headers: Record<string, string>,
-  { method, inputs }: Plan,
+  { method, inputs }: ForwardPlan,
   limit: number,
   invite: () => void,
-): Promise<Body> {
+): Promise<IncomingBody> {
   const { "content-length": length, "transfer-encoding": coding } = request.headers;
   if (coding !== undefined && coding.toLowerCase() !== "chunked")
     throw new Refusal("malformed_request", "The only transfer coding that the gateway takes is chunked.");
@@ -36,11 +36,11 @@ export async function openBody(
   // A server that does not expect a body may take it for the next request, or for more parameters.
   if ((method === "GET" || method === "HEAD") && !inputs.bodyKinds?.length)
     throw new Refusal("input_denied", `This ${method} does not take a body.`);
-  const watch = formWatch(headers, inputs);
+  const watch = createFormScanner(headers, inputs);
   invite();
 
   const chunks = checked(request, limit, watch);
-  const framing: Body["framing"] = length
+  const framing: IncomingBody["framing"] = length
     ? { "content-length": `${Number(length)}` }
     : { "transfer-encoding": "chunked" };
   if (!length || Number(length) > MAX_HELD) return { framing, canResend: false, sendTo: (to) => write(chunks, to) };
@@ -49,7 +49,7 @@ export async function openBody(
   return { framing, canResend: true, sendTo: async (outgoing) => void outgoing.end(Buffer.concat(held)) };
 }
 
-async function* checked(request: IncomingMessage, limit: number, watch?: Watch): AsyncGenerator<Buffer> {
+async function* checked(request: IncomingMessage, limit: number, watch?: FormScanner): AsyncGenerator<Buffer> {
   let size = 0;
   try {
     // The connection must outlast a refused body, to carry the refusal.

@@ -15,7 +15,7 @@ type WriteSchema = (schema: Schema) => unknown;
 /** Where each reference now leads. It still ends in its own label, since that may name an XML element. */
 type SharedSchemas = Map<string, { key: number; label: string }>;
 
-export function documentOf(name: string, catalog?: Catalog): JsonObject {
+export function buildServedDocument(name: string, catalog?: Catalog): JsonObject {
   const { title = name, description, version = "", success } = catalog?.meta.api ?? {};
   const modules = catalog?.modules() ?? [];
   const shared: SharedSchemas = new Map();

@@ -4,20 +4,25 @@ import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, ServerRespons
 import type { Readable } from "node:stream";
 import { networkError } from "../host/transport.ts";
 import type { Audit, Facts } from "./audit.ts";
-import type { Body } from "./body.ts";
-import type { Plan } from "./plan.ts";
+import type { IncomingBody } from "./body.ts";
+import type { ForwardPlan } from "./plan.ts";
 import { Refusal, refusalReply, toRefusal } from "./refusal.ts";
-import type { Credential } from "./upstream.ts";
+import type { UpstreamCredential } from "./upstream.ts";
 
 /** How long a client may go on with a body that has been answered. Closing at once could lose it the answer. */
 const LINGER_MS = 5000;
 
-export interface Exchange {
+export interface GatewayExchange {
   request: IncomingMessage;
   response: ServerResponse;
   facts: Facts;
   /** Sends the request to the API, and resolves to its reply. */
-  send(plan: Plan, headers: Record<string, string>, credential: Credential, body?: Body): Promise<IncomingMessage>;
+  send(
+    plan: ForwardPlan,
+    headers: Record<string, string>,
+    credential: UpstreamCredential,
+    body?: IncomingBody,
+  ): Promise<IncomingMessage>;
   /** Answers the client with the API's reply, or with a body of the gateway's own. */
   answer(status: number, headers: OutgoingHttpHeaders, body: Readable | Buffer): void;
   /** Ends it with a refusal, or by closing the connection if the answer has begun. */
@@ -37,7 +42,7 @@ export function startExchange(
   response: ServerResponse,
   facts: Facts,
   { audit, idle, timeLimit, warn }: ExchangeSetting,
-): Exchange {
+): GatewayExchange {
   const started = Date.now();
   let outgoing: ClientRequest | undefined;
   let isDecided = false;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formWatch } from "./forms.ts";
+import { createFormScanner } from "./forms.ts";
 import { guardedNames, openInputs } from "./inputs.ts";
 
 const FORMATS = {
@@ -11,7 +11,7 @@ const FORMATS = {
 
 /** What gets past the watch when the body arrives in pieces of these sizes, and whether it was refused. */
 function watched(type, body, sizes) {
-  const watch = formWatch({ "content-type": type }, openInputs(guardedNames()));
+  const watch = createFormScanner({ "content-type": type }, openInputs(guardedNames()));
   let passed = "";
   try {
     for (let [at, n] = [0, 0]; at < body.length; n++)

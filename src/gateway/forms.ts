@@ -7,7 +7,7 @@ import { type Inputs, looseName, nameOfPair } from "./inputs.ts";
 import { Refusal } from "./refusal.ts";
 
 /** Takes a body's next bytes, or nothing at its end. Returns those that may now be sent on, or throws. */
-export type Watch = (chunk?: Buffer) => Buffer;
+export type FormScanner = (chunk?: Buffer) => Buffer;
 
 type CheckName = (name: string) => void;
 
@@ -19,7 +19,7 @@ const MAX_HELD = 16_384;
 const malformed = (what: string) => new Refusal("malformed_request", `The form ${what}.`);
 
 /** The watch for a body with these headers, if a server may take it for a form. */
-export function formWatch(headers: Record<string, string>, inputs: Inputs): Watch | undefined {
+export function createFormScanner(headers: Record<string, string>, inputs: Inputs): FormScanner | undefined {
   const type = headers["content-type"] ?? "";
   // Rack reads a body with no type as a form.
   const kind = /^multipart\//i.test(type)
@@ -41,7 +41,7 @@ export function formWatch(headers: Record<string, string>, inputs: Inputs): Watc
   return watching(kind === "form" ? scanPairs(check) : scanParts(type, check));
 }
 
-function watching(scan: Scan): Watch {
+function watching(scan: Scan): FormScanner {
   let held: Buffer = Buffer.alloc(0);
   return (chunk) => {
     const bytes = chunk ? Buffer.concat([held, chunk]) : held;

@@ -3,30 +3,34 @@
 import { overridesMethod } from "../run/policy.ts";
 import type { Audit } from "./audit.ts";
 import { hasBody, openBody } from "./body.ts";
-import type { Exchange } from "./exchange.ts";
+import type { GatewayExchange } from "./exchange.ts";
 import { filterHeaders } from "./inputs.ts";
 import { pathMasker } from "./masked-path.ts";
 import type { Opened } from "./open.ts";
-import { createPlanner, type Plan } from "./plan.ts";
+import { createPlanner, type ForwardPlan } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 import { type Forwarded, relay } from "./relay.ts";
 import type { ReplySetting } from "./replies.ts";
 import { askingReadably } from "./scrub.ts";
 import { ownFiles, sendFile } from "./served.ts";
-import type { Settings } from "./settings.ts";
-import { createVerifier, type Grant } from "./tokens.ts";
-import type { Credential } from "./upstream.ts";
+import type { ServeSettings } from "./settings.ts";
+import { createVerifier, type TokenClaims } from "./tokens.ts";
+import type { UpstreamCredential } from "./upstream.ts";
 
 export interface Gateway {
   /** Answers the exchange, or rejects with the reason why not. */
-  handle(exchange: Exchange): Promise<void>;
+  handle(exchange: GatewayExchange): Promise<void>;
   /** A path as the audit log may show it. */
   masked(path: string): string;
   /** Takes up a new version of the document, if there is one. */
   refresh(): Promise<void>;
 }
 
-export async function createGateway({ session, state }: Opened, settings: Settings, audit: Audit): Promise<Gateway> {
+export async function createGateway(
+  { session, state }: Opened,
+  settings: ServeSettings,
+  audit: Audit,
+): Promise<Gateway> {
   const { app, secrets } = session;
   const { rate, maxBody, publicUrl } = settings;
   const verify = createVerifier({ key: state.key, app: app.name });
@@ -36,7 +40,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
   const apiBase = (await session.endpoint()).url.replace(/\/*(\?.*)?$/, "");
   const publicPath = publicUrl.replace(/^\w+:\/\/[^/]*/, "");
 
-  async function checkStanding(grant: Grant): Promise<void> {
+  async function checkStanding(grant: TokenClaims): Promise<void> {
     if (grant.expires <= Date.now()) throw new Refusal("expired_token", "The gateway token has expired.");
     if (await state.isRevoked(grant)) throw new Refusal("revoked_token", "The gateway token was revoked.");
     if (!rate) return;
@@ -46,7 +50,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
     throw new Refusal("rate_limited", message, { retryAfter: Math.ceil(left / 1000) });
   }
 
-  async function handle(exchange: Exchange): Promise<void> {
+  async function handle(exchange: GatewayExchange): Promise<void> {
     const { request, facts } = exchange;
     const { method = "", url: target = "", headers } = request;
     const grant = await verify(headers.authorization);
@@ -62,13 +66,13 @@ export async function createGateway({ session, state }: Opened, settings: Settin
     await relay(exchange, plan, forwarded, replySetting(plan), (next) => planner.vouch(grant, plan, next));
   }
 
-  async function forward(exchange: Exchange, plan: Plan): Promise<Forwarded> {
+  async function forward(exchange: GatewayExchange, plan: ForwardPlan): Promise<Forwarded> {
     const { request, response, facts } = exchange;
     const { upstream } = plan;
     const headers = filterHeaders(request.headers, plan.inputs);
     const invite = () => request.headers.expect && response.writeContinue();
     const body = hasBody(request) ? await openBody(request, headers, plan, maxBody, invite) : undefined;
-    const send = async (credential: Credential) => ({
+    const send = async (credential: UpstreamCredential) => ({
       credential,
       reply: await exchange.send(plan, askingReadably(headers, credential), credential, body),
     });
@@ -83,7 +87,7 @@ export async function createGateway({ session, state }: Opened, settings: Settin
     });
   }
 
-  function replySetting(plan: Plan): ReplySetting {
+  function replySetting(plan: ForwardPlan): ReplySetting {
     const { base, outline } = plan.upstream;
     return {
       url: `${base}${plan.path}?${plan.query}`,

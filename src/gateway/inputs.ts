@@ -5,7 +5,7 @@ import { fixedQuery, type Route } from "../catalog/routes.ts";
 import type { Parameter, Resolve } from "../model/command.ts";
 import { type MediaKind, mediaKind } from "../model/http.ts";
 import type { Api, Operation } from "../model/operation.ts";
-import { before, pairName } from "../model/path.ts";
+import { pairName, textBefore } from "../model/path.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -66,7 +66,7 @@ export const openInputs = (guarded: Guarded): Inputs => ({
   bodyFields: new Set(),
 });
 
-export function inputsOf(route: Route, operation: Operation, { meta, resolve }: Catalog): Inputs {
+export function allowedInputs(route: Route, operation: Operation, { meta, resolve }: Catalog): Inputs {
   const { parameters, paging, body } = operation;
   const guarded = guardedNames(meta.api, parameters);
   const namesIn = (place: "header" | "cookie") =>
@@ -137,7 +137,7 @@ export function filterHeaders(given: IncomingHttpHeaders, inputs: Inputs): Recor
   const cookies = given.cookie
     ?.split(/; */)
     // Some servers also split cookies at a space, or at a comma before a name.
-    .filter((pair) => inputs.cookies.has(before(pair, "=")) && !/^[^\s,]*[\s,].*=/.test(pair));
+    .filter((pair) => inputs.cookies.has(textBefore(pair, "=")) && !/^[^\s,]*[\s,].*=/.test(pair));
   if (cookies?.length) headers.cookie = cookies.join("; ");
   return headers;
 }

@@ -1,6 +1,6 @@
 /** Which operation a request is for, and whether a token's rules let it through. */
 import type { Catalog } from "../catalog/catalog.ts";
-import { contenders, type Route } from "../catalog/routes.ts";
+import { candidateRoutes, type Route } from "../catalog/routes.ts";
 import { guessUndocumented } from "../english/effect.ts";
 import type { Effect } from "../model/command.ts";
 import { isMilder } from "../model/effects.ts";
@@ -14,7 +14,7 @@ import { Refusal } from "./refusal.ts";
 import type { Rules } from "./rules.ts";
 
 /** A request as the document sees it. It does not depend on the token. */
-export interface Sighting {
+export interface MatchedRequest {
   method: string;
   path: string;
   /** Both are absent for a request that the document lacks. */
@@ -34,7 +34,13 @@ interface Reading {
 }
 
 /** `query` is empty, or starts with `?`. */
-export function sight(app: App, catalog: Catalog | undefined, method: string, path: string, query: string): Sighting {
+export function matchRequest(
+  app: App,
+  catalog: Catalog | undefined,
+  method: string,
+  path: string,
+  query: string,
+): MatchedRequest {
   const read = (one: string) => withStated(app, readingOf(catalog, method, one, query), method, query);
   const own = read(path);
   const { route } = own;
@@ -63,7 +69,7 @@ function withStated(app: App, reading: Reading, method: string, query: string): 
 
 function readingOf(catalog: Catalog | undefined, method: string, path: string, query: string): Reading {
   const matches = catalog?.match(method, path + query) ?? [];
-  const chosen = contenders(matches, path);
+  const chosen = candidateRoutes(matches, path);
   const reading = { path, route: chosen[0], routes: chosen.length ? chosen : matches };
   if (method !== "HEAD") return reading;
   // Most servers answer a HEAD by running the GET, so that counts too unless it is a read with a HEAD of its own.
@@ -89,7 +95,7 @@ function checkSeparators({ resolve }: Catalog, operation: Operation, path: strin
 }
 
 /** Throws unless the rules allow all that a server could take the request for. `vouched` stands in for a route. */
-export function judge(sighting: Sighting, rules: Rules, readOnly: boolean, vouched = false): void {
+export function judge(sighting: MatchedRequest, rules: Rules, readOnly: boolean, vouched = false): void {
   const { method, path, route, readings, isRead } = sighting;
   const asked = `${method} ${path.slice(0, 200)}`;
   const unknown = () => new Refusal("unknown_operation", `${asked} is no operation that this token allows.`);
@@ -110,6 +116,6 @@ export function judge(sighting: Sighting, rules: Rules, readOnly: boolean, vouch
   if (readOnly && !isRead) throw new Refusal("read_only", `${asked} is refused, because the gateway is read-only.`);
 }
 
-export const isAllowedByPath = ({ method, path }: Sighting, rules: Rules): boolean =>
+export const isAllowedByPath = ({ method, path }: MatchedRequest, rules: Rules): boolean =>
   rules.allowsPath(method, path) &&
   otherReadings(path).every((other) => rules.allowsPath(method, splitAtEscapes(other)));

@@ -1,5 +1,5 @@
 /** Servers disagree on what a path means. Here are the paths that are safe to judge, and the ways to read them. */
-import { before, decode, hasDotSegment } from "../model/path.ts";
+import { decode, hasDotSegment, textBefore } from "../model/path.ts";
 import { Refusal } from "./refusal.ts";
 
 /** More than any route needs, and little enough that a path cannot make judging slow. */
@@ -10,7 +10,7 @@ const SEPARATOR = /%(25)?(2f|5c)/gi;
 
 /** The path of a request's target. It is refused if a server could take it for a path somewhere else. */
 export function pathOf(target: string): string {
-  const path = before(target, "?");
+  const path = textBefore(target, "?");
   const problem = problemOf(target, path);
   if (problem) throw new Refusal("malformed_request", `The request's target ${problem}.`);
   return path;

@@ -9,16 +9,16 @@ import { REDACTED } from "../model/secrets.ts";
 import { clip } from "../model/words.ts";
 import type { Session } from "../run/session.ts";
 import type { Facts } from "./audit.ts";
-import { filterQuery, guardedNames, type Inputs, inputsOf, openInputs } from "./inputs.ts";
-import { isAllowedByPath, judge, sight } from "./judge.ts";
+import { allowedInputs, filterQuery, guardedNames, type Inputs, openInputs } from "./inputs.ts";
+import { isAllowedByPath, judge, matchRequest } from "./judge.ts";
 import { pathOf } from "./paths.ts";
 import { recent } from "./recent.ts";
 import { Refusal } from "./refusal.ts";
 import type { State } from "./state.ts";
-import type { Grant } from "./tokens.ts";
+import type { TokenClaims } from "./tokens.ts";
 import { openUpstream, type Upstream } from "./upstream.ts";
 
-export interface Plan {
+export interface ForwardPlan {
   method: string;
   path: string;
   /** Without its `?`. */
@@ -36,29 +36,39 @@ export interface Plan {
 export interface Planner {
   catalog?: Catalog;
   /** Throws a refusal unless the token allows the request. The command's name is noted in `facts` either way. */
-  plan(grant: Grant, method: string, target: string, facts: Pick<Facts, "command">): Plan | Promise<Plan>;
+  plan(
+    grant: TokenClaims,
+    method: string,
+    target: string,
+    facts: Pick<Facts, "command">,
+  ): ForwardPlan | Promise<ForwardPlan>;
   /** Lets the token follow a next-page link that the API gave it, even where the document would not. */
-  vouch(grant: Grant, from: Plan, target: string): Promise<void>;
+  vouch(grant: TokenClaims, from: ForwardPlan, target: string): Promise<void>;
 }
 
 export function createPlanner(session: Session, state: State, catalog?: Catalog): Planner {
   const open = openInputs(guardedNames(catalog?.meta.api));
   const upstreams = new Map<Operation | undefined, Upstream>();
   const routeInputs = new Map<Route, Inputs>();
-  const plans = recent<Plan>(30_000);
+  const plans = recent<ForwardPlan>(30_000);
 
   function read(method: string, target: string) {
     const path = pathOf(target);
     const query = target.slice(path.length);
-    const sighting = sight(session.app, catalog, method, path, query);
+    const sighting = matchRequest(session.app, catalog, method, path, query);
     const { route, operation } = sighting;
     if (!catalog || !route || !operation) return { sighting, query: query.slice(1), inputs: open };
-    const inputs = routeInputs.get(route) ?? inputsOf(route, operation, catalog);
+    const inputs = routeInputs.get(route) ?? allowedInputs(route, operation, catalog);
     routeInputs.set(route, inputs);
     return { sighting, query: query.slice(1), inputs };
   }
 
-  async function decide(grant: Grant, method: string, target: string, facts: Pick<Facts, "command">): Promise<Plan> {
+  async function decide(
+    grant: TokenClaims,
+    method: string,
+    target: string,
+    facts: Pick<Facts, "command">,
+  ): Promise<ForwardPlan> {
     // Its reply repeats the request, and so the API's credential.
     if (method === "TRACE") throw new Refusal("not_allowed", "TRACE is never forwarded.");
     const { sighting, query, inputs } = read(method, target);
@@ -92,7 +102,7 @@ export function createPlanner(session: Session, state: State, catalog?: Catalog)
     };
   }
 
-  const keyOf = ({ id }: Grant, method: string, target: string) => `${id} ${method} ${target}`;
+  const keyOf = ({ id }: TokenClaims, method: string, target: string) => `${id} ${method} ${target}`;
   return {
     catalog,
     plan(grant, method, target, facts) {

@@ -6,22 +6,22 @@ import { DROPPED_HEADER } from "../http/gateway.ts";
 import { parseLinks } from "../http/paging/link-header.ts";
 import { mediaKind } from "../model/http.ts";
 import { encode } from "../model/path.ts";
-import type { Exchange } from "./exchange.ts";
+import type { GatewayExchange } from "./exchange.ts";
 import { MAX_PAGE_BYTES, nextInBody, watched } from "./next-page.ts";
-import type { Plan } from "./plan.ts";
+import type { ForwardPlan } from "./plan.ts";
 import { type ReplySetting, readLink, replyHeaders } from "./replies.ts";
 import { scrubbed, scrubbedWhole, scrubberFor } from "./scrub.ts";
-import type { Credential } from "./upstream.ts";
+import type { UpstreamCredential } from "./upstream.ts";
 
 export interface Forwarded {
   reply: IncomingMessage;
-  credential: Credential;
+  credential: UpstreamCredential;
 }
 
 /** `vouch` is given the target of the next page, if the reply is a page of a list. */
 export async function relay(
-  exchange: Exchange,
-  plan: Plan,
+  exchange: GatewayExchange,
+  plan: ForwardPlan,
   { reply, credential }: Forwarded,
   setting: ReplySetting,
   vouch: (target: string) => Promise<void>,

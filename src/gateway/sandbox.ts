@@ -4,7 +4,7 @@ import { statOf } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
 import { stored } from "../host/stored.ts";
 import { GATEWAY_PATHS } from "../http/gateway.ts";
-import { jsonOf } from "../http/reply.ts";
+import { readJson } from "../http/reply.ts";
 import { isObject } from "../model/json.ts";
 import { joinUrl } from "../model/path.ts";
 import type { App } from "../run/app.ts";
@@ -32,7 +32,10 @@ async function servedSettings(app: App, host: Host): Promise<Served | undefined>
   if (!gateway) return undefined;
   const file = stored<Served>(join(gatewayFolder(session.folders.cache, url), "app.json"), 1, isServed);
   if (Date.now() - (statOf(file.path)?.mtimeMs ?? 0) < HOUR) return file.read();
-  const fresh = await download(session, joinUrl(url, GATEWAY_PATHS.settings), {}, false).then(jsonOf, () => undefined);
+  const fresh = await download(session, joinUrl(url, GATEWAY_PATHS.settings), {}, false).then(
+    readJson,
+    () => undefined,
+  );
   if (!isServed(fresh)) return file.read();
   const served = { context: fresh.context, objectQuery: fresh.objectQuery, success: fresh.success };
   await file.write(served).catch(() => {}); // It is a cache.

@@ -1,8 +1,8 @@
 /** Takes the API's credential out of the bodies that may repeat it. */
 import type { IncomingMessage } from "node:http";
 import { type HttpResponse, mediaKind } from "../model/http.ts";
-import { hider, REDACTED, type Secrets } from "../model/secrets.ts";
-import type { Credential } from "./upstream.ts";
+import { createMasker, REDACTED, type Secrets } from "../model/secrets.ts";
+import type { UpstreamCredential } from "./upstream.ts";
 
 const READABLE_CODING = /^ *(gzip|deflate|br|identity) *(;|$)/i;
 
@@ -31,7 +31,7 @@ export function scrubbersOf(secrets: Secrets): Scrubbers {
   const long = known
     .filter(({ length }) => length >= UNMISTAKABLE)
     .filter((_, index, { length }) => index < KEPT || index >= length - KEPT);
-  const hide = hider(long, ({ length }) => REDACTED.padEnd(length, "*"));
+  const hide = createMasker(long, ({ length }) => REDACTED.padEnd(length, "*"));
   return {
     every: { hide: secrets.redact, settled: settler(known), keepsLength: false },
     long: long.length ? { hide, settled: settler(long), keepsLength: true } : undefined,
@@ -61,7 +61,11 @@ function opening(text: string, start: string, from: number): number {
  * Errors quote what they refuse, an API that takes its key in the query repeats it in its links, and some give the
  * caller's own key among the fields of its account.
  */
-export function scrubberFor(method: string, reply: IncomingMessage, credential: Credential): Scrubber | undefined {
+export function scrubberFor(
+  method: string,
+  reply: IncomingMessage,
+  credential: UpstreamCredential,
+): Scrubber | undefined {
   const { statusCode: status = 0, headers } = reply;
   const { every, long } = credential.scrubbers;
   if (method === "HEAD" || status === 204 || status === 304) return undefined;
@@ -74,7 +78,10 @@ export function scrubberFor(method: string, reply: IncomingMessage, credential: 
 }
 
 /** A request's headers, changed so that its reply can be searched. */
-export function askingReadably(given: Record<string, string>, { isInQuery }: Credential): Record<string, string> {
+export function askingReadably(
+  given: Record<string, string>,
+  { isInQuery }: UpstreamCredential,
+): Record<string, string> {
   if (isInQuery) {
     // Byte ranges would let a client fetch a key in pieces.
     const { range, ...headers } = given;

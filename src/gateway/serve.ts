@@ -21,7 +21,7 @@ interface FileFlags {
 }
 
 /** Serves until the process is asked to stop, and resolves to its exit code. */
-export async function serve(opened: Opened, flags: ServeFlags & FileFlags): Promise<number> {
+export async function serveGateway(opened: Opened, flags: ServeFlags & FileFlags): Promise<number> {
   const { session, state } = opened;
   const { app, host, folders, variables } = session;
   const [settings, tls] = [settingsOf(flags), readTls(host.cwd, flags)];

@@ -4,8 +4,8 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { GATEWAY_PATHS } from "../http/gateway.ts";
 import { stringifyJson } from "../model/json.ts";
 import type { App } from "../run/app.ts";
-import { documentOf } from "./document.ts";
-import type { Exchange } from "./exchange.ts";
+import { buildServedDocument } from "./document.ts";
+import type { GatewayExchange } from "./exchange.ts";
 
 export interface OwnFile {
   bytes: Buffer;
@@ -15,7 +15,7 @@ export interface OwnFile {
 /** By path. Each is written when it is first asked for. */
 export const ownFiles = ({ name, context, objectQuery, success }: App, catalog?: Catalog) =>
   new Map<string, () => OwnFile>([
-    [GATEWAY_PATHS.document, jsonFile(() => documentOf(name, catalog))],
+    [GATEWAY_PATHS.document, jsonFile(() => buildServedDocument(name, catalog))],
     [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery, success }))],
   ]);
 
@@ -28,7 +28,7 @@ function jsonFile(value: () => object): () => OwnFile {
   };
 }
 
-export function sendFile({ request, answer }: Exchange, { bytes, etag }: OwnFile): void {
+export function sendFile({ request, answer }: GatewayExchange, { bytes, etag }: OwnFile): void {
   if (request.headers["if-none-match"] === etag) answer(304, { etag }, Buffer.alloc(0));
   else answer(200, { etag, "content-type": "application/json", "content-length": bytes.length }, bytes);
 }

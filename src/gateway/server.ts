@@ -6,17 +6,17 @@ import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { GATEWAY_PATHS } from "../http/gateway.ts";
 import { ConfigError, codeOf, messageOf } from "../model/errors.ts";
-import { before } from "../model/path.ts";
+import { textBefore } from "../model/path.ts";
 import type { Facts } from "./audit.ts";
-import { type Exchange, type ExchangeSetting, startExchange } from "./exchange.ts";
+import { type ExchangeSetting, type GatewayExchange, startExchange } from "./exchange.ts";
 import type { Gateway } from "./gateway.ts";
 import { Refusal, refusalReply } from "./refusal.ts";
-import { familyOf, type Settings } from "./settings.ts";
+import { familyOf, type ServeSettings } from "./settings.ts";
 
 const HEADERS_MS = 10_000;
 const DRAIN_MS = 25_000;
 
-export interface ServerSetting extends Settings, ExchangeSetting {
+export interface ServerSetting extends ServeSettings, ExchangeSetting {
   tls?: { cert: Buffer; key: Buffer };
   isHealthy(): Promise<boolean>;
 }
@@ -31,7 +31,7 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
   const { audit, allowFrom, hostname, port, tls } = setting;
   const server = serverFor(setting);
   const run = randomBytes(4).toString("hex");
-  const latest = new WeakMap<Socket, Exchange>();
+  const latest = new WeakMap<Socket, GatewayExchange>();
   let count = 0;
 
   const factsOf = (socket: Socket, request?: IncomingMessage): Facts => ({
@@ -43,7 +43,7 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
     method: request?.method,
     // A target that is a URL may hold a password.
     path: request?.url?.startsWith("/")
-      ? gateway.masked(before(before(request.url, "?"), "#")).slice(0, 500)
+      ? gateway.masked(textBefore(textBefore(request.url, "?"), "#")).slice(0, 500)
       : undefined,
   });
 

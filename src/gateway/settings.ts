@@ -4,7 +4,7 @@ import { checkBaseUrl } from "../auth/endpoint.ts";
 import { own } from "../model/json.ts";
 import { badFlag } from "../run/input/tokens.ts";
 
-export interface Settings {
+export interface ServeSettings {
   hostname: string;
   port: number;
   /** Absent where any address may connect. */
@@ -43,7 +43,7 @@ export function durationOf(text: string, flag: string): number {
   throw badFlag(flag, "takes a time of up to 7d, such as 30s, 15m or 2h.");
 }
 
-export function settingsOf(flags: ServeFlags): Settings {
+export function settingsOf(flags: ServeFlags): ServeSettings {
   const [, bracketed, plain, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d+)$/.exec(flags.listen) ?? [];
   if (!(Number(port) <= 65_535)) throw badFlag("listen", "takes HOST:PORT or PORT, such as 127.0.0.1:8787.");
   const maxBody = quantity(flags["max-body"], BYTES);
@@ -61,7 +61,7 @@ export function settingsOf(flags: ServeFlags): Settings {
   };
 }
 
-function rateOf(text: string): Settings["rate"] {
+function rateOf(text: string): ServeSettings["rate"] {
   const [, limit, count, unit] = /^([1-9]\d*)\/(\d*)([smhd])$/.exec(text) ?? [];
   if (!limit) throw badFlag("rate-limit", "takes requests in a period, such as 10/s or 600/5m.");
   return { limit: Number(limit), period: durationOf(`${count || 1}${unit}`, "rate-limit") };

@@ -1,25 +1,25 @@
 /** What a gateway remembers. One process keeps it in its state folder and its memory; replicas share it in Redis. */
 
 import { join } from "node:path";
-import { markOf } from "../catalog/source.ts";
+import { fileSignature } from "../catalog/source.ts";
 import type { Host } from "../host/host.ts";
 import { stored } from "../host/stored.ts";
 import { ConfigError } from "../model/errors.ts";
 import { isObject } from "../model/json.ts";
 import { recent } from "./recent.ts";
-import { type Grant, newKey } from "./tokens.ts";
+import { newKey, type TokenClaims } from "./tokens.ts";
 
 export interface State {
   /** Signs and checks tokens. */
   key: string;
-  isRevoked(grant: Grant): boolean | Promise<boolean>;
+  isRevoked(grant: TokenClaims): boolean | Promise<boolean>;
   /** Every gateway on this state refuses the token by the time this resolves. */
   revoke(id: string, expires: number): Promise<void>;
   /** Counts a request. Resolves to the subject's count in this period, and the milliseconds that are left of it. */
   count(subject: string, period: number): Promise<[count: number, left: number]>;
   /** Notes that the API gave a token this target as the next page of a command's list. */
-  vouch(grant: Grant, target: string, command: string): Promise<void>;
-  voucher(grant: Grant, target: string): Promise<string | undefined>;
+  vouch(grant: TokenClaims, target: string, command: string): Promise<void>;
+  voucher(grant: TokenClaims, target: string): Promise<string | undefined>;
   /** Rejects unless the state can be read. */
   check(): Promise<void>;
 }
@@ -50,7 +50,7 @@ export async function localState(host: Host, appState: string): Promise<State> {
 
   /** A revocation outlives its file here, and a state that has lost its key can no longer be told of new ones. */
   async function readRevoked(): Promise<Revoked> {
-    const [at, mark] = [performance.now(), `${markOf(file.path)},${markOf(keys.path)}`];
+    const [at, mark] = [performance.now(), `${fileSignature(file.path)},${fileSignature(keys.path)}`];
     if (known?.mark === mark) return Object.assign(known, { at }).revoked;
     const listed = (await file.read())?.revoked;
     if ((await keys.read())?.key !== key) {

@@ -7,7 +7,7 @@ import { compileRules, type Rules, type RuleTexts } from "./rules.ts";
 const TYPE = "reins-gateway-1+jwt";
 
 /** What a verified token says. Times are as `Date.now()` gives them. */
-export interface Grant {
+export interface TokenClaims {
   id: string;
   subject: string;
   issued: number;
@@ -52,10 +52,10 @@ export async function issueToken(signer: Signer, subject: string, rules: RuleTex
 }
 
 /** Reads an `Authorization` header. A signature is checked once; expiry and revocation are left to each request. */
-export function createVerifier({ key, app }: Signer): (authorization?: string) => Grant | Promise<Grant> {
-  const verified = recent<Grant>(4_000_000);
+export function createVerifier({ key, app }: Signer): (authorization?: string) => TokenClaims | Promise<TokenClaims> {
+  const verified = recent<TokenClaims>(4_000_000);
 
-  async function verify(authorization: string): Promise<Grant> {
+  async function verify(authorization: string): Promise<TokenClaims> {
     const [, token] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
     if (!token) throw new Refusal("no_gateway_token", "Send a gateway token as Authorization: Bearer.");
     const options = { algorithms: ["HS256"], typ: TYPE, audience: app };

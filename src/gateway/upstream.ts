@@ -20,13 +20,13 @@ export interface Upstream {
   outline: string;
   send: typeof request;
   address: { hostname: string; port: string; agent: Agent };
-  credential(): Promise<Credential>;
+  credential(): Promise<UpstreamCredential>;
   /** After a 401: true if there is now a fresh credential. */
-  renew(rejected: Credential): Promise<boolean>;
+  renew(rejected: UpstreamCredential): Promise<boolean>;
 }
 
 /** A request for the server itself, with credentials. Its headers and query are added to each forwarded request. */
-export interface Credential extends HttpRequest {
+export interface UpstreamCredential extends HttpRequest {
   query: string;
   isInQuery: boolean;
   scrubbers: Scrubbers;
@@ -38,7 +38,7 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
   const url = new URL(await serverFor(session, operation));
   const basePath = url.pathname.replace(/\/+$/, "");
   const { request: send, agent, host: hostname, port } = await routeTo(url);
-  let current: { credential: Promise<Credential>; until: number } | undefined;
+  let current: { credential: Promise<UpstreamCredential>; until: number } | undefined;
 
   const unavailable = (cause: unknown): never => {
     throw new Refusal("no_credential", "The gateway cannot get its credential for the API.", { cause });

@@ -3,7 +3,7 @@ import { fileFault } from "./files.ts";
 import type { Host } from "./host.ts";
 
 /** What a program prints. It is run without a shell and without stdin. */
-export function outputOf(
+export function runForOutput(
   [program = "", ...args]: string[],
   options: { cwd: string; env: Host["env"]; timeout: number },
 ): Promise<string> {
@@ -21,7 +21,7 @@ export function outputOf(
 }
 
 /** Runs a program to its end, and returns what it said if it failed. */
-export function failureOf(program: string, argv: string[], cwd: string): string | undefined {
+export function runForError(program: string, argv: string[], cwd: string): string | undefined {
   const { status, error, stderr } = spawnSync(program, argv, { cwd, encoding: "utf8" });
   return status === 0 ? undefined : (error?.message ?? stderr.trim());
 }

@@ -1,6 +1,6 @@
 import type { Content, Resolve } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
-import { essenceOf, type HttpRequest, isUpload, mediaKind } from "../model/http.ts";
+import { bareMediaType, type HttpRequest, isUpload, mediaKind } from "../model/http.ts";
 import { isObject, stringifyJson, textOf } from "../model/json.ts";
 import { formFieldPairs, joinPairs } from "./serialise.ts";
 
@@ -24,12 +24,12 @@ export async function encodeBody(value: unknown, content: Content, resolve: Reso
 }
 
 const takesPartsByPosition = ({ mediaType, prefixEncoding, itemEncoding }: Content) =>
-  essenceOf(mediaType) !== "multipart/form-data" || !!(prefixEncoding ?? itemEncoding);
+  bareMediaType(mediaType) !== "multipart/form-data" || !!(prefixEncoding ?? itemEncoding);
 
 async function writeText(value: unknown, { mediaType, schema, encoding }: Content, resolve: Resolve): Promise<string> {
   const kind = mediaKind(mediaType);
   // In a JSON text sequence (RFC 7464), a record separator comes before each line.
-  const separator = /[/+]json-seq$/.test(essenceOf(mediaType)) ? "\x1e" : "";
+  const separator = /[/+]json-seq$/.test(bareMediaType(mediaType)) ? "\x1e" : "";
   if (kind === "ndjson" || separator) {
     const items = Array.isArray(value) ? value : [value];
     return items.map((item) => `${separator}${stringifyJson(item)}\n`).join("");

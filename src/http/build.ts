@@ -4,7 +4,6 @@ import { type HttpRequest, isUpload } from "../model/http.ts";
 import { isObject } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
 import {
-  before,
   decode,
   editQuery,
   hasDotSegment,
@@ -14,9 +13,10 @@ import {
   PLACEHOLDER,
   placeholderName,
   splitUrl,
+  textBefore,
   withQuery,
 } from "../model/path.ts";
-import { remembered } from "../model/remembered.ts";
+import { memoize } from "../model/remembered.ts";
 import { encodeBody } from "./body.ts";
 import { cookiePairs, formPairs, headerValue, joinPairs, pathValue, wholeQueryValue } from "./serialise.ts";
 
@@ -82,7 +82,7 @@ function withParameters(
 /** A path's fixed text, and the parameters that go between. */
 type Template = (string | Parameter)[];
 
-const templateOf = remembered(({ path: whole, parameters }: Operation): Template => {
+const templateOf = memoize(({ path: whole, parameters }: Operation): Template => {
   const named = (inner: string) => parameters.find((one) => one.in === "path" && one.name === placeholderName(inner));
   // A fragment only tells operations apart. Other placeholders in a query stand for query parameters.
   const { path, query } = splitUrl(whole.replace(/#.*|\{[?&][^}]*\}/g, ""));
@@ -115,7 +115,7 @@ export function setHeader(headers: Record<string, string>, name: string, value: 
 /** The URL for a path that was written by hand. It is refused if it could lead anywhere but where it seems to. */
 export function urlFor(baseUrl: string, path: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: URL parsers drop these silently
-  if (/[#\\\x00-\x1f\x7f]/.test(path) || hasDotSegment(decode(before(path, "?")).trimEnd())) {
+  if (/[#\\\x00-\x1f\x7f]/.test(path) || hasDotSegment(decode(textBefore(path, "?")).trimEnd())) {
     throw new ValidationError({
       subtype: "invalid_path",
       message: `The path ${JSON.stringify(path)} holds "#", "\\", a control character, or a "." or ".." segment.`,

@@ -4,7 +4,7 @@ import { APIError } from "../model/errors.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
 import { tryParseJson } from "../model/json.ts";
 import { ValueSplitter } from "./json-values.ts";
-import { chunksOf, cutOff, MAX_IN_MEMORY, tooLargeToHold } from "./reply.ts";
+import { cutOff, MAX_IN_MEMORY, readChunks, tooLargeToHold } from "./reply.ts";
 
 export interface StreamReader {
   /** The values that end in this chunk. */
@@ -14,9 +14,9 @@ export interface StreamReader {
 }
 
 /** A reply's values, in the batches in which they arrive. */
-export async function* valuesOf(reply: Reply): AsyncIterable<unknown[]> {
+export async function* readStreamValues(reply: Reply): AsyncIterable<unknown[]> {
   const reader = createStreamReader(reply);
-  for await (const chunk of chunksOf(reply)) {
+  for await (const chunk of readChunks(reply)) {
     const values = reader.push(chunk);
     if (values.length) yield values;
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Content, Resolve, Schema, Serialisation } from "../model/command.ts";
-import { essenceOf, isUpload, mediaKind, type Upload } from "../model/http.ts";
+import { bareMediaType, isUpload, mediaKind, type Upload } from "../model/http.ts";
 import { isObject, type JsonObject, own, setOwn, stringifyJson, textOf } from "../model/json.ts";
 import { fieldSchema, flatten, isBinary, itemSchema } from "../schema/fold.ts";
 import { formFieldPairs, formPairs, isStyled, joinPairs, wireName } from "./serialise.ts";
@@ -55,7 +55,7 @@ export async function multipartBody(
   };
   // `multipart/related` needs its `type` parameter.
   const parameters = content.mediaType.split(";").filter((one) => /^\s*(?!boundary=|charset=)[\w-]+=/i.test(one));
-  return { body, contentType: [essenceOf(content.mediaType), ...parameters, ` boundary=${boundary}`].join(";") };
+  return { body, contentType: [bareMediaType(content.mediaType), ...parameters, ` boundary=${boundary}`].join(";") };
 }
 
 /** Servers that stream an upload need the other fields before the file, and their schemas list them so. */

@@ -83,7 +83,7 @@ function resumed(source: Source, pending?: ReturnType<Source["next"]>): AsyncIte
 /** Lets go of a reply's connection without reading on. */
 export const discard = async ({ rest }: Reply): Promise<void> => void (await rest?.[Symbol.asyncIterator]().return?.());
 
-export async function* chunksOf(reply: Reply): AsyncIterable<Uint8Array> {
+export async function* readChunks(reply: Reply): AsyncIterable<Uint8Array> {
   try {
     if (reply.head.length) yield reply.head;
     if (reply.rest) yield* reply.rest;
@@ -123,7 +123,7 @@ export async function collect(
   await checkLength(reply, limit, tooLarge);
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of chunksOf(reply)) {
+  for await (const chunk of readChunks(reply)) {
     size += chunk.length;
     if (size > limit) throw tooLarge();
     chunks.push(chunk);
@@ -140,32 +140,32 @@ const charsetOf = ({ headers }: Reply): string =>
 /** True where a reply's bytes are UTF-8 with no byte order mark, as nearly all are. */
 export const isPlainUtf8 = (reply: Reply): boolean => (reply.head[0] ?? 0) < 0xef && /^utf-?8$/.test(charsetOf(reply));
 
-export async function textOfReply(reply: Reply): Promise<string> {
+export async function readReplyText(reply: Reply): Promise<string> {
   const bytes = await collect(reply);
   return isPlainUtf8(reply) ? bytes.toString() : (await import("../host/text.ts")).decodeText(bytes, charsetOf(reply));
 }
 
 /** The value of a reply that is JSON by its own `Content-Type`, and in fact. One that holds several is marked as a stream. */
-export async function jsonOf(reply: Reply): Promise<unknown> {
+export async function readJson(reply: Reply): Promise<unknown> {
   if (mediaKind(reply.headers["content-type"]) !== "json" || reply.values === "several") return undefined;
-  const value = tryParseJson(await textOfReply(reply));
+  const value = tryParseJson(await readReplyText(reply));
   if (value === undefined && holdsSeveralValues(reply.head)) reply.values = "several";
   return value;
 }
 
 /** A reply as code wants it: parsed JSON, an array of a stream's values, text, bytes, or `null` if it is empty. */
-export async function dataOf(reply: Reply): Promise<unknown> {
+export async function readData(reply: Reply): Promise<unknown> {
   const bytes = await collect(reply);
-  const json = bytes.length ? await jsonOf(reply) : null;
+  const json = bytes.length ? await readJson(reply) : null;
   if (isStream(reply)) {
     const values: unknown[][] = [];
-    for await (const batch of (await import("./events.ts")).valuesOf(reply)) values.push(batch);
+    for await (const batch of (await import("./events.ts")).readStreamValues(reply)) values.push(batch);
     return values.flat();
   }
   if (json !== undefined) return json;
   checkNotCutOff(reply);
   const type = reply.headers["content-type"];
-  return type && mediaKind(type) === "binary" ? bytes : textOfReply(reply);
+  return type && mediaKind(type) === "binary" ? bytes : readReplyText(reply);
 }
 
 /** JSON that stops in the middle would otherwise pass as a reply of some other kind. Call it if the parse has failed. */

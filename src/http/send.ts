@@ -1,10 +1,10 @@
 import { APIError, abandoned, type ReinsError, toError } from "../model/errors.ts";
-import { essenceOf, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
+import { bareMediaType, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
 import type { Secrets } from "../model/secrets.ts";
 import { withOutcome } from "./outcome.ts";
 import { canResend, redirected, withoutSecrets } from "./redirect.ts";
 import { discard, receive } from "./reply.ts";
-import type { ErrorOnStatus, Refusal } from "./status-error.ts";
+import type { ErrorOnStatus, FailedAttempt } from "./status-error.ts";
 
 /** One attempt, once it has ended. */
 export interface Attempt {
@@ -90,7 +90,7 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
 }
 
 async function accept(reply: Reply, { request, hasWritten }: Progress, { onRateLimit }: Sending): Promise<Reply> {
-  const isPage = reply.status < 300 && essenceOf(reply.headers["content-type"]) === "text/html";
+  const isPage = reply.status < 300 && bareMediaType(reply.headers["content-type"]) === "text/html";
   if (hasWritten && isPage && !request.headers.accept?.includes("html")) {
     await discard(reply);
     const message = "The write was redirected to a web page, such as a login form.";
@@ -117,9 +117,9 @@ async function followRedirect(reply: Reply, isRead: boolean, progress: Progress,
   return true;
 }
 
-async function explainFailure({ reply, error }: Attempt, sending: Sending): Promise<Refusal> {
+async function explainFailure({ reply, error }: Attempt, sending: Sending): Promise<FailedAttempt> {
   if (!reply) return { error: toError(error), isRateLimit: false };
-  const refusal = await (await import("./status-error.ts")).readRefusal(reply, sending);
+  const refusal = await (await import("./status-error.ts")).readFailure(reply, sending);
   if (refusal.isRateLimit) sending.onRateLimit?.();
   return refusal;
 }
@@ -140,7 +140,12 @@ async function renewCredentials(
 }
 
 /** Resolves when the request may be sent again, and throws its error if it may not. */
-async function waitToRetry(refusal: Refusal, isRead: boolean, progress: Progress, sending: Sending): Promise<void> {
+async function waitToRetry(
+  refusal: FailedAttempt,
+  isRead: boolean,
+  progress: Progress,
+  sending: Sending,
+): Promise<void> {
   const { error } = refusal;
   const { limits, retries = 2, idempotent = false } = sending;
   // A retry that is turned away says nothing about the attempts before it.
@@ -166,7 +171,7 @@ async function attemptOnce(request: HttpRequest, number: number, { transport, li
 }
 
 /** True where another attempt may succeed, and can do no harm. */
-function isPassing({ error, isRateLimit }: Refusal, isRepeatable: boolean): boolean {
+function isPassing({ error, isRateLimit }: FailedAttempt, isRepeatable: boolean): boolean {
   if (error.status === undefined) return isRepeatable && error.subtype === "connection_reset";
   if (!error.retryable) return false;
   if (!isRateLimit) return isRepeatable;

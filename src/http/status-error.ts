@@ -4,7 +4,7 @@ import { tryParseJson, valueAt } from "../model/json.ts";
 import type { Secrets } from "../model/secrets.ts";
 import { passedOnHint } from "./gateway.ts";
 import { findRateLimit, retryAfter } from "./quota.ts";
-import { discard, textOfReply } from "./reply.ts";
+import { discard, readReplyText } from "./reply.ts";
 import { quoteServer } from "./server-message.ts";
 
 /** Subtypes by status (`404`) or by class (`"5xx"`). */
@@ -24,7 +24,7 @@ const SUBTYPES: ErrorOnStatus = {
 const PASSING_STATUSES = [502, 503, 504];
 
 /** A reply that is not a success. */
-export interface Refusal {
+export interface FailedAttempt {
   error: ReinsError;
   /** A rate limit turned the request away, so it had no effect. */
   isRateLimit: boolean;
@@ -36,7 +36,7 @@ interface Options {
   secrets?: Secrets;
 }
 
-export async function readRefusal(reply: Reply, { errorOnStatus = {}, secrets }: Options): Promise<Refusal> {
+export async function readFailure(reply: Reply, { errorOnStatus = {}, secrets }: Options): Promise<FailedAttempt> {
   const { status, url, headers } = reply;
   const { text, isBinary } = await readText(reply);
   const body = tryParseJson(text) ?? (text || undefined);
@@ -65,7 +65,7 @@ async function readText(reply: Reply): Promise<{ text: string; isBinary: boolean
   await discard(reply);
   const type = reply.headers["content-type"];
   const isBinary = mediaKind(type) === "binary" && reply.head.includes(0);
-  return { isBinary, text: isBinary ? `(${type}, not shown)` : await textOfReply({ ...reply, rest: undefined }) };
+  return { isBinary, text: isBinary ? `(${type}, not shown)` : await readReplyText({ ...reply, rest: undefined }) };
 }
 
 function chooseSubtype(status: number, overrides: ErrorOnStatus, isRateLimit: boolean): string | undefined {

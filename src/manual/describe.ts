@@ -1,14 +1,14 @@
 import type { CommandInfo, Schema } from "../model/command.ts";
 import { ValidationError } from "../model/errors.ts";
 import { type JsonObject, own, stringifyJson } from "../model/json.ts";
-import { didYouMean, listed } from "../model/nearest.ts";
-import { kebab, prose } from "../model/words.ts";
+import { didYouMean, joinNames } from "../model/nearest.ts";
+import { kebab, toPlainText } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf } from "../schema/inputs.ts";
 import { type Detail, expand, TooLarge } from "./expand.ts";
 import { sizeOf } from "./manual.ts";
 import { inputOutline, outline } from "./outline.ts";
-import { choicesOf, detailInputs, typeName, usageOf } from "./usage.ts";
+import { choicesOf, detailInputs, formatUsage, typeName } from "./usage.ts";
 
 /** 8 KB, less room for an envelope. */
 const BUDGET = 7800;
@@ -83,7 +83,7 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
   const shape = (schema?: Schema) =>
     schema && outline(schema, resolve, budget > BUDGET ? FULL_OUTLINE : 600 + detail.text * 5);
   const [list, item] = [shape(returns), shape(other?.returns)];
-  const about = prose(description, 200 + detail.text * 3);
+  const about = toPlainText(description, 200 + detail.text * 3);
   const isCut = about.endsWith("…") || parameters.length > detail.entries || !detail.text;
   return {
     command: name,
@@ -97,7 +97,7 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     effect: command.effect ?? "write",
     deprecated: operation?.deprecated,
     problem: operation?.problem,
-    usage: usageOf(bin, command),
+    usage: formatUsage(bin, command),
     parameters: shown.slice(0, detail.entries).map((input) => describeParameter(input, command, detail)),
     content_type: body && body.content[0].mediaType !== "application/json" ? body.content[0].mediaType : undefined,
     content_types: body && body.content.length > 1 ? body.content.map(({ mediaType }) => mediaType) : undefined,
@@ -131,7 +131,7 @@ function describeParameter(
     default: detail.text ? view.default : undefined,
     fields:
       hasFields && detail.text ? inputOutline(schema, resolve, Math.min(detail.text * 2, FULL_OUTLINE)) : undefined,
-    description: (detail.text && prose(parameter?.description ?? view.description, detail.text)) || undefined,
+    description: (detail.text && toPlainText(parameter?.description ?? view.description, detail.text)) || undefined,
   };
 }
 
@@ -156,7 +156,11 @@ function describePart(command: CommandInfo, at: string, detail: Detail, budget: 
     if (!field) {
       const names = Object.keys(fields);
       const message = `--at ${at}: there is no "${rest[0]}" there.${didYouMean(rest[0] ?? "", names)}`;
-      throw new ValidationError({ subtype: "unknown_field", message, hint: `There is: ${listed(names) || "nothing"}` });
+      throw new ValidationError({
+        subtype: "unknown_field",
+        message,
+        hint: `There is: ${joinNames(names) || "nothing"}`,
+      });
     }
     [schema, rest] = [field, rest.slice(length)];
   }

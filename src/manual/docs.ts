@@ -10,7 +10,7 @@ export const COMMAND_PAGES = "commands";
 const PAGE_BYTES = 250_000;
 
 /** The Markdown reference, by path: a front page, and a page for each module and each family of built-ins. */
-export function docsOf(manual: Manual, modules: Chapter[], builtins: Chapter[]): Map<string, string> {
+export function buildDocs(manual: Manual, modules: Chapter[], builtins: Chapter[]): Map<string, string> {
   const contents = (title: string, chapters: Chapter[]) =>
     chapters.length > 0 &&
     paragraphs(

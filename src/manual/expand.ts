@@ -1,6 +1,6 @@
 import type { Resolve, Schema } from "../model/command.ts";
 import { type JsonObject, own } from "../model/json.ts";
-import { prose } from "../model/words.ts";
+import { toPlainText } from "../model/words.ts";
 import { type Folded, flatten, fold, typesOf } from "../schema/fold.ts";
 import { inputOutline } from "./outline.ts";
 
@@ -99,7 +99,7 @@ function ownKeywords(run: Expansion, view: Folded, { path, depth }: Position): J
   const { text, entries } = run.detail;
   const types = typesOf(view);
   const node: JsonObject = { type: types?.length === 1 ? types[0] : types };
-  const description = text && prose(view.description, depth > 1 ? text / 2 : text);
+  const description = text && toPlainText(view.description, depth > 1 ? text / 2 : text);
   if (description) {
     node.description = description;
     run.room -= '"description":"",'.length + description.length;

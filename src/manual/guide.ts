@@ -1,5 +1,5 @@
 import { EXIT_CODES } from "../model/errors.ts";
-import { inert, kebab, variableName } from "../model/words.ts";
+import { kebab, stripControlChars, variableName } from "../model/words.ts";
 import { fitting, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
@@ -13,7 +13,7 @@ export function guide(manual: Manual, introduction?: string): string {
     const [heading, ...lines] = section(manual);
     return lines.some(Boolean) ? [[`## ${heading}`, ...lines.filter(Boolean)].join("\n")] : [];
   });
-  return inert(paragraphs(title, introduction, ...shown));
+  return stripControlChars(paragraphs(title, introduction, ...shown));
 }
 
 function finding({ bin, generated, builtins }: Manual): Section {

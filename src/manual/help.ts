@@ -2,14 +2,14 @@ import type { Body, CommandInfo, CommandSummary } from "../model/command.ts";
 import { GLOBAL_FLAGS, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
 import { hasFields } from "../model/http.ts";
 import { textOf } from "../model/json.ts";
-import { listed } from "../model/nearest.ts";
+import { joinNames } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
-import { clip, inert, prose, variableName } from "../model/words.ts";
+import { clip, stripControlChars, toPlainText, variableName } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell, takesFields } from "../schema/inputs.ts";
 import { fitting, type Manual, sizeOf } from "./manual.ts";
 import { inputOutline } from "./outline.ts";
-import { choicesOf, detailInputs, inputType, usageOf } from "./usage.ts";
+import { choicesOf, detailInputs, formatUsage, inputType } from "./usage.ts";
 
 const ROOT_BYTES = 2450;
 
@@ -22,7 +22,7 @@ function columns(rows: string[][]): string[] {
 }
 
 const section = (title: string, lines: string[]) => (lines.length ? `${title}:\n${lines.join("\n")}` : "");
-const page = (...parts: (string | undefined)[]) => inert(parts.filter(Boolean).join("\n\n"));
+const page = (...parts: (string | undefined)[]) => stripControlChars(parts.filter(Boolean).join("\n\n"));
 const flagWithValue = (name: string) => `--${name} ${globalFlag(name)?.value ?? ""}`.trimEnd();
 
 export function rootHelp(manual: Manual): string {
@@ -94,8 +94,8 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
     const choices = choicesOf(input.schema, resolve);
     const facts = [
       input.required && !isOptional && "(required)",
-      prose(input.parameter?.description ?? view.description, 240),
-      choices && `[${listed(choices.map(textOf), 60)}]`,
+      toPlainText(input.parameter?.description ?? view.description, 240),
+      choices && `[${joinNames(choices.map(textOf), 60)}]`,
       isBrief || !(view.properties ?? flatten(view.items, resolve).properties)
         ? undefined
         : inputOutline(input.schema, resolve, 400),
@@ -125,10 +125,10 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
     body && !fieldRows.length && hasFields(mediaType) ? inputOutline(body.content[0].schema, resolve, 800) : "";
 
   return page(
-    [`${command.summary}${operation?.deprecated ? " (deprecated)" : ""}`, prose(command.description, 800)]
+    [`${command.summary}${operation?.deprecated ? " (deprecated)" : ""}`, toPlainText(command.description, 800)]
       .filter(Boolean)
       .join("\n"),
-    [`Usage: ${usageOf(bin, command)}`, ...sends, operation?.problem].filter(Boolean).join("\n"),
+    [`Usage: ${formatUsage(bin, command)}`, ...sends, operation?.problem].filter(Boolean).join("\n"),
     section("Arguments", columns([...rows(inputs.filter(isArgument)), ...rows(extra.filter(isArgument), true)])),
     section("Flags", columns(rows(inputs.filter((input) => input.parameter && input.flag)))),
     section("Flags with the last argument", columns(rows(extra.filter((input) => input.flag)))),

@@ -1,4 +1,4 @@
-import { clip, inert } from "../model/words.ts";
+import { clip, stripControlChars } from "../model/words.ts";
 
 /** What Markdown would act on anywhere in a line, and what it would act on only at the start of one. */
 const INLINE = /[\\`*[\]<|~]|&(?=#?\w+;)|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g;
@@ -6,11 +6,11 @@ const LEADING = /^[#>+=-]|(?<=^\d+)[.)](?= |$)/;
 
 /** Someone else's text as one line of Markdown that shows just that text. */
 export const prose = (text: string, limit = Infinity): string =>
-  clip(inert(text), limit).replace(INLINE, "\\$&").replace(LEADING, "\\$&");
+  clip(stripControlChars(text), limit).replace(INLINE, "\\$&").replace(LEADING, "\\$&");
 
 /** The same as a code span. Its fence is longer than any run of backticks that it holds. */
 export function code(text: string): string {
-  const line = clip(inert(text), Infinity);
+  const line = clip(stripControlChars(text), Infinity);
   const longest = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));
   const fence = "`".repeat(longest + 1);
   return longest ? `${fence} ${line} ${fence}` : fence + line + fence;

@@ -1,6 +1,6 @@
 import type { Resolve, Schema } from "../model/command.ts";
 import { textOf } from "../model/json.ts";
-import { remembered } from "../model/remembered.ts";
+import { memoize } from "../model/remembered.ts";
 import { type Folded, flatten, typesOf } from "../schema/fold.ts";
 import { sizeOf } from "./manual.ts";
 
@@ -112,7 +112,7 @@ function typeIn(view: Folded): string {
 }
 
 /** Links are many, and seldom what is wanted. */
-const linksLast = remembered((properties: Record<string, Schema>) => {
+const linksLast = memoize((properties: Record<string, Schema>) => {
   const isLink = (name: string) => /url$|href$/i.test(name);
   const names = Object.keys(properties);
   return [...names.filter((name) => !isLink(name)), ...names.filter(isLink)];

@@ -1,13 +1,13 @@
 import type { CommandInfo, Module } from "../model/command.ts";
 import { textOf } from "../model/json.ts";
-import { listed } from "../model/nearest.ts";
+import { joinNames } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell } from "../schema/inputs.ts";
 import { fitting, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose, table } from "./markdown.ts";
 import { outline } from "./outline.ts";
-import { choicesOf, detailInputs, typeName, usageOf } from "./usage.ts";
+import { choicesOf, detailInputs, formatUsage, typeName } from "./usage.ts";
 
 /** A module with its visible commands. */
 export interface Chapter extends Pick<Module, "name" | "description"> {
@@ -30,7 +30,7 @@ const summaryLine = ({ summary, operation }: CommandInfo, limit?: number) =>
 
 /** One line of a list: the usage, the summary, and the names of the other flags. */
 export function briefEntry(bin: string, command: CommandInfo): Entry {
-  const usage = usageOf(bin, command);
+  const usage = formatUsage(bin, command);
   const shown = new Set(usage.split(/[\s[|=]/));
   const others = allInputs(command)
     .filter(({ flag }) => flag && !shown.has(`--${flag}`))
@@ -49,7 +49,7 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
     const hasFields = view.properties ?? flatten(view.items, resolve).properties;
     const facts = [
       prose(input.parameter?.description ?? view.description ?? "", 400),
-      choices && `One of ${listed(choices)}`,
+      choices && `One of ${joinNames(choices)}`,
       hasFields && `Fields: ${code(outline(input.schema, resolve, 300))}`,
       view.default !== undefined && textOf(view.default) && `Default: ${code(textOf(view.default))}`,
     ].filter((fact) => typeof fact === "string" && fact);
@@ -65,7 +65,7 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
     `## ${prose(name)}`,
     summaryLine(command),
     prose(description ?? "", 1000),
-    code(usageOf(bin, command)),
+    code(formatUsage(bin, command)),
     sends.length > 0 && `Sends ${sends.map(code).join(", or with the last argument ")}.`,
     table(
       ["Input", "Type", "Required", "Description"],

@@ -1,4 +1,4 @@
-import { clip, inert, kebab } from "../model/words.ts";
+import { clip, kebab, stripControlChars } from "../model/words.ts";
 import { guide } from "./guide.ts";
 import { fitting, type Manual, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose } from "./markdown.ts";
@@ -53,7 +53,7 @@ function descriptionOf(manual: Manual): string {
  * at any `---`, and some refuse a description that holds a tag.
  */
 function descriptionLine(manual: Manual): string {
-  const text = inert(descriptionOf(manual))
+  const text = stripControlChars(descriptionOf(manual))
     .replace(/[<>\ufffe\uffff]/g, " ")
     .replace(/-{3,}/g, "—")
     .toWellFormed();

@@ -48,7 +48,7 @@ const MAX_FLAGS = 12;
 const MAX_OPTIONS = 8;
 
 /** The shortest command line that works: the words, and what is required. `withOptions` names the other flags too. */
-export function usageOf(bin: string, command: CommandInfo, withOptions = false): string {
+export function formatUsage(bin: string, command: CommandInfo, withOptions = false): string {
   const { body, resolve } = command;
   const inputs = inputsOf(command).filter(({ parameter }) => !parameter?.context);
   const positional = inputs
@@ -81,7 +81,7 @@ export function usageOf(bin: string, command: CommandInfo, withOptions = false):
   return [bin, command.name, ...positional, ...id, ...flags, ...(command.confirm ? ["--yes"] : [])].join(" ");
 }
 
-export const briefOf = ({ name, method, path, detailPath }: CommandSummary): JsonObject => ({
+export const toBriefEntry = ({ name, method, path, detailPath }: CommandSummary): JsonObject => ({
   command: name,
   method,
   path,

@@ -1,6 +1,6 @@
 import type { HttpRequest } from "./http.ts";
 import type { Operation } from "./operation.ts";
-import { before } from "./path.ts";
+import { textBefore } from "./path.ts";
 
 /** JSON Schema 2020-12, as far as Reins reads it. Documents in older dialects are brought to this form. */
 export interface Schema {
@@ -168,7 +168,7 @@ export interface CommandInfo {
 /** True for a command that read-only mode hides. */
 export const writes = ({ effect }: { effect?: Effect }): boolean => effect === "write" || effect === "destructive";
 
-export const moduleOf = (name: string): string => before(name, " ");
+export const moduleOf = (name: string): string => textBefore(name, " ");
 
 /** Reads one value of a catalog, or of an index built in memory. */
 export type Lookup = (key: string) => Uint8Array | undefined;

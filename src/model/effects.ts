@@ -1,6 +1,6 @@
 import type { Effect } from "./command.ts";
-import { before, decode } from "./path.ts";
-import { remembered } from "./remembered.ts";
+import { decode, textBefore } from "./path.ts";
+import { memoize } from "./remembered.ts";
 
 /** From the mildest to the most guarded. */
 export const EFFECTS: readonly Effect[] = ["read", "write", "destructive"];
@@ -40,7 +40,7 @@ const normalise = (path: string) => decode(path.replace(/%2f/gi, "%252F")).repla
 
 /** Splits at `?`, or at the `#` with which AWS's documents tell apart the operations of one path. */
 function splitTarget(target: string): { path: string; query: URLSearchParams } {
-  const path = before(before(target, "#"), "?");
+  const path = textBefore(textBefore(target, "#"), "?");
   return { path: normalise(path), query: new URLSearchParams(target.slice(path.length + 1)) };
 }
 
@@ -77,7 +77,7 @@ function compileRule([pattern, effect]: [string, Effect]): EffectRule {
 const fixedLength = ({ pattern }: EffectRule) => pattern.replace(new RegExp(WILDCARD, "g"), "").length;
 
 /** The rules in the order in which they win: the one with the most fixed text, and then the most guarded. */
-export const statedRules = remembered((effects: StatedEffects): EffectRule[] =>
+export const statedRules = memoize((effects: StatedEffects): EffectRule[] =>
   Object.entries(effects)
     .map(compileRule)
     .sort((a, b) => fixedLength(b) - fixedLength(a) || EFFECTS.indexOf(b.effect) - EFFECTS.indexOf(a.effect)),

@@ -76,11 +76,11 @@ const MEDIA_KINDS: [MediaKind, RegExp][] = [
 export const JSON_PATCH = "application/json-patch+json";
 
 /** A `Content-Type` without its parameters. */
-export const essenceOf = (contentType = ""): string => (contentType.split(";", 1)[0] ?? "").trim().toLowerCase();
+export const bareMediaType = (contentType = ""): string => (contentType.split(";", 1)[0] ?? "").trim().toLowerCase();
 
 export function mediaKind(contentType?: string): MediaKind {
   if (contentType?.startsWith("application/json") && (contentType[16] ?? ";") === ";") return "json";
-  const essence = essenceOf(contentType);
+  const essence = bareMediaType(contentType);
   return MEDIA_KINDS.find(([, pattern]) => pattern.test(essence))?.[0] ?? "binary";
 }
 

@@ -1,5 +1,5 @@
 /** The lines of a stream of text, in the batches in which they arrive. */
-export async function* linesOf(
+export async function* readLines(
   chunks: AsyncIterable<Uint8Array>,
   encodingOf: (first: Uint8Array) => string = () => "utf-8",
 ): AsyncIterable<string[]> {

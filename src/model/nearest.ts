@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 const bare = (text: string) => text.toLowerCase().replace(/[-_ ]/g, "");
 
 /** The candidates that `word` may be a misspelling of, the likeliest first. */
-export function nearest(word: string, candidates: Iterable<string>, limit = 1): string[] {
+export function findNearest(word: string, candidates: Iterable<string>, limit = 1): string[] {
   const typed = bare(word).slice(0, 200);
   const allowed = Math.max(typed.length > 3 ? 2 : 1, Math.floor(typed.length / 3));
   return [...candidates]
@@ -19,11 +19,11 @@ export function nearest(word: string, candidates: Iterable<string>, limit = 1): 
 }
 
 /** Names joined by commas, cut to what an error can afford. */
-export const listed = (names: readonly string[], limit = 40): string =>
+export const joinNames = (names: readonly string[], limit = 40): string =>
   names.slice(0, limit).join(", ") + (names.length > limit ? `, and ${names.length - limit} more` : "");
 
 /** A sentence that offers the nearest spelling, with a space before it; or nothing. */
 export function didYouMean(word: string, candidates: Iterable<string>, spell = (name: string) => name): string {
-  const [best] = nearest(word, candidates);
+  const [best] = findNearest(word, candidates);
   return best === undefined ? "" : ` Did you mean ${spell(best)}?`;
 }

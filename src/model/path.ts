@@ -25,13 +25,13 @@ export const decode = (text: string): string =>
     : text;
 
 /** The text before the first `mark`, or all of it. */
-export function before(text: string, mark: string): string {
+export function textBefore(text: string, mark: string): string {
   const end = text.indexOf(mark);
   return end < 0 ? text : text.slice(0, end);
 }
 
 /** The decoded name in a query's or a cookie's `name=value`. */
-export const pairName = (pair: string): string => decode(before(pair, "="));
+export const pairName = (pair: string): string => decode(textBefore(pair, "="));
 
 /** Some servers read `\` as `/`, and drop `;parameters` from a segment. */
 export const hasDotSegment = (path: string): boolean => /(^|[/\\])\.\.?([/\\;]|$)/.test(path);
@@ -56,7 +56,7 @@ export function joinUrl(base: string, path: string): string {
 
 /** Splits a URL at its first `?`. A later one belongs to the query. Nothing is decoded or normalised. */
 export function splitUrl(url: string): { path: string; query: string } {
-  const path = before(url, "?");
+  const path = textBefore(url, "?");
   return { path, query: url.slice(path.length + 1) };
 }
 

@@ -1,5 +1,5 @@
 /** `make`, run once for each object. Neither the object nor the result may be changed afterwards. */
-export function remembered<Key extends object, Value extends object>(make: (key: Key) => Value): (key: Key) => Value {
+export function memoize<Key extends object, Value extends object>(make: (key: Key) => Value): (key: Key) => Value {
   const values = new WeakMap<Key, Value>();
   return (key) => {
     let value = values.get(key);

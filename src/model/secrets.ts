@@ -34,7 +34,7 @@ export function createSecrets(outer?: Secrets): Secrets {
   let hide: ((text: string) => string) | undefined;
 
   const redact = (value: unknown): unknown => {
-    if (typeof value === "string") return (hide ??= hider([...secrets], () => REDACTED))(value);
+    if (typeof value === "string") return (hide ??= createMasker([...secrets], () => REDACTED))(value);
     if (Array.isArray(value)) return value.map(redact);
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, field]) => [redact(key), redact(field)]));
@@ -55,7 +55,7 @@ export function createSecrets(outer?: Secrets): Secrets {
 }
 
 /** What puts a mask for each of these secrets in a text. The longest go first, since one may hold another. */
-export function hider(secrets: string[], mask: (found: string) => string): (text: string) => string {
+export function createMasker(secrets: string[], mask: (found: string) => string): (text: string) => string {
   const patterns = secrets.toSorted((a, b) => b.length - a.length).flatMap(patternsFor);
   return (text) => patterns.reduce((rest: string, pattern) => rest.replaceAll(pattern, mask), text);
 }

@@ -27,11 +27,11 @@ export const withoutMarkup = (text: string): string =>
     .replace(/\[([^[\]]*)\]\([^()\s]*[/#][^()\s]*\)/g, "$1");
 
 /** A description as plain text of at most `limit` characters. With no limit, it keeps its links. */
-export const prose = (text: string | undefined, limit: number): string =>
+export const toPlainText = (text: string | undefined, limit: number): string =>
   text ? clip(limit === Infinity ? text : withoutMarkup(text), limit) : "";
 
 /** Text without the characters that a terminal would act on. Tabs and line feeds stay. */
-export const inert = (text: string): string =>
+export const stripControlChars = (text: string): string =>
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
   text.replace(/[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, "");
 

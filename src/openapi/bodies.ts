@@ -1,5 +1,5 @@
 import type { Body, Content, Resolve, Schema } from "../model/command.ts";
-import { essenceOf, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
+import { bareMediaType, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
 import { type JsonObject, own } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
@@ -22,9 +22,9 @@ const RANKS: Record<string, number> = {
   [JSON_PATCH]: 0.5,
 };
 
-const rank = (type: string) => own(RANKS, essenceOf(type)) ?? PREFERENCE.indexOf(mediaKind(type));
+const rank = (type: string) => own(RANKS, bareMediaType(type)) ?? PREFERENCE.indexOf(mediaKind(type));
 
-export function readBody(requestBody: JsonObject, method: string, read: ReadSchema): Body | undefined {
+export function readRequestBody(requestBody: JsonObject, method: string, read: ReadSchema): Body | undefined {
   const given = Object.entries(objectOf(requestBody.content)).map(([type, media]) => [type, objectOf(media)] as const);
   const isEmpty = given.every(([, { schema }]) => holdsNothing(objectOf(schema)));
   if (isEmpty && ["get", "delete"].includes(method)) return undefined;
@@ -59,7 +59,7 @@ function multipartSchema(content: Content, resolve: Resolve, version: unknown): 
   const { schema, mediaType, prefixEncoding, itemEncoding } = content;
   const view = flatten(schema, resolve);
   const types = typesOf(view);
-  const hasUnnamedParts = types?.includes("array") && essenceOf(mediaType) !== "multipart/form-data";
+  const hasUnnamedParts = types?.includes("array") && bareMediaType(mediaType) !== "multipart/form-data";
   if (isAtLeast(version, "3.2") && (prefixEncoding || itemEncoding || hasUnnamedParts)) {
     const { prefixItems, items, minItems, maxItems } = view;
     const marked = (part: Schema) => (isUntyped(part) ? { ...part, ...FILE } : part);
@@ -107,7 +107,7 @@ export function readReplies(
   const returned = described.find(({ type }) => type === json) ?? described[0];
   return {
     accept: (json ? [json, ...streams] : types).join(", ") || undefined,
-    offersOther: (!!json && types.some((type) => ADMITS_HTML.has(essenceOf(type)))) || undefined,
+    offersOther: (!!json && types.some((type) => ADMITS_HTML.has(bareMediaType(type)))) || undefined,
     returns: returned && read(returned.schema),
   };
 }

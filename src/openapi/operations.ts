@@ -5,7 +5,7 @@ import { decode, hasDotSegment } from "../model/path.ts";
 import { clip, withoutMarkup } from "../model/words.ts";
 import { readServer } from "./api.ts";
 import { readBehaviour } from "./behaviour.ts";
-import { readBody, readReplies } from "./bodies.ts";
+import { readReplies, readRequestBody } from "./bodies.ts";
 import { markBracketFields } from "./bracket-fields.ts";
 import { followWithContent } from "./media.ts";
 import type { Nameable } from "./naming/index.ts";
@@ -17,7 +17,7 @@ import type { Security } from "./security.ts";
 import { upgradeBody, upgradeParameter, upgradeReply } from "./swagger.ts";
 import { isSwagger } from "./version.ts";
 
-export interface Reading {
+export interface DocumentReading {
   document: JsonObject;
   api: Api;
   context: string[];
@@ -41,7 +41,7 @@ const FIX = "Correct it in the document, or with an overlay.";
 const LABEL_KINDS = new Set<unknown>(["badge", "audience"]);
 
 /** Every operation of a document. One that cannot be read is kept, with the reason, and the others are unaffected. */
-export async function readOperations(reading: Reading): Promise<Found[]> {
+export async function readOperations(reading: DocumentReading): Promise<Found[]> {
   const { document, references, problems } = reading;
   const follow = (node: unknown, where: string) =>
     references.follow(node).catch((error): JsonObject => {
@@ -90,7 +90,7 @@ async function readOne(
   path: string,
   raw: JsonObject,
   item: JsonObject,
-  reading: Reading,
+  reading: DocumentReading,
 ): Promise<Found> {
   const where = operationKey({ method, path });
   const warn = (message: string, fix: string) => void reading.problems.push({ level: "warning", where, message, fix });
@@ -139,7 +139,7 @@ async function readInputs(
   operation: Operation,
   raw: JsonObject,
   item: JsonObject,
-  { document, references, schemas, api, context }: Reading,
+  { document, references, schemas, api, context }: DocumentReading,
   warn: (message: string, fix: string) => void,
 ): Promise<void> {
   const where = operationKey(operation);
@@ -162,11 +162,12 @@ async function readInputs(
   const requestBody = raw.requestBody
     ? await followWithContent(raw.requestBody, references)
     : upgradeBody(parameters, raw.consumes ?? document.consumes);
-  operation.body = requestBody && readBody(requestBody, operation.method, (schema) => schemas.read(schema, where));
+  operation.body =
+    requestBody && readRequestBody(requestBody, operation.method, (schema) => schemas.read(schema, where));
   markBracketFields(operation.body, raw);
 }
 
-async function readOutputs(operation: Operation, raw: JsonObject, { document, references, schemas }: Reading) {
+async function readOutputs(operation: Operation, raw: JsonObject, { document, references, schemas }: DocumentReading) {
   const responses = await references.follow(raw.responses);
   const successes = Object.keys(responses).filter((status) => status.startsWith("2"));
   const replies: JsonObject[] = [];

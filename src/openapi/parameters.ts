@@ -2,7 +2,7 @@ import type { Parameter, Place, Resolve } from "../model/command.ts";
 import { mediaKind } from "../model/http.ts";
 import type { JsonObject } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
-import { before, PLACEHOLDER, placeholderName, spansSegments } from "../model/path.ts";
+import { PLACEHOLDER, placeholderName, spansSegments, textBefore } from "../model/path.ts";
 import { kebab } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { readEncodings, readSerialisation } from "./media.ts";
@@ -106,7 +106,7 @@ function readParameter(raw: JsonObject, name: string, place: Place, reading: Par
 /** Returns a parameter for each placeholder of the path. One in the path's query is added to `declared` instead. */
 function matchPlaceholders(declared: Declared, { path, warn }: ParameterReading): Map<string, Parameter> {
   const inPath = new Map<string, Parameter>();
-  for (const { 1: inner = "", index } of before(path, "#").matchAll(PLACEHOLDER)) {
+  for (const { 1: inner = "", index } of textBefore(path, "#").matchAll(PLACEHOLDER)) {
     const name = placeholderName(inner);
     if (/^[?&]/.test(name) || inPath.has(name)) continue;
     const parameter = declared.get(`path ${name}`);

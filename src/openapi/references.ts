@@ -1,7 +1,7 @@
 import { messageOf } from "../model/errors.ts";
 import { isObject, type JsonObject, setOwn } from "../model/json.ts";
 import type { Problem } from "../model/operation.ts";
-import { before, decode } from "../model/path.ts";
+import { decode, textBefore } from "../model/path.ts";
 import { objectOf, parseDocument } from "./parse.ts";
 import { isAtLeast } from "./version.ts";
 
@@ -151,7 +151,7 @@ const isInResource = (fragment: string, { resource }: Scope) =>
 
 /** Resolves a `$self` or an `$id`. One that is only a fragment is an anchor of an old dialect, and sets no base. */
 function resolveIdentifier(identifier: unknown, base: URL): URL | undefined {
-  const uri = typeof identifier === "string" ? before(identifier, "#") : "";
+  const uri = typeof identifier === "string" ? textBefore(identifier, "#") : "";
   return uri && URL.canParse(uri, base.href) ? new URL(uri, base) : undefined;
 }
 

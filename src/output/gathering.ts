@@ -4,13 +4,13 @@ const MAX_WAIT_MS = 5;
 const MAX_CHARACTERS = 8000;
 
 /** Both resolve when more may be written, and reject once a write has failed. */
-export interface Gathering {
+export interface BufferedWriter {
   add(text: string): Promise<void>;
   flush(): Promise<void>;
 }
 
 /** Texts that follow each other within moments reach the sink as one, since every write wakes its reader. */
-export function gathering(sink: Sink): Gathering {
+export function createBufferedWriter(sink: Sink): BufferedWriter {
   let held = "";
   let timer: NodeJS.Timeout | undefined;
   let written = Promise.resolve();

@@ -1,6 +1,6 @@
 import { ValidationError } from "../model/errors.ts";
 import { isObject, type JsonObject, setOwn, valueAt } from "../model/json.ts";
-import { didYouMean, listed } from "../model/nearest.ts";
+import { didYouMean, joinNames } from "../model/nearest.ts";
 
 /** What is wanted at one level of a value, and what has been met there. */
 interface Level {
@@ -32,7 +32,7 @@ export function createPicker(names: string[]): Picker {
         .filter(Boolean)
         .join(" ");
       if (!message) return undefined;
-      const hint = root.existing.size ? `The fields are: ${listed([...root.existing], 100)}` : "Leave out --pick.";
+      const hint = root.existing.size ? `The fields are: ${joinNames([...root.existing], 100)}` : "Leave out --pick.";
       return new ValidationError({ subtype: "unknown_field", message, hint });
     },
   };
@@ -75,7 +75,7 @@ function mismatch(level: Level, name: string, prefix: string): string | undefine
     after(key, name).map((rest) => (inner ? mismatch(inner, rest, `${prefix}${key}.`) : undefined)),
   );
   if (deeper.length) return deeper.includes(undefined) ? undefined : deeper[0];
-  const inside = prefix && ` ${prefix.slice(0, -1)} has: ${listed([...level.existing], 60) || "no fields"}.`;
+  const inside = prefix && ` ${prefix.slice(0, -1)} has: ${joinNames([...level.existing], 60) || "no fields"}.`;
   const [word = name] = name.split(".", 1);
   // The commonest slip is to pick an item's field from the object that wraps the list.
   const [holder] =

@@ -1,6 +1,6 @@
 import { isObject, parseJson, stringifyJson } from "../model/json.ts";
 import type { Meta } from "../model/result.ts";
-import { inert } from "../model/words.ts";
+import { stripControlChars } from "../model/words.ts";
 import { createPicker } from "./pick.ts";
 import type { Rendered, Style } from "./style.ts";
 
@@ -8,7 +8,7 @@ import type { Rendered, Style } from "./style.ts";
 export const jsonFor = (value: unknown, { terminal }: Pick<Style, "terminal">, indent?: number): string => {
   const json = stringifyJson(value, indent);
   return terminal
-    ? json.replace(/[^\n -~]/g, (c) => inert(c) || `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    ? json.replace(/[^\n -~]/g, (c) => stripControlChars(c) || `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)
     : json;
 };
 
@@ -16,7 +16,7 @@ export const jsonLines = (values: unknown[], style: Pick<Style, "terminal">): st
   values.map((value) => `${jsonFor(value, style)}\n`).join("");
 
 export function renderText(text: string, { terminal }: Pick<Style, "terminal">, contentType = "text/plain"): Rendered {
-  return { chunks: [terminal ? inert(text) : text], kind: "text", contentType };
+  return { chunks: [terminal ? stripControlChars(text) : text], kind: "text", contentType };
 }
 
 const ended = (text: string) => text && `${text.replace(/\n+$/, "")}\n`;
@@ -81,12 +81,12 @@ export async function jqLines(values: unknown[], program: string, style: Style):
   const outputs = await runFilter(program, jsonLines(values, { terminal: false }), { ...style, deadline });
   if (printsJson(style)) return jsonLines(outputs.map(parseJson), style);
   const text = outputs.map((json) => rawLine(json, { format: "compact" })).join("");
-  return style.terminal ? inert(text) : text;
+  return style.terminal ? stripControlChars(text) : text;
 }
 
 function inertData(value: unknown): unknown {
-  if (typeof value === "string") return inert(value);
+  if (typeof value === "string") return stripControlChars(value);
   if (Array.isArray(value)) return value.map(inertData);
   if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [inert(key), inertData(field)]));
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [stripControlChars(key), inertData(field)]));
 }

@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import {
   checkNotCutOff,
-  chunksOf,
   collect,
   discard,
   isPlainUtf8,
   isStream,
-  jsonOf,
   MAX_IN_MEMORY,
-  textOfReply,
+  readChunks,
+  readJson,
+  readReplyText,
   tooLargeToHold,
 } from "../http/reply.ts";
 import { opensJson } from "../http/stalled.ts";
@@ -70,7 +70,7 @@ export async function asResult(output: Output): Promise<Result | undefined> {
   if (!("reply" in output)) return "data" in output ? output : undefined;
   const { reply, inspect } = output;
   if (isStream(reply)) return undefined;
-  const data = await jsonOf(reply);
+  const data = await readJson(reply);
   return data === undefined && !isEmpty(reply) ? undefined : { data, meta: inspect?.(data) };
 }
 
@@ -82,10 +82,10 @@ export function renderExactly(output: ReplyOutput): Rendering {
   const contentType = reply.headers["content-type"] ?? "application/octet-stream";
   const plain = { kind: "bytes" as const, contentType, meta: () => inspect?.(undefined) };
   if (isStream(reply)) return { ...plain, chunks: exactStream(output) };
-  if (mediaKind(contentType) !== "json" || !opensJson(reply.head)) return { ...plain, chunks: chunksOf(reply) };
+  if (mediaKind(contentType) !== "json" || !opensJson(reply.head)) return { ...plain, chunks: readChunks(reply) };
   const compactor = createCompactor();
   async function* chunks() {
-    for await (const chunk of chunksOf(reply)) {
+    for await (const chunk of readChunks(reply)) {
       compactor.push(Buffer.from(chunk));
       yield chunk;
     }
@@ -100,7 +100,7 @@ async function* exactStream(output: ReplyOutput): AsyncIterable<Uint8Array> {
   const check = createEndCheck(output.reply);
   let failure: ReinsError | undefined;
   output.failure = () => failure;
-  for await (const chunk of untilTimeLimit(chunksOf(output.reply), (error) => (failure = error))) {
+  for await (const chunk of untilTimeLimit(readChunks(output.reply), (error) => (failure = error))) {
     check.push(chunk);
     yield chunk;
   }
@@ -131,7 +131,7 @@ async function renderOther({ reply, inspect }: ReplyOutput, style: Style): Promi
   const type = reply.headers["content-type"];
   const isText = mediaKind(type) !== "binary" || (!reply.rest && isUtf8(reply.head));
   if (!isShaped && isText && !(await collect(reply)).includes(0))
-    return { ...(await render({ text: await textOfReply(reply) }, style)), meta };
+    return { ...(await render({ text: await readReplyText(reply) }, style)), meta };
   await discard(reply);
   throw new ValidationError({
     subtype: isShaped ? "not_json" : "binary_output",
@@ -153,7 +153,7 @@ function compacted(bytes: Buffer): Uint8Array {
 function renderLarge({ reply, inspect }: ReplyOutput): Rendering {
   const compactor = createCompactor();
   async function* chunks() {
-    for await (const chunk of chunksOf(reply)) yield compactor.push(chunk);
+    for await (const chunk of readChunks(reply)) yield compactor.push(chunk);
     yield compactor.end();
   }
   return {

@@ -2,14 +2,14 @@ import type { ErrorReport } from "../model/errors.ts";
 import { textOf } from "../model/json.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Secrets } from "../model/secrets.ts";
-import { inert } from "../model/words.ts";
+import { stripControlChars } from "../model/words.ts";
 import { jsonFor } from "./render-value.ts";
 import { DIM, paint, RED, type Style, YELLOW } from "./style.ts";
 
 const MAX_BODY = 4096;
 
 /** An error as it may be shown. The body is cut after redaction, so that the cut cannot leave half a secret. */
-export function reportOf(error: ErrorReport, secrets: Secrets): ErrorReport & { body_truncated?: true } {
+export function toErrorReport(error: ErrorReport, secrets: Secrets): ErrorReport & { body_truncated?: true } {
   const { type, subtype, message, hint, status, url, body, retryable, retry_after, params, outcome } = error;
   const details = secrets.redact({ message, hint, status, url, body, retryable, retry_after, params, outcome });
   const report = { type, subtype, ...details };
@@ -27,18 +27,21 @@ export function errorText(report: ErrorReport, style: Look): string {
     return `${jsonFor({ ok: false, error: report }, style, style.format === "pretty" ? 2 : undefined)}\n`;
   const { message, url, body, hint } = report;
   const details = [url, body === undefined ? undefined : textOf(body)].map(
-    (text) => text && paint(inert(text), DIM, style),
+    (text) => text && paint(stripControlChars(text), DIM, style),
   );
-  return `${[`${paint("Error:", RED, style)} ${inert(message)}`, ...details, hint && inert(hint)].filter(Boolean).join("\n")}\n`;
+  return `${[`${paint("Error:", RED, style)} ${stripControlChars(message)}`, ...details, hint && stripControlChars(hint)].filter(Boolean).join("\n")}\n`;
 }
 
 /** Several notices share the one line that stderr may hold. */
-export const mergedNotice = ([first, ...also]: Notice[]): (Notice & { also?: Notice[] }) | undefined =>
+export const mergeNotices = ([first, ...also]: Notice[]): (Notice & { also?: Notice[] }) | undefined =>
   first && also.length ? { ...first, also } : first;
 
 export function noticeText(notices: Notice[], style: Look): string {
-  if (style.format !== "human") return `${jsonFor({ notice: mergedNotice(notices) }, style)}\n`;
+  if (style.format !== "human") return `${jsonFor({ notice: mergeNotices(notices) }, style)}\n`;
   return notices
-    .map(({ message, next }) => `${paint("Note:", YELLOW, style)} ${inert(next ? `${message}\n  ${next}` : message)}\n`)
+    .map(
+      ({ message, next }) =>
+        `${paint("Note:", YELLOW, style)} ${stripControlChars(next ? `${message}\n  ${next}` : message)}\n`,
+    )
     .join("");
 }

@@ -24,8 +24,8 @@ export function streamOutput(output: ReplyOutput, maxItems = Infinity): ItemsOut
   let isCut = false;
 
   async function* items() {
-    const { valuesOf } = await import("../http/events.ts");
-    for await (const batch of untilTimeLimit(valuesOf(reply), (error) => (failure = error))) {
+    const { readStreamValues } = await import("../http/events.ts");
+    for await (const batch of untilTimeLimit(readStreamValues(reply), (error) => (failure = error))) {
       const taken = batch.slice(0, maxItems - count);
       first ??= batch[0];
       count += taken.length;

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
 import { isObject } from "../model/json.ts";
-import { inert } from "../model/words.ts";
+import { stripControlChars } from "../model/words.ts";
 import { cellsOf, cellText, columnsOf, wrappedList } from "./rows.ts";
 import { BOLD, DIM, paint, type Style } from "./style.ts";
 
@@ -10,11 +10,11 @@ const NARROWEST = 12;
 /** Data as a person reads it: a table for a list, names and values for an object. */
 export function toTable(data: unknown, style: Style): string {
   if (Array.isArray(data)) return data.length ? table(data, style) : "(no items)";
-  if (!isObject(data)) return inert(cellText(data));
+  if (!isObject(data)) return stripControlChars(cellText(data));
   const [listName, items] = wrappedList(data) ?? [];
   const cells = [...cellsOf(data)]
     .filter(([name]) => name !== listName)
-    .map(([name, value]) => [oneLine(name), inert(cellText(value))]);
+    .map(([name, value]) => [oneLine(name), stripControlChars(cellText(value))]);
   const width = cells.reduce((widest, [name = ""]) => Math.max(widest, stringWidth(name)), 0);
   const pairs = cells.map(([name = "", text = ""]) =>
     `${paint(pad(name, width), BOLD, style)}${GAP}${text.replaceAll("\n", `\n${" ".repeat(width)}${GAP}`)}`.trimEnd(),
@@ -52,7 +52,7 @@ function widthsWithin(natural: number[], total: number): number[] {
   return widths.map((width) => Math.min(width, cap));
 }
 
-const oneLine = (text: string) => inert(text).replace(/\s+/g, " ");
+const oneLine = (text: string) => stripControlChars(text).replace(/\s+/g, " ");
 
 function pad(text: string, width: number): string {
   let shown = text;

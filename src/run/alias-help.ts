@@ -1,4 +1,4 @@
-import { before } from "../model/path.ts";
+import { textBefore } from "../model/path.ts";
 import { inputsOf } from "../schema/inputs.ts";
 import type { Command } from "./app.ts";
 import { findCommand } from "./commands.ts";
@@ -13,7 +13,7 @@ export async function aliasInHelp(session: Session, { name, standsFor = [] }: Co
   const inputs = inputsOf(command);
   const given = [
     ...inputs.filter(({ flag }) => !flag).slice(0, words.length - length),
-    ...inputs.filter(({ flag }) => standsFor.some((word) => before(word, "=") === `--${flag}`)),
+    ...inputs.filter(({ flag }) => standsFor.some((word) => textBefore(word, "=") === `--${flag}`)),
   ].map(({ parameter }) => parameter);
   return {
     ...command,

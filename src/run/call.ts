@@ -2,10 +2,10 @@ import { ConfirmationRequiredError } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Ctx } from "../model/plugin.ts";
 import type { Pagination } from "../model/result.ts";
-import { inert, shellLine } from "../model/words.ts";
+import { shellLine, stripControlChars } from "../model/words.ts";
 import type { Command } from "./app.ts";
 import { contextValues } from "./context.ts";
-import { argvOf, type Line } from "./input/line.ts";
+import { type Line, toArgv } from "./input/line.ts";
 import type { Session } from "./session.ts";
 
 /** The limits on a command that runs inside another, such as a line of a batch. */
@@ -76,11 +76,13 @@ export async function confirm(call: Call, action: string): Promise<void> {
   const canAsk = !call.stdinOwner && stdin.isTerminal && stderr.isTerminal;
   if (
     canAsk &&
-    /^y(es)?$/i.test((await ask(`${inert(session.secrets.redact(`This will ${action}.`))} Go on? [y/N] `)).trim())
+    /^y(es)?$/i.test(
+      (await ask(`${stripControlChars(session.secrets.redact(`This will ${action}.`))} Go on? [y/N] `)).trim(),
+    )
   )
     return;
   const tokens = [...line.ownTokens, ...line.globalTokens.filter(({ name }) => name !== "yes"), { raw: ["--yes"] }];
-  const again = commandLine(call, argvOf(line, tokens));
+  const again = commandLine(call, toArgv(line, tokens));
   throw new ConfirmationRequiredError({
     message: canAsk ? "Not confirmed." : `This will ${action}, so it needs --yes.`,
     hint: again.length < 400 ? again : "Run it again with --yes.",

@@ -1,10 +1,10 @@
-import type { Watch } from "../auth/chain.ts";
+import type { RequestLimits } from "../auth/chain.ts";
 import { setHeader } from "../http/build.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
 import { type Attempt, type Sending, send } from "../http/send.ts";
 import { PolicyError, toError } from "../model/errors.ts";
-import { essenceOf, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
+import { bareMediaType, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
 import type { RequestEvent } from "../model/plugin.ts";
@@ -37,7 +37,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   const { session, line } = call;
   const { app, host, credentials } = session;
   const { operation } = intent;
-  const watch = watchOf(call);
+  const watch = requestLimits(call);
   const need = { operation, watch };
   const request = withFlags(call, built, intent);
   let last = request;
@@ -92,7 +92,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
 }
 
 /** What `--max-time` and `--trace` ask of every request that a call causes, those for tokens too. */
-export function watchOf(call: Call): Watch {
+export function requestLimits(call: Call): RequestLimits {
   const { "max-time": limit, trace: traces } = call.line.flags;
   call.deadline ??= limit === undefined ? undefined : Date.now() + limit * 1000;
   return {
@@ -119,7 +119,7 @@ function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Inten
 
 function addGivenHeader(headers: HttpRequest["headers"], name: string, value: string): void {
   // A multipart body's own type carries its boundary.
-  const isOwnType = name === "content-type" && essenceOf(headers[name]) === essenceOf(value);
+  const isOwnType = name === "content-type" && bareMediaType(headers[name]) === bareMediaType(value);
   if (isOwnType && mediaKind(value) === "multipart") return;
   headers[name] = name === "cookie" && headers.cookie ? `${headers.cookie}; ${value}` : value;
 }

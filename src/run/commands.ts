@@ -4,7 +4,7 @@ import { ValidationError } from "../model/errors.ts";
 import { own } from "../model/json.ts";
 import { didYouMean } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
-import { remembered } from "../model/remembered.ts";
+import { memoize } from "../model/remembered.ts";
 import { shellLine } from "../model/words.ts";
 import type { App, Command } from "./app.ts";
 import { operationCommand } from "./operation-command.ts";
@@ -79,11 +79,11 @@ export async function findOperation(session: Session, target: string): Promise<C
   return listAlone(command);
 }
 
-const listAlone = remembered((command: Command): Command => ({ ...command, detail: undefined }));
+const listAlone = memoize((command: Command): Command => ({ ...command, detail: undefined }));
 
 /** The same, after a look at whether the document has changed; or an error with the nearest id. */
 export async function requireOperation(session: Session, target: string): Promise<Command> {
-  const command = await orAfterLook(session, () => findOperation(session, target));
+  const command = await findOrRefresh(session, () => findOperation(session, target));
   if (command) return command;
   const ids = (await session.catalog())?.operationIds() ?? [];
   throw new ValidationError({
@@ -94,11 +94,11 @@ export async function requireOperation(session: Session, target: string): Promis
 }
 
 /** What is not found may be new, so a remote document is checked before giving up. */
-export async function orAfterLook<T>(session: Session, find: () => Promise<T | undefined>): Promise<T | undefined> {
+export async function findOrRefresh<T>(session: Session, find: () => Promise<T | undefined>): Promise<T | undefined> {
   return (await find()) ?? ((await (await session.keeper())?.lookAgain()) ? find() : undefined);
 }
 
-export const summaryOf = ({ name, summary, effect, operation, detail }: CommandInfo): CommandSummary => ({
+export const summarise = ({ name, summary, effect, operation, detail }: CommandInfo): CommandSummary => ({
   name,
   summary,
   effect,
@@ -115,7 +115,7 @@ export const declaredCommands = (session: Session): Command[] =>
   [...session.app.commands.values()].filter((command) => isVisible(session, command));
 
 /** The first words of all visible commands but the built-ins. */
-export function modulesOf(session: Session, catalog: Catalog | undefined): Module[] {
+export function listModules(session: Session, catalog: Catalog | undefined): Module[] {
   const modules = new Map<string, Module>();
   for (const command of declaredCommands(session)) {
     const name = moduleOf(command.name);
@@ -139,7 +139,7 @@ export async function listCommands(session: Session, prefix = ""): Promise<Comma
   const catalog = builtins.length ? undefined : await session.catalog();
   const modules = prefix ? [word] : (catalog?.modules().map(({ name }) => name) ?? []);
   return [
-    ...[...app.commands.values(), ...builtins].map(summaryOf),
+    ...[...app.commands.values(), ...builtins].map(summarise),
     ...modules.flatMap((name) => catalog?.list(name) ?? []).filter(({ name }) => !app.commands.has(name)),
   ].filter((command) => isVisible(session, command) && (!prefix || `${command.name} `.startsWith(`${prefix} `)));
 }

@@ -1,11 +1,11 @@
-import { pagerOf } from "../http/paging/pager.ts";
-import { dataOf, discard } from "../http/reply.ts";
+import { createPager } from "../http/paging/pager.ts";
+import { discard, readData } from "../http/reply.ts";
 import { APIError, ValidationError } from "../model/errors.ts";
 import type { Reply } from "../model/http.ts";
 import { isObject, stringifyJson, tryParseJson, valueAt } from "../model/json.ts";
 import type { ApiResponse, Ctx, Log, Pages, RequestOptions, Untyped } from "../model/plugin.ts";
 import type { Result } from "../model/result.ts";
-import { inert } from "../model/words.ts";
+import { stripControlChars } from "../model/words.ts";
 import { concatenate } from "../output/render.ts";
 import type { Call } from "./call.ts";
 import { sendFor } from "./client.ts";
@@ -14,7 +14,7 @@ import { requestFor } from "./ctx-request.ts";
 import { bindValues } from "./input/bind.ts";
 import { parseInput, readText } from "./input/files.ts";
 import type { Flags } from "./input/flags.ts";
-import { requestOf } from "./operation-command.ts";
+import { buildOperationRequest } from "./operation-command.ts";
 import type { WalkOutput } from "./walk.ts";
 
 export async function createCtx(call: Call): Promise<Ctx> {
@@ -34,7 +34,7 @@ export async function createCtx(call: Call): Promise<Ctx> {
       paginate(call, typeof target === "string" ? { path: target, query } : { query, ...target }, paging),
     async call(operationId, params = {}, body) {
       const command = await requireOperation(call.session, operationId);
-      const built = await requestOf(call.session, command, await bindValues(call, command, params, body));
+      const built = await buildOperationRequest(call.session, command, await bindValues(call, command, params, body));
       return responseOf(await sendFor(call, built, { operation: command.operation, idempotent: command.idempotent }));
     },
     pipe: (): Promise<Untyped> => (piped ??= readPipe(call)),
@@ -46,7 +46,7 @@ export async function createCtx(call: Call): Promise<Ctx> {
 
 const responseOf = async (reply: Reply): Promise<ApiResponse> => ({
   status: reply.status,
-  data: await dataOf(reply),
+  data: await readData(reply),
   headers: reply.headers,
 });
 
@@ -62,7 +62,7 @@ function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["
     const output = await walkPages(
       call,
       request,
-      pagerOf({ parameters, resolve: () => undefined }, paging, true),
+      createPager({ parameters, resolve: () => undefined }, paging, true),
       {},
       flags,
     );
@@ -131,7 +131,7 @@ function logFor({ session: { host, secrets }, line, embedding }: Call): Log {
     const entry = secrets.redact({ log: level, message, details });
     const text = line.flags.trace
       ? stringifyJson(entry)
-      : inert(`${entry.message} ${details === undefined ? "" : stringifyJson(entry.details)}`.trim());
+      : stripControlChars(`${entry.message} ${details === undefined ? "" : stringifyJson(entry.details)}`.trim());
     host.stderr.write(`${text}\n`)?.catch(() => {});
   };
   return Object.assign(at("info"), { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") });

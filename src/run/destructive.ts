@@ -5,8 +5,8 @@ import { stringifyJson } from "../model/json.ts";
 import { clip } from "../model/words.ts";
 import { type Call, confirm } from "./call.ts";
 import { bodyFilters, refuseEmptyFilter } from "./filters.ts";
-import { requestOf } from "./operation-command.ts";
-import { routeOf } from "./policy.ts";
+import { buildOperationRequest } from "./operation-command.ts";
+import { findRoute } from "./policy.ts";
 
 const SHOWN_FILTERS = 300;
 
@@ -26,8 +26,8 @@ export async function guardRequest(call: Call, { method, url }: HttpRequest, arg
 export async function guardOperation(call: Call, args: Args): Promise<void> {
   const { session, command } = call;
   // Without the body, which may be a stream that can be read only once.
-  const request = await requestOf(session, command, { params: args.params });
+  const request = await buildOperationRequest(session, command, { params: args.params });
   const isDestructive =
-    command.effect === "destructive" || (await routeOf(session, request, command.name))?.effect === "destructive";
+    command.effect === "destructive" || (await findRoute(session, request, command.name))?.effect === "destructive";
   if (isDestructive) await guardRequest(call, request, args);
 }

@@ -4,7 +4,7 @@ import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
 import { send } from "../http/send.ts";
 import { moduleOf } from "../model/command.ts";
 import { ConfigError, toError } from "../model/errors.ts";
-import { hashOf } from "../model/hash.ts";
+import { hashText } from "../model/hash.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import { isAbsoluteUrl, joinUrl } from "../model/path.ts";
 import type { App } from "./app.ts";
@@ -50,7 +50,7 @@ function servedDocument({ folders }: Session, gateway: string) {
 }
 
 /** Where a client keeps what one gateway has told it. */
-export const gatewayFolder = (cache: string, gateway: string): string => join(cache, `gateway-${hashOf(gateway)}`);
+export const gatewayFolder = (cache: string, gateway: string): string => join(cache, `gateway-${hashText(gateway)}`);
 
 /** A namespace may share its word with a module, unless one of its commands would hide generated ones. */
 function reservedWords({ builtins, commands }: App): string[] {

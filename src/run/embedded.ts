@@ -5,15 +5,15 @@ import { type ErrorReport, exitCodeOf, type ReinsError, toError } from "../model
 import { tryParseJson } from "../model/json.ts";
 import type { Notice } from "../model/notice.ts";
 import { createSecrets } from "../model/secrets.ts";
-import { mergedNotice, reportOf } from "../output/report.ts";
+import { mergeNotices, toErrorReport } from "../output/report.ts";
 import type { Rendered } from "../output/style.ts";
 import type { Call, Embedding } from "./call.ts";
 import { emit } from "./emit.ts";
 import type { Flags } from "./input/flags.ts";
 import { perform } from "./perform.ts";
-import { earlyFlags, openingOf, route } from "./route.ts";
+import { earlyFlags, readLeadingArgs, route } from "./route.ts";
 import type { Session } from "./session.ts";
-import { styleOf } from "./style.ts";
+import { chooseStyle } from "./style.ts";
 
 export type Answer =
   /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. */
@@ -33,7 +33,7 @@ export async function runEmbedded(
   let ran: Call | undefined;
   let received: unknown;
   try {
-    const opening = openingOf(app, argv);
+    const opening = readLeadingArgs(app, argv);
     const { profile } = earlyFlags(app, opening);
     if (profile !== undefined) session = await outer.withProfile(profile);
     // A line's own passwords are forgotten with it, or each line would be searched for all before it.
@@ -48,7 +48,7 @@ export async function runEmbedded(
     if ("reply" in output) await checkLength(output.reply);
     const format = flags.output === "csv" || flags.output === "human" ? flags.output : "compact";
     const stdout = boundedSink();
-    const style = styleOf(
+    const style = chooseStyle(
       app,
       { stdout, env: {} },
       { output: format, json: format === "compact", envelope: false, pick: flags.pick, jq: flags.jq },
@@ -60,20 +60,20 @@ export async function runEmbedded(
       throw error;
     });
     const json = asJson(stdout.bytes(), kind);
-    return { ok: true, json, notice: notices[0] && session.secrets.redact(mergedNotice(notices)) };
+    return { ok: true, json, notice: notices[0] && session.secrets.redact(mergeNotices(notices)) };
   } catch (thrown) {
-    return failed(toError(thrown), session, ran?.isChecked ? argv : undefined, received);
+    return toFailedAnswer(toError(thrown), session, ran?.isChecked ? argv : undefined, received);
   }
 }
 
-export const failed = (
+export const toFailedAnswer = (
   error: ReinsError,
   { app, secrets }: Session,
   argv?: readonly string[],
   received?: unknown,
 ): Answer => ({
   ok: false,
-  error: { ...reportOf(error, secrets), received },
+  error: { ...toErrorReport(error, secrets), received },
   exitCode: exitCodeOf(error, app.exitCodes),
   argv: secrets.redact(argv),
 });

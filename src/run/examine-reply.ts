@@ -2,11 +2,11 @@
 import { EDGE_BYTES, readClosingFields, readOpeningFields } from "../http/edges.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { findRateLimit } from "../http/quota.ts";
-import { discard, isPlainUtf8, textOfReply } from "../http/reply.ts";
+import { discard, isPlainUtf8, readReplyText } from "../http/reply.ts";
 import { quoteServer } from "../http/server-message.ts";
 import { type Circumstances, judgeValue, type Verdict } from "../http/verdict.ts";
 import { APIError } from "../model/errors.ts";
-import { essenceOf, mediaKind, type Reply } from "../model/http.ts";
+import { bareMediaType, mediaKind, type Reply } from "../model/http.ts";
 import { type JsonObject, stringifyJson, tryParseJson } from "../model/json.ts";
 import type { Success } from "../model/success.ts";
 import type { Call } from "./call.ts";
@@ -31,7 +31,7 @@ export async function examineReply(call: Call, reply: Reply, answered: Case): Pr
     if (!needsWhole(opening, circumstances))
       return watchEnd(reply, reply.rest, (closing) => settle({ ...opening, ...closing }));
   }
-  settle(tryParseJson(await textOfReply(reply)));
+  settle(tryParseJson(await readReplyText(reply)));
   return reply;
 }
 
@@ -87,7 +87,7 @@ function applyVerdict(call: Call, { status, url, headers }: Reply, body: unknown
 
 /** Servers label JSON as HTML, and login pages as JSON, so the start of the body must agree. */
 function isWebPage({ headers, head }: Reply): boolean {
-  const type = essenceOf(headers["content-type"]);
+  const type = bareMediaType(headers["content-type"]);
   const start = head.toString("utf8", 0, 4096).trimStart();
   if (type === "text/html" || type === "application/xhtml+xml") return /^[^[{"<]*<[!?a-z]/i.test(start);
   return (!type || mediaKind(type) === "json") && /^<(!doctype html|html)/i.test(start);
@@ -107,7 +107,7 @@ function expectsOnlyJson({ operation, request }: Case): boolean {
 }
 
 function isMeantAsJson({ headers, rest }: Reply, answered: Case): boolean {
-  const type = essenceOf(headers["content-type"]);
+  const type = bareMediaType(headers["content-type"]);
   if (mediaKind(type) === "json") return true;
   // PHP labels JSON as HTML unless it is told otherwise, and Go as plain text.
   const isDefaultLabel = !type || type === "text/html" || type === "text/plain";

@@ -1,14 +1,14 @@
 import { commandHelp, flagsHelp, groupHelp, rootHelp } from "../manual/help.ts";
 import type { Command } from "./app.ts";
 import { listCommands } from "./commands.ts";
-import { manualOf } from "./manual.ts";
+import { buildManual } from "./manual.ts";
 import type { Session } from "./session.ts";
 import { unknownCommand } from "./unknown-command.ts";
 
 /** The help for a command, or else for the commands under some words. */
 export async function helpFor(session: Session, words: string[], command?: Command): Promise<string> {
   if (command) return commandHelp(session.app, command);
-  if (!words.length) return rootHelp(await manualOf(session));
+  if (!words.length) return rootHelp(await buildManual(session));
   const prefix = words.join(" ");
   const commands = await listCommands(session, prefix);
   if (commands.length) return groupHelp(session.app.bin, prefix, commands);

@@ -10,7 +10,7 @@ import type { Operation } from "../model/operation.ts";
 import type { Success } from "../model/success.ts";
 import type { Call } from "./call.ts";
 import { addNotice } from "./notices.ts";
-import { routeOf } from "./policy.ts";
+import { findRoute } from "./policy.ts";
 
 /** What a reply answers. */
 export interface Answered {
@@ -74,7 +74,7 @@ function mayHaveFailed(reply: Reply, isDeclared: boolean): boolean {
 
 /** The operation for a request that a command's own code built. */
 async function findDocumented({ session }: Call, request: HttpRequest): Promise<Operation | undefined> {
-  const route = await routeOf(session, request);
+  const route = await findRoute(session, request);
   if (!route?.command) return undefined;
   const { operation, detail } = (await session.catalog())?.command(route.command) ?? {};
   return [operation, detail].find((one) => one?.path === route.path);

@@ -1,11 +1,11 @@
 import type { Manual } from "../manual/manual.ts";
 import type { Chapter } from "../manual/reference.ts";
-import { declaredCommands, listCommands, modulesOf, namedCommand, summaryOf } from "./commands.ts";
+import { declaredCommands, listCommands, listModules, namedCommand, summarise } from "./commands.ts";
 import { isRemote } from "./document.ts";
 import type { Session } from "./session.ts";
 
 /** What help, the guide and skills say about a session's app. A document that cannot be had only makes it shorter. */
-export async function manualOf(session: Session): Promise<Manual> {
+export async function buildManual(session: Session): Promise<Manual> {
   const { app, credentials, readOnly } = session;
   const keeper = await session.keeper().catch(() => undefined);
   // Help never waits for a first download.
@@ -31,8 +31,8 @@ export async function manualOf(session: Session): Promise<Manual> {
     version: app.version ?? version,
     // A document may be there only to say how credentials are sent.
     generated: !!app.document && catalog?.meta.commands !== 0,
-    modules: modulesOf(session, catalog),
-    declared: declaredCommands(session).map(summaryOf),
+    modules: listModules(session, catalog),
+    declared: declaredCommands(session).map(summarise),
     builtins: Object.keys(app.builtins).filter((word) => !app.commands.has(word)),
     credentials: await credentials.variables(),
     login: await credentials.canLogin(),
@@ -45,12 +45,12 @@ function whatNeedsYes(session: Session): Manual["confirms"] {
 }
 
 /** Every visible command but the built-ins, by module. It fails if the document cannot be had. */
-export async function chaptersOf(session: Session, wanted = (_module: string) => true): Promise<Chapter[]> {
+export async function buildChapters(session: Session, wanted = (_module: string) => true): Promise<Chapter[]> {
   const { app } = session;
   const catalog = await session.catalog();
   const commandOf = (name: string) => namedCommand(app, catalog, name);
   return Promise.all(
-    modulesOf(session, catalog)
+    listModules(session, catalog)
       .filter(({ name }) => wanted(name))
       .map(async ({ name, description }) => {
         const commands = (await listCommands(session, name)).flatMap((summary) => commandOf(summary.name) ?? []);

@@ -1,6 +1,6 @@
 import { messageOf } from "../model/errors.ts";
 import type { Notice } from "../model/notice.ts";
-import { mergedNotice } from "../output/report.ts";
+import { mergeNotices } from "../output/report.ts";
 import type { Call } from "./call.ts";
 
 export function staleNotice({ session }: Call): Notice | undefined {
@@ -29,5 +29,5 @@ export function addNotice({ notices }: Call, notice: Notice): void {
 /** The notice for an envelope's `meta`. */
 export function envelopeNotice(call: Call): Notice | undefined {
   const notices = [staleNotice(call), ...call.notices].filter((notice) => notice !== undefined);
-  return call.session.secrets.redact(mergedNotice(notices));
+  return call.session.secrets.redact(mergeNotices(notices));
 }

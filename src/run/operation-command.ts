@@ -1,6 +1,6 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import { buildRequest } from "../http/build.ts";
-import { type Pager, pagerOf } from "../http/paging/pager.ts";
+import { createPager, type Pager } from "../http/paging/pager.ts";
 import type { Args, CommandInfo } from "../model/command.ts";
 import { ConfigError, InternalError } from "../model/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
@@ -28,10 +28,10 @@ export function operationCommand(app: App, catalog: Catalog, name: string, opera
     idempotent: parameters.some(isIdempotencyKey),
     dryRun: "request",
     async run(call, args) {
-      const request = await requestOf(call.session, command, args);
+      const request = await buildOperationRequest(call.session, command, args);
       // A write is repeated only for a page that its reply promises.
       const mayProbe = effect === "read" || !!operation.paging;
-      const pages = () => (pager ??= pagerOf(command, operation.paging, mayProbe));
+      const pages = () => (pager ??= createPager(command, operation.paging, mayProbe));
       return await replyOrList(call, request, pages, { operation, primary: true });
     },
   };
@@ -45,7 +45,7 @@ export function checkUsable({ bin }: App, { operation }: CommandInfo): void {
   throw new ConfigError({ subtype: "broken_operation", message, hint: `${bin} doctor` });
 }
 
-export async function requestOf(session: Session, command: CommandInfo, args: Args): Promise<HttpRequest> {
+export async function buildOperationRequest(session: Session, command: CommandInfo, args: Args): Promise<HttpRequest> {
   const { operation, resolve } = command;
   if (!operation) throw new InternalError({ message: `${command.name} is not an operation.` });
   checkUsable(session.app, command);

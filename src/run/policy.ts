@@ -74,7 +74,7 @@ function fitsHeaders({ path }: Route, headers: HttpRequest["headers"]): boolean 
 }
 
 /** The document's route for a request. Of several that fit equally, it is `command`'s, or else the most guarded. */
-export async function routeOf(session: Session, request: HttpRequest, command?: string): Promise<Route | undefined> {
+export async function findRoute(session: Session, request: HttpRequest, command?: string): Promise<Route | undefined> {
   const catalog = await session.catalog();
   const base = session.knownEndpoint();
   const target = base && pathUnder(base.url, request.url);
@@ -104,7 +104,7 @@ export async function admit(call: Call, request: HttpRequest, isRead?: boolean):
   if (isRead !== undefined && !readsOnly && !session.app.effects) return isRead;
 
   // A path value can spell another operation's path, so the document is asked even about a command's own request.
-  const route = await routeOf(session, request, isRead === undefined ? undefined : command.name);
+  const route = await findRoute(session, request, isRead === undefined ? undefined : command.name);
   const reads = route ? route.effect === "read" : (isRead ?? (await guessRequest(request)).effect === "read");
   const overrides = overridesMethod(request.headers, request.url) || (reads && overridesInBody(request));
   const isAdmitted = reads && isRead !== false && !overrides;

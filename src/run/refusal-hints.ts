@@ -1,7 +1,7 @@
 /** What to do next about a reply that is not a success. */
 import type { ReinsError } from "../model/errors.ts";
 import type { HttpRequest } from "../model/http.ts";
-import { listed } from "../model/nearest.ts";
+import { joinNames } from "../model/nearest.ts";
 import { type Operation, operationKey } from "../model/operation.ts";
 import { inputsOf, spell } from "../schema/inputs.ts";
 import type { Call } from "./call.ts";
@@ -48,5 +48,5 @@ async function describeMissingBody({ session, command }: Call, sent: Sent): Prom
   const required = fields.filter((field) => field.required);
   const names = (required.length ? required : fields).map((field) => (hasFlags ? spell(field) : `"${field.name}"`));
   const where = hasFlags ? "" : " in --json-body";
-  return `${fact}, and a body ${required.length ? "needs" : "takes"} ${listed(names, 20)}${where}.`;
+  return `${fact}, and a body ${required.length ? "needs" : "takes"} ${joinNames(names, 20)}${where}.`;
 }

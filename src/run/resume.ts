@@ -9,7 +9,7 @@ import { clip } from "../model/words.ts";
 import { exactFlag, inputsOf } from "../schema/inputs.ts";
 import { type Call, commandLine } from "./call.ts";
 import { wantsPages } from "./input/flags.ts";
-import { argvOf, type Line } from "./input/line.ts";
+import { type Line, toArgv } from "./input/line.ts";
 import { findTarget } from "./input/targets.ts";
 
 type Token = { raw: string[] };
@@ -33,7 +33,7 @@ export function resumeCommand(call: Call, request: HttpRequest, position?: Posit
     const stillWalks = wantsPages({ ...line.flags, "skip-items": undefined }) || skip > 0;
     const walks = !stillWalks && (!position || wantsPages(line.flags)) ? [{ raw: ["--all-pages"] }] : [];
     const skips = skip ? [flagToken("skip-items", `${skip}`)] : [];
-    return call.session.secrets.redact(commandLine(call, argvOf(words, [...tokens, ...skips, ...walks])));
+    return call.session.secrets.redact(commandLine(call, toArgv(words, [...tokens, ...skips, ...walks])));
   }
 
   const { step, size, skip = 0, index = 0 } = position ?? {};

@@ -2,14 +2,14 @@ import { writes } from "../model/command.ts";
 import { PolicyError, ValidationError } from "../model/errors.ts";
 import type { App, Command } from "./app.ts";
 import { type Call, createCall, type Embedding } from "./call.ts";
-import { findCommand, orAfterLook } from "./commands.ts";
+import { findCommand, findOrRefresh } from "./commands.ts";
 import { addFlag, type Flags } from "./input/flags.ts";
 import { readLine } from "./input/line.ts";
 import { appFlagTakesValue, type FlagToken, globalName, isWord, tokenise, type WordToken } from "./input/tokens.ts";
 import { readOnlyError } from "./policy.ts";
 import type { Session } from "./session.ts";
 
-export interface Opening {
+export interface LeadingArgs {
   /** The words before the first flag that only a command could know. */
   words: WordToken[];
   /** That flag. */
@@ -19,8 +19,8 @@ export interface Opening {
 }
 
 /** What can be read of a command line before its command is known. */
-export function openingOf(app: App, argv: readonly string[]): Opening {
-  const opening: Opening = { words: [], flags: [] };
+export function readLeadingArgs(app: App, argv: readonly string[]): LeadingArgs {
+  const opening: LeadingArgs = { words: [], flags: [] };
   for (const token of tokenise(argv, (name) => appFlagTakesValue(app, name))) {
     if (isWord(token)) {
       if (!opening.stopper) opening.words.push(token);
@@ -31,7 +31,7 @@ export function openingOf(app: App, argv: readonly string[]): Opening {
 }
 
 /** The flags that are needed before the command is known: whose session it is, and how an error is to look. */
-export function earlyFlags(app: App, opening: Opening): Flags {
+export function earlyFlags(app: App, opening: LeadingArgs): Flags {
   const flags: Flags = {};
   for (const token of opening.flags) {
     const name = /^(profile|output|json|(no-)?envelope)$/.test(token.name) && globalName(app, token.name);
@@ -44,7 +44,7 @@ export function earlyFlags(app: App, opening: Opening): Flags {
 export async function route(
   session: Session,
   argv: readonly string[],
-  opening: Opening,
+  opening: LeadingArgs,
   embedding?: Embedding,
 ): Promise<Call> {
   const { app } = session;
@@ -58,7 +58,7 @@ export async function route(
 
   // Help does not wait for a look at the document.
   const find = () => findCommand(session, words);
-  let { command: found, length = 0 } = (await (showsHelp ? find() : orAfterLook(session, find))) ?? {};
+  let { command: found, length = 0 } = (await (showsHelp ? find() : findOrRefresh(session, find))) ?? {};
   const target = words[length];
   if (found?.forward && target !== undefined) [found, length] = [await found.forward(session, target), length + 1];
   const command =
@@ -67,7 +67,7 @@ export async function route(
       : found;
   if (command?.standsFor) {
     const meant = argv.toSpliced(tokens[0].index, 1, ...command.standsFor);
-    return route(session, meant, openingOf(app, meant), embedding);
+    return route(session, meant, readLeadingArgs(app, meant), embedding);
   }
   if (command && writes(command) && (session.readOnly || embedding?.readOnly))
     throw readOnlyError(`"${command.name}"`, { app, operation: command.operation });
@@ -81,7 +81,7 @@ export async function route(
 }
 
 /** What a command line with no words prints. */
-async function rootText(session: Session, { stopper }: Opening, showsHelp: boolean): Promise<string> {
+async function rootText(session: Session, { stopper }: LeadingArgs, showsHelp: boolean): Promise<string> {
   const { app } = session;
   if (stopper?.name === "version") return app.version ?? (await session.keeper())?.stored?.meta.api.version ?? "0.0.0";
   if (!stopper || showsHelp) return (await import("./help.ts")).helpFor(session, []);

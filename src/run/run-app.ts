@@ -1,18 +1,18 @@
 import { type Host, ReaderGone } from "../host/host.ts";
 import { exitCodeOf, toError } from "../model/errors.ts";
 import { createSecrets } from "../model/secrets.ts";
-import { errorText, noticeText, reportOf } from "../output/report.ts";
+import { errorText, noticeText, toErrorReport } from "../output/report.ts";
 import type { App } from "./app.ts";
 import { emit } from "./emit.ts";
 import type { Flags } from "./input/flags.ts";
 import { perform } from "./perform.ts";
-import { earlyFlags, openingOf, route } from "./route.ts";
+import { earlyFlags, readLeadingArgs, route } from "./route.ts";
 import { openSession, type Session } from "./session.ts";
-import { presetFlags, styleOf } from "./style.ts";
+import { chooseStyle, presetFlags } from "./style.ts";
 
 /** Runs one command line, prints its result or its error, and resolves to the exit code. It never rejects. */
 export async function runApp(app: App, argv: readonly string[], host: Host): Promise<number> {
-  const opening = openingOf(app, argv);
+  const opening = readLeadingArgs(app, argv);
   let flags: Flags = {};
   let session: Session | undefined;
   try {
@@ -25,14 +25,14 @@ export async function runApp(app: App, argv: readonly string[], host: Host): Pro
 
     const output = await perform(call);
     if ("exitCode" in output) return output.exitCode;
-    const style = styleOf(app, host, flags);
+    const style = chooseStyle(app, host, flags);
     const { notices } = await emit(call, output, style, host.stdout);
     if (notices.length) await tell(host, noticeText(session.secrets.redact(notices), style));
     return 0;
   } catch (thrown) {
     if (thrown instanceof ReaderGone) return 0;
     const error = toError(thrown);
-    const text = errorText(reportOf(error, session?.secrets ?? createSecrets()), styleOf(app, host, flags));
+    const text = errorText(toErrorReport(error, session?.secrets ?? createSecrets()), chooseStyle(app, host, flags));
     await tell(host, text);
     return exitCodeOf(error, app.exitCodes);
   }

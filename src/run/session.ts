@@ -6,7 +6,7 @@ import { hideCredentialsIn } from "../auth/signed-url.ts";
 import { fileTokenStore, loginFiles, type TokenStore } from "../auth/token-store.ts";
 import { loadVariables, type Variables } from "../auth/variables.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { createKeeper, type Keeper } from "../catalog/keeper.ts";
+import { type CatalogCache, createCatalogCache } from "../catalog/keeper.ts";
 import { pins } from "../catalog/source.ts";
 import type { Host } from "../host/host.ts";
 import { ConfigError } from "../model/errors.ts";
@@ -26,7 +26,7 @@ export interface Session {
   secrets: Secrets;
   credentials: Credentials;
   /** Absent for an app with no document. */
-  keeper(): Promise<Keeper | undefined>;
+  keeper(): Promise<CatalogCache | undefined>;
   /** The catalog, fresh. */
   catalog(): Promise<Catalog | undefined>;
   /** Why the catalog that this session has used may be out of date. */
@@ -66,8 +66,8 @@ export async function openSession(
   const files = loginFiles(folders.state, app.oauth?.credentialNamespace ?? app.name, profile?.name);
   const file = fileTokenStore(files.credentials);
   const others = new Map<string, Promise<Session>>();
-  let opening: Promise<Keeper> | undefined;
-  let keeper: Keeper | undefined;
+  let opening: Promise<CatalogCache> | undefined;
+  let keeper: CatalogCache | undefined;
   let known: Endpoint | undefined;
   let presumed: Endpoint | undefined;
 
@@ -103,7 +103,7 @@ export async function openSession(
       schemes: async () => (keeper?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
     }),
     async keeper() {
-      if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createKeeper));
+      if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createCatalogCache));
       return keeper;
     },
     catalog: () => keeper?.current() ?? session.keeper().then((opened) => opened?.current()),

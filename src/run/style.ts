@@ -19,7 +19,7 @@ export function presetFlags({ variables }: Session): Flags {
 }
 
 /** How results and errors are printed, given the flags. */
-export function styleOf(app: App, { stdout, env }: Pick<Host, "stdout" | "env">, flags: Flags): Style {
+export function chooseStyle(app: App, { stdout, env }: Pick<Host, "stdout" | "env">, flags: Flags): Style {
   const terminal = stdout.isTerminal && !flags.out;
   const wraps = flags.envelope ?? app.envelope;
   const asked = flags.output ?? app.defaultFormat ?? "auto";

@@ -1,7 +1,7 @@
 import { ValidationError } from "../model/errors.ts";
-import { listed, nearest } from "../model/nearest.ts";
+import { findNearest, joinNames } from "../model/nearest.ts";
 import { clip, shellLine } from "../model/words.ts";
-import { listCommands, modulesOf } from "./commands.ts";
+import { listCommands, listModules } from "./commands.ts";
 import { searchCommands } from "./search.ts";
 import type { Session } from "./session.ts";
 
@@ -12,19 +12,21 @@ export async function unknownCommand(session: Session, words: string[]): Promise
   const under = await listCommands(session, typed);
   if (under.length) {
     const rest = under.map(({ name }) => name.slice(typed.length + 1));
-    const message = `"${typed}" needs more words: ${listed(rest, 12)}.`;
+    const message = `"${typed}" needs more words: ${joinNames(rest, 12)}.`;
     return new ValidationError({ subtype: "incomplete_command", message, hint: `${app.bin} ${typed} --help` });
   }
 
   const firstWords = [
-    ...modulesOf(session, await session.catalog()).map(({ name }) => name),
+    ...listModules(session, await session.catalog()).map(({ name }) => name),
     ...Object.keys(app.builtins),
   ];
-  const families = await Promise.all(nearest(words[0] ?? "", firstWords, 3).map((word) => listCommands(session, word)));
+  const families = await Promise.all(
+    findNearest(words[0] ?? "", firstWords, 3).map((word) => listCommands(session, word)),
+  );
   const names = families.flat().map(({ name }) => name);
   // Some of the words may be arguments, so each name is held against as many words as it has.
   const bySpelling = [3, 2, 1].flatMap((length) =>
-    nearest(
+    findNearest(
       words.slice(0, length).join(" "),
       names.filter((name) => name.split(" ").length === length),
       2,
@@ -35,7 +37,7 @@ export async function unknownCommand(session: Session, words: string[]): Promise
   const guesses = [...new Set([...bySpelling, ...byMeaning])].slice(0, 4);
   return new ValidationError({
     subtype: "unknown_command",
-    message: `There is no command "${clip(query.join(" "), 80)}".${guesses.length ? ` The nearest: ${guesses.join(", ")}.` : ""}`,
+    message: `There is no command "${clip(query.join(" "), 80)}".${guesses.length ? ` The findNearest: ${guesses.join(", ")}.` : ""}`,
     hint: `${app.bin} search ${shellLine(query)}`,
   });
 }

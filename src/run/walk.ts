@@ -5,7 +5,7 @@ import { readPage, readUnjoinable } from "../http/paging/page.ts";
 import type { Pager } from "../http/paging/pager.ts";
 import { createPrefetcher } from "../http/paging/prefetch.ts";
 import { type Batch, Walk } from "../http/paging/walk.ts";
-import { collect, discard, isStream, jsonOf, MAX_IN_MEMORY, tooLargeToHold } from "../http/reply.ts";
+import { collect, discard, isStream, MAX_IN_MEMORY, readJson, tooLargeToHold } from "../http/reply.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import { tryParseJson } from "../model/json.ts";
 import type { ItemsOutput, ReplyOutput } from "../model/result.ts";
@@ -79,7 +79,7 @@ async function firstValue({ request, reply }: First, pager: Pager): Promise<unkn
     const page = readPage({ request, reply, value: tryParseJson(`${reply.head}`) }, pager);
     if (page?.next.step) await collect(reply);
   }
-  return isStream(reply) ? undefined : jsonOf(reply);
+  return isStream(reply) ? undefined : readJson(reply);
 }
 
 async function withoutList(

@@ -1,7 +1,7 @@
 import type { CommandInfo, Content, Parameter, Resolve, Schema } from "../model/command.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
-import { essenceOf, hasFields, mediaKind } from "../model/http.ts";
-import { remembered } from "../model/remembered.ts";
+import { bareMediaType, hasFields, mediaKind } from "../model/http.ts";
+import { memoize } from "../model/remembered.ts";
 import { kebab } from "../model/words.ts";
 import { conform } from "./coerce.ts";
 import { constantValue } from "./constants.ts";
@@ -30,7 +30,7 @@ export const exactFlag = ({ name, parameter }: Pick<Input, "name" | "parameter">
   `${parameter?.in ?? "body"}.${name}`;
 
 /** A command's inputs. On a clash a global flag keeps the short name, then a parameter, then a body field. */
-export const inputsOf = remembered((command: CommandInfo): Input[] => {
+export const inputsOf = memoize((command: CommandInfo): Input[] => {
   const parameters = command.parameters.map(
     (parameter): Input => ({
       name: parameter.name,
@@ -62,7 +62,7 @@ function asList(items: Schema, resolve: Resolve): Schema {
 
 /** True for a body in which `null` removes a field (RFC 7396), as it also does in a strategic merge patch. */
 export const isMergePatch = (content: Content | undefined): boolean =>
-  essenceOf(content?.mediaType).endsWith("merge-patch+json");
+  bareMediaType(content?.mediaType).endsWith("merge-patch+json");
 
 /** True for a body that is made of named fields. XML is, where its schema names them and their root. */
 export const takesFields = ({ mediaType, schema }: Content, resolve: Resolve): boolean =>

@@ -1,7 +1,7 @@
 import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
-import { didYouMean, listed } from "../model/nearest.ts";
+import { didYouMean, joinNames } from "../model/nearest.ts";
 import { type Folded, fieldSchema, flatten, fold, hasType, itemSchema, jsonType } from "./fold.ts";
 import { narrow, rulesOut, selectSubtype } from "./narrow.ts";
 import { createPatterns, type Patterns } from "./patterns.ts";
@@ -165,7 +165,7 @@ function wrongChoice(value: unknown, listedChoices: unknown[]): string | undefin
   const choices = listedChoices.map(textOf);
   const spellings = [textOf(value), isNumber(value) ? `${Number(value)}` : textOf(value).normalize()];
   if (spellings.some((text) => choices.includes(text))) return undefined;
-  return `must be one of ${listed(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
+  return `must be one of ${joinNames(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
 }
 
 /** Equality as JSON Schema has it: 1 is 1.0, and the order of fields does not count. */

@@ -40,4 +40,4 @@ const view = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byte
 
 export const frequencyOf = (postings: Uint8Array | undefined): number => (postings ? view(postings).readFloatLE() : 0);
 
-export const textOf = (bytes: Uint8Array | undefined): string => (bytes ? view(bytes).toString() : "");
+export const decodeEntry = (bytes: Uint8Array | undefined): string => (bytes ? view(bytes).toString() : "");

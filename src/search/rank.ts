@@ -1,6 +1,6 @@
 import type { Lookup } from "../model/command.ts";
 import { fitsOf } from "./actions.ts";
-import { frequencyOf, KEY, NAMES_PER_BLOCK, textOf } from "./layout.ts";
+import { decodeEntry, frequencyOf, KEY, NAMES_PER_BLOCK } from "./layout.ts";
 import { type Concept, readQuestion } from "./question.ts";
 import { type Scores, type Sense, type Sought, score } from "./score.ts";
 
@@ -22,7 +22,7 @@ export function rank(indexes: Lookup[], query: string, options: { limit: number;
 
   const { intent, verb, concepts } = readQuestion(query, {
     has: (stem) => frequency(stem) > 0,
-    vocabulary: () => lookups.map((index) => textOf(index(KEY.vocabulary))).join(""),
+    vocabulary: () => lookups.map((index) => decodeEntry(index(KEY.vocabulary))).join(""),
   });
   const sought = weigh(concepts, (stem) => Math.log(1 + size / frequency(stem)));
   // "me" or "list" alone may be what is wanted; beside words that no command has, they are no match.
@@ -79,5 +79,5 @@ function best(index: Lookup, { ids, scores }: Scores, limit: number): Hit[] {
   return top
     .sort((a, b) => b.score - a.score || a.id - b.id)
     .slice(0, limit)
-    .map(({ id, score }) => ({ name: JSON.parse(textOf(index(KEY.names(id))))[id % NAMES_PER_BLOCK], score }));
+    .map(({ id, score }) => ({ name: JSON.parse(decodeEntry(index(KEY.names(id))))[id % NAMES_PER_BLOCK], score }));
 }

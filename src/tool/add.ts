@@ -12,7 +12,7 @@ import { ConfigError, toError, ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
 import { isAbsoluteUrl } from "../model/path.ts";
 import { kebab } from "../model/words.ts";
-import { reportOf } from "../output/report.ts";
+import { toErrorReport } from "../output/report.ts";
 import { type Call, confirm } from "../run/call.ts";
 import { catalogSource } from "../run/document.ts";
 import { openSession, type Session, type SessionOptions } from "../run/session.ts";
@@ -152,7 +152,7 @@ async function compileFor(
     // The usual advice names commands of an app that does not exist yet.
     if (error.hint?.includes("auth login")) error.hint = guardedHint(session);
     // The outer session does not know this one's secrets.
-    throw Object.assign(error, reportOf(error, session.secrets));
+    throw Object.assign(error, toErrorReport(error, session.secrets));
   }
 }
 

@@ -22,7 +22,7 @@ export async function requireRegistration(host: Host, name: string): Promise<Reg
   return registration;
 }
 
-export const list = builtin({
+export const listCommand = builtin({
   name: "list",
   summary: "List the registered apps",
   async run({ session: { host, secrets } }) {
@@ -38,7 +38,7 @@ export const list = builtin({
   },
 });
 
-export const remove = builtin({
+export const removeCommand = builtin({
   name: "remove",
   summary: "Remove a registered app, with its context, profiles, logins, launchers and skills",
   effect: "write",

@@ -21,7 +21,7 @@ async function open<T>(call: Call, given: { app: string; redis?: string }, work:
   return withGateway(found, host, given.redis, work);
 }
 
-const serve = builtin({
+const serveGateway = builtin({
   name: "gateway serve",
   summary: "Run a proxy that holds an app's credentials, so that agents need only a token",
   description: 'It prints {"url":…} when it is ready, and stops gracefully on SIGTERM.',
@@ -42,8 +42,8 @@ const serve = builtin({
     redis,
   },
   async run(call, given) {
-    const { serve } = await import("../gateway/serve.ts");
-    return { exitCode: await open(call, given, (opened) => serve(opened, given)) };
+    const { serveGateway } = await import("../gateway/serve.ts");
+    return { exitCode: await open(call, given, (opened) => serveGateway(opened, given)) };
   },
 });
 
@@ -77,4 +77,4 @@ const revoke = builtin({
   },
 });
 
-export const commands: Command[] = [serve, token, revoke];
+export const commands: Command[] = [serveGateway, token, revoke];

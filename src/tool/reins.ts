@@ -9,7 +9,7 @@ import { didYouMean } from "../model/nearest.ts";
 import { VERSION } from "../model/version.ts";
 import type { App } from "../run/app.ts";
 import { add } from "./add.ts";
-import { appNames, list, remove } from "./apps.ts";
+import { appNames, listCommand, removeCommand } from "./apps.ts";
 import { build } from "./build.ts";
 import { commands as gateway } from "./gateway.ts";
 import { init } from "./init.ts";
@@ -27,7 +27,9 @@ const reins: App = {
   ...appOf(cli),
   ...{ callsApi: false, builtins: DISCOVERY_BUILTINS, appNames, shippedSkills: join(reinsRoot(), "skills") },
   // These have plain JSON Schema for their inputs, where `defineCommand` would need Zod.
-  commands: new Map([add, list, remove, link, init, build, ...gateway].map((command) => [command.name, command])),
+  commands: new Map(
+    [add, listCommand, removeCommand, link, init, build, ...gateway].map((command) => [command.name, command]),
+  ),
 };
 
 /**

@@ -1,6 +1,6 @@
 /** Takes away what an app has put outside its own folders. */
 import { join } from "node:path";
-import { type Outcome, syncTarget } from "../builtins/skills/install.ts";
+import { type SyncOutcome, syncTarget } from "../builtins/skills/install.ts";
 import { possibleTargets } from "../builtins/skills/targets.ts";
 import { remove } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
@@ -21,7 +21,7 @@ export async function uninstall(host: Host, name: string): Promise<Uninstalled> 
   const launchers = findLaunchers(host, name, installs.launchers);
   for (const path of launchers) remove(path);
 
-  const outcomes: Outcome[] = [];
+  const outcomes: SyncOutcome[] = [];
   for (const target of possibleTargets(host.home, [...installs.projects, host.cwd]))
     outcomes.push(...(await syncTarget(name, target, new Map())));
   const kept = outcomes.flatMap(({ path, kept = [] }) => kept.map((file) => join(path, file)));

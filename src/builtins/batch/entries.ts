@@ -3,11 +3,11 @@ import { statOf } from "../../host/files.ts";
 import { encodingOf } from "../../host/text.ts";
 import { type ReinsError, ValidationError } from "../../model/errors.ts";
 import { isNumber, isObject, parseJson, whyNotJson } from "../../model/json.ts";
-import { linesOf } from "../../model/lines.ts";
+import { readLines } from "../../model/lines.ts";
 import type { Call } from "../../run/call.ts";
 import { localPath, openInput, parseInput } from "../../run/input/files.ts";
 
-export interface Entry {
+export interface BatchEntry {
   /** The number of its line, or its place in an array, from 1. */
   line: number;
   /** Its arguments, or what is wrong with it. */
@@ -16,7 +16,7 @@ export interface Entry {
 
 export interface BatchInput {
   /** The entries, in the groups in which they arrive. */
-  groups: AsyncIterator<Entry[]>;
+  groups: AsyncIterator<BatchEntry[]>;
   /** It is a plain file, so reading on never waits for a writer. */
   isFile: boolean;
 }
@@ -38,7 +38,7 @@ export async function openBatch(call: Call, path: string): Promise<BatchInput> {
   const isFile = path !== "-" && !!statOf(localPath(call, path, FLAG))?.isFile();
   // A file in the wrong encoding is refused before any of it runs. A pipe can be checked only as it arrives.
   if (isFile) for await (const _ of checkEncoding(chunks, name));
-  return { groups: readGroups(linesOf(checkEncoding(chunks, name), encodingOf), name), isFile };
+  return { groups: readGroups(readLines(checkEncoding(chunks, name), encodingOf), name), isFile };
 }
 
 /** Passes bytes on while they are valid text. The first chunk is long enough to hold a byte order mark. */
@@ -65,7 +65,7 @@ async function* checkEncoding(chunks: AsyncIterable<Uint8Array>, name: string): 
   yield check(decoder ? Buffer.alloc(0) : start, false);
 }
 
-async function* readGroups(source: AsyncIterable<string[]>, name: string): AsyncGenerator<Entry[]> {
+async function* readGroups(source: AsyncIterable<string[]>, name: string): AsyncGenerator<BatchEntry[]> {
   let isDocument: boolean | undefined;
   let document = "";
   let count = 0;
@@ -91,7 +91,7 @@ const arrayTooLarge = (name: string) =>
     hint: "Write one object a line, which has no limit.",
   });
 
-function parseLine(text: string): Entry["argv"] {
+function parseLine(text: string): BatchEntry["argv"] {
   try {
     return readArgv(parseJson(text));
   } catch (thrown) {
@@ -99,7 +99,7 @@ function parseLine(text: string): Entry["argv"] {
   }
 }
 
-function readArgv(value: unknown): Entry["argv"] {
+function readArgv(value: unknown): BatchEntry["argv"] {
   if (!isObject(value) || !Array.isArray(value.argv) || !value.argv.length) return badLine('it has no "argv" list');
   const unknown = Object.keys(value).find((key) => !KEYS.includes(key));
   if (unknown !== undefined)

@@ -1,21 +1,21 @@
 /** Runs a batch's lines, prints their answers in order, and keeps account of how far it has come. */
 import { toError } from "../../model/errors.ts";
 import { stringifyJson } from "../../model/json.ts";
-import { gathering } from "../../output/gathering.ts";
+import { createBufferedWriter } from "../../output/gathering.ts";
 import type { Embedding } from "../../run/call.ts";
-import { type Answer, failed, runEmbedded } from "../../run/embedded.ts";
+import { type Answer, runEmbedded, toFailedAnswer } from "../../run/embedded.ts";
 import type { Flags } from "../../run/input/flags.ts";
 import type { Session } from "../../run/session.ts";
-import type { Entry } from "./entries.ts";
+import type { BatchEntry } from "./entries.ts";
 
-export interface Settings {
+export interface BatchSettings {
   /** The arguments and the flags that every line gets. */
   context: string[];
   shared: Flags;
   concurrency: number;
 }
 
-export interface Tally {
+export interface BatchProgress {
   /** The first failure's, or 0. */
   exitCode: number;
   hasWritten: boolean;
@@ -25,25 +25,25 @@ export interface Tally {
   heldBack: number[];
 }
 
-export interface Runner {
-  tally: Tally;
+export interface BatchRunner {
+  tally: BatchProgress;
   /** Starts a line once there is room for it. False if it was not started, because the output has failed. */
-  start(entry: Entry, isLastInHand: boolean): Promise<boolean>;
+  start(entry: BatchEntry, isLastInHand: boolean): Promise<boolean>;
   /** Resolves when every line that was started has ended. */
   finish(): Promise<void>;
 }
 
-export function createRunner(session: Session, { context, shared, concurrency }: Settings): Runner {
-  const out = gathering(session.host.stdout);
-  const tally: Tally = { exitCode: 0, hasWritten: false, heldBack: [] };
+export function createRunner(session: Session, { context, shared, concurrency }: BatchSettings): BatchRunner {
+  const out = createBufferedWriter(session.host.stdout);
+  const tally: BatchProgress = { exitCode: 0, hasWritten: false, heldBack: [] };
   const noteFault = (fault: unknown) => {
     tally.outputFault ??= fault;
   };
   // Each line prints once it and all before it have ended. The queue bounds both the work and the memory.
   const queue: Promise<void>[] = [];
 
-  function run({ line, argv }: Entry): Answer | Promise<Answer> {
-    if (!Array.isArray(argv)) return failed(argv, session);
+  function run({ line, argv }: BatchEntry): Answer | Promise<Answer> {
+    if (!Array.isArray(argv)) return toFailedAnswer(argv, session);
     let isUnderWay = false;
     // Whoever goes on after a kill must know of every write that was sent, so from the first one nothing is held back.
     async function beforeWrite(): Promise<void> {
@@ -60,7 +60,7 @@ export function createRunner(session: Session, { context, shared, concurrency }:
     return runEmbedded(session, [...context, ...argv], embedding, shared);
   }
 
-  async function print(entry: Entry, isLastInHand: boolean, before?: Promise<void>): Promise<void> {
+  async function print(entry: BatchEntry, isLastInHand: boolean, before?: Promise<void>): Promise<void> {
     const answer = await run(entry);
     await before;
     if (!answer.ok) tally.exitCode ||= answer.exitCode;

@@ -4,18 +4,18 @@ import { isSafeMethod } from "../../http/redirect.ts";
 import { ConfigError, toError } from "../../model/errors.ts";
 import type { Command } from "../../run/app.ts";
 import type { Call } from "../../run/call.ts";
-import { openingOf, route } from "../../run/route.ts";
+import { readLeadingArgs, route } from "../../run/route.ts";
 import type { Session } from "../../run/session.ts";
-import type { BatchInput, Entry } from "./entries.ts";
-import type { Tally } from "./runner.ts";
+import type { BatchEntry, BatchInput } from "./entries.ts";
+import type { BatchProgress } from "./runner.ts";
 
 export interface Stop {
-  tally: Tally;
+  tally: BatchProgress;
   input: BatchInput;
   /** The last line that was started. */
   lastStarted: number;
   /** The entries that had been read, and were not started. */
-  unstarted: Entry[];
+  unstarted: BatchEntry[];
 }
 
 /** The exit code of a batch whose reader wanted no more. It throws if the output failed, or a write was left undone. */
@@ -43,7 +43,7 @@ export async function endStopped({ session, line }: Call, stop: Stop): Promise<n
 }
 
 async function leavesWrites(session: Session, { input, unstarted }: Stop): Promise<boolean> {
-  for (let entries: Entry[] | undefined = unstarted; entries; ) {
+  for (let entries: BatchEntry[] | undefined = unstarted; entries; ) {
     for (const { argv } of entries) if (Array.isArray(argv) && (await mayWrite(session, argv))) return true;
     // A pipe may never end, so only a file is read on.
     entries = input.isFile ? (await input.groups.next()).value : undefined;
@@ -52,7 +52,7 @@ async function leavesWrites(session: Session, { input, unstarted }: Stop): Promi
 }
 
 async function mayWrite(session: Session, argv: string[]): Promise<boolean> {
-  const call = await route(session, argv, openingOf(session.app, argv)).catch(() => undefined);
+  const call = await route(session, argv, readLeadingArgs(session.app, argv)).catch(() => undefined);
   return !!call && !call.line.flags["dry-run"] && !onlyReads(call.command, call.line.words);
 }
 

@@ -1,21 +1,21 @@
 import { choicesOf, detailInputs } from "../../manual/usage.ts";
 import { FORMATS, GLOBAL_FLAGS } from "../../model/global-flags.ts";
 import { textOf } from "../../model/json.ts";
-import { clip, inert, kebab } from "../../model/words.ts";
+import { clip, kebab, stripControlChars } from "../../model/words.ts";
 import type { Command } from "../../run/app.ts";
-import { findCommand, isVisible, listCommands, modulesOf } from "../../run/commands.ts";
+import { findCommand, isVisible, listCommands, listModules } from "../../run/commands.ts";
 import { isRemote } from "../../run/document.ts";
 import { DOCUMENT_FLAGS } from "../../run/input/line.ts";
 import { findTarget } from "../../run/input/targets.ts";
 import { appFlagTakesValue, globalName, isWord, tokenise } from "../../run/input/tokens.ts";
-import { openingOf } from "../../run/route.ts";
+import { readLeadingArgs } from "../../run/route.ts";
 import type { Session } from "../../run/session.ts";
 import { flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
 
 type Candidate = [word: string, description?: string];
 
-const isTypable = (word: string) => /^[^\t\n]+$/.test(word) && word === inert(word);
+const isTypable = (word: string) => /^[^\t\n]+$/.test(word) && word === stripControlChars(word);
 
 /** What the last of `typed` could become, as `word<TAB>description` lines. */
 export async function candidatesFor(online: Session, typed: string[]): Promise<string[]> {
@@ -27,12 +27,12 @@ export async function candidatesFor(online: Session, typed: string[]): Promise<s
   const fitting = new Map<string, string | undefined>();
   for (const [word, about] of all)
     if (word.startsWith(current) && isTypable(word)) fitting.set(word, fitting.get(word) ?? about);
-  return [...fitting].map(([word, about]) => (about ? `${word}\t${clip(inert(about), 70)}` : word));
+  return [...fitting].map(([word, about]) => (about ? `${word}\t${clip(stripControlChars(about), 70)}` : word));
 }
 
 async function candidatesAfter(session: Session, before: string[], current: string): Promise<Candidate[]> {
   const { app } = session;
-  const words = openingOf(app, before).words.map(({ word }) => word);
+  const words = readLeadingArgs(app, before).words.map(({ word }) => word);
   if (words[0] === "help" && !app.commands.has("help")) words.shift();
   let { command, length = 0 } = (await findCommand(session, words)) ?? {};
   const target = words[length];
@@ -74,7 +74,7 @@ function choices({ resolve }: Command, input?: Pick<Input, "schema">): string[] 
 async function nextWords(session: Session, words: string[], current: string): Promise<Candidate[]> {
   const { app, host } = session;
   if (!words.length) {
-    const modules = modulesOf(session, await session.catalog());
+    const modules = listModules(session, await session.catalog());
     const others = [...Object.keys(app.builtins), ...(app.appNames?.(host) ?? [])];
     return [
       ...others.map((word): Candidate => [word]),

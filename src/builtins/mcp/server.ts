@@ -13,26 +13,26 @@ import {
 import { type ErrorReport, toError, ValidationError } from "../../model/errors.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../../model/json.ts";
 import { VERSION } from "../../model/version.ts";
-import { clip, inert } from "../../model/words.ts";
-import { reportOf } from "../../output/report.ts";
+import { clip, stripControlChars } from "../../model/words.ts";
+import { toErrorReport } from "../../output/report.ts";
 import type { Call } from "../../run/call.ts";
-import { manualOf } from "../../run/manual.ts";
+import { buildManual } from "../../run/manual.ts";
 import { validate } from "../../schema/validate.ts";
 import { shortened } from "./shorten.ts";
-import { type Reply, TOOLS, type Tool } from "./tools.ts";
+import { TOOLS, type Tool, type ToolReply } from "./tools.ts";
 
 /** About 5,000 tokens. */
 const REPLY_BYTES = 20_000;
 
 /** Serves the app until the client closes stdin. */
-export async function serve(call: Call): Promise<void> {
+export async function serveMcp(call: Call): Promise<void> {
   const { session } = call;
-  const { name, description } = await manualOf(session);
+  const { name, description } = await buildManual(session);
   const tools = TOOLS.filter((tool) => tool.readsOnly || !session.readOnly);
   let answered = Promise.resolve();
   const server = new Server(
     { name, version: session.app.version ?? VERSION },
-    { capabilities: { tools: {} }, instructions: clip(inert(description), 200) || undefined },
+    { capabilities: { tools: {} }, instructions: clip(stripControlChars(description), 200) || undefined },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map((tool) => ({
@@ -66,7 +66,7 @@ export async function serve(call: Call): Promise<void> {
 
 async function callTool(call: Call, tool: Tool, args: JsonObject): Promise<CallToolResult> {
   const reply = await replyOf(call, tool, args).catch(
-    (thrown): Reply => ({ ok: false, error: reportOf(toError(thrown), call.session.secrets) }),
+    (thrown): ToolReply => ({ ok: false, error: toErrorReport(toError(thrown), call.session.secrets) }),
   );
   const asText = (text: string) => ({ type: "text" as const, text });
   const budget = call.line.flags["max-bytes"] ?? REPLY_BYTES;
@@ -83,7 +83,7 @@ function shortenError(error: ErrorReport, budget: number): object {
   return { ...error, received: parseJson(shortened(stringifyJson(error.received), budget, hint)) };
 }
 
-async function replyOf(call: Call, tool: Tool, args: JsonObject): Promise<Reply> {
+async function replyOf(call: Call, tool: Tool, args: JsonObject): Promise<ToolReply> {
   const faults = validate(args, tool.input, () => undefined);
   if (!faults.length) return tool.run(call, args);
   throw new ValidationError({ message: faults.map(({ path, message }) => `${path.join(".")} ${message}`).join(" ") });

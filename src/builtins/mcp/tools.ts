@@ -12,7 +12,7 @@ import type { Session } from "../../run/session.ts";
 import { commands as describe } from "../describe.ts";
 import { commands as search } from "../search.ts";
 
-export type Reply = { ok: true; json: string; notice?: Notice } | { ok: false; error: ErrorReport };
+export type ToolReply = { ok: true; json: string; notice?: Notice } | { ok: false; error: ErrorReport };
 
 export interface Tool {
   name: string;
@@ -23,7 +23,7 @@ export interface Tool {
   /** What to do about a reply that was too large. */
   whenCut: string;
   /** `args` have been checked against `input`. */
-  run(call: Call, args: JsonObject): Promise<Reply>;
+  run(call: Call, args: JsonObject): Promise<ToolReply>;
 }
 
 const string = { type: "string" };
@@ -69,7 +69,7 @@ export const TOOLS: Tool[] = [
 ];
 
 /** Runs a built-in itself and not by its name, which the app may have given to a command of its own. */
-async function lookUp(call: Call, [command]: Command[], values: JsonObject): Promise<Reply> {
+async function lookUp(call: Call, [command]: Command[], values: JsonObject): Promise<ToolReply> {
   const given = command?.parameters.filter(({ name }) => values[name] !== undefined) ?? [];
   const output = await command?.run(call, { params: new Map(given.map((one) => [one, values[one.name]])) });
   return { ok: true, json: stringifyJson(output && "data" in output ? output.data : null) };
@@ -99,7 +99,11 @@ const REFUSED_FLAGS: Partial<Record<GlobalFlagName | "no-envelope", string>> = {
 /** So that a stream with no end cannot hold a call for ever. */
 const MAX_SECONDS = 120;
 
-async function runLine({ session, line }: Call, typed: string[], { readOnly = false, yes = false }): Promise<Reply> {
+async function runLine(
+  { session, line }: Call,
+  typed: string[],
+  { readOnly = false, yes = false },
+): Promise<ToolReply> {
   for (const token of tokenise(typed, () => false)) {
     const flag = isWord(token) ? undefined : globalName(session.app, token.name);
     // With the tool's own consent, the `--yes` that a usage ends with is harmless.

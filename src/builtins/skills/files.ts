@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { marked } from "../../manual/markers.ts";
 import { isPageOf } from "../../manual/reference.ts";
 import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
-import { chaptersOf, manualOf } from "../../run/manual.ts";
+import { buildChapters, buildManual } from "../../run/manual.ts";
 import type { Session } from "../../run/session.ts";
 
 /**
@@ -15,8 +15,8 @@ export async function skillFiles(
   only?: string,
 ): Promise<Map<string, string>> {
   // First, because the manual makes do without a catalog that has not been fetched yet.
-  const chapters = await chaptersOf(session, (module) => !only || isPageOf(module, basename(only)));
-  const manual = await manualOf(session);
+  const chapters = await buildChapters(session, (module) => !only || isPageOf(module, basename(only)));
+  const manual = await buildManual(session);
   const references = chapters.flatMap((chapter) => referencesOf(manual, chapter));
   return new Map([
     [SKILL_FILE, marked(manual.name, router(manual, name), frontMatter(manual, name))],

@@ -2,13 +2,13 @@
 
 import { basename, join } from "node:path";
 import { listFolder, statOf } from "../../host/files.ts";
-import { obstacleTo } from "../../host/obstacle.ts";
+import { explainUnwritable } from "../../host/obstacle.ts";
 import { stored } from "../../host/stored.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/tree.ts";
 import { digestOf, merged, partsOf } from "../../manual/markers.ts";
 import { isObject, own, setOwn } from "../../model/json.ts";
 import { editableText } from "../generated.ts";
-import type { Target } from "./targets.ts";
+import type { SkillTarget } from "./targets.ts";
 
 const RECEIPT = ".reins.json";
 
@@ -22,7 +22,7 @@ interface Receipt {
   pending?: Record<string, string>;
 }
 
-export interface Outcome {
+export interface SyncOutcome {
   skill: string;
   target: string;
   path: string;
@@ -36,8 +36,8 @@ const receiptIn = (dir: string) =>
   stored<Receipt>(join(dir, RECEIPT), 1, ({ app, files }) => typeof app === "string" && isObject(files));
 
 /** Makes a target hold exactly these of the app's skills. With none, it removes all that the app installed. */
-export async function syncTarget(app: string, target: Target, skills: Map<string, Tree>): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
+export async function syncTarget(app: string, target: SkillTarget, skills: Map<string, Tree>): Promise<SyncOutcome[]> {
+  const outcomes: SyncOutcome[] = [];
   for (const skill of new Set([...skills.keys(), ...listFolder(target.dir)])) {
     const path = join(target.dir, skill);
     const where = { skill, target: target.key, path };
@@ -46,7 +46,7 @@ export async function syncTarget(app: string, target: Target, skills: Map<string
     const receipt = await receiptIn(path)
       .read()
       .catch(() => undefined);
-    const obstacle = obstacleTo(path);
+    const obstacle = explainUnwritable(path);
     const isOwn = receipt?.app === app && receipt.skill === skill;
     const reason = obstacle ? `${obstacle} is not a folder` : `${app} did not install what is there`;
     if (isOwn || (wanted && !obstacle && isVacant(path)))
@@ -71,7 +71,7 @@ async function syncSkill(
   dir: string,
   wanted: Tree | undefined,
   receipt: Receipt | undefined,
-): Promise<Pick<Outcome, "status" | "kept">> {
+): Promise<Pick<SyncOutcome, "status" | "kept">> {
   const { changes, kept, unedited } = planSync(dir, wanted, receipt);
   const keptIfAny = kept.length ? kept : undefined;
   if (!wanted) {

@@ -4,7 +4,7 @@ import { expandHome } from "../../host/home.ts";
 import type { Session } from "../../run/session.ts";
 
 /** A folder where an agent looks for skills. */
-export interface Target {
+export interface SkillTarget {
   key: string;
   dir: string;
 }
@@ -20,7 +20,7 @@ const AGENTS: Record<string, { home: string; project: string }> = {
 };
 
 /** The folder that agents share, and then the app's own targets or those of the agents that are present. */
-export function targetsOf({ app, host }: Session, inProject = false): Target[] {
+export function findSkillTargets({ app, host }: Session, inProject = false): SkillTarget[] {
   const shared = { key: "agents", dir: join(inProject ? host.cwd : host.home, ".agents", "skills") };
   const present = Object.entries(AGENTS).flatMap(([key, { home, project }]) => {
     const dir = join(inProject ? join(host.cwd, project) : join(host.home, home), "skills");
@@ -32,7 +32,7 @@ export function targetsOf({ app, host }: Session, inProject = false): Target[] {
 }
 
 /** Every folder where a sync may have put skills, whether or not its agent is still present. */
-export function possibleTargets(home: string, projects: string[]): Target[] {
+export function possibleTargets(home: string, projects: string[]): SkillTarget[] {
   return Object.entries({ agents: { home: ".agents", project: ".agents" }, ...AGENTS }).flatMap(([key, folders]) => {
     const parents = [join(home, folders.home), ...projects.map((project) => join(project, folders.project))];
     return parents.map((parent) => ({ key, dir: join(parent, "skills") }));

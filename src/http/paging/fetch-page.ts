@@ -2,7 +2,7 @@
 import { APIError, type ReinsError, toError } from "../../model/errors.ts";
 import type { HttpRequest, Reply } from "../../model/http.ts";
 import { isObject, type JsonObject, own, stringifyJson } from "../../model/json.ts";
-import { checkNotCutOff, discard, jsonOf } from "../reply.ts";
+import { checkNotCutOff, discard, readJson } from "../reply.ts";
 import { judgeValue } from "../verdict.ts";
 import type { PageResponse } from "./next.ts";
 import { END } from "./next.ts";
@@ -92,7 +92,7 @@ export async function readLater({ previous, ...response }: Later, pager: Pager):
       page: { list: { ...list, items: [], parts: [] }, count: 0, next: END, before },
     };
   }
-  const parsed = await jsonOf(reply);
+  const parsed = await readJson(reply);
   await discard(reply);
   if (parsed === undefined) checkNotCutOff(reply);
   // Servers written in Go send an empty array as null.

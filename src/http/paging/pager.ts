@@ -46,7 +46,7 @@ interface Declared {
 /** Objects whose fields may page. Others are left unread, since each costs a look-up in the catalog. */
 const PAGING_OBJECT = /^(pag|option|cursor|param|range|limit)/i;
 
-export function pagerOf(
+export function createPager(
   { parameters, body, resolve }: Pick<CommandInfo, "parameters" | "body" | "resolve">,
   declared: Paging | undefined,
   mayProbe: boolean,

@@ -18,7 +18,7 @@ export interface FetchOptions {
   beforeRetry?(): Promise<void>;
 }
 
-export type Fetch = (request: HttpRequest, options: FetchOptions) => Promise<Reply>;
+export type FetchPage = (request: HttpRequest, options: FetchOptions) => Promise<Reply>;
 
 export interface Prefetcher {
   /** The reply to `request`. The first few of `upcoming` are sent at the same time. */
@@ -33,7 +33,7 @@ interface Pending {
   allowRetry(): void;
 }
 
-export function createPrefetcher(fetch: Fetch, concurrency: number): Prefetcher {
+export function createPrefetcher(fetch: FetchPage, concurrency: number): Prefetcher {
   const pending = new Map<string, Pending>();
   let isSerial = concurrency === 1;
   const onRateLimit = () => {

@@ -4,7 +4,7 @@ import { isCounter } from "./pager.ts";
 import { queryOf } from "./step.ts";
 
 /** `whole` needs evidence. `unknown` is an end without it, and `broken` is a promise of more that was not kept. */
-export type Verdict = "continue" | "whole" | "unknown" | "broken";
+export type WalkVerdict = "continue" | "whole" | "unknown" | "broken";
 
 export interface Progress {
   page: Page;
@@ -26,7 +26,7 @@ const MAX_EMPTY_NUMBERED_PAGES = 3;
 /** Items that are added at the front of a list push whole pages of known ones back. */
 const MAX_REPEATED_PAGES = 20;
 
-export function judgeProgress(progress: Progress): Verdict {
+export function judgeProgress(progress: Progress): WalkVerdict {
   const { more, step } = progress.page.next;
   if (more === "no")
     return progress.fruitless && progress.page.count && !progress.isProven ? judgeRepeat(progress, "whole") : "whole";
@@ -35,7 +35,7 @@ export function judgeProgress(progress: Progress): Verdict {
   return progress.page.count ? judgeRepeat(progress, "continue") : judgeEmpty(progress);
 }
 
-function judgeEmpty({ page, fruitless, loops }: Progress): Verdict {
+function judgeEmpty({ page, fruitless, loops }: Progress): WalkVerdict {
   const { more, step } = page.next;
   if (more !== "yes") return fruitless > 1 || loops ? "whole" : "continue";
   if (page.hasFlag) return loops || fruitless > MAX_EMPTY_PAGES ? "broken" : "continue";
@@ -52,7 +52,7 @@ const hasOnlyNumbers = (url: string) =>
   ![...queryOf(url).keys()].some((name) => /cursor|token|after|marker|contin/i.test(name));
 
 /** Judges a page whose items have all come before. */
-function judgeRepeat(progress: Progress, otherwise: Verdict): Verdict {
+function judgeRepeat(progress: Progress, otherwise: WalkVerdict): WalkVerdict {
   const { page, fruitless, isStuck, loops, isProven, looksFinished } = progress;
   const { more, step } = page.next;
   const isCounted = !!step && "input" in step && isCounter(step.input);

@@ -6,7 +6,7 @@ import type { Part } from "./list.ts";
 import type { Doubt, Next } from "./next.ts";
 import { isCounter, type Pager } from "./pager.ts";
 import { forecast, type Prefetcher } from "./prefetch.ts";
-import { judgeProgress, type Verdict } from "./progress.ts";
+import { judgeProgress, type WalkVerdict } from "./progress.ts";
 import { countShared, createSifter, hasEqualItems, isSamePage } from "./repeats.ts";
 import { applyStep, type InputStep, queryOf, requestKey, type Step } from "./step.ts";
 import { findMismatch, noteTotal, type Tally } from "./tally.ts";
@@ -182,7 +182,7 @@ export class Walk {
     const { page, request } = visit;
     const { fruitless, isProven, looksFinished } = this;
     const isStuck = !!previous && isSamePage(page.list.items, previous.page.list.items);
-    let verdict: Verdict = judgeProgress({ page, fruitless, isStuck, loops, isProven, looksFinished });
+    let verdict: WalkVerdict = judgeProgress({ page, fruitless, isStuck, loops, isProven, looksFinished });
     if (verdict === "whole" && previous && endsTooSoon(previous, visit)) verdict = "unknown";
     // Where only a total promises more, the items are worth having, and the figures are given with them.
     if (

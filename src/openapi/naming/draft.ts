@@ -1,18 +1,18 @@
 import { singular } from "../../english/words.ts";
 import { kebab } from "../../model/words.ts";
 import { djangoResource, isDjango } from "./django.ts";
-import { dropSharedPrefix, groupBy, type Route, routeReader, type Step, stepOf } from "./route.ts";
+import { dropSharedPrefix, groupBy, type ParsedPath, type PathSegment, routeReader, stepOf } from "./route.ts";
 import type { Nameable } from "./types.ts";
-import { chooseVerb, methodVerb, repeatsVerb, type Verb } from "./verb.ts";
+import { type CommandVerb, chooseVerb, methodVerb, repeatsVerb } from "./verb.ts";
 
 /** The name that an operation would have if it were alone, and what could tell it from others. */
-export interface Draft extends Route {
+export interface Draft extends ParsedPath {
   operation: Nameable;
   module: string;
-  verb: Verb;
+  verb: CommandVerb;
   resource: string;
   /** The steps that the resource leaves out, nearest last. */
-  parents: Step[];
+  parents: PathSegment[];
   /** The path's words, which the operations on one kind of thing share. */
   family: string;
   /** Whether the path names the module. */
@@ -40,14 +40,14 @@ function modulesOfTags(operations: Nameable[]): Map<string, string> {
 }
 
 /** Without a tag: the first path word, or what a procedure acts on. */
-function moduleOfSteps(steps: Step[], procedure: boolean): string {
+function moduleOfSteps(steps: PathSegment[], procedure: boolean): string {
   const word = steps[0]?.word ?? "root";
   const words = word.replace(/^(batch|bulk)-/, "").split("-");
   return moduleWord(procedure ? singular(words[1] ?? word) : word);
 }
 
 /** The steps without a last word that only repeats the verb: `/chat.delete`, `/users/getProfile`. */
-function withoutVerb({ steps, procedure }: Route, verb: Verb, method: string): Step[] {
+function withoutVerb({ steps, procedure }: ParsedPath, verb: CommandVerb, method: string): PathSegment[] {
   const last = steps.at(-1);
   const lead = last?.word.split("-", 1)[0] ?? "";
   if (!last || !repeatsVerb(lead, verb)) return steps;
@@ -79,11 +79,11 @@ function ownersOf(drafts: Draft[]): Set<string> {
 }
 
 /** Finds the index after the steps that spell a module (`repos` spells `repository`), or 0 if none does. */
-function moduleFinder(module: string): (steps: Step[]) => number {
+function moduleFinder(module: string): (steps: PathSegment[]) => number {
   const words = module.split("-").map(singular);
   const spaced = `-${words.join("-")}-`;
   const whole = words.join("");
-  const spells = ({ stem }: Step) =>
+  const spells = ({ stem }: PathSegment) =>
     spaced.includes(`-${stem}-`) || (stem.length > 2 && whole.startsWith(stem.replaceAll("-", "")));
   return (steps) => {
     const first = steps.findIndex(spells);
@@ -98,10 +98,10 @@ type Place = Pick<Draft, "resource" | "parents" | "anchored">;
 function placeOf({ steps, module }: Draft, start: number, owners: Set<string>): Place {
   const above = steps.slice(0, -1);
   const inner = above.findIndex(({ stem, picked }) => picked && !owners.has(stem));
-  const isOwner = ({ stem }: Step, at: number) => owners.has(stem) && (inner < 0 || at < inner);
+  const isOwner = ({ stem }: PathSegment, at: number) => owners.has(stem) && (inner < 0 || at < inner);
   const kept = above.filter((step, at) => at >= start && !isOwner(step, at)).slice(1 - RESOURCE_STEPS);
   // `runs/{id}/run-logs` is `run-logs`.
-  const join = (rest: string, { stem }: Step) => (rest.startsWith(`${stem}-`) ? rest : `${stem}-${rest}`);
+  const join = (rest: string, { stem }: PathSegment) => (rest.startsWith(`${stem}-`) ? rest : `${stem}-${rest}`);
   const resource = kept.reduceRight(join, steps.at(-1)?.word ?? module);
   return { resource, parents: above.filter((step) => !kept.includes(step)), anchored: start > 0 };
 }

@@ -3,7 +3,7 @@ import { kebab } from "../../model/words.ts";
 import type { Nameable } from "./types.ts";
 
 /** One literal part of a path. */
-export interface Step {
+export interface PathSegment {
   word: string;
   /** The word in the singular, as a parent is spelled. */
   stem: string;
@@ -12,8 +12,8 @@ export interface Step {
 }
 
 /** An operation's address, as words. */
-export interface Route {
-  steps: Step[];
+export interface ParsedPath {
+  steps: PathSegment[];
   params: string[];
   version: string;
   /** Whether the one step is a procedure's name (`RunInstances`) rather than a thing's. */
@@ -34,13 +34,13 @@ export const shapeOf = (path: string): string => path.replace(PARAM, "{}");
 /** A shape without the endings in which a list and its detail differ: `/calls.json` and `/calls/{id}.json`. */
 export const outlineOf = (path: string): string => shapeOf(path.replace(EXTENSION, "")).replace(/\/$/, "");
 
-export const stepOf = (word: string, picked = false): Step => ({ word, stem: singular(word), picked });
+export const stepOf = (word: string, picked = false): PathSegment => ({ word, stem: singular(word), picked });
 
 /** Whether the route ends by picking one thing. */
-export const isItem = ({ steps, params }: Route): boolean => steps.at(-1)?.picked ?? params.length > 0;
+export const isItem = ({ steps, params }: ParsedPath): boolean => steps.at(-1)?.picked ?? params.length > 0;
 
 /** How many parents the route picks on its way. */
-export const depthOf = ({ steps }: Route): number => steps.slice(0, -1).filter(({ picked }) => picked).length;
+export const depthOf = ({ steps }: ParsedPath): number => steps.slice(0, -1).filter(({ picked }) => picked).length;
 
 /** The literal parts of a segment, with "" for each parameter. */
 function partsOf(segment: string): string[] {
@@ -51,15 +51,15 @@ function partsOf(segment: string): string[] {
   });
 }
 
-function pickLast(steps: Step[]): void {
+function pickLast(steps: PathSegment[]): void {
   const last = steps.at(-1);
   if (last) last.picked = true;
 }
 
 /** Reads routes. A document repeats its segments many times over, so each is split once. */
-export function routeReader(): (operation: Nameable) => Route {
-  const known = new Map<string, Step[]>();
-  const addSegment = (steps: Step[], segment: string) => {
+export function routeReader(): (operation: Nameable) => ParsedPath {
+  const known = new Map<string, PathSegment[]>();
+  const addSegment = (steps: PathSegment[], segment: string) => {
     const parts = known.get(segment) ?? partsOf(segment).map((word) => stepOf(word));
     known.set(segment, parts);
     for (const { word, stem } of parts) {
@@ -69,7 +69,7 @@ export function routeReader(): (operation: Nameable) => Route {
   };
   return ({ path, id = "", tags }) => {
     const params = path.match(PARAM)?.map((param) => param.slice(1, -1)) ?? [];
-    const route: Route = { steps: [], params, version: "", procedure: false };
+    const route: ParsedPath = { steps: [], params, version: "", procedure: false };
     const address = path.replace(/[?#].*/s, "");
     const query = path.slice(address.length + 1);
     const plain = address.includes(".")
@@ -94,7 +94,7 @@ export function routeReader(): (operation: Nameable) => Route {
 }
 
 /** Drops the leading steps that say where the API is mounted (`/rest/api`), and not what it holds. */
-export function dropSharedPrefix(routes: Route[]): void {
+export function dropSharedPrefix(routes: ParsedPath[]): void {
   for (const { steps } of routes) {
     while (steps.length > 1 && /^(apis?|rest)$/.test(steps[0]?.word ?? "") && !steps[0]?.picked) steps.shift();
   }

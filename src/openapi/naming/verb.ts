@@ -3,38 +3,38 @@ import { readSentence, withoutModifiers } from "../../english/phrases.ts";
 import { type Action, verbs } from "../../english/verbs.ts";
 import { idWords } from "../../english/wording.ts";
 import type { Effect } from "../../model/command.ts";
-import type { Route } from "./route.ts";
+import type { ParsedPath } from "./route.ts";
 import type { Nameable } from "./types.ts";
 
-export type Verb = "get" | "create" | "update" | "delete";
+export type CommandVerb = "get" | "create" | "update" | "delete";
 
-const ACTION_VERBS: Partial<Record<Action, Verb>> = {
+const ACTION_VERBS: Partial<Record<Action, CommandVerb>> = {
   read: "get",
   create: "create",
   update: "update",
   delete: "delete",
 };
-const METHOD_VERBS: Record<string, Verb> = { post: "create", put: "update", patch: "update", delete: "delete" };
+const METHOD_VERBS: Record<string, CommandVerb> = { post: "create", put: "update", patch: "update", delete: "delete" };
 
-export const methodVerb = (method: string): Verb => METHOD_VERBS[method] ?? "get";
+export const methodVerb = (method: string): CommandVerb => METHOD_VERBS[method] ?? "get";
 
 /** The command verb that a word stands for, if it is one of the naming verbs. */
-function verbFor(word = ""): Verb | undefined {
+function verbFor(word = ""): CommandVerb | undefined {
   const verb = verbs().get(word);
   return verb?.naming && ACTION_VERBS[verb.action];
 }
 
 /** Whether a word says no more than the command's verb does, so that a resource can do without it. */
-export const repeatsVerb = (word: string, verb: Verb): boolean =>
+export const repeatsVerb = (word: string, verb: CommandVerb): boolean =>
   verbs().get(word)?.naming === "drops" && verbFor(word) === verb;
 
 /** HEAD, OPTIONS and TRACE are always named `get`. Methods such as COPY and PURGE go by their effect. */
-function otherMethodVerb(method: string, effect?: Effect): Verb {
+function otherMethodVerb(method: string, effect?: Effect): CommandVerb {
   if (effect === "read" || ["head", "options", "trace"].includes(method)) return "get";
   return effect === "destructive" ? "delete" : "create";
 }
 
-export function chooseVerb(operation: Nameable, { steps, procedure }: Route): Verb {
+export function chooseVerb(operation: Nameable, { steps, procedure }: ParsedPath): CommandVerb {
   const { method, summary = "" } = operation;
   const { effect } = operation.effect ? operation : guessEffect(operation);
   if (method !== "get" && method !== "post") return METHOD_VERBS[method] ?? otherMethodVerb(method, effect);

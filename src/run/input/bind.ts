@@ -1,8 +1,8 @@
 /** From a sorted command line, or from values that code gives, to a command's checked arguments. */
 import type { Args, Parameter } from "../../model/command.ts";
 import { isObject, type JsonObject, own } from "../../model/json.ts";
-import { didYouMean, listed } from "../../model/nearest.ts";
-import { remembered } from "../../model/remembered.ts";
+import { didYouMean, joinNames } from "../../model/nearest.ts";
+import { memoize } from "../../model/remembered.ts";
 import { kebab } from "../../model/words.ts";
 import { coerceItem } from "../../schema/coerce.ts";
 import { withConstants } from "../../schema/constants.ts";
@@ -36,7 +36,7 @@ function startBinding(call: Call, command: Command) {
   return { binding, throwIfAny };
 }
 
-const positionalsOf = remembered((command: Command) => inputsOf(command).filter(({ flag }) => !flag));
+const positionalsOf = memoize((command: Command) => inputsOf(command).filter(({ flag }) => !flag));
 
 /** The arguments of a command line, checked; and the command that takes them, where a list and its detail are merged. */
 export async function bind(call: Call, merged: Command): Promise<{ command: Command; args: Args }> {
@@ -134,7 +134,7 @@ function bindUndeclared({ command, given, report, isUnchecked }: Binding, name: 
     return;
   }
   const names = command.parameters.map((one) => one.name);
-  const advice = didYouMean(name, names) || ` There is: ${listed(names) || "none"}.`;
+  const advice = didYouMean(name, names) || ` There is: ${joinNames(names) || "none"}.`;
   const message = `There is no parameter "${name}".${advice}`;
   report({ param: name, subtype: "unknown_parameter", message, bySchema: true });
 }

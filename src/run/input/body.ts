@@ -1,6 +1,6 @@
 import type { Args, Content, Resolve, Schema } from "../../model/command.ts";
 import { type ReinsError, ValidationError } from "../../model/errors.ts";
-import { essenceOf, hasFields, JSON_PATCH, mediaKind } from "../../model/http.ts";
+import { bareMediaType, hasFields, JSON_PATCH, mediaKind } from "../../model/http.ts";
 import { isObject, type JsonObject, own } from "../../model/json.ts";
 import { kebab } from "../../model/words.ts";
 import { coerce } from "../../schema/coerce.ts";
@@ -116,7 +116,7 @@ function mayBeFile(command: Command, content: Content, [name, ...inner]: Path): 
 }
 
 const findType = (offered: Content[], type: string | null) =>
-  offered.find(({ mediaType }) => type && essenceOf(mediaType) === essenceOf(type));
+  offered.find(({ mediaType }) => type && bareMediaType(mediaType) === bareMediaType(type));
 
 /** The preferred media type, unless a `Content-Type`, a field or a file's extension says that another is meant. */
 async function chooseContent(
@@ -179,7 +179,7 @@ async function contentForFile(
 /** An array, where the schema is that of an object and a JSON Patch is on offer, is the patch. */
 function asPatch({ line }: Call, { body, resolve }: Command, chosen: Content): Content {
   const among = line.flags.header?.["content-type"] ? [chosen] : body?.content;
-  const patch = among?.find(({ mediaType }) => essenceOf(mediaType) === JSON_PATCH);
+  const patch = among?.find(({ mediaType }) => bareMediaType(mediaType) === JSON_PATCH);
   const takesArray = ({ schema }: Content) => typesOf(flatten(schema, resolve))?.includes("array") ?? true;
   if (!patch || takesArray(chosen)) return chosen;
   return takesArray(patch) ? patch : { ...patch, schema: {} };

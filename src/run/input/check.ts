@@ -1,7 +1,7 @@
 import type { Args, Resolve, Schema } from "../../model/command.ts";
 import { isUpload } from "../../model/http.ts";
 import { isObject, textOf } from "../../model/json.ts";
-import { didYouMean, listed } from "../../model/nearest.ts";
+import { didYouMean, joinNames } from "../../model/nearest.ts";
 import { addHeaderSecrets, isSecretHeader, type Secrets } from "../../model/secrets.ts";
 import { variableName } from "../../model/words.ts";
 import { fieldSchema, flatten, itemSchema } from "../../schema/fold.ts";
@@ -9,7 +9,7 @@ import { type Input, inputsOf, isMergePatch, spell } from "../../schema/inputs.t
 import { type Fault, validate } from "../../schema/validate.ts";
 import type { Command } from "../app.ts";
 import type { Call } from "../call.ts";
-import type { Problem, Report } from "./problems.ts";
+import type { InputProblem, Report } from "./problems.ts";
 import { spellPath } from "./targets.ts";
 
 /** The schemas of a document may be wrong. Those of our own commands are what their code relies on. */
@@ -74,7 +74,7 @@ function isNeeded(call: Call, command: Command, { required, parameter }: Input):
   return parameter?.in === "path" || !skipsSchemas(call, command);
 }
 
-function describeMissing({ session }: Call, input: Input, param: string): Problem {
+function describeMissing({ session }: Call, input: Input, param: string): InputProblem {
   const problem = { param, subtype: "missing_input", bySchema: input.parameter?.in !== "path" };
   if (!input.parameter?.context) return { ...problem, message: `${param} is required.` };
   const variable = session.variables.nameOf(variableName(input.name));
@@ -82,10 +82,10 @@ function describeMissing({ session }: Call, input: Input, param: string): Proble
   return { ...problem, message: `Give ${spell(input)}, or set ${variable}, or run \`${store}\`.` };
 }
 
-function describeFault({ path, kind, message, known = [] }: Fault, param: string): Problem {
+function describeFault({ path, kind, message, known = [] }: Fault, param: string): InputProblem {
   const problem = { param, message: `${param} ${message}`, bySchema: true };
   if (kind !== "unknown") return { ...problem, subtype: kind === "missing" ? "missing_input" : undefined };
-  const advice = didYouMean(`${path.at(-1)}`, known) || ` The fields are: ${listed(known, 30)}.`;
+  const advice = didYouMean(`${path.at(-1)}`, known) || ` The fields are: ${joinNames(known, 30)}.`;
   return { ...problem, subtype: "unknown_field", message: problem.message + advice };
 }
 

@@ -88,7 +88,7 @@ function addFlagToken(line: Line, token: FlagToken, app: App, command: Command |
 }
 
 /** Arguments that give a command line again, with flags before any word that could be taken for one. */
-export function argvOf({ head, words }: Pick<Line, "head" | "words">, tokens: Pick<FlagToken, "raw">[]): string[] {
+export function toArgv({ head, words }: Pick<Line, "head" | "words">, tokens: Pick<FlagToken, "raw">[]): string[] {
   const flags = tokens.flatMap(({ raw }) => raw);
   return words.some((word) => word.startsWith("-"))
     ? [...head, ...flags, "--", ...words]

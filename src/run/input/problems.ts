@@ -1,13 +1,13 @@
 import { type ParamProblem, ValidationError } from "../../model/errors.ts";
 import type { Command } from "../app.ts";
 
-export interface Problem extends ParamProblem {
+export interface InputProblem extends ParamProblem {
   subtype?: string;
   /** Only a schema objects, so `--no-validate` lets it through where the schema is a document's. */
   bySchema?: boolean;
 }
 
-export type Report = (problem: Problem) => void;
+export type Report = (problem: InputProblem) => void;
 
 export interface Problems {
   report: Report;
@@ -19,7 +19,7 @@ const MAX_PROBLEMS = 20;
 
 /** Gathers what is wrong with a command line, so that all of it is reported at once. */
 export function gatherProblems(bin: string, command: Command): Problems {
-  const problems: Problem[] = [];
+  const problems: InputProblem[] = [];
   return {
     report: (problem) => void problems.push(problem),
     throwIfAny(...subtypes) {

@@ -2,7 +2,7 @@
 import type { Place, Resolve, Schema } from "../../model/command.ts";
 import { mediaKind } from "../../model/http.ts";
 import { own } from "../../model/json.ts";
-import { remembered } from "../../model/remembered.ts";
+import { memoize } from "../../model/remembered.ts";
 import { kebab } from "../../model/words.ts";
 import { type Folded, fieldSchema, flatten, itemSchema, typesOf } from "../../schema/fold.ts";
 import { exactFlag, IDEMPOTENCY_KEY, type Input, inputsOf, isSwitch, takesFields } from "../../schema/inputs.ts";
@@ -26,7 +26,7 @@ export interface Target {
 
 type Location = Pick<Target, "path" | "schema">;
 
-const flagTable = remembered((command: Command) => {
+const flagTable = memoize((command: Command) => {
   const table = new Map<string, Target>();
   for (const input of inputsOf(command)) {
     const target = { input, path: input.parameter ? [] : [input.name], schema: input.schema };

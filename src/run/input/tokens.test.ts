@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shellLine } from "../../model/words.ts";
-import { argvOf } from "./line.ts";
+import { toArgv } from "./line.ts";
 import { isWord, tokenise } from "./tokens.ts";
 
 const text = fc.oneof(fc.string({ unit: "grapheme" }), fc.stringMatching(/^[-=a5 '"$`\\\n*]{0,6}$/));
@@ -10,7 +10,7 @@ const text = fc.oneof(fc.string({ unit: "grapheme" }), fc.stringMatching(/^[-=a5
 test("any words and values come back from the arguments that spell them", () => {
   const property = fc.property(fc.array(text), fc.array(text), (words, values) => {
     const tokens = tokenise(
-      argvOf(
+      toArgv(
         { head: [], words },
         values.map((value) => ({ raw: [`--flag=${value}`] })),
       ),

@@ -1,15 +1,15 @@
 import { GLOBAL_FLAGS } from "../../model/global-flags.ts";
-import { didYouMean, listed } from "../../model/nearest.ts";
+import { didYouMean, joinNames } from "../../model/nearest.ts";
 import { kebab } from "../../model/words.ts";
 import { inputsOf, takesFields } from "../../schema/inputs.ts";
 import type { Command } from "../app.ts";
-import type { Problem } from "./problems.ts";
+import type { InputProblem } from "./problems.ts";
 import { findTarget } from "./targets.ts";
 
 const dashed = (flag: string) => `--${flag}`;
 
 /** The problem for a flag that `command` lacks. `merged` is the list that it is the detail of, or itself. */
-export function unknownFlag(command: Command, merged: Command, name: string): Problem {
+export function unknownFlag(command: Command, merged: Command, name: string): InputProblem {
   const param = name.startsWith("-") ? name : dashed(name);
   const bySchema = !!findTarget(command, name)?.undeclared;
   const message = `There is no flag ${param}.${advise(command, merged, name, bySchema)}`;
@@ -28,7 +28,7 @@ function advise(command: Command, merged: Command, name: string, isUndeclared: b
   const nearest = didYouMean(name, flags, dashed) || didYouMean(name, Object.keys(GLOBAL_FLAGS), dashed);
   if (isUndeclared && command.operation) return `${nearest} To send it all the same, add --no-validate.`;
   if (nearest) return nearest;
-  const all = ` The flags are: ${listed(flags.map(dashed), 30) || "only the global ones"}.`;
+  const all = ` The flags are: ${joinNames(flags.map(dashed), 30) || "only the global ones"}.`;
   if (!command.operation || name.startsWith("-")) return all;
   const hasFields = command.body && takesFields(command.body.content[0], command.resolve);
   return `${all} To send it all the same, write --${hasFields ? "body" : "query"}.${name} and add --no-validate.`;

@@ -13,7 +13,7 @@ import { localPath } from "../../run/input/files.ts";
 import { requireRegistration } from "../apps.ts";
 import { isEntry, readEntry } from "../entry.ts";
 import { registeredApp } from "../registry.ts";
-import { compileApp, documentFiles, namesText, shippedDocument, skillsOf } from "./contents.ts";
+import { buildSkills, compileApp, documentFiles, namesText, shippedDocument } from "./contents.ts";
 import { compileExecutable, executablePath, findBun } from "./executable.ts";
 import { checkEmpty, checkReachable, type File, treeOf } from "./files.ts";
 import { isBuiltPackage, packageFiles, runtimeFiles, writePackage } from "./package.ts";
@@ -55,7 +55,7 @@ export async function buildApp(
   };
   const tree: Tree = new Map([
     ...treeOf([...runtimeFiles(), ...subject.files, ...(compiled ? documentFiles(app, compiled) : [])]),
-    ...(await skillsOf(app, host, compiled?.catalog)),
+    ...(await buildSkills(app, host, compiled?.catalog)),
   ]);
 
   if (bun) await compileExecutable(bun, manifest, tree, out);

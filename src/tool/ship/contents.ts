@@ -10,20 +10,20 @@ import { readBytes, remove, temporaryFolder } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
 import type { Tree } from "../../host/tree.ts";
 import { toError } from "../../model/errors.ts";
-import { reportOf } from "../../output/report.ts";
+import { toErrorReport } from "../../output/report.ts";
 import type { App } from "../../run/app.ts";
 import { catalogSource, isRemote } from "../../run/document.ts";
 import { openSession } from "../../run/session.ts";
 import { type File, jsonText } from "./files.ts";
 import { type Manifest, SHIPPED } from "./shipped.ts";
 
-export interface Compiled {
+export interface CompiledApp {
   catalog: Catalog;
   names: Record<string, string>;
 }
 
 /** An app's document as it is now, read with the app's credentials. Nothing is stored. */
-export async function compileApp(app: App, host: Host, portable: boolean): Promise<Compiled> {
+export async function compileApp(app: App, host: Host, portable: boolean): Promise<CompiledApp> {
   const session = await openSession(app, host);
   try {
     const { catalog, names = {} } = await rebuild(await catalogSource(session), { portable });
@@ -31,7 +31,7 @@ export async function compileApp(app: App, host: Host, portable: boolean): Promi
   } catch (thrown) {
     const error = toError(thrown);
     // The outer session does not know this one's secrets.
-    throw Object.assign(error, reportOf(error, session.secrets));
+    throw Object.assign(error, toErrorReport(error, session.secrets));
   }
 }
 
@@ -41,7 +41,7 @@ export function shippedDocument({ source, overlay }: NonNullable<App["document"]
   return !overlay || isRemote(overlay) ? { source, overlay } : { source, shipsOverlay: true };
 }
 
-export function documentFiles({ document = {} }: App, { catalog: { file }, names }: Compiled): File[] {
+export function documentFiles({ document = {} }: App, { catalog: { file }, names }: CompiledApp): File[] {
   const overlay = shippedDocument(document).shipsOverlay ? document.overlay : undefined;
   return [
     [SHIPPED.catalog, file.read(0, file.size)],
@@ -58,7 +58,7 @@ export const namesText = (names: Record<string, string>): string =>
   });
 
 /** An app's skills, as a user with nothing set up sees them: this machine's variables and profiles have no say. */
-export async function skillsOf(app: App, host: Host, catalog?: Catalog): Promise<Tree> {
+export async function buildSkills(app: App, host: Host, catalog?: Catalog): Promise<Tree> {
   const home = temporaryFolder();
   const dirs = dirsUnder(home);
   const document = catalog && { ...app.document, prebuilt: () => catalog.file };

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { ancestors } from "../../host/dirs.ts";
 import { readBytes, remove, statOf, temporaryFolder } from "../../host/files.ts";
 import type { Host } from "../../host/host.ts";
-import { failureOf } from "../../host/program.ts";
+import { runForError } from "../../host/program.ts";
 import { isWindows, programsNamed } from "../../host/search-path.ts";
 import { applyChanges, type Tree } from "../../host/tree.ts";
 import { ConfigError, ValidationError } from "../../model/errors.ts";
@@ -45,7 +45,7 @@ export async function compileExecutable(bun: string, manifest: Manifest, tree: T
   const stage = temporaryFolder();
   try {
     await applyChanges(stage, new Map([...tree, ...treeOf([["main.mjs", mainModule(manifest, tree)]])]));
-    const failure = failureOf(bun, ["build", ...FLAGS, "main.mjs", "--outfile", "app.exe"], stage);
+    const failure = runForError(bun, ["build", ...FLAGS, "main.mjs", "--outfile", "app.exe"], stage);
     if (failure !== undefined)
       throw new ConfigError({
         subtype: "bun_failed",

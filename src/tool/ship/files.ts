@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { isPresent, listFolder, readIfPresent, statOf } from "../../host/files.ts";
-import { obstacleTo } from "../../host/obstacle.ts";
+import { explainUnwritable } from "../../host/obstacle.ts";
 import type { Tree } from "../../host/tree.ts";
 import { ConfigError, messageOf, ValidationError } from "../../model/errors.ts";
 import { isObject, type JsonObject } from "../../model/json.ts";
@@ -29,7 +29,7 @@ export function packageIn(folder: string): JsonObject {
 
 /** Refuses a path that leads through a file. */
 export function checkReachable(path: string): void {
-  const obstacle = obstacleTo(dirname(path));
+  const obstacle = explainUnwritable(dirname(path));
   if (obstacle)
     throw new ValidationError({
       subtype: "not_a_folder",

@@ -16,7 +16,7 @@ import { ValidationError } from "../../model/errors.ts";
 import { isAbsoluteUrl } from "../../model/path.ts";
 import { kebab, shellLine } from "../../model/words.ts";
 import { isAppName } from "../registry.ts";
-import { type Compiled, compileApp, namesText, skillsOf } from "./contents.ts";
+import { buildSkills, type CompiledApp, compileApp, namesText } from "./contents.ts";
 import { checkEmpty, type File, jsonText, packageIn, treeOf } from "./files.ts";
 import { FIRST_VERSION, PLACEHOLDER_URL, projectFiles, sampleCommand, VENDORED } from "./templates.ts";
 
@@ -65,7 +65,7 @@ export async function initProject(host: Host, { dir, openapi, ...wishes }: Wishe
     ...(compiled ? [[namesFile(name), namesText(compiled.names)] satisfies File] : []),
     [VENDORED, packedReins()],
   ];
-  const skill = await skillsOf(appWith({ description, baseUrl, version: FIRST_VERSION }), host, compiled?.catalog);
+  const skill = await buildSkills(appWith({ description, baseUrl, version: FIRST_VERSION }), host, compiled?.catalog);
   await applyChanges(folder, new Map([...treeOf(files), ...skill]));
   return {
     name,
@@ -76,7 +76,7 @@ export async function initProject(host: Host, { dir, openapi, ...wishes }: Wishe
 }
 
 /** A local document is copied into the project, with the files that it refers to. */
-function documentIn(source: string, { catalog }: Compiled): { source: string; files: File[] } {
+function documentIn(source: string, { catalog }: CompiledApp): { source: string; files: File[] } {
   if (isAbsoluteUrl(source)) return { source, files: [] };
   const paths = catalog.meta.stamps.map(([path]) => path).filter((path) => statOf(path)?.isFile());
   const holdsAll = (folder: string) => paths.every((path) => ancestors(path).includes(folder));
