@@ -22,7 +22,7 @@ if (!fs.existsSync(path.join(suite, "tests"))) {
 async function loadSource() {
   const dir = here("../.cache/schema-suite-build");
   const input = {
-    json: here("../src/model/json.ts"),
+    json: here("../src/base/json.ts"),
     references: here("../src/openapi/references.ts"),
     schemas: here("../src/openapi/schemas.ts"),
     validate: here("../src/schema/validate.ts"),

@@ -92,8 +92,8 @@ const chunks = await bundle(
     // Each file costs start-up time, so what every call needs is in one, and what a declared command adds in another.
     codeSplitting: {
       groups: [
-        group("core", ["run/run-app.ts", "host/process-host.ts", "tool/ship/shipped.ts"]),
-        group("sdk", ["index.ts", "run/ctx.ts", "tool/ship/program.ts"]),
+        group("core", ["cli/main.ts", "host/process/process-host.ts", "tool/ship/shipped.ts"]),
+        group("sdk", ["index.ts", "exec/ctx.ts", "tool/ship/program.ts"]),
       ],
     },
   },

@@ -9,8 +9,10 @@ import {
   PermissionError,
   PolicyError,
   ValidationError,
-} from "./model/errors.ts";
+} from "./base/errors.ts";
 
+export type { ErrorOptions, ErrorReport, ErrorType, ReinsError } from "./base/errors.ts";
+export { ExactNumber } from "./base/json.ts";
 export { type AuthOptions, defineAuth } from "./declare/define-auth.ts";
 export { defineCli, defineCliApp } from "./declare/define-cli.ts";
 export {
@@ -23,9 +25,7 @@ export {
 export { type Commands, definePlugin, type Namespaces, type Plugin } from "./declare/define-plugin.ts";
 export type { Cli, CliAppOptions, CliOptions, OpenApiOptions } from "./declare/options.ts";
 export { path } from "./declare/path.ts";
-export type { ErrorOptions, ErrorReport, ErrorType, ReinsError } from "./model/errors.ts";
 export type { HttpRequest } from "./model/http.ts";
-export { ExactNumber } from "./model/json.ts";
 export type { Paging } from "./model/paging.ts";
 export type { ApiResponse, Ctx, Pages, RequestEvent, RequestOptions } from "./model/plugin.ts";
 export type { Meta, Pagination, Result } from "./model/result.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { nodeTransport } from "../src/host/transport.ts";
+import { nodeTransport } from "../src/host/net/transport.ts";
 import { defineCommand } from "../src/index.ts";
 import { openapi } from "./support/documents.ts";
 import { declared, generated } from "./support/in-process.ts";

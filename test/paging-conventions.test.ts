@@ -1,6 +1,6 @@
 // One server for each row of the table of conventions, and for each habit that servers have at the end of a list.
 import { describe, expect, test } from "vitest";
-import { CONVENTIONS } from "../src/http/paging/conventions.ts";
+import { CONVENTIONS } from "../src/paging/conventions.ts";
 import { integer, list, openapi, param, record, string, takes } from "./support/documents.ts";
 import { BASE, generated } from "./support/in-process.ts";
 import { dataOf, noticeOf } from "./support/outcome.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createSecrets } from "../src/model/secrets.ts";
+import { createSecrets } from "../src/base/secrets.ts";
 import { openapi, param, record, string, takes } from "./support/documents.ts";
 import { BASE, generated } from "./support/in-process.ts";
 import { printed } from "./support/outcome.ts";

@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { dirsUnder } from "../../src/host/dirs.ts";
+import { openSession } from "../../src/app/session.ts";
+import { runEmbedded } from "../../src/cli/embedded.ts";
+import { dirsUnder } from "../../src/host/fs/paths.ts";
 import { memorySink } from "../../src/host/host.ts";
-import { runEmbedded } from "../../src/run/embedded.ts";
-import { openSession } from "../../src/run/session.ts";
 import { registeredApp } from "../../src/tool/registry.ts";
 import { commandLines } from "./lines.mjs";
 import { createSampler, FILE, NoSample } from "./sample.mjs";

@@ -1,7 +1,10 @@
-import { ConfigError } from "../model/errors.ts";
+import { ConfigError } from "../base/errors.ts";
+import { REDACTED, withoutScheme } from "../base/secrets.ts";
+import type { Endpoint } from "../config/endpoint.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
-import { REDACTED, withoutScheme } from "../model/secrets.ts";
-import { isSafeFor } from "./authority.ts";
+import type { Choice } from "./match.ts";
+import { isSafeFor } from "./oauth/authority.ts";
+import { fill, isAuthorization, type Slot, valuesIn } from "./slots.ts";
 import {
   type AuthContext,
   type CredentialSource,
@@ -9,10 +12,7 @@ import {
   fromLogin,
   type RequestLimits,
   serviceClient,
-} from "./chain.ts";
-import type { Choice } from "./choose.ts";
-import type { Endpoint } from "./endpoint.ts";
-import { fill, isAuthorization, type Slot, valuesIn } from "./slots.ts";
+} from "./sources.ts";
 import { type Asker, type Supply, supplyOf } from "./supply.ts";
 
 export interface CredentialRequest {
@@ -49,7 +49,7 @@ interface Sent {
 
 const ANY_OPERATION: Asker = {};
 
-const advice = () => import("./advice.ts");
+const advice = () => import("./hints.ts");
 
 export function createCredentials(setting: AuthContext): Credentials {
   /** By a request's headers, which stay the same object when its body is wrapped. */

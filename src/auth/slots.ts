@@ -1,9 +1,9 @@
+import { REDACTED } from "../base/secrets.ts";
+import { decode, encode, pairName, withQuery } from "../base/url.ts";
 import { setHeader } from "../http/build.ts";
 import type { Parameter } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
 import type { SecurityScheme } from "../model/operation.ts";
-import { decode, encode, pairName, withQuery } from "../model/path.ts";
-import { REDACTED } from "../model/secrets.ts";
 
 /** A place in a request that holds a credential. */
 export interface Slot {

@@ -1,9 +1,9 @@
 import { originOf } from "../model/http.ts";
 import type { Problem } from "../model/operation.ts";
-import { missingHint } from "./advice.ts";
-import { readRequirement } from "./choose.ts";
 import { type Credentials, checkChannel } from "./credentials.ts";
-import { isExpired } from "./grants.ts";
+import { missingHint } from "./hints.ts";
+import { readRequirement } from "./match.ts";
+import { isExpired } from "./oauth/grants.ts";
 
 export interface Status {
   logged_in: boolean;

@@ -1,8 +1,8 @@
+import { memoize } from "../base/memoize.ts";
 import type { Api, Operation } from "../model/operation.ts";
-import { memoize } from "../model/remembered.ts";
-import { type AuthContext, type CredentialSource, fromVariables } from "./chain.ts";
-import { type Choice, choose, readRequirement, slotsOf } from "./choose.ts";
+import { type Choice, choose, readRequirement, slotsOf } from "./match.ts";
 import type { Slot } from "./slots.ts";
+import { type AuthContext, type CredentialSource, fromVariables } from "./sources.ts";
 
 export type Asker = Partial<Pick<Operation, "security" | "parameters">>;
 

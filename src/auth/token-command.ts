@@ -1,10 +1,10 @@
-import { statOf } from "../host/files.ts";
-import { runForOutput } from "../host/program.ts";
-import { AuthenticationError, messageOf, ValidationError } from "../model/errors.ts";
+import { AuthenticationError, messageOf, ValidationError } from "../base/errors.ts";
+import { acceptsStoredCredentials } from "../config/endpoint.ts";
+import type { TokenCommand } from "../config/profiles.ts";
+import { statOf } from "../host/fs/files.ts";
+import { runForOutput } from "../host/process/program.ts";
 import { originOf } from "../model/http.ts";
-import { type AuthContext, type CredentialSource, checkedToken } from "./chain.ts";
-import { acceptsStoredCredentials } from "./endpoint.ts";
-import type { TokenCommand } from "./profiles.ts";
+import { type AuthContext, type CredentialSource, checkedToken } from "./sources.ts";
 
 const TIME_LIMIT_MS = 60_000;
 

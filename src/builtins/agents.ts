@@ -1,6 +1,6 @@
+import { buildManual } from "../app/manual.ts";
 import { guide } from "../manual/guide.ts";
 import { frontMatter } from "../manual/skill.ts";
-import { buildManual } from "../run/manual.ts";
 import { builtin, toggle } from "./builtin.ts";
 
 const agents = builtin({

@@ -1,21 +1,21 @@
-import { canLogin, commandFor, noCredentials } from "../auth/advice.ts";
-import { type AuthContext, checkedToken, serviceClient } from "../auth/chain.ts";
 import { checkChannel } from "../auth/credentials.ts";
-import { checkStorable, checkTypedUrl, type Endpoint, isCallbackUrl } from "../auth/endpoint.ts";
-import type { Invitation } from "../auth/flows.ts";
-import type { Choices } from "../auth/login.ts";
-import { FLOWS } from "../auth/settings.ts";
+import { canLogin, commandFor, noCredentials } from "../auth/hints.ts";
+import type { Invitation } from "../auth/oauth/flows.ts";
+import type { Choices } from "../auth/oauth/login.ts";
+import { FLOWS } from "../auth/oauth/settings.ts";
+import type { Grant } from "../auth/oauth/token-store.ts";
+import { type AuthContext, checkedToken, serviceClient } from "../auth/sources.ts";
 import { readAuthStatus } from "../auth/status.ts";
-import type { Grant } from "../auth/token-store.ts";
-import { ConfigError, messageOf, ValidationError } from "../model/errors.ts";
+import { ConfigError, messageOf, ValidationError } from "../base/errors.ts";
+import { stripControlChars } from "../base/text.ts";
+import { checkStorable, checkTypedUrl, type Endpoint, isCallbackUrl } from "../config/endpoint.ts";
+import type { Call } from "../exec/call.ts";
+import { requestLimits } from "../exec/client.ts";
+import { readText, takeStdin } from "../input/files.ts";
 import { originOf } from "../model/http.ts";
-import { stripControlChars } from "../model/words.ts";
-import type { Call } from "../run/call.ts";
-import { requestLimits } from "../run/client.ts";
-import { readText, takeStdin } from "../run/input/files.ts";
 import { builtin, text, toggle } from "./builtin.ts";
 
-const logins = () => import("../auth/login.ts");
+const logins = () => import("../auth/oauth/login.ts");
 
 /** The document is read if it can be, for its schemes. It may itself be behind the login. */
 async function open(call: Call): Promise<{ setting: AuthContext; endpoint: Endpoint }> {
@@ -172,7 +172,7 @@ const logout = builtin({
     const revocable = ended.find(({ parties }) => parties);
     // The login is gone from this machine whatever the server says.
     const outcome =
-      revocable && (await (await import("../auth/oauth.ts")).revokeGrant(setting, revocable).catch(messageOf));
+      revocable && (await (await import("../auth/oauth/requests.ts")).revokeGrant(setting, revocable).catch(messageOf));
     const { logged_in, source } = await readAuthStatus(call.session.credentials);
     const warning = typeof outcome === "string" ? setting.secrets.redact(outcome) : undefined;
     return { data: { logged_out: ended.length > 0, revoked: outcome === true, warning, logged_in, source } };

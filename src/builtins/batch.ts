@@ -1,5 +1,5 @@
-import { toError } from "../model/errors.ts";
-import { badFlag } from "../run/input/tokens.ts";
+import { badFlag } from "../argv/tokens.ts";
+import { toError } from "../base/errors.ts";
 import { type BatchEntry, type BatchInput, openBatch } from "./batch/entries.ts";
 import { type BatchRunner, createRunner } from "./batch/runner.ts";
 import { builtin, integer, requiredText } from "./builtin.ts";

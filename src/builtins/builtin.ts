@@ -1,7 +1,7 @@
+import type { Command } from "../app/app.ts";
+import type { Call } from "../exec/call.ts";
 import { type Effect, namedValues, type Parameter, type Schema } from "../model/command.ts";
 import type { Output } from "../model/result.ts";
-import type { Command } from "../run/app.ts";
-import type { Call } from "../run/call.ts";
 
 /** One input of a built-in, and the type of its value. */
 export interface Spec<Value> extends Omit<Parameter, "name" | "in"> {

@@ -1,5 +1,5 @@
-import { ValidationError } from "../model/errors.ts";
-import { requireOperation } from "../run/commands.ts";
+import { requireOperation } from "../app/commands.ts";
+import { ValidationError } from "../base/errors.ts";
 import { builtin, word } from "./builtin.ts";
 
 const call = builtin({

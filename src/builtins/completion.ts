@@ -1,7 +1,7 @@
+import type { App } from "../app/app.ts";
+import { ValidationError } from "../base/errors.ts";
 import { COMPLETE, SHELLS, scriptFor } from "../manual/shells.ts";
-import { ValidationError } from "../model/errors.ts";
 import type { TextOutput } from "../model/result.ts";
-import type { App } from "../run/app.ts";
 import { builtin, rest, word } from "./builtin.ts";
 import { candidatesFor } from "./completion/candidates.ts";
 

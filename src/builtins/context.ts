@@ -1,9 +1,9 @@
-import { ValidationError } from "../model/errors.ts";
-import { didYouMean, joinNames } from "../model/nearest.ts";
-import { kebab } from "../model/words.ts";
-import type { Call } from "../run/call.ts";
-import { contextStore, contextValues } from "../run/context.ts";
-import { contextName } from "../run/input/tokens.ts";
+import { contextStore, contextValues } from "../app/context.ts";
+import { contextName } from "../argv/tokens.ts";
+import { ValidationError } from "../base/errors.ts";
+import { didYouMean, joinNames } from "../base/nearest.ts";
+import { kebab } from "../base/text.ts";
+import type { Call } from "../exec/call.ts";
 import { builtin, optionalWord, word } from "./builtin.ts";
 
 function knownName({ session: { app } }: Call, typed: string): string {

@@ -1,6 +1,4 @@
-import { describeCommand } from "../manual/describe.ts";
-import { toBriefEntry } from "../manual/usage.ts";
-import type { Command } from "../run/app.ts";
+import type { Command } from "../app/app.ts";
 import {
   findCommand,
   findOperation,
@@ -9,9 +7,11 @@ import {
   listCommands,
   listModules,
   requireOperation,
-} from "../run/commands.ts";
-import { readOnlyError } from "../run/policy.ts";
-import type { Session } from "../run/session.ts";
+} from "../app/commands.ts";
+import type { Session } from "../app/session.ts";
+import { describeCommand } from "../manual/describe.ts";
+import { toBriefEntry } from "../manual/usage.ts";
+import { readOnlyError } from "../policy/effect.ts";
 import { builtin, rest, text, toggle } from "./builtin.ts";
 
 const describe = builtin({
@@ -38,7 +38,7 @@ const describe = builtin({
     }
     const found = all ? await listCommands(session, typed) : await findOrRefresh(session, () => lookUp(session, typed));
     if (!found && /^\S+$|^[a-z]+ \//i.test(typed) && /[A-Z_./]/.test(typed)) await requireOperation(session, typed);
-    if (!found) throw await (await import("../run/unknown-command.ts")).unknownCommand(session, typed.split(" "));
+    if (!found) throw await (await import("../app/unknown-command.ts")).unknownCommand(session, typed.split(" "));
     if (!Array.isArray(found)) {
       if (!isVisible(session, found))
         throw readOnlyError(`"${found.name}"`, { app: session.app, operation: found.operation });

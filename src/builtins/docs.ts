@@ -1,8 +1,8 @@
+import { builtinsUnder, isVisible } from "../app/commands.ts";
+import { buildChapters, buildManual } from "../app/manual.ts";
+import { localPath } from "../input/files.ts";
 import { buildDocs, COMMAND_PAGES } from "../manual/docs.ts";
 import { marked } from "../manual/markers.ts";
-import { builtinsUnder, isVisible } from "../run/commands.ts";
-import { localPath } from "../run/input/files.ts";
-import { buildChapters, buildManual } from "../run/manual.ts";
 import { builtin, text } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
 

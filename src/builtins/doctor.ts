@@ -1,9 +1,9 @@
+import { contextValues } from "../app/context.ts";
+import type { Session } from "../app/session.ts";
 import { credentialProblems, readAuthStatus } from "../auth/status.ts";
-import { toError } from "../model/errors.ts";
+import { toError } from "../base/errors.ts";
 import type { Problem } from "../model/operation.ts";
-import { contextValues } from "../run/context.ts";
-import { howToState } from "../run/policy.ts";
-import type { Session } from "../run/session.ts";
+import { howToState } from "../policy/effect.ts";
 import { builtin, toggle } from "./builtin.ts";
 
 const SHOWN = 25;

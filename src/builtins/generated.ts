@@ -1,13 +1,13 @@
 /** Lays generated Markdown over a folder that an author also writes in. `skills` and `docs` share it. */
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
-import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../host/tree.ts";
+import { toArgv } from "../argv/line.ts";
+import { ValidationError } from "../base/errors.ts";
+import { joinNames } from "../base/nearest.ts";
+import { type Call, commandLine } from "../exec/call.ts";
+import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../host/fs/tree.ts";
 import { merged, withoutGenerated } from "../manual/markers.ts";
-import { ValidationError } from "../model/errors.ts";
-import { joinNames } from "../model/nearest.ts";
 import type { Result } from "../model/result.ts";
-import { type Call, commandLine } from "../run/call.ts";
-import { toArgv } from "../run/input/line.ts";
 import { toggle } from "./builtin.ts";
 
 export const CHECK = toggle("Write nothing, and exit 2 if the files are out of date");

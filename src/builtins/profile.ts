@@ -1,12 +1,12 @@
-import { checkStorable, checkTypedUrl } from "../auth/endpoint.ts";
-import { withEntry } from "../auth/grants.ts";
-import { PROFILE_NAME, type Profile, profileStore } from "../auth/profiles.ts";
+import { contextStore } from "../app/context.ts";
+import { withEntry } from "../auth/oauth/grants.ts";
 import { splitCommand } from "../auth/token-command.ts";
-import { remove as removePath } from "../host/files.ts";
+import { own } from "../base/json.ts";
+import { checkStorable, checkTypedUrl } from "../config/endpoint.ts";
+import { PROFILE_NAME, type Profile, profileStore } from "../config/profiles.ts";
+import type { Call } from "../exec/call.ts";
+import { remove as removePath } from "../host/fs/files.ts";
 import { originOf } from "../model/http.ts";
-import { own } from "../model/json.ts";
-import type { Call } from "../run/call.ts";
-import { contextStore } from "../run/context.ts";
 import { builtin, text, word } from "./builtin.ts";
 
 /** A command's arguments may hold a secret, so only its program is shown. */

@@ -1,5 +1,5 @@
+import { ConfigError } from "../base/errors.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { ConfigError } from "../model/errors.ts";
 import { builtin } from "./builtin.ts";
 
 const refresh = builtin({

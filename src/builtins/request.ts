@@ -1,16 +1,16 @@
+import type { Command } from "../app/app.ts";
+import { findOperation } from "../app/commands.ts";
+import { ValidationError } from "../base/errors.ts";
+import { splitUrl } from "../base/url.ts";
+import type { Call } from "../exec/call.ts";
+import { guardRequest } from "../exec/confirm.ts";
+import { replyOrList } from "../exec/list.ts";
 import { urlFor, withInputs } from "../http/build.ts";
-import { createPager } from "../http/paging/pager.ts";
+import { hidePasswords } from "../input/check.ts";
 import { namedValues, type Parameter, type Schema } from "../model/command.ts";
-import { ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
-import { splitUrl } from "../model/path.ts";
-import type { Command } from "../run/app.ts";
-import type { Call } from "../run/call.ts";
-import { findOperation } from "../run/commands.ts";
-import { guardRequest } from "../run/destructive.ts";
-import { hidePasswords } from "../run/input/check.ts";
-import { replyOrList } from "../run/listing.ts";
-import { admit, findRoute, guessRequest } from "../run/policy.ts";
+import { createPager } from "../paging/pager.ts";
+import { admit, findRoute, guessRequest } from "../policy/effect.ts";
 
 const argument = (name: string, description: string, pattern?: string): Parameter => ({
   name,

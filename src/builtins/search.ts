@@ -1,6 +1,6 @@
+import { summarise } from "../app/commands.ts";
+import { searchCommands } from "../app/search.ts";
 import { formatUsage, toBriefEntry } from "../manual/usage.ts";
-import { summarise } from "../run/commands.ts";
-import { searchCommands } from "../run/search.ts";
 import { builtin, integer, rest } from "./builtin.ts";
 
 const search = builtin({

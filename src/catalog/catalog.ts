@@ -1,4 +1,4 @@
-import type { OpenFile } from "../host/files.ts";
+import type { OpenFile } from "../host/fs/files.ts";
 import type { CommandSummary, Effect, Lookup, Module, Resolve, Schema } from "../model/command.ts";
 import type { Api, Operation, Problem } from "../model/operation.ts";
 import { readPack } from "./pack.ts";

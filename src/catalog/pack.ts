@@ -5,9 +5,9 @@
  * on past its last slot, so nothing wraps. Entry: key length, key, value. Every number is 32 bits, little-endian.
  */
 
-import type { OpenFile } from "../host/files.ts";
+import { hashText } from "../base/hash.ts";
+import type { OpenFile } from "../host/fs/files.ts";
 import type { Lookup } from "../model/command.ts";
-import { hashText } from "../model/hash.ts";
 
 const MAGIC = 0x31534e52;
 const HEADER = 12;

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { basename } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { fileFault, readBytes, statOf, writeAtomically } from "../host/files.ts";
+import { ConfigError, InternalError, isReinsError } from "../base/errors.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
+import { fileFault, readBytes, statOf, writeAtomically } from "../host/fs/files.ts";
 import { collect } from "../http/reply.ts";
-import { ConfigError, InternalError, isReinsError } from "../model/errors.ts";
 import type { Reply } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
 import { type Compiled, compile } from "../openapi/compile.ts";
 import { MAX_DOCUMENT_BYTES, tooLarge, unusable } from "../openapi/parse.ts";
 import { type Catalog, type CatalogMeta, openCatalog, type Stamp } from "./catalog.ts";

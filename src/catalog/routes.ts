@@ -1,6 +1,6 @@
+import { memoize } from "../base/memoize.ts";
+import { decode, PLACEHOLDER, spansSegments, textBefore } from "../base/url.ts";
 import type { Effect } from "../model/command.ts";
-import { decode, PLACEHOLDER, spansSegments, textBefore } from "../model/path.ts";
-import { memoize } from "../model/remembered.ts";
 
 /** An operation as the route table has it. */
 export interface Route {

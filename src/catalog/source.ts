@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { type OpenFile, statOf } from "../host/files.ts";
-import { type Stored, stored } from "../host/stored.ts";
+import { hashText } from "../base/hash.ts";
+import { isObject } from "../base/json.ts";
+import { BUILD } from "../base/version.ts";
+import { type OpenFile, statOf } from "../host/fs/files.ts";
+import { type Stored, stored } from "../host/fs/stored.ts";
 import type { StatedEffects } from "../model/effects.ts";
-import { hashText } from "../model/hash.ts";
 import type { Reply } from "../model/http.ts";
-import { isObject } from "../model/json.ts";
 import type { Api } from "../model/operation.ts";
-import { BUILD } from "../model/version.ts";
 
 /** An app's document, and what shapes the catalog that is made from it. */
 export interface DocumentSettings {

@@ -1,9 +1,10 @@
 /** Between a declared schema and the model: its JSON Schema one way, and typed values the other. */
+
+import type { Command } from "../app/app.ts";
+import type { ParamProblem } from "../base/errors.ts";
+import { ExactNumber, isNumber, isObject } from "../base/json.ts";
+import { paramAt } from "../input/check.ts";
 import { type Args, namedValues, type Resolve, type Schema } from "../model/command.ts";
-import type { ParamProblem } from "../model/errors.ts";
-import { ExactNumber, isNumber, isObject } from "../model/json.ts";
-import type { Command } from "../run/app.ts";
-import { paramAt } from "../run/input/check.ts";
 import { fieldSchema, flatten, typesOf } from "../schema/fold.ts";
 import { inputsOf } from "../schema/inputs.ts";
 import { validate } from "../schema/validate.ts";

@@ -1,10 +1,10 @@
+import type { Command } from "../app/app.ts";
+import { ConfigError, InternalError } from "../base/errors.ts";
+import { isObject, valueAt } from "../base/json.ts";
+import { kebab } from "../base/text.ts";
 import type { Body, Parameter, Resolve, Schema } from "../model/command.ts";
-import { ConfigError, InternalError } from "../model/errors.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
-import { isObject, valueAt } from "../model/json.ts";
 import type { Hooks } from "../model/plugin.ts";
-import { kebab } from "../model/words.ts";
-import type { Command } from "../run/app.ts";
 import { flatten } from "../schema/fold.ts";
 import { jsonSchemaOf, parseArgs } from "./declared-args.ts";
 import type { CommandDefinition } from "./define-command.ts";

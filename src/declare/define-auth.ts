@@ -1,5 +1,5 @@
-import { checkBaseUrl, isCallbackUrl } from "../auth/endpoint.ts";
-import { FLOWS, type OAuthSettings } from "../auth/settings.ts";
+import { FLOWS, type OAuthSettings } from "../auth/oauth/settings.ts";
+import { checkBaseUrl, isCallbackUrl } from "../config/endpoint.ts";
 import { badDefinition } from "./declared-command.ts";
 import type { Plugin } from "./define-plugin.ts";
 

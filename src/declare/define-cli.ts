@@ -1,7 +1,7 @@
-import { callerFile } from "../host/caller.ts";
-import { runAsProcess } from "../host/process-host.ts";
-import type { App } from "../run/app.ts";
-import { runApp } from "../run/run-app.ts";
+import type { App } from "../app/app.ts";
+import { runApp } from "../cli/main.ts";
+import { callerFile } from "../host/process/caller.ts";
+import { runAsProcess } from "../host/process/process-host.ts";
 import { assemble, type Options } from "./assemble.ts";
 import type { Cli, CliAppOptions, CliOptions } from "./options.ts";
 

@@ -1,4 +1,4 @@
-import type { OAuthSettings } from "../auth/settings.ts";
+import type { OAuthSettings } from "../auth/oauth/settings.ts";
 import type { Hooks } from "../model/plugin.ts";
 import type { CommandDefinition } from "./define-command.ts";
 

@@ -1,5 +1,5 @@
+import type { ExitCodes } from "../base/errors.ts";
 import type { ErrorOnStatus } from "../http/status-error.ts";
-import type { ExitCodes } from "../model/errors.ts";
 import type { GlobalFlagName } from "../model/global-flags.ts";
 import type { Success } from "../model/success.ts";
 import type { Commands, Namespaces, Plugin } from "./define-plugin.ts";

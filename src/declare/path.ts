@@ -1,4 +1,4 @@
-import { encodePathValue } from "../model/path.ts";
+import { encodePathValue } from "../base/url.ts";
 
 /**
  * A path whose values are percent-encoded whole. A value that is empty, or has a `.` or `..` segment, is refused.

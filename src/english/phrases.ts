@@ -1,5 +1,5 @@
 /** Finds the verbs of a name (`deleteAllRows`) and of a sentence ("Use this method to delete rows"). */
-import { splitWords, withoutMarkup } from "../model/words.ts";
+import { splitWords, withoutMarkup } from "../base/text.ts";
 import { type Verb, verbs } from "./verbs.ts";
 import { singular, wordSet } from "./words.ts";
 

@@ -1,6 +1,7 @@
 /** Sorts what a document says about an operation into four phrases: its path, id, summary and description. */
-import { decode } from "../model/path.ts";
-import { splitWords } from "../model/words.ts";
+
+import { splitWords } from "../base/text.ts";
+import { decode } from "../base/url.ts";
 import { type Phrase, readName, readSentence, sentencesOf, verbAt } from "./phrases.ts";
 import { wordSet } from "./words.ts";
 

@@ -1,6 +1,6 @@
-import { appendFile } from "../host/append.ts";
-import { fileFault } from "../host/files.ts";
-import { ConfigError } from "../model/errors.ts";
+import { ConfigError } from "../base/errors.ts";
+import { appendFile } from "../host/fs/append.ts";
+import { fileFault } from "../host/fs/files.ts";
 import { Refusal } from "./refusal.ts";
 
 /** What is known of one request. It holds no query, header or body, since those may hold secrets. */

@@ -1,7 +1,7 @@
+import type { App } from "../app/app.ts";
+import { openSession, type Session } from "../app/session.ts";
 import type { Host } from "../host/host.ts";
-import type { App } from "../run/app.ts";
-import { openSession, type Session } from "../run/session.ts";
-import { localState, type State } from "./state.ts";
+import { localState, type State } from "./tokens/state.ts";
 
 export interface Opened {
   session: Session;
@@ -25,7 +25,7 @@ export async function withGateway<T>(
       ?.get("GATEWAY_REDIS");
   if (url === undefined) return work({ session, state: local });
 
-  const { connectRedis, sharedState, sharedTokens } = await import("./redis.ts");
+  const { connectRedis, sharedState, sharedTokens } = await import("./tokens/redis.ts");
   const redis = await connectRedis(url, app.name);
   try {
     return await work({

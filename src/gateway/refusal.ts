@@ -1,5 +1,5 @@
+import { type ErrorType, toError } from "../base/errors.ts";
 import { GATEWAY_HEADER } from "../http/status-error.ts";
-import { type ErrorType, toError } from "../model/errors.ts";
 
 const REASONS = {
   malformed_request: [400, "validation"],

@@ -1,15 +1,15 @@
 import { join, resolve } from "node:path";
-import { fileFault, readBytes } from "../host/files.ts";
-import { stopRequested } from "../host/signals.ts";
-import { ConfigError, messageOf } from "../model/errors.ts";
-import { badFlag } from "../run/input/tokens.ts";
-import type { Session } from "../run/session.ts";
+import type { Session } from "../app/session.ts";
+import { badFlag } from "../argv/tokens.ts";
+import { ConfigError, messageOf } from "../base/errors.ts";
+import { fileFault, readBytes } from "../host/fs/files.ts";
+import { stopRequested } from "../host/process/signals.ts";
 import { openAudit } from "./audit.ts";
-import { createGateway } from "./gateway.ts";
+import { listen, type ServerSetting } from "./http/server.ts";
 import type { Opened } from "./open.ts";
-import { listen, type ServerSetting } from "./server.ts";
+import { createGateway } from "./pipeline.ts";
 import { type ServeFlags, settingsOf } from "./settings.ts";
-import { gatewayState } from "./state.ts";
+import { gatewayState } from "./tokens/state.ts";
 
 const TEND_MS = 1000;
 const QUIET_MS = 10_000;

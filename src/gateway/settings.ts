@@ -1,8 +1,8 @@
 /** The flags of the gateway's commands, as values. */
 import { BlockList, isIP } from "node:net";
-import { checkBaseUrl } from "../auth/endpoint.ts";
-import { own } from "../model/json.ts";
-import { badFlag } from "../run/input/tokens.ts";
+import { badFlag } from "../argv/tokens.ts";
+import { own } from "../base/json.ts";
+import { checkBaseUrl } from "../config/endpoint.ts";
 
 export interface ServeSettings {
   hostname: string;

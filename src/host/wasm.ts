@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import type { Worker } from "node:worker_threads";
-import type { ReinsError } from "../model/errors.ts";
+import type { ReinsError } from "../base/errors.ts";
 
 const OPTIMISING = ["wasm-tier-up", "wasm-dynamic-tiering"];
 

@@ -1,7 +1,7 @@
+import { ValidationError } from "../base/errors.ts";
+import { isObject, stringifyJson, textOf } from "../base/json.ts";
 import type { Content, Resolve } from "../model/command.ts";
-import { ValidationError } from "../model/errors.ts";
 import { bareMediaType, type HttpRequest, isUpload, mediaKind } from "../model/http.ts";
-import { isObject, stringifyJson, textOf } from "../model/json.ts";
 import { formFieldPairs, joinPairs } from "./serialise.ts";
 
 export interface EncodedBody {

@@ -1,8 +1,6 @@
-import type { Args, Parameter, Resolve } from "../model/command.ts";
-import { ValidationError } from "../model/errors.ts";
-import { type HttpRequest, isUpload } from "../model/http.ts";
-import { isObject } from "../model/json.ts";
-import type { Operation } from "../model/operation.ts";
+import { ValidationError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import { memoize } from "../base/memoize.ts";
 import {
   decode,
   editQuery,
@@ -15,8 +13,10 @@ import {
   splitUrl,
   textBefore,
   withQuery,
-} from "../model/path.ts";
-import { memoize } from "../model/remembered.ts";
+} from "../base/url.ts";
+import type { Args, Parameter, Resolve } from "../model/command.ts";
+import { type HttpRequest, isUpload } from "../model/http.ts";
+import type { Operation } from "../model/operation.ts";
 import { encodeBody } from "./body.ts";
 import { cookiePairs, formPairs, headerValue, joinPairs, pathValue, wholeQueryValue } from "./serialise.ts";
 

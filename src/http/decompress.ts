@@ -1,6 +1,6 @@
 import { pipeline, type Transform } from "node:stream";
 import { createBrotliDecompress, createInflateRaw, createUnzip } from "node:zlib";
-import { APIError, isReinsError, messageOf, NetworkError } from "../model/errors.ts";
+import { APIError, isReinsError, messageOf, NetworkError } from "../base/errors.ts";
 import type { HttpResponse } from "../model/http.ts";
 
 type Bytes = HttpResponse["body"];

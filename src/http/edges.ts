@@ -1,5 +1,5 @@
 /** The top-level fields at the two ends of a JSON object that is too large to parse. */
-import { endOfString, isObject, type JsonObject, tryParseJson } from "../model/json.ts";
+import { endOfString, isObject, type JsonObject, tryParseJson } from "../base/json.ts";
 
 /** How much of each end is read. */
 export const EDGE_BYTES = 64 << 10;

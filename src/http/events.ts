@@ -1,8 +1,8 @@
 /** The values of a streamed reply: events, lines, or JSON values that follow one another. */
 import { createParser } from "eventsource-parser";
-import { APIError } from "../model/errors.ts";
+import { APIError } from "../base/errors.ts";
+import { tryParseJson } from "../base/json.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
-import { tryParseJson } from "../model/json.ts";
 import { ValueSplitter } from "./json-values.ts";
 import { cutOff, MAX_IN_MEMORY, readChunks, tooLargeToHold } from "./reply.ts";
 

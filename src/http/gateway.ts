@@ -1,8 +1,8 @@
 /** What a gateway and its clients agree on, beyond plain HTTP. */
 
-import { PolicyError, type ReinsError } from "../model/errors.ts";
+import { PolicyError, type ReinsError } from "../base/errors.ts";
+import { valueAt } from "../base/json.ts";
 import { originOf, type Reply } from "../model/http.ts";
-import { valueAt } from "../model/json.ts";
 import { discard } from "./reply.ts";
 
 /** The paths that a gateway answers itself. */

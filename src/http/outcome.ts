@@ -1,4 +1,4 @@
-import type { ReinsError } from "../model/errors.ts";
+import type { ReinsError } from "../base/errors.ts";
 
 const CHECK_FIRST = "The write may have been applied. Check before you repeat it.";
 

@@ -1,7 +1,7 @@
-import { APIError } from "../model/errors.ts";
+import { APIError } from "../base/errors.ts";
+import type { Secrets } from "../base/secrets.ts";
+import { isAbsoluteUrl, withQuery } from "../base/url.ts";
 import { type HttpRequest, isUpload, originOf, type Reply } from "../model/http.ts";
-import { isAbsoluteUrl, withQuery } from "../model/path.ts";
-import type { Secrets } from "../model/secrets.ts";
 import { withOutcome } from "./outcome.ts";
 
 /** Any other header may be a credential, so it stays with its origin. */

@@ -1,9 +1,10 @@
 /** What the headers of a successful reply tell the user. */
+
+import type { Secrets } from "../base/secrets.ts";
+import { clip } from "../base/text.ts";
 import type { Reply } from "../model/http.ts";
 import type { Notice } from "../model/notice.ts";
-import type { Secrets } from "../model/secrets.ts";
-import { clip } from "../model/words.ts";
-import { parseLinks } from "./paging/link-header.ts";
+import { parseLinks } from "../paging/link-header.ts";
 import { linkTarget } from "./redirect.ts";
 import { parseDate } from "./time.ts";
 

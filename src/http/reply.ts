@@ -1,6 +1,6 @@
-import { APIError, NetworkError, toError } from "../model/errors.ts";
+import { APIError, NetworkError, toError } from "../base/errors.ts";
+import { tryParseJson } from "../base/json.ts";
 import { type HttpResponse, mediaKind, type Reply } from "../model/http.ts";
-import { tryParseJson } from "../model/json.ts";
 import { ValueSplitter } from "./json-values.ts";
 import { holdsSeveralValues, opensJson, watchForValues } from "./stalled.ts";
 
@@ -142,7 +142,9 @@ export const isPlainUtf8 = (reply: Reply): boolean => (reply.head[0] ?? 0) < 0xe
 
 export async function readReplyText(reply: Reply): Promise<string> {
   const bytes = await collect(reply);
-  return isPlainUtf8(reply) ? bytes.toString() : (await import("../host/text.ts")).decodeText(bytes, charsetOf(reply));
+  return isPlainUtf8(reply)
+    ? bytes.toString()
+    : (await import("../base/encoding.ts")).decodeText(bytes, charsetOf(reply));
 }
 
 /** The value of a reply that is JSON by its own `Content-Type`, and in fact. One that holds several is marked as a stream. */

@@ -1,6 +1,6 @@
-import { APIError, abandoned, type ReinsError, toError } from "../model/errors.ts";
+import { APIError, abandoned, type ReinsError, toError } from "../base/errors.ts";
+import type { Secrets } from "../base/secrets.ts";
 import { bareMediaType, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
-import type { Secrets } from "../model/secrets.ts";
 import { withOutcome } from "./outcome.ts";
 import { canResend, redirected, withoutSecrets } from "./redirect.ts";
 import { discard, receive } from "./reply.ts";

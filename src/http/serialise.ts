@@ -1,8 +1,9 @@
 /** Values as OpenAPI's styles write them, which follow RFC 6570. */
+
+import { isObject, type JsonObject, own, stringifyJson, textOf } from "../base/json.ts";
+import { decode, encode, encodePathValue, type Pair } from "../base/url.ts";
 import type { Serialisation } from "../model/command.ts";
 import { mediaKind } from "../model/http.ts";
-import { isObject, type JsonObject, own, stringifyJson, textOf } from "../model/json.ts";
-import { decode, encode, encodePathValue, type Pair } from "../model/path.ts";
 
 type Encode = (text: string) => string;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createSecrets } from "../model/secrets.ts";
+import { createSecrets } from "../base/secrets.ts";
 import { quoteServer } from "./server-message.ts";
 
 test.each([

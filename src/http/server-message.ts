@@ -1,7 +1,7 @@
 /** Where servers put the message of a failure. */
-import { isObject } from "../model/json.ts";
-import type { Secrets } from "../model/secrets.ts";
-import { clip } from "../model/words.ts";
+import { isObject } from "../base/json.ts";
+import type { Secrets } from "../base/secrets.ts";
+import { clip } from "../base/text.ts";
 
 /** Fields that hold a message, or an object or a list that does. The best come first. */
 const MESSAGE_FIELDS = [

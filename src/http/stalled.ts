@@ -1,6 +1,7 @@
 /** Tells a stream of JSON values, such as a watch, from one value that arrives slowly. Both are `application/json`. */
+
+import { tryParseJson } from "../base/json.ts";
 import type { Reply } from "../model/http.ts";
-import { tryParseJson } from "../model/json.ts";
 import { ValueSplitter } from "./json-values.ts";
 
 /** How often an unfinished reply is looked at. One that ends sooner costs nothing. */

@@ -1,7 +1,7 @@
-import { APIError, AuthenticationError, PermissionError, PolicyError, type ReinsError } from "../model/errors.ts";
+import { APIError, AuthenticationError, PermissionError, PolicyError, type ReinsError } from "../base/errors.ts";
+import { tryParseJson, valueAt } from "../base/json.ts";
+import type { Secrets } from "../base/secrets.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
-import { tryParseJson, valueAt } from "../model/json.ts";
-import type { Secrets } from "../model/secrets.ts";
 import { passedOnHint } from "./gateway.ts";
 import { findRateLimit, retryAfter } from "./quota.ts";
 import { discard, readReplyText } from "./reply.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseJson } from "../model/json.ts";
+import { parseJson } from "../base/json.ts";
 import { judgeValue, saysItFailed } from "./verdict.ts";
 
 const CODE = { field: "meta.code", equals: 0 };

@@ -1,5 +1,5 @@
 /** Whether the value of a 2xx reply says that the call failed. */
-import { isNumber, isObject, type JsonObject, stringifyJson, textOf, valueAt } from "../model/json.ts";
+import { isNumber, isObject, type JsonObject, stringifyJson, textOf, valueAt } from "../base/json.ts";
 import type { Success } from "../model/success.ts";
 import { plainName } from "./server-message.ts";
 

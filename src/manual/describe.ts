@@ -1,8 +1,8 @@
+import { ValidationError } from "../base/errors.ts";
+import { type JsonObject, own, stringifyJson } from "../base/json.ts";
+import { didYouMean, joinNames } from "../base/nearest.ts";
+import { kebab, toPlainText } from "../base/text.ts";
 import type { CommandInfo, Schema } from "../model/command.ts";
-import { ValidationError } from "../model/errors.ts";
-import { type JsonObject, own, stringifyJson } from "../model/json.ts";
-import { didYouMean, joinNames } from "../model/nearest.ts";
-import { kebab, toPlainText } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf } from "../schema/inputs.ts";
 import { type Detail, expand, TooLarge } from "./expand.ts";

@@ -1,6 +1,6 @@
+import { type JsonObject, own } from "../base/json.ts";
+import { toPlainText } from "../base/text.ts";
 import type { Resolve, Schema } from "../model/command.ts";
-import { type JsonObject, own } from "../model/json.ts";
-import { toPlainText } from "../model/words.ts";
 import { type Folded, flatten, fold, typesOf } from "../schema/fold.ts";
 import { inputOutline } from "./outline.ts";
 

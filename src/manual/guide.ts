@@ -1,5 +1,5 @@
-import { EXIT_CODES } from "../model/errors.ts";
-import { kebab, stripControlChars, variableName } from "../model/words.ts";
+import { EXIT_CODES } from "../base/errors.ts";
+import { kebab, stripControlChars, variableName } from "../base/text.ts";
 import { fitting, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 

@@ -1,10 +1,10 @@
+import { textOf } from "../base/json.ts";
+import { joinNames } from "../base/nearest.ts";
+import { clip, stripControlChars, toPlainText, variableName } from "../base/text.ts";
 import type { Body, CommandInfo, CommandSummary } from "../model/command.ts";
 import { GLOBAL_FLAGS, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
 import { hasFields } from "../model/http.ts";
-import { textOf } from "../model/json.ts";
-import { joinNames } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
-import { clip, stripControlChars, toPlainText, variableName } from "../model/words.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell, takesFields } from "../schema/inputs.ts";
 import { fitting, type Manual, sizeOf } from "./manual.ts";

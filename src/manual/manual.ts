@@ -1,5 +1,5 @@
+import type { ExitCodes } from "../base/errors.ts";
 import type { CommandSummary, Module } from "../model/command.ts";
-import type { ExitCodes } from "../model/errors.ts";
 
 /** What the manual's pages know of an app. It needs no credential, and can do without a catalog. */
 export interface Manual {

@@ -1,4 +1,4 @@
-import { clip, stripControlChars } from "../model/words.ts";
+import { clip, stripControlChars } from "../base/text.ts";
 
 /** What Markdown would act on anywhere in a line, and what it would act on only at the start of one. */
 const INLINE = /[\\`*[\]<|~]|&(?=#?\w+;)|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g;

@@ -1,6 +1,6 @@
 /** The generated part of a Markdown file stands between two comments. The rest of the file is its author's. */
 import { createHash } from "node:crypto";
-import { ValidationError } from "../model/errors.ts";
+import { ValidationError } from "../base/errors.ts";
 
 const MARKER = /^[ \t]*<!-- reins:(begin|end)\b.*/gm;
 const BEGIN = /^\s*<!-- reins:begin v1 app=(\S+)(?: description=(\w+))? .*-->\s*$/;

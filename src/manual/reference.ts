@@ -1,6 +1,6 @@
+import { textOf } from "../base/json.ts";
+import { joinNames } from "../base/nearest.ts";
 import type { CommandInfo, Module } from "../model/command.ts";
-import { textOf } from "../model/json.ts";
-import { joinNames } from "../model/nearest.ts";
 import { operationKey } from "../model/operation.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell } from "../schema/inputs.ts";

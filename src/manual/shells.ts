@@ -1,4 +1,4 @@
-import { shellLine } from "../model/words.ts";
+import { shellLine } from "../base/text.ts";
 import type { Manual } from "./manual.ts";
 
 export const SHELLS = ["bash", "zsh", "fish"] as const;

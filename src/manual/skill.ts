@@ -1,4 +1,4 @@
-import { clip, kebab, stripControlChars } from "../model/words.ts";
+import { clip, kebab, stripControlChars } from "../base/text.ts";
 import { guide } from "./guide.ts";
 import { fitting, type Manual, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose } from "./markdown.ts";

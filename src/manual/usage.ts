@@ -1,5 +1,5 @@
+import { type JsonObject, textOf } from "../base/json.ts";
 import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
-import { type JsonObject, textOf } from "../model/json.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { type Input, inputsOf, isSwitch, standIn, takesFields } from "../schema/inputs.ts";
 

@@ -1,6 +1,6 @@
+import { textBefore } from "../base/url.ts";
 import type { HttpRequest } from "./http.ts";
 import type { Operation } from "./operation.ts";
-import { textBefore } from "./path.ts";
 
 /** JSON Schema 2020-12, as far as Reins reads it. Documents in older dialects are brought to this form. */
 export interface Schema {

@@ -1,6 +1,6 @@
+import { memoize } from "../base/memoize.ts";
+import { decode, textBefore } from "../base/url.ts";
 import type { Effect } from "./command.ts";
-import { decode, textBefore } from "./path.ts";
-import { memoize } from "./remembered.ts";
 
 /** From the mildest to the most guarded. */
 export const EFFECTS: readonly Effect[] = ["read", "write", "destructive"];

@@ -1,4 +1,4 @@
-import type { ReinsError } from "./errors.ts";
+import type { ReinsError } from "../base/errors.ts";
 import type { HttpRequest } from "./http.ts";
 import type { Paging } from "./paging.ts";
 import type { Result } from "./result.ts";

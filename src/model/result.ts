@@ -1,4 +1,4 @@
-import type { ReinsError } from "./errors.ts";
+import type { ReinsError } from "../base/errors.ts";
 import type { Reply } from "./http.ts";
 
 /** Whether a list is whole, and how to go on if it is not. */

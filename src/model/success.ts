@@ -1,4 +1,4 @@
-import { isNumber, isObject } from "./json.ts";
+import { isNumber, isObject } from "../base/json.ts";
 
 /** How an API marks success in a 2xx reply, as `x-reins-success` or `defineCli` declares it. */
 export type Success =

@@ -1,7 +1,7 @@
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import { isAbsoluteUrl, PLACEHOLDER } from "../base/url.ts";
 import type { Api } from "../model/operation.ts";
-import { isAbsoluteUrl, PLACEHOLDER } from "../model/path.ts";
-import { clip } from "../model/words.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { Security } from "./security.ts";
 import { readSuccess } from "./success.ts";

@@ -1,10 +1,11 @@
 /** What an operation does and how it answers: its `x-reins-*` keys, and the effect that is guessed without them. */
+
+import type { JsonObject } from "../base/json.ts";
 import { guessEffect } from "../english/effect.ts";
 import { EFFECTS, parseEffect } from "../model/effects.ts";
-import type { JsonObject } from "../model/json.ts";
 import type { Operation, Problem } from "../model/operation.ts";
+import type { Nameable } from "../naming/index.ts";
 import { mayGuard, operationStrays, type Stray, strayProblem } from "./extensions.ts";
-import type { Nameable } from "./naming/index.ts";
 import { PAGING_STYLES, readPaging } from "./paging.ts";
 import { objectOf } from "./parse.ts";
 import { readSuccess } from "./success.ts";

@@ -1,6 +1,6 @@
+import { type JsonObject, own } from "../base/json.ts";
 import type { Body, Content, Resolve, Schema } from "../model/command.ts";
 import { bareMediaType, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
-import { type JsonObject, own } from "../model/json.ts";
 import type { Operation } from "../model/operation.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { readEncodings } from "./media.ts";

@@ -1,6 +1,6 @@
+import { type JsonObject, own, setOwn } from "../base/json.ts";
 import type { Body } from "../model/command.ts";
 import { mediaKind } from "../model/http.ts";
-import { type JsonObject, own, setOwn } from "../model/json.ts";
 
 /** A form field of a curl command, such as `-F "include[]=a"` or `-d expires_after[seconds]=60`, inside JSON text. */
 const BRACKET_FIELD = /\s(?:-F|--form|-d|--data(?:-urlencode)?) +(?:\\"|')?(\w+)\[([A-Za-z_]\w*)?\]=/g;

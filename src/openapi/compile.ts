@@ -1,12 +1,12 @@
+import { clip, kebab } from "../base/text.ts";
 import type { Resolve, Schema } from "../model/command.ts";
 import type { StatedEffects } from "../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
-import { clip, kebab } from "../model/words.ts";
+import { type NamingOptions, nameOperations } from "../naming/index.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
 import { nameXmlComponents, settleBody } from "./bodies.ts";
 import { checkExtensions } from "./extensions.ts";
-import { type NamingOptions, nameOperations } from "./naming/index.ts";
 import { type Found, readOperations } from "./operations.ts";
 import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
 import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";

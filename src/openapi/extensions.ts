@@ -1,6 +1,6 @@
 /** Finds `x-reins-*` keys that are misspelt or misplaced, so that no guard is lost in silence. */
 import { distance } from "fastest-levenshtein";
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../model/operation.ts";
 import { unusable } from "./parse.ts";
 import { readSuccess } from "./success.ts";

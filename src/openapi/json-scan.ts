@@ -1,4 +1,4 @@
-import { endOfString, MAX_DEPTH, tryParseJson } from "../model/json.ts";
+import { endOfString, MAX_DEPTH, tryParseJson } from "../base/json.ts";
 
 /** A key that its object already has. Lines count from 1. */
 export interface RepeatedKey {

@@ -1,7 +1,7 @@
 /** OpenAPI Overlay 1.0 to 1.2. */
 import { type JSONValue, jsonpath } from "json-p3";
-import { messageOf } from "../model/errors.ts";
-import { isObject, type JsonObject, own, setOwn } from "../model/json.ts";
+import { messageOf } from "../base/errors.ts";
+import { isObject, type JsonObject, own, setOwn } from "../base/json.ts";
 import type { Problem } from "../model/operation.ts";
 import { booleanOf, fileName, objectOf, parseDocument, stringOf, unusable } from "./parse.ts";
 import { pointAt } from "./references.ts";

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { decodeText, encodingOf } from "../host/text.ts";
-import { ConfigError, messageOf, type ReinsError } from "../model/errors.ts";
-import { isObject, type JsonObject, MAX_DEPTH } from "../model/json.ts";
+import { decodeText, encodingOf } from "../base/encoding.ts";
+import { ConfigError, messageOf, type ReinsError } from "../base/errors.ts";
+import { isObject, type JsonObject, MAX_DEPTH } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import type { Problem } from "../model/operation.ts";
-import { clip } from "../model/words.ts";
 import { type RepeatedKey, scanJson } from "./json-scan.ts";
 
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;

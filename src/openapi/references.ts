@@ -1,7 +1,7 @@
-import { messageOf } from "../model/errors.ts";
-import { isObject, type JsonObject, setOwn } from "../model/json.ts";
+import { messageOf } from "../base/errors.ts";
+import { isObject, type JsonObject, setOwn } from "../base/json.ts";
+import { decode, textBefore } from "../base/url.ts";
 import type { Problem } from "../model/operation.ts";
-import { decode, textBefore } from "../model/path.ts";
 import { objectOf, parseDocument } from "./parse.ts";
 import { isAtLeast } from "./version.ts";
 

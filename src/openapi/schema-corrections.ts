@@ -1,4 +1,4 @@
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
 
 interface Correction {
   /** Matches the end of a reference to the schema. */

@@ -1,5 +1,5 @@
+import { isObject, type JsonObject, setOwn } from "../base/json.ts";
 import type { Schema } from "../model/command.ts";
-import { isObject, type JsonObject, setOwn } from "../model/json.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import { BrokenReference, type References } from "./references.ts";
 import { withCorrections } from "./schema-corrections.ts";

@@ -1,8 +1,8 @@
-import { messageOf } from "../model/errors.ts";
-import { type JsonObject, own, setOwn } from "../model/json.ts";
+import { messageOf } from "../base/errors.ts";
+import { type JsonObject, own, setOwn } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import { decode } from "../base/url.ts";
 import type { Api, OAuthFlow, Problem, Requirement, SecurityScheme } from "../model/operation.ts";
-import { decode } from "../model/path.ts";
-import { clip } from "../model/words.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 import { upgradeScheme } from "./swagger.ts";

@@ -1,6 +1,7 @@
 /** Works out which schemas a discriminator can select. */
+
+import { isObject, type JsonObject } from "../base/json.ts";
 import type { Schema, Subtypes } from "../model/command.ts";
-import { isObject, type JsonObject } from "../model/json.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 
 /** A call reads each subtype of its body. A base type with more than this, such as a root `entity`, just stays open. */

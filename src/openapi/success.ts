@@ -1,4 +1,4 @@
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import { findSuccessFault, SUCCESS_FORM, type Success } from "../model/success.ts";
 
 const KEY = "x-reins-success";

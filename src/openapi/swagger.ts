@@ -1,7 +1,8 @@
 /** Swagger 2.0 in the shapes of OpenAPI 3, one piece at a time, so that a bad operation fails alone. */
+
+import type { JsonObject } from "../base/json.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
 import { hasFields, mediaKind } from "../model/http.ts";
-import type { JsonObject } from "../model/json.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
 import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
 
 const COLLECTIONS: Record<string, JsonObject> = {

@@ -1,6 +1,6 @@
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import type { Problem } from "../model/operation.ts";
-import { clip } from "../model/words.ts";
 import { fileName, stringOf } from "./parse.ts";
 
 /** The newest version that Reins reads whole. In both specifications, a patch version adds no features. */

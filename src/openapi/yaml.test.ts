@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { stringifyJson } from "../model/json.ts";
+import { stringifyJson } from "../base/json.ts";
 import { scanJson } from "./json-scan.ts";
 import { parseYaml } from "./yaml.ts";
 

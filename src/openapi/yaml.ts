@@ -3,7 +3,7 @@
  * string whose later lines are not indented. js-yaml 5 and `yaml` refuse those, and real documents have them.
  */
 import { CORE_SCHEMA, type EventType, loadAll, type State, Type, YAMLException } from "js-yaml";
-import { ExactNumber, isNumber, MAX_DEPTH, parseNumber } from "../model/json.ts";
+import { ExactNumber, isNumber, MAX_DEPTH, parseNumber } from "../base/json.ts";
 import type { RepeatedKey } from "./json-scan.ts";
 
 const MAX_EXPANDED_BYTES = 256 * 2 ** 20;

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { listFolder, makeFolder, remove, statOf } from "../host/files.ts";
-import { saveStream } from "../host/save.ts";
+import { listFolder, makeFolder, remove, statOf } from "../host/fs/files.ts";
+import { saveStream } from "../host/fs/save.ts";
 import type { Rendered } from "./style.ts";
 
 const KEPT_MS = 7 * 86_400_000;

@@ -1,6 +1,6 @@
+import { isObject, tryParseJson } from "../base/json.ts";
 import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "../http/json-values.ts";
 import { cutOff } from "../http/reply.ts";
-import { isObject, tryParseJson } from "../model/json.ts";
 
 const NEWLINE = 0x0a;
 const COMMA = 0x2c;

@@ -1,7 +1,7 @@
 import { type JqResult, loadJq } from "jq-wasm/inline";
+import { APIError, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../base/errors.ts";
+import { clip } from "../base/text.ts";
 import { runWithin, withoutOptimising } from "../host/wasm.ts";
-import { APIError, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../model/errors.ts";
-import { clip } from "../model/words.ts";
 
 /** jq's values take up to fifteen times the room of their text, and WebAssembly has 4 GB. */
 const MAX_INPUT = 256 * 2 ** 20;

@@ -1,6 +1,6 @@
-import { ValidationError } from "../model/errors.ts";
-import { isObject, type JsonObject, setOwn, valueAt } from "../model/json.ts";
-import { didYouMean, joinNames } from "../model/nearest.ts";
+import { ValidationError } from "../base/errors.ts";
+import { isObject, type JsonObject, setOwn, valueAt } from "../base/json.ts";
+import { didYouMean, joinNames } from "../base/nearest.ts";
 
 /** What is wanted at one level of a value, and what has been met there. */
 interface Level {

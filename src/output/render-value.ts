@@ -1,6 +1,6 @@
-import { isObject, parseJson, stringifyJson } from "../model/json.ts";
+import { isObject, parseJson, stringifyJson } from "../base/json.ts";
+import { stripControlChars } from "../base/text.ts";
 import type { Meta } from "../model/result.ts";
-import { stripControlChars } from "../model/words.ts";
 import { createPicker } from "./pick.ts";
 import type { Rendered, Style } from "./style.ts";
 

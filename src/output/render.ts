@@ -1,4 +1,6 @@
 import { isUtf8 } from "node:buffer";
+import { type ReinsError, ValidationError } from "../base/errors.ts";
+import { tryParseJson } from "../base/json.ts";
 import {
   checkNotCutOff,
   collect,
@@ -12,9 +14,7 @@ import {
   tooLargeToHold,
 } from "../http/reply.ts";
 import { opensJson } from "../http/stalled.ts";
-import { type ReinsError, ValidationError } from "../model/errors.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
-import { tryParseJson } from "../model/json.ts";
 import type { ExitOutput, ItemsOutput, Meta, Output, ReplyOutput, Result } from "../model/result.ts";
 import { createCompactor } from "./compact.ts";
 import { createPicker } from "./pick.ts";

@@ -1,8 +1,8 @@
-import type { ErrorReport } from "../model/errors.ts";
-import { textOf } from "../model/json.ts";
+import type { ErrorReport } from "../base/errors.ts";
+import { textOf } from "../base/json.ts";
+import type { Secrets } from "../base/secrets.ts";
+import { stripControlChars } from "../base/text.ts";
 import type { Notice } from "../model/notice.ts";
-import type { Secrets } from "../model/secrets.ts";
-import { stripControlChars } from "../model/words.ts";
 import { jsonFor } from "./render-value.ts";
 import { DIM, paint, RED, type Style, YELLOW } from "./style.ts";
 

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, textOf } from "../model/json.ts";
+import { isObject, type JsonObject, textOf } from "../base/json.ts";
 
 /** The list in an object that only wraps one, such as `{ total, items }`. */
 export function wrappedList(data: unknown): [name: string, items: unknown[]] | undefined {

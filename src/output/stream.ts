@@ -1,5 +1,5 @@
 /** A streamed reply as items. */
-import { type ReinsError, toError } from "../model/errors.ts";
+import { type ReinsError, toError } from "../base/errors.ts";
 import type { ItemsOutput, Meta, ReplyOutput } from "../model/result.ts";
 
 /** Passes values on until a time limit, which is handed to `onLimit` and not thrown, so that they can all be kept. */

@@ -1,6 +1,6 @@
 import stringWidth from "string-width";
-import { isObject } from "../model/json.ts";
-import { stripControlChars } from "../model/words.ts";
+import { isObject } from "../base/json.ts";
+import { stripControlChars } from "../base/text.ts";
 import { cellsOf, cellText, columnsOf, wrappedList } from "./rows.ts";
 import { BOLD, DIM, paint, type Style } from "./style.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { boolean, integer, list, number, record, string } from "../../test/support/documents.ts";
-import { stringifyJson } from "../model/json.ts";
+import { stringifyJson } from "../base/json.ts";
 import { coerce, conform, findBrokenJson, splitCommaLists } from "./coerce.ts";
 
 const SEEDED = { seed: 8259, numRuns: 300 };

@@ -7,8 +7,9 @@
  *
  * Text that starts like the JSON that the field takes, and is broken, is found by `findBrokenJson`.
  */
+
+import { isNumber, parseJson, textOf, tryParseJson, whyNotJson } from "../base/json.ts";
 import type { Resolve, Schema } from "../model/command.ts";
-import { isNumber, parseJson, textOf, tryParseJson, whyNotJson } from "../model/json.ts";
 import { type Folded, flatten, hasType, itemSchema, typesOf } from "./fold.ts";
 import { validate } from "./validate.ts";
 

@@ -1,8 +1,8 @@
+import { memoize } from "../base/memoize.ts";
+import { kebab } from "../base/text.ts";
 import type { CommandInfo, Content, Parameter, Resolve, Schema } from "../model/command.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { bareMediaType, hasFields, mediaKind } from "../model/http.ts";
-import { memoize } from "../model/remembered.ts";
-import { kebab } from "../model/words.ts";
 import { conform } from "./coerce.ts";
 import { constantValue } from "./constants.ts";
 import { type Folded, flatten, isBinary, typesOf, xmlRootName } from "./fold.ts";

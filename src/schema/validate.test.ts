@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { boolean, integer, list, number, record, string } from "../../test/support/documents.ts";
-import { parseJson } from "../model/json.ts";
+import { parseJson } from "../base/json.ts";
 import { validate } from "./validate.ts";
 
 const SEEDED = { seed: 2020, numRuns: 400 };

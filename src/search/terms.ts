@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
+import { splitWords } from "../base/text.ts";
 import { wordSet } from "../english/words.ts";
-import { splitWords } from "../model/words.ts";
 
 /** Words that say little about which command is meant. They are indexed only where a path has them: `/me`. */
 export const FILLER = wordSet(`

@@ -1,12 +1,12 @@
+import { isReinsError, messageOf, NetworkError } from "../base/errors.ts";
+import { stringifyJson } from "../base/json.ts";
+import { runApp } from "../cli/main.ts";
 import { appOf } from "../declare/define-cli.ts";
 import type { Cli } from "../declare/options.ts";
-import { dirsUnder } from "../host/dirs.ts";
-import { remove, temporaryFolder } from "../host/files.ts";
+import { remove, temporaryFolder } from "../host/fs/files.ts";
+import { dirsUnder } from "../host/fs/paths.ts";
 import { type Host, memorySink } from "../host/host.ts";
-import { isReinsError, messageOf, NetworkError } from "../model/errors.ts";
 import { isUpload, type Transport } from "../model/http.ts";
-import { stringifyJson } from "../model/json.ts";
-import { runApp } from "../run/run-app.ts";
 
 /** A request that the app sent, with its credentials. */
 export interface SentRequest {

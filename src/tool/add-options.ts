@@ -1,14 +1,14 @@
 /** From the flags of `reins add`, and what an earlier `add` of the name stored, to a registration. */
 import { resolve } from "node:path";
-import { checkTypedUrl } from "../auth/endpoint.ts";
+import { ValidationError } from "../base/errors.ts";
+import { kebab } from "../base/text.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
 import { pins } from "../catalog/source.ts";
+import { checkTypedUrl } from "../config/endpoint.ts";
 import type { Host } from "../host/host.ts";
 import { EFFECT_PATTERN, EFFECTS, parseEffect, type StatedEffects } from "../model/effects.ts";
-import { ValidationError } from "../model/errors.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { originOf } from "../model/http.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
-import { kebab } from "../model/words.ts";
 import { foldersOf, type Registration } from "./registry.ts";
 
 /** An option that is absent keeps its stored value, and one that is empty clears it. */

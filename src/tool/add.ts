@@ -1,21 +1,21 @@
 import { join } from "node:path";
-import { authorityFor } from "../auth/authority.ts";
-import { checkBaseUrl, checkTypedUrl } from "../auth/endpoint.ts";
-import { hideCredentialsIn } from "../auth/signed-url.ts";
+import { catalogSource } from "../app/document.ts";
+import { openSession, type Session, type SessionOptions } from "../app/session.ts";
+import { authorityFor } from "../auth/oauth/authority.ts";
+import { ConfigError, toError, ValidationError } from "../base/errors.ts";
+import { kebab } from "../base/text.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
 import { builtin, optionalWord, text, texts, word } from "../builtins/builtin.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
 import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
 import { nameMap } from "../catalog/source.ts";
-import { remove } from "../host/files.ts";
+import { checkBaseUrl, checkTypedUrl } from "../config/endpoint.ts";
+import { hideCredentialsIn } from "../config/signed-url.ts";
+import { type Call, confirm } from "../exec/call.ts";
+import { remove } from "../host/fs/files.ts";
 import { wantsGatewayToken } from "../http/gateway.ts";
-import { ConfigError, toError, ValidationError } from "../model/errors.ts";
 import { originOf } from "../model/http.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
-import { kebab } from "../model/words.ts";
 import { toErrorReport } from "../output/report.ts";
-import { type Call, confirm } from "../run/call.ts";
-import { catalogSource } from "../run/document.ts";
-import { openSession, type Session, type SessionOptions } from "../run/session.ts";
 import { readAddFlags } from "./add-options.ts";
 import {
   foldersOf,

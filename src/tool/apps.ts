@@ -1,9 +1,9 @@
-import { hideCredentialsIn } from "../auth/signed-url.ts";
+import { messageOf, ValidationError } from "../base/errors.ts";
+import { didYouMean } from "../base/nearest.ts";
 import { builtin, word } from "../builtins/builtin.ts";
-import { listFolder, remove as removePath, statOf } from "../host/files.ts";
+import { hideCredentialsIn } from "../config/signed-url.ts";
+import { listFolder, remove as removePath, statOf } from "../host/fs/files.ts";
 import type { Host } from "../host/host.ts";
-import { messageOf, ValidationError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest.ts";
 import { appsFolder, foldersOf, isAppName, type Registration, registrationStore } from "./registry.ts";
 
 export const appNames = (host: Host): string[] =>

@@ -1,7 +1,7 @@
+import type { Command } from "../app/app.ts";
 import { builtin, requiredText, type Spec, text, texts, word } from "../builtins/builtin.ts";
+import type { Call } from "../exec/call.ts";
 import type { Opened } from "../gateway/open.ts";
-import type { Command } from "../run/app.ts";
-import type { Call } from "../run/call.ts";
 import { requireRegistration } from "./apps.ts";
 import { registeredApp } from "./registry.ts";
 
@@ -61,7 +61,7 @@ const token = builtin({
     redis,
   },
   async run(call, { subject, allow, deny, ttl, ...given }) {
-    const { issue } = await import("../gateway/issue.ts");
+    const { issue } = await import("../gateway/tokens/issue.ts");
     return { data: await open(call, given, (opened) => issue(opened, subject, { allow, deny }, ttl)) };
   },
 });
@@ -72,7 +72,7 @@ const revoke = builtin({
   changesFiles: true,
   inputs: { app, id: word("The token's id"), redis },
   async run(call, { id, ...given }) {
-    const { revoke } = await import("../gateway/issue.ts");
+    const { revoke } = await import("../gateway/tokens/issue.ts");
     return { data: await open(call, given, (opened) => revoke(opened, id)) };
   },
 });

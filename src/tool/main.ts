@@ -1,8 +1,8 @@
+import { isWord, tokenise } from "../argv/tokens.ts";
+import { runApp } from "../cli/main.ts";
 import type { Host } from "../host/host.ts";
-import { runAsProcess } from "../host/process-host.ts";
+import { runAsProcess } from "../host/process/process-host.ts";
 import { globalFlag, isGlobalFlag } from "../model/global-flags.ts";
-import { isWord, tokenise } from "../run/input/tokens.ts";
-import { runApp } from "../run/run-app.ts";
 import { impliedRegistration, isAppName, type Launch, launchedApp, registrationStore } from "./registry.ts";
 
 /** Runs `reins`. A registered app's name as the first word hands the rest to that app, without loading the tool. */

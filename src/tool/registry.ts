@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import { endpointFrom } from "../auth/endpoint.ts";
-import { loadVariables } from "../auth/variables.ts";
+import type { App } from "../app/app.ts";
+import { isObject } from "../base/json.ts";
+import { variableName } from "../base/text.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
+import { endpointFrom } from "../config/endpoint.ts";
+import { loadVariables } from "../config/variables.ts";
+import { type Stored, stored } from "../host/fs/stored.ts";
 import type { Host } from "../host/host.ts";
-import { type Stored, stored } from "../host/stored.ts";
 import { EFFECT_PATTERN, EFFECTS, type StatedEffects } from "../model/effects.ts";
-import { isObject } from "../model/json.ts";
-import { isAbsoluteUrl } from "../model/path.ts";
-import { variableName } from "../model/words.ts";
-import type { App } from "../run/app.ts";
 
 /** What `reins add` stores about an app. */
 export interface Registration {
@@ -82,7 +82,7 @@ export function registeredApp(name: string, registration: Registration, { bin, r
 export async function launchedApp(host: Host, name: string, registration: Registration, launch?: Launch): Promise<App> {
   const app = registeredApp(name, registration, launch);
   if (!registration.gateway || !isAbsoluteUrl(registration.source)) return app;
-  return (await import("../gateway/sandbox.ts")).withServedSettings(app, host);
+  return (await import("./gateway-client.ts")).withServedSettings(app, host);
 }
 
 /** An app needs no `reins add` where its variables name a gateway and hold a token for it. */

@@ -1,13 +1,13 @@
 import { join } from "node:path";
+import type { App } from "../app/app.ts";
+import { ValidationError } from "../base/errors.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { VERSION } from "../base/version.ts";
 import { DISCOVERY_BUILTINS } from "../builtins/index.ts";
 import { appOf, defineCli } from "../declare/define-cli.ts";
 import type { Host } from "../host/host.ts";
-import { reinsRoot } from "../host/modules.ts";
+import { reinsRoot } from "../host/process/modules.ts";
 import { moduleOf } from "../model/command.ts";
-import { ValidationError } from "../model/errors.ts";
-import { didYouMean } from "../model/nearest.ts";
-import { VERSION } from "../model/version.ts";
-import type { App } from "../run/app.ts";
 import { add } from "./add.ts";
 import { appNames, listCommand, removeCommand } from "./apps.ts";
 import { build } from "./build.ts";

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { type SyncOutcome, syncTarget } from "../builtins/skills/install.ts";
 import { possibleTargets } from "../builtins/skills/targets.ts";
-import { remove } from "../host/files.ts";
+import { remove } from "../host/fs/files.ts";
+import { readInstalls } from "../host/fs/installs.ts";
 import type { Host } from "../host/host.ts";
-import { readInstalls } from "../host/installs.ts";
 import { foldersOf } from "./registry.ts";
 import { findLaunchers } from "./ship/launchers.ts";
 

@@ -1,11 +1,12 @@
 /** The commands in a batch's input: JSON Lines, or one JSON array. */
-import { statOf } from "../../host/files.ts";
-import { encodingOf } from "../../host/text.ts";
-import { type ReinsError, ValidationError } from "../../model/errors.ts";
-import { isNumber, isObject, parseJson, whyNotJson } from "../../model/json.ts";
-import { readLines } from "../../model/lines.ts";
-import type { Call } from "../../run/call.ts";
-import { localPath, openInput, parseInput } from "../../run/input/files.ts";
+
+import { encodingOf } from "../../base/encoding.ts";
+import { type ReinsError, ValidationError } from "../../base/errors.ts";
+import { isNumber, isObject, parseJson, whyNotJson } from "../../base/json.ts";
+import { readLines } from "../../base/lines.ts";
+import type { Call } from "../../exec/call.ts";
+import { statOf } from "../../host/fs/files.ts";
+import { localPath, openInput, parseInput } from "../../input/files.ts";
 
 export interface BatchEntry {
   /** The number of its line, or its place in an array, from 1. */

@@ -1,11 +1,12 @@
 /** Runs a batch's lines, prints their answers in order, and keeps account of how far it has come. */
-import { toError } from "../../model/errors.ts";
-import { stringifyJson } from "../../model/json.ts";
-import { createBufferedWriter } from "../../output/gathering.ts";
-import type { Embedding } from "../../run/call.ts";
-import { type Answer, runEmbedded, toFailedAnswer } from "../../run/embedded.ts";
-import type { Flags } from "../../run/input/flags.ts";
-import type { Session } from "../../run/session.ts";
+
+import type { Session } from "../../app/session.ts";
+import type { Flags } from "../../argv/flags.ts";
+import { toError } from "../../base/errors.ts";
+import { stringifyJson } from "../../base/json.ts";
+import { type Answer, runEmbedded, toFailedAnswer } from "../../cli/embedded.ts";
+import type { Embedding } from "../../exec/call.ts";
+import { createBufferedWriter } from "../../output/buffered-writer.ts";
 import type { BatchEntry } from "./entries.ts";
 
 export interface BatchSettings {

@@ -1,11 +1,12 @@
 /** How a batch ends when its answers can no longer be printed. */
+
+import type { Command } from "../../app/app.ts";
+import type { Session } from "../../app/session.ts";
+import { readLeadingArgs, route } from "../../argv/route.ts";
+import { ConfigError, toError } from "../../base/errors.ts";
+import type { Call } from "../../exec/call.ts";
 import { ReaderGone } from "../../host/host.ts";
 import { isSafeMethod } from "../../http/redirect.ts";
-import { ConfigError, toError } from "../../model/errors.ts";
-import type { Command } from "../../run/app.ts";
-import type { Call } from "../../run/call.ts";
-import { readLeadingArgs, route } from "../../run/route.ts";
-import type { Session } from "../../run/session.ts";
 import type { BatchEntry, BatchInput } from "./entries.ts";
 import type { BatchProgress } from "./runner.ts";
 

@@ -1,15 +1,15 @@
+import type { Command } from "../../app/app.ts";
+import { findCommand, isVisible, listCommands, listModules } from "../../app/commands.ts";
+import { isRemote } from "../../app/document.ts";
+import type { Session } from "../../app/session.ts";
+import { DOCUMENT_FLAGS } from "../../argv/line.ts";
+import { readLeadingArgs } from "../../argv/route.ts";
+import { appFlagTakesValue, globalName, isWord, tokenise } from "../../argv/tokens.ts";
+import { textOf } from "../../base/json.ts";
+import { clip, kebab, stripControlChars } from "../../base/text.ts";
+import { findTarget } from "../../input/targets.ts";
 import { choicesOf, detailInputs } from "../../manual/usage.ts";
 import { FORMATS, GLOBAL_FLAGS } from "../../model/global-flags.ts";
-import { textOf } from "../../model/json.ts";
-import { clip, kebab, stripControlChars } from "../../model/words.ts";
-import type { Command } from "../../run/app.ts";
-import { findCommand, isVisible, listCommands, listModules } from "../../run/commands.ts";
-import { isRemote } from "../../run/document.ts";
-import { DOCUMENT_FLAGS } from "../../run/input/line.ts";
-import { findTarget } from "../../run/input/targets.ts";
-import { appFlagTakesValue, globalName, isWord, tokenise } from "../../run/input/tokens.ts";
-import { readLeadingArgs } from "../../run/route.ts";
-import type { Session } from "../../run/session.ts";
 import { flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
 

@@ -10,13 +10,13 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { type ErrorReport, toError, ValidationError } from "../../model/errors.ts";
-import { type JsonObject, parseJson, stringifyJson } from "../../model/json.ts";
-import { VERSION } from "../../model/version.ts";
-import { clip, stripControlChars } from "../../model/words.ts";
+import { buildManual } from "../../app/manual.ts";
+import { type ErrorReport, toError, ValidationError } from "../../base/errors.ts";
+import { type JsonObject, parseJson, stringifyJson } from "../../base/json.ts";
+import { clip, stripControlChars } from "../../base/text.ts";
+import { VERSION } from "../../base/version.ts";
+import type { Call } from "../../exec/call.ts";
 import { toErrorReport } from "../../output/report.ts";
-import type { Call } from "../../run/call.ts";
-import { buildManual } from "../../run/manual.ts";
 import { validate } from "../../schema/validate.ts";
 import { shortened } from "./shorten.ts";
 import { TOOLS, type Tool, type ToolReply } from "./tools.ts";

@@ -1,5 +1,5 @@
+import { isObject, parseJson, stringifyJson } from "../../base/json.ts";
 import { sizeOf } from "../../manual/manual.ts";
-import { isObject, parseJson, stringifyJson } from "../../model/json.ts";
 
 /**
  * The JSON text if it has at most `budget` bytes. A client cannot read a file of ours, so a larger one is replaced by

@@ -1,14 +1,14 @@
+import type { Command } from "../../app/app.ts";
+import { findCommand } from "../../app/commands.ts";
+import type { Session } from "../../app/session.ts";
+import { globalName, isWord, tokenise } from "../../argv/tokens.ts";
+import { type ErrorReport, PolicyError } from "../../base/errors.ts";
+import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { runEmbedded } from "../../cli/embedded.ts";
+import type { Call } from "../../exec/call.ts";
 import type { Schema } from "../../model/command.ts";
-import { type ErrorReport, PolicyError } from "../../model/errors.ts";
 import type { GlobalFlagName } from "../../model/global-flags.ts";
-import { type JsonObject, stringifyJson } from "../../model/json.ts";
 import type { Notice } from "../../model/notice.ts";
-import type { Command } from "../../run/app.ts";
-import type { Call } from "../../run/call.ts";
-import { findCommand } from "../../run/commands.ts";
-import { runEmbedded } from "../../run/embedded.ts";
-import { globalName, isWord, tokenise } from "../../run/input/tokens.ts";
-import type { Session } from "../../run/session.ts";
 import { commands as describe } from "../describe.ts";
 import { commands as search } from "../search.ts";
 

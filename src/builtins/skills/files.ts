@@ -1,9 +1,9 @@
 import { basename } from "node:path";
+import { buildChapters, buildManual } from "../../app/manual.ts";
+import type { Session } from "../../app/session.ts";
 import { marked } from "../../manual/markers.ts";
 import { isPageOf } from "../../manual/reference.ts";
 import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
-import { buildChapters, buildManual } from "../../run/manual.ts";
-import type { Session } from "../../run/session.ts";
 
 /**
  * The app's generated skill: each file's text, by its path inside the skill's own folder. With `only`, a path, it

@@ -1,12 +1,12 @@
 /** An installed skill has a receipt, which says what app wrote it and what each file held. Only that is ever changed. */
 
 import { basename, join } from "node:path";
-import { listFolder, statOf } from "../../host/files.ts";
-import { explainUnwritable } from "../../host/obstacle.ts";
-import { stored } from "../../host/stored.ts";
-import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/tree.ts";
+import { isObject, own, setOwn } from "../../base/json.ts";
+import { listFolder, statOf } from "../../host/fs/files.ts";
+import { explainUnwritable } from "../../host/fs/obstacle.ts";
+import { stored } from "../../host/fs/stored.ts";
+import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/fs/tree.ts";
 import { digestOf, merged, partsOf } from "../../manual/markers.ts";
-import { isObject, own, setOwn } from "../../model/json.ts";
 import { editableText } from "../generated.ts";
 import type { SkillTarget } from "./targets.ts";
 

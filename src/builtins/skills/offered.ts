@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
-import { listFolder, readIfPresent } from "../../host/files.ts";
-import { readTree, type Tree } from "../../host/tree.ts";
+import type { Session } from "../../app/session.ts";
+import { listFolder, readIfPresent } from "../../host/fs/files.ts";
+import { readTree, type Tree } from "../../host/fs/tree.ts";
 import { partsOf } from "../../manual/markers.ts";
 import { REFERENCES, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
-import type { Session } from "../../run/session.ts";
 import { changesFor } from "../generated.ts";
 import { skillFiles } from "./files.ts";
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
-import { statOf } from "../../host/files.ts";
-import { expandHome } from "../../host/home.ts";
-import type { Session } from "../../run/session.ts";
+import type { Session } from "../../app/session.ts";
+import { statOf } from "../../host/fs/files.ts";
+import { expandHome } from "../../host/fs/home.ts";
 
 /** A folder where an agent looks for skills. */
 export interface SkillTarget {

@@ -2,8 +2,8 @@ import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Plugin } from "rolldown";
-import { installedFor, reinsRoot } from "../../host/modules.ts";
-import { ConfigError, messageOf } from "../../model/errors.ts";
+import { ConfigError, messageOf } from "../../base/errors.ts";
+import { installedFor, reinsRoot } from "../../host/process/modules.ts";
 import { absentLibraries } from "./absent-libraries.ts";
 
 export interface Bundle {

@@ -1,19 +1,19 @@
 /** What a built app holds besides its code: the catalog, the name map and the skills. */
 
-import { holdsCredential } from "../../auth/signed-url.ts";
+import type { App } from "../../app/app.ts";
+import { catalogSource, isRemote } from "../../app/document.ts";
+import { openSession } from "../../app/session.ts";
+import { toError } from "../../base/errors.ts";
 import { offeredSkills } from "../../builtins/skills/offered.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { rebuild } from "../../catalog/rebuild.ts";
 import { NAME_MAP_VERSION } from "../../catalog/source.ts";
-import { dirsUnder } from "../../host/dirs.ts";
-import { readBytes, remove, temporaryFolder } from "../../host/files.ts";
+import { holdsCredential } from "../../config/signed-url.ts";
+import { readBytes, remove, temporaryFolder } from "../../host/fs/files.ts";
+import { dirsUnder } from "../../host/fs/paths.ts";
+import type { Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import type { Tree } from "../../host/tree.ts";
-import { toError } from "../../model/errors.ts";
 import { toErrorReport } from "../../output/report.ts";
-import type { App } from "../../run/app.ts";
-import { catalogSource, isRemote } from "../../run/document.ts";
-import { openSession } from "../../run/session.ts";
 import { type File, jsonText } from "./files.ts";
 import { type Manifest, SHIPPED } from "./shipped.ts";
 

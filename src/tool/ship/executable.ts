@@ -1,12 +1,12 @@
 /** Makes a built app into one executable, with Bun. */
 import { basename, dirname, join } from "node:path";
-import { ancestors } from "../../host/dirs.ts";
-import { readBytes, remove, statOf, temporaryFolder } from "../../host/files.ts";
+import { ConfigError, ValidationError } from "../../base/errors.ts";
+import { readBytes, remove, statOf, temporaryFolder } from "../../host/fs/files.ts";
+import { ancestors } from "../../host/fs/paths.ts";
+import { applyChanges, type Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import { runForError } from "../../host/program.ts";
-import { isWindows, programsNamed } from "../../host/search-path.ts";
-import { applyChanges, type Tree } from "../../host/tree.ts";
-import { ConfigError, ValidationError } from "../../model/errors.ts";
+import { runForError } from "../../host/process/program.ts";
+import { isWindows, programsNamed } from "../../host/process/search-path.ts";
 import { treeOf } from "./files.ts";
 import { runtimeChunks } from "./package.ts";
 import type { Manifest } from "./shipped.ts";

@@ -1,9 +1,9 @@
 import { dirname, join } from "node:path";
-import { isPresent, listFolder, readIfPresent, statOf } from "../../host/files.ts";
-import { explainUnwritable } from "../../host/obstacle.ts";
-import type { Tree } from "../../host/tree.ts";
-import { ConfigError, messageOf, ValidationError } from "../../model/errors.ts";
-import { isObject, type JsonObject } from "../../model/json.ts";
+import { ConfigError, messageOf, ValidationError } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { isPresent, listFolder, readIfPresent, statOf } from "../../host/fs/files.ts";
+import { explainUnwritable } from "../../host/fs/obstacle.ts";
+import type { Tree } from "../../host/fs/tree.ts";
 
 /** A file's path inside a folder, and its content. */
 export type File = [path: string, content: string | Buffer];

@@ -1,12 +1,12 @@
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { checkReadable, isPresent, listFolder, openFile, statOf } from "../../host/files.ts";
+import { ValidationError } from "../../base/errors.ts";
+import { checkReadable, isPresent, listFolder, openFile, statOf } from "../../host/fs/files.ts";
+import { recordInstall } from "../../host/fs/installs.ts";
+import { applyChanges } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import { recordInstall } from "../../host/installs.ts";
-import { reinsRoot } from "../../host/modules.ts";
-import { isWindows, isWritable, programsNamed, searchPath } from "../../host/search-path.ts";
-import { applyChanges } from "../../host/tree.ts";
-import { ValidationError } from "../../model/errors.ts";
+import { reinsRoot } from "../../host/process/modules.ts";
+import { isWindows, isWritable, programsNamed, searchPath } from "../../host/process/search-path.ts";
 import { requireRegistration } from "../apps.ts";
 import { foldersOf, type Launch } from "../registry.ts";
 import { treeOf } from "./files.ts";

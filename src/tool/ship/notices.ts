@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listFolder, readBytes, statOf } from "../../host/files.ts";
+import { listFolder, readBytes, statOf } from "../../host/fs/files.ts";
 
 /** The licences of the libraries that these bundled files belong to. */
 export function notices(files: Iterable<string>): string {

@@ -1,15 +1,15 @@
 /** The files that make a built app an npm package. */
 
 import { join } from "node:path";
-import { readBytes, remove, statOf } from "../../host/files.ts";
-import { reinsRoot } from "../../host/modules.ts";
-import { stored } from "../../host/stored.ts";
-import { applyChanges, type Changes, type Tree } from "../../host/tree.ts";
-import type { JsonObject } from "../../model/json.ts";
+import type { App } from "../../app/app.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { hasDotSegment } from "../../base/url.ts";
+import { VERSION } from "../../base/version.ts";
+import { readBytes, remove, statOf } from "../../host/fs/files.ts";
+import { stored } from "../../host/fs/stored.ts";
+import { applyChanges, type Changes, type Tree } from "../../host/fs/tree.ts";
+import { reinsRoot } from "../../host/process/modules.ts";
 import type { Api } from "../../model/operation.ts";
-import { hasDotSegment } from "../../model/path.ts";
-import { VERSION } from "../../model/version.ts";
-import type { App } from "../../run/app.ts";
 import { type File, jsonText } from "./files.ts";
 import { NOTICE_RULE, notices } from "./notices.ts";
 import type { Manifest } from "./shipped.ts";

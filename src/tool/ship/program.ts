@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { App } from "../../app/app.ts";
 import type { Options } from "../../declare/assemble.ts";
 import { appOf, cliFor, type Runner } from "../../declare/define-cli.ts";
 import * as sdk from "../../index.ts";
-import type { App } from "../../run/app.ts";
 
 /** A bundled entry. It is handed its `reins` and its `import.meta`, and resolves to its exports. */
 export type Program = (reins: object, meta: object) => Promise<{ default?: unknown }>;

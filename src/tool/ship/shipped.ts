@@ -1,12 +1,12 @@
 /** What starts a built app. But for this file and program.ts, this folder runs only on the machine that builds one. */
 import { join } from "node:path";
+import type { App } from "../../app/app.ts";
 import type { DocumentSettings } from "../../catalog/source.ts";
-import { openBunFile } from "../../host/bun-file.ts";
-import { cliFolders } from "../../host/dirs.ts";
-import { openFile } from "../../host/files.ts";
-import { processArguments, runAsProcess } from "../../host/process-host.ts";
-import type { App } from "../../run/app.ts";
-import { runApp } from "../../run/run-app.ts";
+import { runApp } from "../../cli/main.ts";
+import { openBunFile } from "../../host/fs/bun-file.ts";
+import { openFile } from "../../host/fs/files.ts";
+import { cliFolders } from "../../host/fs/paths.ts";
+import { processArguments, runAsProcess } from "../../host/process/process-host.ts";
 import { type Registration, registeredApp } from "../registry.ts";
 import type { Program } from "./program.ts";
 

@@ -1,9 +1,10 @@
 /** The text of a new project. */
+
+import { variableName } from "../../base/text.ts";
+import { isAbsoluteUrl } from "../../base/url.ts";
+import { VERSION } from "../../base/version.ts";
 import type { Commands } from "../../declare/define-plugin.ts";
-import { reinsRoot } from "../../host/modules.ts";
-import { isAbsoluteUrl } from "../../model/path.ts";
-import { VERSION } from "../../model/version.ts";
-import { variableName } from "../../model/words.ts";
+import { reinsRoot } from "../../host/process/modules.ts";
 import { objectOf } from "../../openapi/parse.ts";
 import { type File, jsonText, packageIn } from "./files.ts";
 

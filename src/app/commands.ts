@@ -1,0 +1,145 @@
+import { ValidationError } from "../base/errors.ts";
+import { own } from "../base/json.ts";
+import { memoize } from "../base/memoize.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { shellLine } from "../base/text.ts";
+import type { Catalog, CommandRecord } from "../catalog/catalog.ts";
+import { operationCommand } from "../exec/operation.ts";
+import { type CommandInfo, type CommandSummary, type Module, moduleOf, writes } from "../model/command.ts";
+import { operationKey } from "../model/operation.ts";
+import type { App, Command } from "./app.ts";
+import type { Session } from "./session.ts";
+
+/** An app's own command replaces the built-in of its name. */
+export async function builtinsUnder({ builtins, commands }: App, word: string): Promise<Command[]> {
+  const family = commands.has(word) ? [] : ((await own(builtins, word)?.()) ?? []);
+  const isReplaced = (name: string) => [...commands.keys()].some((other) => `${other} `.startsWith(`${name} `));
+  return family.filter(({ name }) => !isReplaced(name));
+}
+
+const generated = new WeakMap<CommandRecord, Command>();
+
+function generatedCommand(app: App, catalog: Catalog, name: string): Command | undefined {
+  const record = catalog.command(name);
+  if (!record) return undefined;
+  let command = generated.get(record);
+  if (command) return command;
+  command = operationCommand(app, catalog, name, record.operation);
+  command.detail = record.detail && operationCommand(app, catalog, name, record.detail);
+  generated.set(record, command);
+  return command;
+}
+
+/** The command with exactly this name. A declared one hides a generated one. */
+export const namedCommand = (app: App, catalog: Catalog | undefined, name: string): Command | undefined =>
+  app.commands.get(name) ?? (catalog && generatedCommand(app, catalog, name));
+
+/** The command that `words` start with, and how many of them it takes. The catalog is opened only if it must be. */
+export async function findCommand(
+  session: Session,
+  words: string[],
+): Promise<{ command: Command; length: number } | undefined> {
+  const { app } = session;
+  const first = (lookup: (name: string) => Command | undefined) => {
+    for (let length = 1; length <= Math.min(words.length, 8); length++) {
+      const command = lookup(words.slice(0, length).join(" "));
+      if (command) return { command, length };
+    }
+    return undefined;
+  };
+  const declared = app.commands.size ? first((name) => app.commands.get(name)) : undefined;
+  if (declared || !words[0]) return declared;
+  const module = moduleOf(words[0]);
+  if (own(app.builtins, module)) {
+    const family = await builtinsUnder(app, module);
+    return first((name) => family.find((command) => command.name === name));
+  }
+  const catalog = await session.catalog();
+  // Generated names have three words, unless a document says otherwise.
+  const usual = catalog && words.length > 2 && generatedCommand(app, catalog, `${words[0]} ${words[1]} ${words[2]}`);
+  return usual ? { command: usual, length: 3 } : catalog && first((name) => generatedCommand(app, catalog, name));
+}
+
+/** The one operation that an id or `GET /path` names, apart from any that it is merged with. */
+export async function findOperation(session: Session, target: string): Promise<Command | undefined> {
+  const catalog = await session.catalog();
+  const refs =
+    catalog?.operations(target.replace(/^([a-z]+) +(?=\/)/i, (_, method) => `${method.toUpperCase()} `)) ?? [];
+  if (refs.length > 1) {
+    throw new ValidationError({
+      subtype: "ambiguous_operation",
+      message: `${refs.length} operations have the id ${target}: ${refs.map(({ key }) => key).join(", ")}.`,
+      hint: `${session.app.bin} call ${shellLine([refs[0]?.key ?? ""])}`,
+    });
+  }
+  const [ref] = refs;
+  const command = ref && catalog && generatedCommand(session.app, catalog, ref.command);
+  if (!command?.detail?.operation) return command;
+  if (operationKey(command.detail.operation) === ref?.key) return command.detail;
+  return listAlone(command);
+}
+
+const listAlone = memoize((command: Command): Command => ({ ...command, detail: undefined }));
+
+/** The same, after a look at whether the document has changed; or an error with the nearest id. */
+export async function requireOperation(session: Session, target: string): Promise<Command> {
+  const command = await findOrRefresh(session, () => findOperation(session, target));
+  if (command) return command;
+  const ids = (await session.catalog())?.operationIds() ?? [];
+  throw new ValidationError({
+    subtype: "unknown_command",
+    message: `There is no operation ${JSON.stringify(target)}.${didYouMean(target, ids)}`,
+    hint: `${session.app.bin} search ${shellLine([target])}`,
+  });
+}
+
+/** What is not found may be new, so a remote document is checked before giving up. */
+export async function findOrRefresh<T>(session: Session, find: () => Promise<T | undefined>): Promise<T | undefined> {
+  return (await find()) ?? ((await (await session.keeper())?.lookAgain()) ? find() : undefined);
+}
+
+export const summarise = ({ name, summary, effect, operation, detail }: CommandInfo): CommandSummary => ({
+  name,
+  summary,
+  effect,
+  method: operation?.method,
+  path: operation?.path,
+  detailPath: detail?.operation?.path,
+});
+
+/** False for a write in read-only mode. */
+export const isVisible = ({ readOnly }: Session, command: Pick<CommandSummary, "effect">): boolean =>
+  !readOnly || !writes(command);
+
+export const declaredCommands = (session: Session): Command[] =>
+  [...session.app.commands.values()].filter((command) => isVisible(session, command));
+
+/** The first words of all visible commands but the built-ins. */
+export function listModules(session: Session, catalog: Catalog | undefined): Module[] {
+  const modules = new Map<string, Module>();
+  for (const command of declaredCommands(session)) {
+    const name = moduleOf(command.name);
+    const { commands = 0, reads = 0 } = modules.get(name) ?? {};
+    const description = name === command.name ? command.summary : undefined;
+    modules.set(name, { name, description, commands: commands + 1, reads: reads + Number(!writes(command)) });
+  }
+  for (const module of catalog?.modules() ?? []) {
+    const { commands = 0, reads = 0 } = modules.get(module.name) ?? {};
+    const visible = session.readOnly ? module.reads : module.commands;
+    if (visible) modules.set(module.name, { ...module, commands: commands + visible, reads: reads + module.reads });
+  }
+  return [...modules.values()];
+}
+
+/** The visible commands under some first words. With none, every command but the built-ins. */
+export async function listCommands(session: Session, prefix = ""): Promise<CommandSummary[]> {
+  const { app } = session;
+  const word = moduleOf(prefix);
+  const builtins = await builtinsUnder(app, word);
+  const catalog = builtins.length ? undefined : await session.catalog();
+  const modules = prefix ? [word] : (catalog?.modules().map(({ name }) => name) ?? []);
+  return [
+    ...[...app.commands.values(), ...builtins].map(summarise),
+    ...modules.flatMap((name) => catalog?.list(name) ?? []).filter(({ name }) => !app.commands.has(name)),
+  ].filter((command) => isVisible(session, command) && (!prefix || `${command.name} `.startsWith(`${prefix} `)));
+}

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { ConfigError, toError } from "../base/errors.ts";
+import { hashText } from "../base/hash.ts";
+import { isAbsoluteUrl, joinUrl } from "../base/url.ts";
+import type { CatalogSource } from "../catalog/source.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "../http/defaults.ts";
+import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
+import { send } from "../http/send.ts";
+import { moduleOf } from "../model/command.ts";
+import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
+import type { App } from "./app.ts";
+import type { Session } from "./session.ts";
+
+/** How long a check may hold up a command that has an old catalog to fall back on. */
+const HURRIED_IDLE = 3000;
+
+/** The start of a source that is a path below the base URL, and so moves with it. */
+export const ON_API = "~api/";
+
+export const isRemote = (source = ""): boolean => isAbsoluteUrl(source) || source.startsWith(ON_API);
+
+/** Where a session's catalog comes from. */
+export async function catalogSource(session: Session): Promise<CatalogSource> {
+  const { app } = session;
+  const endpoint = session.knownEndpoint();
+  const isServed = endpoint?.gateway && isRemote(app.document?.source);
+  return {
+    ...(isServed ? servedDocument(session, endpoint.url) : await ownDocument(session)),
+    context: app.context,
+    effects: app.effects,
+    reserved: reservedWords(app),
+    download: (url, headers, patient) => download(session, url, headers, patient),
+  };
+}
+
+async function ownDocument({ app, folders, credentials, knownEndpoint }: Session) {
+  const given = app.document?.source;
+  const source = given?.startsWith(ON_API) ? joinUrl(knownEndpoint()?.url ?? "", given.slice(ON_API.length)) : given;
+  const isOnApi = source && isAbsoluteUrl(source) && originOf(source) === originOf(knownEndpoint()?.url ?? source);
+  return { ...app.document, source, folders, account: isOnApi ? await credentials.account() : undefined };
+}
+
+/**
+ * A sandbox cannot reach a remote document, so it takes the gateway's, which is already overlaid and named. It is the
+ * same for every token, and is kept apart so that it never pins a URL or a name for calls that go straight to the API.
+ */
+function servedDocument({ folders }: Session, gateway: string) {
+  const folder = gatewayFolder(folders.cache, gateway);
+  return { source: joinUrl(gateway, GATEWAY_PATHS.document), folders: { state: folder, cache: folder } };
+}
+
+/** Where a client keeps what one gateway has told it. */
+export const gatewayFolder = (cache: string, gateway: string): string => join(cache, `gateway-${hashText(gateway)}`);
+
+/** A namespace may share its word with a module, unless one of its commands would hide generated ones. */
+function reservedWords({ builtins, commands }: App): string[] {
+  const hiding = [...commands.keys()].filter((name) => /^\S+( (get|create|update|delete))?$/.test(name));
+  return [...new Set([...Object.keys(builtins), "help", ...hiding.map(moduleOf)])].sort();
+}
+
+export async function download(
+  session: Session,
+  url: string,
+  extra: Record<string, string>,
+  patient: boolean,
+): Promise<Reply> {
+  const { app, host, credentials } = session;
+  const headers = {
+    ...defaultHeaders(app),
+    accept: "application/vnd.oai.openapi+json, application/json, */*;q=0.8",
+    ...extra,
+  };
+  const limits = { idle: patient ? DEFAULT_IDLE : HURRIED_IDLE };
+  let last: HttpRequest = { method: "GET", url, headers };
+  try {
+    return await send(last, {
+      transport: host.transport,
+      sleep: host.sleep,
+      limits,
+      retries: patient ? undefined : 0,
+      secrets: session.secrets,
+      admit: () => true,
+      authorize: async (request) => (last = await credentials.authorize(request, { watch: { limits } })),
+      unauthorized: ({ request }) => credentials.renew(request),
+    });
+  } catch (thrown) {
+    const error = toError(thrown);
+    const isGuarded = error.status === 401 || error.status === 403;
+    if (isGuarded && url === app.document?.source && !session.knownEndpoint() && !wantsGatewayToken(error)) {
+      await session.presumeApiAt(originOf(url));
+      return download(session, url, extra, patient);
+    }
+    if (error.url !== undefined && error.subtype !== "token_request_failed")
+      error.message = `${url} cannot be downloaded: ${error.message}`;
+    if (isGuarded) error.hint ??= await credentials.hint(last);
+    throw error.type === "api"
+      ? new ConfigError({ subtype: "document_unavailable", message: error.message, status: error.status, url })
+      : error;
+  }
+}

@@ -1,0 +1,134 @@
+import { type Credentials, createCredentials } from "../auth/credentials.ts";
+import { createGrants } from "../auth/oauth/grants.ts";
+import { fileTokenStore, loginFiles, type TokenStore } from "../auth/oauth/token-store.ts";
+import { ConfigError } from "../base/errors.ts";
+import { createSecrets, type Secrets } from "../base/secrets.ts";
+import { type CatalogCache, createCatalogCache } from "../catalog/cache.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { pins } from "../catalog/source.ts";
+import { type Endpoint, endpointFrom } from "../config/endpoint.ts";
+import { findProfile, type NamedProfile } from "../config/profiles.ts";
+import { hideCredentialsIn } from "../config/signed-url.ts";
+import { loadVariables, type Variables } from "../config/variables.ts";
+import type { Host } from "../host/host.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "../http/defaults.ts";
+import type { App } from "./app.ts";
+import { catalogSource } from "./document.ts";
+
+/** An app as one user has it set up. One process makes one, however many commands it runs. */
+export interface Session {
+  app: App;
+  host: Host;
+  folders: { state: string; cache: string };
+  variables: Variables;
+  profile?: NamedProfile;
+  readOnly: boolean;
+  secrets: Secrets;
+  credentials: Credentials;
+  /** Absent for an app with no document. */
+  keeper(): Promise<CatalogCache | undefined>;
+  /** The catalog, fresh. */
+  catalog(): Promise<Catalog | undefined>;
+  /** Why the catalog that this session has used may be out of date. */
+  staleness(): string | undefined;
+  /** Where requests go, as far as is known without reading the document. */
+  knownEndpoint(): Endpoint | undefined;
+  /** Where requests go. It fails if nothing says. */
+  endpoint(): Promise<Endpoint>;
+  /** A document that asks for credentials is taken to be on the API, while nothing else says where that is. */
+  presumeApiAt(origin: string): Promise<void>;
+  /** The same app under another profile. */
+  withProfile(name: string): Promise<Session>;
+}
+
+export interface SessionOptions {
+  /** Keeps tokens somewhere else than in the app's own file, which it is given. */
+  tokenStore?(file: TokenStore): TokenStore;
+  /** Throws if credentials may not go to an origin that is only presumed to be the API's. */
+  checkPresumed?(origin: string): Promise<void>;
+}
+
+export async function openSession(
+  app: App,
+  host: Host,
+  profileName?: string,
+  options: SessionOptions = {},
+): Promise<Session> {
+  const variables = await loadVariables(host, app.envPrefix, app.envNames);
+  const folders = app.folders(host);
+  // A folder that was cloned from someone else may not choose whose credentials are used.
+  const chosen =
+    profileName ?? variables.layers.find(({ source, get }) => source !== "./.env" && get("PROFILE"))?.get("PROFILE");
+  const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
+  const secrets = createSecrets();
+  const urls = [app.document?.source, app.document?.overlay, app.endpoint?.url, profile?.baseUrl];
+  hideCredentialsIn([...urls, variables.find("BASE_URL")?.value], secrets);
+  const files = loginFiles(folders.state, app.oauth?.credentialNamespace ?? app.name, profile?.name);
+  const file = fileTokenStore(files.credentials);
+  const others = new Map<string, Promise<Session>>();
+  let opening: Promise<CatalogCache> | undefined;
+  let keeper: CatalogCache | undefined;
+  let known: Endpoint | undefined;
+  let presumed: Endpoint | undefined;
+
+  function knownEndpoint(): Endpoint | undefined {
+    const fromDocument = keeper?.stored?.meta.baseUrl;
+    known ??=
+      endpointFrom(variables) ?? (profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : app.endpoint);
+    return known ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
+  }
+
+  const session: Session = {
+    app,
+    host,
+    folders,
+    variables,
+    profile,
+    secrets,
+    // Any place can turn it on, and none can turn it off.
+    readOnly: app.readOnly || variables.layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0")),
+    credentials: createCredentials({
+      host,
+      bin: app.bin,
+      oauth: app.oauth,
+      variables,
+      profile,
+      secrets,
+      files,
+      grants: createGrants(options.tokenStore?.(file) ?? file, secrets),
+      headers: defaultHeaders(app),
+      watch: { limits: { idle: DEFAULT_IDLE } },
+      endpoint: knownEndpoint,
+      api: () => keeper?.stored?.meta.api,
+      schemes: async () => (keeper?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
+    }),
+    async keeper() {
+      if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createCatalogCache));
+      return keeper;
+    },
+    catalog: () => keeper?.current() ?? session.keeper().then((opened) => opened?.current()),
+    staleness: () => keeper?.stale,
+    knownEndpoint,
+    async endpoint() {
+      if (!knownEndpoint()) await session.catalog();
+      const endpoint = knownEndpoint();
+      if (endpoint) return endpoint;
+      throw new ConfigError({
+        subtype: "no_base_url",
+        message: `Nothing says where the API of ${app.name} is.`,
+        hint: `Set ${variables.nameOf("BASE_URL")}.`,
+      });
+    },
+    async presumeApiAt(url) {
+      await options.checkPresumed?.(url);
+      presumed = { url, source: "app" };
+    },
+    withProfile(name) {
+      const other =
+        others.get(name) ?? (name === profile?.name ? Promise.resolve(session) : openSession(app, host, name));
+      others.set(name, other);
+      return other;
+    },
+  };
+  return session;
+}

@@ -1,0 +1,122 @@
+import { didYouMean } from "../base/nearest.ts";
+import { setHeader } from "../http/build.ts";
+import { FORMATS, type Format, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
+import { badFlag, type FlagToken, NEEDS_VALUE } from "./tokens.ts";
+
+const text = (value: string) => value;
+
+function filled(value: string, name: string): string {
+  if (value.trim()) return value;
+  throw badFlag(name, "may not be empty.");
+}
+
+function truth(value: string, name: string): boolean {
+  if (value === "true" || value === "false") return value === "true";
+  throw badFlag(name, "takes no value, or =true or =false.");
+}
+
+const atLeast = (least: number) => (value: string, name: string) => {
+  if (/^\d+$/.test(value) && Number(value) >= least) return Number(value);
+  throw badFlag(name, `must be a whole number, ${least} or more.`);
+};
+
+function pageConcurrency(value: string, name: string): number {
+  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 16) return Number(value);
+  throw badFlag(name, "must be a whole number from 1 to 16.");
+}
+
+function seconds(value: string, name: string): number {
+  if (Number(value) > 0 && Number(value) < 2e6) return Number(value);
+  throw badFlag(name, "must be a number of seconds, more than 0.");
+}
+
+function format(value: string, name: string): Format | "json" {
+  const known = [...FORMATS, "json" as const].find((one) => one === value.toLowerCase());
+  if (known) return known;
+  throw badFlag(
+    name,
+    `must be one of ${FORMATS.join(", ")}.${didYouMean(value, FORMATS)}`,
+    "To save to a file, use --out FILE.",
+  );
+}
+
+function names(value: string, name: string, earlier: string[] = []): string[] {
+  const fields = value
+    .replaceAll("[]", "")
+    .split(",")
+    .map((field) => field.trim().replace(/^\./, ""))
+    .filter(Boolean);
+  if (fields.length) return [...earlier, ...fields];
+  throw badFlag(name, "needs a field's name.");
+}
+
+function header(value: string, name: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, key = "", content = ""] = /^([^:]+):(.*)$/s.exec(value) ?? [];
+  if (!key) throw badFlag(name, "must look like 'Name: value'.");
+  // Another Host would take the credentials to another site behind the same address.
+  if (/^(host|content-length|transfer-encoding)$/i.test(key.trim())) throw badFlag(name, `cannot set ${key}.`);
+  const headers = { ...earlier };
+  const before = Object.hasOwn(earlier, key.toLowerCase())
+    ? `${earlier[key.toLowerCase()]}${/^cookie$/i.test(key) ? ";" : ","} `
+    : "";
+  setHeader(headers, key, before + content.replace(/^[ \t]+|[ \t]+$/g, ""));
+  return headers;
+}
+
+function fieldFile(value: string, name: string, earlier: [field: string, path: string][] = []): [string, string][] {
+  const [, field, path] = /^([^=]+)=(.+)$/s.exec(value) ?? [];
+  if (field && path) return [...earlier, [field, path]];
+  throw badFlag(name, "must look like FIELD=PATH.");
+}
+
+/** Each takes a flag's text, its name, and what its earlier uses gave. */
+const READERS = {
+  pick: names,
+  jq: filled,
+  output: format,
+  json: truth,
+  envelope: truth,
+  out: filled,
+  "max-bytes": atLeast(1),
+  "all-pages": truth,
+  "max-items": atLeast(1),
+  "max-pages": atLeast(1),
+  "skip-items": atLeast(0),
+  "page-concurrency": pageConcurrency,
+  params: text,
+  "params-file": filled,
+  "json-body": text,
+  "body-file": filled,
+  "from-file": fieldFile,
+  "from-file-base64": fieldFile,
+  "no-validate": truth,
+  "dry-run": truth,
+  yes: truth,
+  "idempotency-key": filled,
+  header,
+  "max-time": seconds,
+  profile: filled,
+  trace: truth,
+  help: truth,
+} satisfies Record<GlobalFlagName, unknown>;
+
+/** The global flags of one command line. */
+export type Flags = { [Name in GlobalFlagName]?: ReturnType<(typeof READERS)[Name]> };
+
+/** The last of two would silently drop the first one's data. */
+const ONCE = ["params", "params-file", "json-body", "body-file"];
+
+export function readFlag<Name extends GlobalFlagName>(name: Name, value: string, earlier?: Flags[Name]): Flags[Name] {
+  return (READERS[name] as (value: string, name: string, earlier?: unknown) => Flags[Name])(value, name, earlier);
+}
+
+/** Adds one global flag to those read so far. */
+export function addFlag(flags: Flags, name: GlobalFlagName | "no-envelope", { value }: FlagToken): void {
+  if (name === "no-envelope") flags.envelope = !truth(value ?? "true", name);
+  else if (value === undefined && globalFlag(name)?.value) throw badFlag(name, NEEDS_VALUE);
+  else if (name in flags && ONCE.includes(name)) throw badFlag(name, "was given twice.");
+  else Object.assign(flags, { [name]: readFlag(name, value ?? "true", flags[name]) });
+}
+
+export const wantsPages = (flags: Flags): boolean =>
+  !!flags["all-pages"] || (flags["max-items"] ?? flags["max-pages"] ?? flags["skip-items"]) !== undefined;

@@ -1,0 +1,17 @@
+import type { Command } from "../app/app.ts";
+import { listCommands } from "../app/commands.ts";
+import { buildManual } from "../app/manual.ts";
+import type { Session } from "../app/session.ts";
+import { unknownCommand } from "../app/unknown-command.ts";
+import { commandHelp, flagsHelp, groupHelp, rootHelp } from "../manual/help.ts";
+
+/** The help for a command, or else for the commands under some words. */
+export async function helpFor(session: Session, words: string[], command?: Command): Promise<string> {
+  if (command) return commandHelp(session.app, command);
+  if (!words.length) return rootHelp(await buildManual(session));
+  const prefix = words.join(" ");
+  const commands = await listCommands(session, prefix);
+  if (commands.length) return groupHelp(session.app.bin, prefix, commands);
+  if (prefix === "flags") return flagsHelp();
+  throw await unknownCommand(session, words);
+}

@@ -1,0 +1,96 @@
+import type { App, Command } from "../app/app.ts";
+import { setOwn } from "../base/json.ts";
+import { findTarget } from "../input/targets.ts";
+import { isGlobalFlag } from "../model/global-flags.ts";
+import { flatten } from "../schema/fold.ts";
+import { isSwitch } from "../schema/inputs.ts";
+import { addFlag, type Flags } from "./flags.ts";
+import {
+  appFlagTakesValue,
+  badFlag,
+  contextName,
+  type FlagToken,
+  globalName,
+  isWord,
+  NEEDS_VALUE,
+  tokenise,
+  type WordToken,
+} from "./tokens.ts";
+
+/** A command line, sorted but not yet checked. */
+export interface Line {
+  /** The words that chose the command. */
+  head: string[];
+  words: string[];
+  flags: Flags;
+  /** The global flags and the command's own, as they were typed. */
+  globalTokens: FlagToken[];
+  ownTokens: FlagToken[];
+  /** Context values from flags. */
+  context: Record<string, string>;
+}
+
+/** The flags of a command whose body is one document. */
+export const DOCUMENT_FLAGS = ["input", "input-file"];
+
+/** Whether a command's own flag takes a value. `undefined` for one that it does not have. */
+function ownTakesValue(command: Command | undefined, name: string): boolean | undefined {
+  if (!command) return undefined;
+  if (command.body?.document && DOCUMENT_FLAGS.includes(name)) return true;
+  const target = findTarget(command, name);
+  return target ? !isSwitch(flatten(target.schema, command.resolve)) : ownTakesValue(command.detail, name);
+}
+
+interface Meaning {
+  global: ReturnType<typeof globalName>;
+  takesValue: boolean | undefined;
+}
+
+function meaningOf(app: App, command: Command | undefined, name: string): Meaning {
+  const global = globalName(app, name);
+  // An alias, like a global flag that yields, gives way to an input of the same name.
+  const takesValue = isGlobalFlag(name) ? undefined : ownTakesValue(command, name);
+  return takesValue === undefined
+    ? { global, takesValue: appFlagTakesValue(app, name) }
+    : { global: undefined, takesValue };
+}
+
+/** Sorts the arguments that follow a command's words. */
+export function readLine(app: App, command: Command | undefined, head: string[], argv: readonly string[]): Line {
+  const line: Line = { head, words: [], flags: {}, globalTokens: [], ownTokens: [], context: {} };
+  let previous: FlagToken | undefined;
+  for (const token of tokenise(argv, (name) => meaningOf(app, command, name).takesValue)) {
+    if (isWord(token)) addWord(line, token, previous);
+    else addFlagToken(line, token, app, command);
+    previous = isWord(token) ? undefined : token;
+  }
+  return line;
+}
+
+function addWord(line: Line, { word, isLiteral }: WordToken, previous: FlagToken | undefined): void {
+  const followsSwitch = previous && previous.value === undefined && !isLiteral;
+  if (followsSwitch && /^(true|false)$/.test(word))
+    throw badFlag(previous.name, `is a switch. Write --${previous.name}=${word}.`);
+  line.words.push(word);
+}
+
+function addFlagToken(line: Line, token: FlagToken, app: App, command: Command | undefined): void {
+  const { global, takesValue } = meaningOf(app, command, token.name);
+  if (global) {
+    addFlag(line.flags, global, token);
+    line.globalTokens.push(token);
+    return;
+  }
+  if (token.value === undefined && takesValue) throw badFlag(token.name, NEEDS_VALUE);
+  const context = contextName(app, token.name);
+  if (context !== undefined) setOwn(line.context, context, token.value ?? "");
+  line.ownTokens.push(token);
+}
+
+/** Arguments that give a command line again, with flags before any word that could be taken for one. */
+export function toArgv({ head, words }: Pick<Line, "head" | "words">, tokens: Pick<FlagToken, "raw">[]): string[] {
+  const flags = tokens.flatMap(({ raw }) => raw);
+  return words.some((word) => word.startsWith("-"))
+    ? [...head, ...flags, "--", ...words]
+    : [...head, ...words, ...flags];
+}

@@ -1,0 +1,97 @@
+import { toError } from "../../base/errors.ts";
+import { valueAt } from "../../base/json.ts";
+import type { Secrets } from "../../base/secrets.ts";
+import { holdSignals } from "../../host/process/hold-signals.ts";
+import type { Grant, TokenStore, Tokens } from "./token-store.ts";
+
+/** How long a process trusts what it last read, so that a long-lived one sees a login or a logout made elsewhere. */
+const TRUSTED_MS = 1000;
+/** How long it leaves a token endpoint alone after a failure, while the old token still works. */
+const PAUSE_MS = 10_000;
+
+/** Gets the grant that follows this one, or `undefined` if there is no way to. */
+export type Obtain = (old: Grant | undefined) => Promise<Grant | undefined>;
+
+/** The grants of a store, and their renewal by one caller at a time. */
+export interface Grants {
+  find(key: string): Promise<Grant | undefined>;
+  /** The grant, renewed first if that is due. */
+  fresh(key: string, obtain: Obtain): Promise<Grant | undefined>;
+  /** The grant, renewed unless someone else has already replaced the token that was rejected. */
+  after(rejected: string, key: string, obtain: Obtain): Promise<Grant | undefined>;
+  change(change: (tokens: Tokens) => Tokens | Promise<Tokens>): Promise<Tokens>;
+}
+
+const hasPassed = (time = Infinity) => time <= Date.now();
+export const isExpired = (grant: Grant): boolean => hasPassed(grant.expiresAt);
+
+/** The OAuth error code with which a server refused a request. */
+export const refusalOf = (thrown: unknown): unknown => valueAt(toError(thrown).body, ["error"]);
+
+/** The entries with one set, or with `undefined` removed. */
+export function withEntry<T>(entries: Record<string, T> = {}, key: string, value?: T): Record<string, T> {
+  const { [key]: _, ...others } = entries;
+  return value ? { ...others, [key]: value } : others;
+}
+
+export function createGrants(store: TokenStore, secrets: Secrets): Grants {
+  const renewals = new Map<string, Promise<Grant | undefined>>();
+  let seen: { tokens: Tokens | undefined; at: number } | undefined;
+  let pausedUntil = 0;
+
+  function see<T extends Tokens | undefined>(tokens: T): T {
+    seen = { tokens, at: Date.now() };
+    for (const { accessToken, refreshToken, parties } of Object.values(tokens?.grants ?? {}))
+      for (const secret of [accessToken, refreshToken, parties?.client.secret]) secrets.add(secret);
+    return tokens;
+  }
+
+  const find: Grants["find"] = async (key) =>
+    (seen && Date.now() - seen.at < TRUSTED_MS ? seen.tokens : see(await store.read()))?.grants[key];
+
+  const change: Grants["change"] = async (alter) =>
+    see(await store.update(async (tokens) => alter(see(tokens) ?? { grants: {} })));
+
+  async function renewLocked(key: string, obtain: Obtain, rejected?: string): Promise<Grant | undefined> {
+    let refusal: unknown;
+    let release = () => {};
+    const { grants } = await change(async (tokens) => {
+      const old = tokens.grants[key];
+      if (old && old.accessToken !== rejected && !hasPassed(old.renewAt)) return tokens;
+      // The server may replace a refresh token as it is used, and the login is lost unless the new one is saved.
+      if (old?.refreshToken) release = holdSignals();
+      const grant = await obtain(old).catch((thrown) => {
+        // An outage, a rate limit or a wrong setting may pass. Only this answer says that the login is over.
+        if (refusalOf(thrown) !== "invalid_grant" || toError(thrown).retryable) throw thrown;
+        refusal = thrown;
+        return undefined;
+      });
+      return grant || (old && refusal) ? { ...tokens, grants: withEntry(tokens.grants, key, grant) } : tokens;
+    }).finally(() => release());
+    if (refusal) throw refusal;
+    return grants[key];
+  }
+
+  function renew(key: string, obtain: Obtain, rejected?: string): Promise<Grant | undefined> {
+    const flight = `${key} ${rejected}`;
+    const renewal = renewals.get(flight) ?? renewLocked(key, obtain, rejected).finally(() => renewals.delete(flight));
+    renewals.set(flight, renewal);
+    return renewal;
+  }
+
+  return {
+    find,
+    change,
+    after: (rejected, key, obtain) => renew(key, obtain, rejected),
+    async fresh(key, obtain) {
+      const grant = await find(key);
+      if (grant && !hasPassed(grant.renewAt)) return grant;
+      if (!grant || isExpired(grant)) return renew(key, obtain);
+      if (!hasPassed(pausedUntil)) return grant;
+      return renew(key, obtain).catch(() => {
+        pausedUntil = Date.now() + PAUSE_MS;
+        return grant;
+      });
+    },
+  };
+}

@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import { toError } from "../base/errors.ts";
+import type { Call } from "../exec/call.ts";
+import { hasHook, transformOutput } from "../exec/hooks.ts";
+import { ReaderGone, type Sink } from "../host/host.ts";
+import { withOutcome } from "../http/outcome.ts";
+import { collect, isStream } from "../http/reply.ts";
+import type { Notice } from "../model/notice.ts";
+import type { ReplyOutput } from "../model/result.ts";
+import { asResult, type Printable, type Rendering, render } from "../output/render.ts";
+import { type Rendered, type Style, unshaped } from "../output/style.ts";
+import { envelopeNotice, failureNotice, staleNotice } from "./notices.ts";
+import { pagingNotices } from "./paging-notices.ts";
+
+const outOf = ({ command, line }: Call) => (command.ownsOut ? undefined : line.flags.out);
+
+/** Fails now for what would otherwise fail only after the request: a wrong `--jq`, or an `--out` that cannot be used. */
+export async function checkOutput(call: Call): Promise<void> {
+  const { jq } = call.line.flags;
+  const out = outOf(call);
+  if (jq !== undefined) await (await import("../output/jq.ts")).checkJq(jq);
+  if (out !== undefined) await (await import("./out-file.ts")).checkOut(call, out);
+}
+
+export interface Emitted {
+  kind: Rendered["kind"];
+  /** What the result does not say for itself. */
+  notices: Notice[];
+}
+
+const NOTHING: Rendering = { chunks: [], kind: "text", contentType: "text/plain" };
+
+/** Shapes a command's output and writes it. A stream that a time limit ended is written as far as it came, and then fails. */
+export async function emit(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
+  const emitted = await writeOutput(call, output, style, sink);
+  const failure = "failure" in output ? output.failure?.() : undefined;
+  if (failure) throw failure;
+  return emitted;
+}
+
+/** A write that has succeeded never fails here, or it would be repeated. */
+async function writeOutput(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
+  let hasStarted = false;
+  function put(chunk: string | Uint8Array) {
+    hasStarted = true;
+    return chunk.length ? sink.write(chunk) : undefined;
+  }
+  async function write(rendering: Rendering): Promise<Emitted> {
+    const maxBytes = "text" in output ? undefined : call.line.flags["max-bytes"];
+    const { chunks, kind, wrapped } = maxBytes ? await budgeted(call, rendering, maxBytes) : rendering;
+    if (Array.isArray(chunks)) for (const chunk of chunks) await put(chunk);
+    else for await (const chunk of chunks) await put(chunk);
+    const unsaid = wrapped ? [] : [...pagingNotices(rendering.meta?.()), staleNotice(call)];
+    return {
+      kind,
+      notices: [failureNotice(call), ...unsaid, ...call.notices].filter((notice) => notice !== undefined),
+    };
+  }
+  if (call.preview || "text" in output) return write(await render(output, unshaped(style)));
+
+  let source: Printable = output;
+  try {
+    source = await hold(call, output, style);
+    return await write(await shape(call, await transform(call, source), style));
+  } catch (error) {
+    const fault = excuse(call, error);
+    call.outputFault ??= fault;
+    return write(hasStarted ? NOTHING : await renderPlainly(source, style));
+  }
+}
+
+/** The fault, where it only kept a successful write's result from being shown. Any other is thrown. */
+function excuse({ wrote }: Call, thrown: unknown): Error {
+  const failure = toError(thrown);
+  if (thrown instanceof ReaderGone || !wrote || failure.type === "api") throw thrown;
+  if (failure.type === "network") throw withOutcome(failure, true);
+  return failure;
+}
+
+/** A result without the flags that failed to shape it. */
+async function renderPlainly(source: Printable, style: Style): Promise<Rendering> {
+  // What was partly read cannot be read again.
+  if ("items" in source || ("reply" in source && source.reply.rest)) return NOTHING;
+  const json = style.terminal ? "pretty" : "compact";
+  const format = style.format === "human" ? json : style.format;
+  return render(source, { ...unshaped(style), format }).catch(() => NOTHING);
+}
+
+async function transform(call: Call, output: Printable): Promise<Printable> {
+  if (!hasHook(call, "transformOutput") || !("data" in output)) return output;
+  return { ...output, data: await transformOutput(call, output.data ?? null) };
+}
+
+/** The output as one value, where a hook needs that, or where a write's result must outlast a failure to shape it. */
+async function hold(call: Call, output: Printable, { pick, jq }: Style): Promise<Printable> {
+  const mayFail = call.wrote && (pick ?? jq ?? outOf(call)) !== undefined;
+  if (mayFail && "reply" in output && isStream(output.reply)) await collect(output.reply);
+  const needsValue = hasHook(call, "transformOutput") || (mayFail && "items" in output);
+  return (needsValue && (await asResult(output))) || output;
+}
+
+const showsDownload = ({ embedding, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
+  "reply" in output && !!output.reply.rest && !terminal && !embedding && session.host.stderr.isTerminal;
+
+async function shape(call: Call, output: Printable, given: Style): Promise<Rendering> {
+  if (showsDownload(call, output, given))
+    (await import("../output/progress.ts")).showDownload(output.reply, call.session.host.stderr);
+  const style: Style = {
+    ...given,
+    humanFormat: call.command.humanFormat,
+    deadline: call.deadline,
+    // The envelope is written after the last page of a walk, which may add notices.
+    get notice() {
+      return envelopeNotice(call);
+    },
+  };
+  const out = outOf(call);
+  return out === undefined
+    ? render(output, style)
+    : import("./out-file.ts").then(({ saveTo }) => saveTo(call, out, output, style));
+}
+
+async function budgeted({ session }: Call, rendering: Rendered, maxBytes: number): Promise<Rendered> {
+  return (await import("../output/budget.ts")).withinBudget(
+    rendering,
+    maxBytes,
+    join(session.host.dirs.cache, "results"),
+  );
+}

@@ -1,0 +1,41 @@
+import type { App } from "../app/app.ts";
+import type { Session } from "../app/session.ts";
+import { type Flags, readFlag } from "../argv/flags.ts";
+import { ConfigError, messageOf } from "../base/errors.ts";
+import type { Host } from "../host/host.ts";
+import type { Style } from "../output/style.ts";
+
+/** The flags that `APP_OUTPUT` and `APP_MAX_BYTES` stand for. */
+export function presetFlags({ variables }: Session): Flags {
+  const preset = <Name extends "output" | "max-bytes">(name: Name, suffix: string) => {
+    const value = variables.find(suffix)?.value;
+    try {
+      return value === undefined ? undefined : readFlag(name, value);
+    } catch (error) {
+      throw new ConfigError({ message: messageOf(error).replace(`--${name}`, variables.nameOf(suffix)) });
+    }
+  };
+  return { output: preset("output", "OUTPUT"), "max-bytes": preset("max-bytes", "MAX_BYTES") };
+}
+
+/** How results and errors are printed, given the flags. */
+export function chooseStyle(app: App, { stdout, env }: Pick<Host, "stdout" | "env">, flags: Flags): Style {
+  const terminal = stdout.isTerminal && !flags.out;
+  const wraps = flags.envelope ?? app.envelope;
+  const asked = flags.output ?? app.defaultFormat ?? "auto";
+  const json = flags.json || flags.output === "json";
+  const plainJson = terminal ? "pretty" : "compact";
+  let format = asked === "json" ? plainJson : asked;
+  if (json && format !== "pretty" && format !== "compact" && format !== "ndjson") format = plainJson;
+  if (format === "auto") format = terminal && app.envelope && flags.envelope === undefined ? "human" : plainJson;
+  return {
+    format,
+    terminal,
+    json,
+    pick: flags.pick,
+    jq: flags.jq,
+    envelope: wraps && (format === "pretty" || format === "compact") && flags.jq === undefined ? app.name : undefined,
+    columns: terminal ? stdout.columns || 80 : undefined,
+    colour: terminal && !env.NO_COLOR && env.TERM !== "dumb",
+  };
+}

@@ -1,0 +1,59 @@
+import { ConfigError, messageOf, ValidationError } from "../base/errors.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
+import type { Source, Variables } from "./variables.ts";
+
+/** Where an app's requests go, and who said so. */
+export interface Endpoint {
+  url: string;
+  /** `app` is its author, or the user at `reins add`. Only `document` is a URL that nobody typed. */
+  source: Source | "profile" | "app" | "document";
+  /** It is a gateway, which takes its own token and holds the API's credentials. */
+  gateway?: boolean;
+}
+
+/** A base URL, checked and without a trailing slash. `what` names where it was given. */
+export function checkBaseUrl(text: string, what: string): string {
+  const url = isAbsoluteUrl(text) && URL.canParse(text) ? new URL(text) : undefined;
+  if (url && !url.username && !url.password) return Object.assign(url, { hash: "" }).href.replace(/\/+$/, "");
+  const message = url ? `${what} may not hold a user or a password.` : `${what} must be an http:// or https:// URL.`;
+  throw new ConfigError({ subtype: "invalid_base_url", message });
+}
+
+/** The same for a URL on the command line. */
+export function checkTypedUrl(text: string, what: string): string {
+  try {
+    return checkBaseUrl(text, what);
+  } catch (error) {
+    throw new ValidationError({ subtype: "invalid_url", message: messageOf(error) });
+  }
+}
+
+export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+export const isCallbackUrl = (text: string): boolean =>
+  text.startsWith("http://") && URL.canParse(text) && isLoopback(new URL(text));
+
+/** A gateway takes only its own token, and a URL from `./.env` only what that file holds. */
+export const acceptsStoredCredentials = ({ gateway, source }: Endpoint): boolean => !gateway && source !== "./.env";
+
+/** Throws where a credential that is stored for this endpoint would never be sent. */
+export function checkStorable(endpoint: Endpoint, { nameOf }: Variables): void {
+  if (acceptsStoredCredentials(endpoint)) return;
+  const [message, hint] = endpoint.gateway
+    ? ["Calls go through a gateway, which takes only its own token.", `Set ${nameOf("GATEWAY_TOKEN")}.`]
+    : [
+        "The base URL comes from ./.env, so only credentials from that file are used.",
+        `Put them there, or set ${nameOf("BASE_URL")} in the environment.`,
+      ];
+  throw new ConfigError({ subtype: "no_stored_credentials", message, hint });
+}
+
+/** The endpoint that the variables name. A gateway wins over a base URL from the same place. */
+export function endpointFrom({ layers, nameOf }: Variables): Endpoint | undefined {
+  for (const { source, get } of layers) {
+    const suffix = ["GATEWAY_URL", "BASE_URL"].find(get);
+    if (suffix)
+      return { url: checkBaseUrl(get(suffix) ?? "", nameOf(suffix)), source, gateway: suffix === "GATEWAY_URL" };
+  }
+  return undefined;
+}

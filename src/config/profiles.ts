@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { ConfigError } from "../base/errors.ts";
+import { isObject, own, valueAt } from "../base/json.ts";
+import { joinNames } from "../base/nearest.ts";
+import { type Stored, stored } from "../host/fs/stored.ts";
+
+/** A name is part of file names, also where those ignore case. */
+export const PROFILE_NAME = "^[a-z0-9][a-z0-9_-]{0,47}$";
+
+export interface TokenCommand {
+  argv: string[];
+  /** Where it runs: the folder in which it was set. */
+  folder: string;
+  /** The only origin that gets its token. */
+  origin: string;
+}
+
+export interface Profile {
+  baseUrl?: string;
+  tokenCommand?: TokenCommand;
+}
+
+export type NamedProfile = Profile & { name: string };
+
+const isProfile = (value: unknown) =>
+  isObject(value) && (!value.tokenCommand || Array.isArray(valueAt(value, ["tokenCommand", "argv"])));
+
+export const profileStore = (state: string): Stored<{ profiles: Record<string, Profile> }> =>
+  stored(
+    join(state, "profiles.json"),
+    1,
+    ({ profiles }) => isObject(profiles) && Object.values(profiles).every(isProfile),
+  );
+
+export async function findProfile(state: string, name: string, bin: string): Promise<NamedProfile> {
+  const { profiles = {} } = (await profileStore(state).read()) ?? {};
+  const profile = own(profiles, name);
+  if (profile) return { ...profile, name };
+  const names = Object.keys(profiles);
+  throw new ConfigError({
+    subtype: "unknown_profile",
+    message: `There is no profile "${name}".${names.length ? ` There is: ${joinNames(names)}.` : ""}`,
+    hint: `${bin} profile set --help`,
+  });
+}

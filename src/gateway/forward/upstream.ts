@@ -1,0 +1,81 @@
+/** Where the API is, and the credentials that the gateway adds for it. */
+import type { Agent, request } from "node:http";
+import type { Session } from "../../app/session.ts";
+import { serverFor } from "../../exec/operation.ts";
+import { routeTo } from "../../host/net/transport.ts";
+import type { HttpRequest } from "../../model/http.ts";
+import type { Operation } from "../../model/operation.ts";
+import { Refusal } from "../refusal.ts";
+import { type Scrubbers, scrubbersOf } from "./scrub.ts";
+
+/** The credential chain renews a token well before it expires, so its answer is good for this long. */
+const REUSE_MS = 1000;
+
+export interface Upstream {
+  url: URL;
+  /** The server's URL and its path, with no query or trailing slash. */
+  base: string;
+  basePath: string;
+  /** What clients are told of it, so that they can tell its links. */
+  outline: string;
+  send: typeof request;
+  address: { hostname: string; port: string; agent: Agent };
+  credential(): Promise<UpstreamCredential>;
+  /** After a 401: true if there is now a fresh credential. */
+  renew(rejected: UpstreamCredential): Promise<boolean>;
+}
+
+/** A request for the server itself, with credentials. Its headers and query are added to each forwarded request. */
+export interface UpstreamCredential extends HttpRequest {
+  query: string;
+  isInQuery: boolean;
+  scrubbers: Scrubbers;
+}
+
+/** Without an operation, it is the API's own server, with the document's default security. */
+export async function openUpstream(session: Session, operation: Partial<Operation> = {}): Promise<Upstream> {
+  const { credentials, secrets } = session;
+  const url = new URL(await serverFor(session, operation));
+  const basePath = url.pathname.replace(/\/+$/, "");
+  const { request: send, agent, host: hostname, port } = await routeTo(url);
+  let current: { credential: Promise<UpstreamCredential>; until: number } | undefined;
+
+  const unavailable = (cause: unknown): never => {
+    throw new Refusal("no_credential", "The gateway cannot get its credential for the API.", { cause });
+  };
+  function fetchCredential() {
+    const fetching = { credential: authorize(), until: Infinity };
+    const settle = () => (fetching.until = performance.now() + REUSE_MS);
+    fetching.credential.then(settle, settle);
+    return fetching;
+  }
+  const authorize = () =>
+    credentials.authorize({ method: "GET", url: url.href, headers: {} }, { operation }).then((sent) => {
+      const query = new URL(sent.url).search.slice(1);
+      const keys = query
+        .split("&")
+        .map((pair) => pair.slice(pair.indexOf("=") + 1))
+        .filter((value) => secrets.redact(value) !== value);
+      // A URL that is quoted inside another one is encoded twice.
+      for (const key of keys) secrets.add(key);
+      return { ...sent, query, isInQuery: keys.length > 0, scrubbers: scrubbersOf(secrets) };
+    }, unavailable);
+
+  return {
+    url,
+    basePath,
+    send,
+    base: url.origin + basePath,
+    outline: `${url.origin} ${basePath.split("/").length - 1}`,
+    address: { hostname, port, agent },
+    credential() {
+      if (!current || current.until < performance.now()) current = fetchCredential();
+      return current.credential;
+    },
+    async renew(rejected) {
+      const isRenewed = await credentials.renew(rejected).catch(unavailable);
+      if (isRenewed) current = undefined;
+      return isRenewed;
+    },
+  };
+}

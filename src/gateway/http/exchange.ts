@@ -1,0 +1,121 @@
+/** One request, from its arrival to the end of its reply. It is decided, and audited, exactly once. */
+
+import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { Readable } from "node:stream";
+import { networkError } from "../../host/net/transport.ts";
+import type { Audit, Facts } from "../audit.ts";
+import type { IncomingBody } from "../forward/body.ts";
+import type { UpstreamCredential } from "../forward/upstream.ts";
+import type { ForwardPlan } from "../policy/plan.ts";
+import { Refusal, refusalReply, toRefusal } from "../refusal.ts";
+
+/** How long a client may go on with a body that has been answered. Closing at once could lose it the answer. */
+const LINGER_MS = 5000;
+
+export interface GatewayExchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  facts: Facts;
+  /** Sends the request to the API, and resolves to its reply. */
+  send(
+    plan: ForwardPlan,
+    headers: Record<string, string>,
+    credential: UpstreamCredential,
+    body?: IncomingBody,
+  ): Promise<IncomingMessage>;
+  /** Answers the client with the API's reply, or with a body of the gateway's own. */
+  answer(status: number, headers: OutgoingHttpHeaders, body: Readable | Buffer): void;
+  /** Ends it with a refusal, or by closing the connection if the answer has begun. */
+  fail(thrown: unknown): void;
+}
+
+export interface ExchangeSetting {
+  audit: Audit;
+  /** Milliseconds: without progress, and for the whole exchange. */
+  idle: number;
+  timeLimit: number;
+  warn(error: unknown): void;
+}
+
+export function startExchange(
+  request: IncomingMessage,
+  response: ServerResponse,
+  facts: Facts,
+  { audit, idle, timeLimit, warn }: ExchangeSetting,
+): GatewayExchange {
+  const started = Date.now();
+  let outgoing: ClientRequest | undefined;
+  let isDecided = false;
+
+  function decide(decision: "allow" | "deny", status: number, reason?: string): void {
+    isDecided = true;
+    audit.decide(facts, { decision, status, reason, ms: Date.now() - started });
+  }
+
+  function fail(thrown: unknown): void {
+    if (response.writableEnded) return;
+    outgoing?.destroy();
+    if (isDecided) return void response.destroy();
+    const refusal = toRefusal(thrown);
+    if (refusal.cause) warn(refusal.cause);
+    // A request that the API may have had whole was allowed, however it ended.
+    const wasSent = outgoing && (outgoing.writableEnded || refusal.status >= 500);
+    decide(wasSent ? "allow" : "deny", refusal.status, refusal.reason);
+    clearTimeout(timer);
+    const { headers, body } = refusalReply(refusal);
+    if (refusal.reason === "slow_client") response.shouldKeepAlive = false;
+    response.writeHead(refusal.status, headers).end(body);
+  }
+
+  function timeOut(): void {
+    if (response.writableEnded) return void request.socket.destroy();
+    const isClients = !request.complete && !outgoing?.writableNeedDrain;
+    fail(
+      isClients
+        ? new Refusal("slow_client", "The request did not arrive in time.")
+        : new Refusal("upstream_timeout", "The API did not answer in time."),
+    );
+  }
+
+  const timer = setTimeout(timeOut, timeLimit).unref();
+  response.setTimeout(idle, timeOut).on("close", () => {
+    clearTimeout(timer);
+    if (!request.complete) setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
+    if (!response.writableEnded) fail(new Refusal("client_gone", "The client left before the answer."));
+    // The API may answer before it has read an upload.
+    else if (!outgoing?.writableEnded) outgoing?.destroy();
+  });
+
+  return {
+    request,
+    response,
+    facts,
+    fail,
+    send: ({ method, path, query, upstream }, given, credential, body) =>
+      new Promise((resolve, reject) => {
+        if (isDecided) return reject(new Refusal("client_gone", "The exchange has ended."));
+        const headers = Object.assign({}, given, credential.headers, body?.framing);
+        if (given.cookie && credential.headers.cookie) headers.cookie = `${credential.headers.cookie}; ${given.cookie}`;
+        const search = query && credential.query ? `${query}&${credential.query}` : query || credential.query;
+        const target = upstream.basePath + path + (search && `?${search}`);
+        const { hostname, port, agent } = upstream.address;
+        outgoing = upstream.send({ hostname, port, agent, method, path: target, headers }, resolve);
+        outgoing.on("error", (error) => {
+          const cause = networkError(error, upstream.url);
+          reject(new Refusal("upstream_failed", `The gateway cannot reach the API: ${cause.subtype}.`, { cause }));
+        });
+        if (body) body.sendTo(outgoing).catch(fail);
+        else outgoing.end();
+      }),
+    answer(status, headers, body) {
+      if (isDecided) return;
+      if (!Buffer.isBuffer(body) && body.errored) throw new Refusal("upstream_failed", "The API's reply broke off.");
+      response.writeHead(status, headers);
+      decide("allow", status);
+      if (Buffer.isBuffer(body)) return void response.end(body);
+      // The first event of a stream may be a long time coming.
+      if (headers["content-length"] === undefined && !body.readableLength) response.flushHeaders();
+      body.on("error", fail).pipe(response);
+    },
+  };
+}

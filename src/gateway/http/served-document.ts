@@ -1,0 +1,122 @@
+/**
+ * The document that a gateway serves, written from its catalog. So it has the gateway's own names and effects, any
+ * version of Reins can read it, and it holds no server, security scheme, hidden operation or location of a file.
+ */
+
+import { isObject, type JsonObject } from "../../base/json.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import type { Body, Parameter, Schema, Serialisation } from "../../model/command.ts";
+import type { Operation } from "../../model/operation.ts";
+import { METHODS } from "../../openapi/operations.ts";
+import { objectOf } from "../../openapi/parse.ts";
+import { type Guarded, guardedNames, looseName } from "../policy/inputs.ts";
+
+type WriteSchema = (schema: Schema) => unknown;
+
+/** Where each reference now leads. It still ends in its own label, since that may name an XML element. */
+type SharedSchemas = Map<string, { key: number; label: string }>;
+
+export function buildServedDocument(name: string, catalog?: Catalog): JsonObject {
+  const { title = name, description, version = "", success } = catalog?.meta.api ?? {};
+  const modules = catalog?.modules() ?? [];
+  const shared: SharedSchemas = new Map();
+  const write: WriteSchema = (schema) => withRefs(schema, shared);
+  const paths = new Map<string, JsonObject>();
+
+  for (const { name: command } of modules.flatMap((module) => catalog?.list(module.name) ?? [])) {
+    const { operation, detail } = catalog?.command(command) ?? {};
+    for (const one of [operation, detail]) {
+      if (!one || one.problem) continue;
+      const guarded = guardedNames(catalog?.meta.api, one.parameters);
+      const written = { ...writeOperation(one, write, guarded), "x-reins-name": command, tags: command.split(" ", 1) };
+      paths.set(one.path, withOperation(paths.get(one.path) ?? {}, one.method, written));
+    }
+  }
+  const schemas: JsonObject = {};
+  // The loop also visits the entries that writing adds.
+  for (const [ref, { key, label }] of shared) schemas[key] = { $defs: { [label]: write(catalog?.resolve(ref) ?? {}) } };
+  return {
+    openapi: "3.2.0",
+    info: { title, description, version },
+    "x-reins-success": success,
+    tags: modules.map((module) => ({ name: module.name, description: module.description })),
+    paths: Object.fromEntries(paths),
+    components: { schemas },
+  };
+}
+
+function withOperation(item: JsonObject, method: string, operation: JsonObject): JsonObject {
+  if (METHODS.has(method)) return { ...item, [method]: operation };
+  return {
+    ...item,
+    additionalOperations: { ...objectOf(item.additionalOperations), [method.toUpperCase()]: operation },
+  };
+}
+
+/** A copy whose references lead to `components`. `shared` gathers their new names. */
+function withRefs(value: unknown, shared: SharedSchemas): unknown {
+  if (Array.isArray(value)) return value.map((item) => withRefs(item, shared));
+  if (!isObject(value)) return value;
+  const copy = Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withRefs(field, shared)]));
+  if (typeof value.$ref !== "string") return copy;
+  const [, label = "schema"] = /#.*\/([\w.-]+)$/.exec(value.$ref) ?? [];
+  const place = shared.get(value.$ref) ?? { key: shared.size, label };
+  shared.set(value.$ref, place);
+  return { ...copy, $ref: `#/components/schemas/${place.key}/$defs/${label}` };
+}
+
+function writeOperation(operation: Operation, write: WriteSchema, guarded: Guarded): JsonObject {
+  const { id, summary, description, deprecated, effect, paging, parameters, body, accept, returns } = operation;
+  const isGuarded = ({ name, in: place }: Parameter) =>
+    place !== "path" && place !== "args" && guarded[place].has(looseName(name));
+  const types = accept?.split(", ") ?? (returns ? ["*/*"] : []);
+  if (operation.offersOther) types.push("text/html");
+  const content = Object.fromEntries(types.map((type) => [type, { schema: returns && write(returns) }]));
+  return {
+    operationId: id,
+    summary,
+    description,
+    deprecated,
+    "x-reins-effect": effect,
+    "x-reins-paging": paging,
+    "x-reins-success": operation.success,
+    parameters: parameters.filter((one) => !isGuarded(one)).map((one) => writeParameter(one, write)),
+    requestBody: body && writeBody(body, write),
+    responses: { 200: { description: "OK", content } },
+  };
+}
+
+function writeParameter(parameter: Parameter, write: WriteSchema): JsonObject {
+  const { schema, contentType, positional, context, wholeQuery, spansSegments, encoding, ...rest } = parameter;
+  // A password's default is a credential.
+  const written = write(schema.format === "password" ? { ...schema, default: undefined } : schema);
+  if (wholeQuery) {
+    const media = { schema: written, ...writeEncodings(parameter) };
+    return { ...rest, in: "querystring", content: { [contentType ?? "application/x-www-form-urlencoded"]: media } };
+  }
+  const value = contentType ? { content: { [contentType]: { schema: written } } } : { schema: written };
+  return { ...rest, "x-ms-skip-url-encoding": spansSegments, ...value };
+}
+
+const writeBody = ({ required, content }: Body, write: WriteSchema) => ({
+  required,
+  content: Object.fromEntries(
+    content.map((one) => [one.mediaType, { schema: write(one.schema), ...writeEncodings(one) }]),
+  ),
+});
+
+const writeEncodings = ({ encoding, prefixEncoding, itemEncoding }: Serialisation): JsonObject => ({
+  encoding: encoding && mapValues(encoding, writeEncoding),
+  prefixEncoding: prefixEncoding?.map(writeEncoding),
+  itemEncoding: itemEncoding && writeEncoding(itemEncoding),
+});
+
+const writeEncoding = ({ brackets, ...how }: Serialisation): JsonObject => ({
+  ...how,
+  "x-brackets": brackets,
+  ...writeEncodings(how),
+  headers: how.headers && mapValues(how.headers, (value) => ({ schema: { const: value } })),
+});
+
+const mapValues = <T>(record: Record<string, T>, change: (value: T) => unknown): JsonObject =>
+  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));

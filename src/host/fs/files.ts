@@ -1,0 +1,107 @@
+import {
+  accessSync,
+  closeSync,
+  constants,
+  createReadStream,
+  fstatSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  rmSync,
+  type Stats,
+  statSync,
+  utimesSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { codeOf, DISK_FAULTS } from "../../base/errors.ts";
+
+/** A path's facts, or `undefined` if nothing is there. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR" || codeOf(error) === "ELOOP") return undefined;
+    throw error;
+  }
+}
+
+/** True even for a link that leads nowhere. */
+export const isPresent = (path: string): boolean =>
+  !!(statOf(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false }));
+
+/** Throws unless `path` is a file or a pipe that may be read. */
+export function checkReadable(path: string): void {
+  accessSync(path, constants.R_OK);
+  if (statSync(path).isDirectory()) throw new Error("it is a folder");
+}
+
+export const readBytes = (path: string): Buffer => readFileSync(path);
+
+/** A file's bytes, or `undefined` if there is no such file. */
+export const readIfPresent = (path: string): Buffer | undefined =>
+  statOf(path)?.isFile() ? readFileSync(path) : undefined;
+
+export const streamFile = (path: string): AsyncIterable<Buffer> => createReadStream(path, { highWaterMark: 256 << 10 });
+
+export const listFolder = (path: string): string[] => (statOf(path)?.isDirectory() ? readdirSync(path).sort() : []);
+
+export const makeFolder = (path: string, mode?: number): void => void mkdirSync(path, { recursive: true, mode });
+
+export const temporaryFolder = (): string => mkdtempSync(join(tmpdir(), "reins-"));
+
+export const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+
+export const realPath = (path: string): string => realpathSync(path);
+
+export const touch = (path: string): void => utimesSync(path, new Date(), new Date());
+
+/** Replaces a file in one step, so that a reader or a crash never meets half of it. */
+export async function writeAtomically(
+  path: string,
+  content: string | Buffer,
+  options: { mode?: number; fsync?: boolean } = {},
+): Promise<void> {
+  const { default: writeFileAtomic } = await import("write-file-atomic");
+  makeFolder(dirname(path), options.mode === 0o600 ? 0o700 : undefined);
+  writeFileAtomic.sync(path, content, options);
+}
+
+/** A file that is read in pieces. It keeps its content even if another process replaces it. */
+export interface OpenFile {
+  size: number;
+  modified: number;
+  read(offset: number, length: number): Buffer;
+  close(): void;
+}
+
+export function openFile(path: string): OpenFile | undefined {
+  if (!statOf(path)) return undefined;
+  const descriptor = openSync(path, "r");
+  const { size, mtimeMs } = fstatSync(descriptor);
+  return {
+    size,
+    modified: mtimeMs,
+    read(offset, length) {
+      const bytes = Buffer.allocUnsafe(length);
+      return bytes.subarray(0, readSync(descriptor, bytes, 0, length, offset));
+    },
+    close: () => closeSync(descriptor),
+  };
+}
+
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  EISDIR: "it is a folder",
+  EACCES: "permission denied",
+  ...DISK_FAULTS,
+};
+
+/** Why a file could not be used, without the system call's name. */
+export const fileFault = (error: unknown): string =>
+  FILE_FAULTS[codeOf(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,106 @@
+import type { Command } from "../app/app.ts";
+import { isObject, textOf } from "../base/json.ts";
+import { didYouMean, joinNames } from "../base/nearest.ts";
+import { addHeaderSecrets, isSecretHeader, type Secrets } from "../base/secrets.ts";
+import { variableName } from "../base/text.ts";
+import type { Call } from "../exec/call.ts";
+import type { Args, Resolve, Schema } from "../model/command.ts";
+import { isUpload } from "../model/http.ts";
+import { fieldSchema, flatten, itemSchema } from "../schema/fold.ts";
+import { type Input, inputsOf, isMergePatch, spell } from "../schema/inputs.ts";
+import { type Fault, validate } from "../schema/validate.ts";
+import type { InputProblem, Report } from "./problems.ts";
+import { spellPath } from "./targets.ts";
+
+/** The schemas of a document may be wrong. Those of our own commands are what their code relies on. */
+export const skipsSchemas = ({ line }: Call, { operation }: Command): boolean =>
+  !!operation && !!line.flags["no-validate"];
+
+/** Gives the name, in errors, of the input at `path`: in a parameter, or else in the body. */
+type Naming = (command: Command, path: readonly PropertyKey[], input?: Input) => string;
+
+/** Names an input by the flag that sets it. */
+export const paramAt: Naming = (command, path, input) => {
+  if (input) return spell(input) + spellPath(path);
+  const field = inputsOf(command).find(({ parameter, name }) => !parameter && name === path[0]);
+  if (field) return spell(field) + spellPath(path.slice(1));
+  return (command.body?.document ? "input" : "body") + spellPath(path);
+};
+
+/** Names an input as code gives it to `ctx.call`, where there are no flags. */
+export const nameInCode: Naming = (_, path, input) => (input?.name ?? "body") + spellPath(path);
+
+/** Checks arguments against the command's schemas, and makes their secrets known to the redaction step. */
+export function checkArgs(
+  call: Call,
+  command: Command,
+  args: Args,
+  report: Report,
+  nameAt = paramAt,
+): Args | Promise<Args> {
+  const { resolve } = command;
+  const { secrets } = call.session;
+  addHeaderSecrets(secrets, call.line.flags.header);
+  const content = args.content ?? command.body?.content[0];
+
+  function check(value: unknown, schema: Schema, input?: Input): void {
+    hidePasswords(value, schema, resolve, secrets);
+    if (skipsSchemas(call, command)) return;
+    for (const fault of validate(value, schema, resolve, { isMergePatch: !input && isMergePatch(content) })) {
+      // A command that checks its own input may drop what it does not know, so that much is checked here.
+      if (!command.check || fault.kind === "unknown") report(describeFault(fault, nameAt(command, fault.path, input)));
+    }
+  }
+
+  for (const input of inputsOf(command)) {
+    if (!input.parameter) break;
+    const value = args.params.get(input.parameter);
+    if (value === undefined) {
+      if (isNeeded(call, command, input)) report(describeMissing(call, input, nameAt(command, [], input)));
+      continue;
+    }
+    if (isSecret(input)) secrets.add(textOf(value));
+    check(value, input.schema, input);
+  }
+  if (args.body !== undefined && content) check(args.body, content.schema);
+  return command.check?.(args, report) ?? args;
+}
+
+const isSecret = ({ parameter, name }: Input) =>
+  parameter?.in === "cookie" || (parameter?.in === "header" && isSecretHeader(name.toLowerCase()));
+
+function isNeeded(call: Call, command: Command, { required, parameter }: Input): boolean {
+  if (!required || (command.check && !parameter?.context)) return false;
+  return parameter?.in === "path" || !skipsSchemas(call, command);
+}
+
+function describeMissing({ session }: Call, input: Input, param: string): InputProblem {
+  const problem = { param, subtype: "missing_input", bySchema: input.parameter?.in !== "path" };
+  if (!input.parameter?.context) return { ...problem, message: `${param} is required.` };
+  const variable = session.variables.nameOf(variableName(input.name));
+  const store = `${session.app.bin} context set ${input.name} VALUE`;
+  return { ...problem, message: `Give ${spell(input)}, or set ${variable}, or run \`${store}\`.` };
+}
+
+function describeFault({ path, kind, message, known = [] }: Fault, param: string): InputProblem {
+  const problem = { param, message: `${param} ${message}`, bySchema: true };
+  if (kind !== "unknown") return { ...problem, subtype: kind === "missing" ? "missing_input" : undefined };
+  const advice = didYouMean(`${path.at(-1)}`, known) || ` The fields are: ${joinNames(known, 30)}.`;
+  return { ...problem, subtype: "unknown_field", message: problem.message + advice };
+}
+
+const isPassword = ({ format }: Pick<Schema, "format">) => format === "password";
+
+/** Makes each `format: password` value known to the redaction step. */
+export function hidePasswords(value: unknown, schema: Schema | undefined, resolve: Resolve, secrets: Secrets): void {
+  if (!schema || isUpload(value) || value === null) return;
+  const view = flatten(schema, resolve);
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) hidePasswords(item, itemSchema(view, index), resolve, secrets);
+  } else if (isObject(value)) {
+    for (const name in value) hidePasswords(value[name], fieldSchema(view, name), resolve, secrets);
+  } else if (isPassword(view) || (typeof value === "string" && Object.values(view.properties ?? {}).some(isPassword))) {
+    // Text that was given for an object may hold that object's password, and an error will quote it.
+    secrets.add(textOf(value));
+  }
+}

@@ -1,0 +1,46 @@
+import type { Effect } from "../model/command.ts";
+
+/** What the naming rule needs to know of an operation. */
+export interface Nameable {
+  /** `GET /path`: unique, with the path as the document spells it. */
+  key: string;
+  /** In lower case. */
+  method: string;
+  path: string;
+  /** The operationId, which real documents repeat. */
+  id?: string;
+  tags: string[];
+  summary?: string;
+  deprecated?: boolean;
+  /** Guessed from the other fields if it is absent. */
+  effect?: Effect;
+  /** `x-reins-name`. */
+  fixedName?: string;
+  /** Whether the reply is an array or wraps one; undefined if the document does not say. */
+  returnsList?: boolean;
+}
+
+export interface Named {
+  /** Words joined by one space. */
+  name: string;
+  key: string;
+  /** The merged detail GET, whose path is the list's plus exactly one parameter. */
+  detailKey?: string;
+}
+
+export interface NamingOptions {
+  /** The names of the context parameters. */
+  context: string[];
+  /** First words that are taken: such a module gets `-api`. */
+  reserved: string[];
+  /** The stored name map, from key to name. */
+  previous: Record<string, string>;
+}
+
+export interface Naming {
+  commands: Named[];
+  /** The new name map. It keeps operations that have gone, so that no other operation gets their names. */
+  names: Record<string, string>;
+  /** Each `x-reins-name` that could not be honoured. */
+  clashes: { key: string; message: string }[];
+}

@@ -1,0 +1,170 @@
+/** One reply as a page of a list. */
+
+import { isObject, valueAt } from "../base/json.ts";
+import { mediaKind } from "../model/http.ts";
+import { itemsBefore } from "./counting.ts";
+import { judgeUnexplained } from "./doubts.ts";
+import { parseLinks } from "./link-header.ts";
+import { findArray, findKeyed, isWrapper, type List, listWithSiblings, singleList, subjectsOf } from "./list.ts";
+import { type Doubt, END, type Next, type PageContext, type PageResponse, type Range } from "./next.ts";
+import { isSameList, stepToUrl } from "./next-url.ts";
+import { isCounter, type Pager } from "./pager.ts";
+import { findNext } from "./schemes.ts";
+import {
+  findPartial,
+  isBlank,
+  numberWithRole,
+  readMoreFlag,
+  readSignals,
+  readTotal,
+  signalsWithRole,
+  type Total,
+} from "./signals.ts";
+import { canApply, sentValue } from "./step.ts";
+
+export interface Page {
+  list: List;
+  /** The number of its items, related records aside. */
+  count: number;
+  next: Next;
+  before: Range;
+  total?: Total;
+  pageCount?: number;
+  /** It has a flag such as `has_more`. */
+  hasFlag?: boolean;
+  /** The field in which the server admits that it left something out. */
+  partial?: Doubt;
+}
+
+const PAGING_WORDS = /next|more|pag|cursor|link|meta|offset|after|token|marker|skip|start|trunc|contin/i;
+
+/** Reads a reply as a page, or returns `undefined` if it is no list. */
+export function readPage(response: PageResponse, pager: Pager): Page | undefined {
+  const { value, reply } = response;
+  const isKnown = !!(pager.declared ?? response.path);
+  if (!isKnown && !mayBeList(response, pager)) return undefined;
+  const list = locateList(response, pager);
+  const page = list && createContext(response, pager, list);
+  if (!page) return undefined;
+
+  const explained = findNext(page);
+  const isEntity = !isKnown && isObject(value) && "id" in value;
+  const isKeyed = !!page.list.parts.find(({ isRelated }) => !isRelated)?.keys;
+  const found = explained ?? judgeUnexplained(page);
+  // An entity with arrays of its own, or an object of objects, is a list only where something pages it.
+  if ((isEntity || (isKeyed && !isKnown)) && !explained && !isAboutReply(found, reply.status)) return undefined;
+  const next = found ?? (isWrapper(value, page.list.path) ? END : undefined);
+  const safe = next && (pager.mayProbe ? next : withoutRepeatedWrite(next, page));
+  if (!safe) return undefined;
+
+  const before = itemsBefore(page);
+  const partial = findPartial(page.signals);
+  const { step } = safe;
+  // An input that the conventions lack has turned out to page, and the request set it.
+  const startsMidway =
+    !response.before &&
+    step &&
+    "input" in step &&
+    !isCounter(step.input) &&
+    sentValue(response.request, step.input) !== undefined;
+  return {
+    list: page.list,
+    count: page.count,
+    next: step && !canApply(response.request, step) ? { more: safe.more } : safe,
+    before: startsMidway ? { least: 0, most: Infinity } : before,
+    total: page.total,
+    hasFlag: page.hasMore !== undefined,
+    pageCount: numberWithRole(page.signals, "pageCount"),
+    partial: partial && { name: partial.name, isAdmission: true },
+  };
+}
+
+/** True where the reply itself, and not only the document, suggests more. */
+const isAboutReply = (next: Next | undefined, status: number) =>
+  !!next && next.more !== "no" && (!next.doubt?.isInput || status === 206);
+
+/** The quick answer for most replies that are no list. */
+function mayBeList({ value, reply }: PageResponse, { inputs, mayProbe }: Pager): boolean {
+  // What a write has made may hold arrays and links of its own.
+  if (!mayProbe && reply.status === 201) return false;
+  if (!isObject(value)) return Array.isArray(value);
+  if (value.ok === false || value.success === false) return false;
+  const takesPaging = inputs.some(({ roles }) => roles.length);
+  return (
+    !("id" in value) || !!reply.headers.link || takesPaging || Object.keys(value).some((key) => PAGING_WORDS.test(key))
+  );
+}
+
+function locateList(
+  { value, request, reply, path: earlier }: PageResponse,
+  { declared, inputs }: Pager,
+): List | undefined {
+  const subjects = subjectsOf(request.url);
+  const declaredPath = declared?.items?.split(".");
+  if (declaredPath) return singleList(value, declaredPath);
+  if (earlier && valueAt(value, earlier) instanceof Object) return listWithSiblings(value, earlier, subjects);
+
+  const path = findArray(value, subjects) ?? findKeyed(value);
+  // A server that leaves an empty list out may send another beside it, but not one from elsewhere in the reply.
+  const isBeside = !earlier || `${path?.slice(0, -1)}` === `${earlier.slice(0, -1)}`;
+  if (path && isBeside) return listWithSiblings(value, path, subjects);
+  const empty: List = { path: earlier ?? [], items: [], parts: [] };
+  if (earlier || declared) return empty;
+  const hasCursor = signalsWithRole(readSignals(value, undefined, reply.headers), "nextCursor").some(
+    (signal) => !isBlank(signal.value),
+  );
+  return hasCursor && inputs.length > 0 && Object.keys(Object(value)).length <= 3 ? empty : undefined;
+}
+
+function createContext(response: PageResponse, pager: Pager, list: List): PageContext {
+  const { value, reply } = response;
+  const signals = readSignals(value, list, reply.headers);
+  const declaredFlag = pager.declared?.more;
+  return {
+    ...response,
+    ...pager,
+    list,
+    signals,
+    count: list.parts.reduce((sum, { items, isRelated }) => sum + (isRelated ? 0 : items.length), 0),
+    hasMore: declaredFlag ? !!valueAt(value, declaredFlag.split(".")) : readMoreFlag(signals),
+    total: readTotal(signals, list, reply.headers),
+  };
+}
+
+/** What may be a write is sent again only where the server hands over a cursor, or a link to the same list. */
+function withoutRepeatedWrite(next: Next, { inputs, reply, value }: PageContext): Next | undefined {
+  const { more, step, isGuess } = next;
+  const isOwnLink = step && "url" in step && isSameList(step.url, reply.url) && step.url.includes("?");
+  const isCursor = step && "input" in step && !isCounter(step.input);
+  if (more === "yes" && !isGuess && (isOwnLink || isCursor)) return next;
+  if (!Array.isArray(value) && !inputs.some(({ roles }) => roles.some((role) => role !== "size"))) return undefined;
+  return { more, doubt: next.doubt };
+}
+
+/** What a reply that is no JSON list says about more pages: CSV, XML, or JSON with nothing in it to join. */
+export function readUnjoinable({ reply, request, value }: PageResponse, { inputs, mayProbe, declared }: Pager): Next {
+  // What a write has made may link onwards for its own reasons.
+  if (!mayProbe || declared?.style === "none") return END;
+  const link = parseLinks(reply.headers.link).get("next");
+  const kind = mediaKind(reply.headers["content-type"]);
+  if (link && link.parameters.get("results") !== "false") {
+    return {
+      more: "yes",
+      step: request.method === "GET" ? stepToUrl({ request, reply, inputs }, link.url) : undefined,
+    };
+  }
+  if (kind === "xml" && /<IsTruncated>true<|<[Nn]ext(Token|Marker)>[^<]/.test(reply.head.toString("latin1"))) {
+    return { more: "yes" };
+  }
+  const signals = readSignals(isObject(value) && !("id" in value) ? value : undefined, undefined, reply.headers);
+  const promises = signalsWithRole(signals, "nextCursor").some(({ key, value }) => key !== "next" && !isBlank(value));
+  if (signalsWithRole(signals, "hasMore").some(({ key, value }) => key !== "truncated" && value === true) || promises)
+    return { more: "yes" };
+  const isRows = kind === "xml" || kind === "ndjson" || /csv|tab-separated/.test(reply.headers["content-type"] ?? "");
+  const input =
+    isRows &&
+    reply.head.length > 0 &&
+    !reply.head.includes("<IsTruncated>false<") &&
+    inputs.find(({ roles }) => roles.some((role) => role !== "size"));
+  return input ? { more: "maybe", doubt: { name: input.name, isInput: true } } : END;
+}

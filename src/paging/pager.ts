@@ -1,0 +1,151 @@
+/** What an operation's document says about its paging, before any reply. */
+import type { CommandInfo, Parameter, Resolve, Schema } from "../model/command.ts";
+import type { Paging } from "../model/paging.ts";
+import { type Folded, flatten, typesOf } from "../schema/fold.ts";
+import { type InputRole, isInputRole, plainName } from "./conventions.ts";
+
+/** A parameter or body field, and the part that it may play in paging. */
+export interface PageInput {
+  /** As it is sent. For a nested body field, its dotted path. */
+  name: string;
+  in: "query" | "header" | "body";
+  /** Its own name, plain. */
+  key: string;
+  /** `other` is an input that has to do with paging in a way that no convention explains. */
+  roles: (InputRole | "other")[];
+  /** What the server assumes when it is absent, if the document says. */
+  assumed?: number;
+  /** The number of the first page or offset, if the document says. */
+  first?: number;
+  schema?: Folded;
+  description?: string;
+}
+
+export interface Pager {
+  inputs: PageInput[];
+  declared?: Paging;
+  /** The request only reads, so it may be repeated for a page that nothing has promised. */
+  mayProbe: boolean;
+}
+
+export const inputWithRole = (inputs: PageInput[], role: PageInput["roles"][number]): PageInput | undefined =>
+  inputs.find(({ roles }) => roles.includes(role));
+
+/** True for an input whose value is a position that can be counted. */
+export const isCounter = ({ roles }: PageInput): boolean => roles.includes("page") || roles.includes("offset");
+
+interface Declared {
+  name: string;
+  /** The name that decides its role, where that is not `name`. */
+  leaf?: string;
+  in: PageInput["in"];
+  schema: Schema;
+  description?: string;
+}
+
+/** Objects whose fields may page. Others are left unread, since each costs a look-up in the catalog. */
+const PAGING_OBJECT = /^(pag|option|cursor|param|range|limit)/i;
+
+export function createPager(
+  { parameters, body, resolve }: Pick<CommandInfo, "parameters" | "body" | "resolve">,
+  declared: Paging | undefined,
+  mayProbe: boolean,
+): Pager {
+  const found: Declared[] = [];
+  for (const parameter of parameters) {
+    if (parameter.in !== "query" && parameter.in !== "header") continue;
+    const own = { ...parameter, in: parameter.in };
+    found.push(...withFields(own, resolve, (field) => queryFieldName(parameter, field)));
+  }
+  const fields = body && flatten(body.content[0].schema, resolve).properties;
+  for (const [name, schema] of Object.entries(fields ?? {})) {
+    found.push(...withFields({ name, in: "body", schema }, resolve, (field) => `${name}.${field}`));
+  }
+  const keys = new Set(found.map(({ name }) => plainName(name)));
+  return { inputs: found.map((one) => toPageInput(one, keys, resolve)), declared, mayProbe };
+}
+
+/** An exploded object sends its fields under their own names. */
+function queryFieldName({ name, style, explode }: Parameter, field: string): string {
+  const isExploded = (style ?? "form") === "form" && explode !== false;
+  return isExploded ? field : `${name}[${field}]`;
+}
+
+/** An input, or its fields if it is an object that may page. */
+function withFields(input: Declared, resolve: Resolve, nameOf: (field: string) => string): Declared[] {
+  const fields = PAGING_OBJECT.test(input.name) && flatten(input.schema, resolve).properties;
+  if (!fields) return [input];
+  return Object.entries(fields).map(([field, schema]) => ({
+    name: nameOf(field),
+    leaf: field === "number" ? "page" : field,
+    in: input.in,
+    schema,
+  }));
+}
+
+/** Names that suggest paging, whether or not a convention has them. */
+const PAGING_NAME = /^pag(e|ing|inat)|cursor|^(next|continu|scroll|resum(e|ption))|^(start|last)(key|id|token)$/;
+const PAGING_PROSE = /\b(paginat\w+|paging|(next|previous) (page|batch|set of results)|page of results)\b/i;
+const OFFSET_PROSE =
+  /\b(pagination offset|offset (for|of|in|into) (the )?(pag|first|result|list))|\bnumber of (\w+ )?(items|results|records|rows|entries) to skip\b/i;
+const TIME_PROSE = /\b(time|date|timestamp|datetime|epoch|seconds|milliseconds)\b/i;
+/** These hold a word of `PAGING_NAME`, and are about something else. */
+const NOT_PAGING = /^page(id|ids|url|title|name|type|width|height|views?|ranges?)$|^continueon|^next(run|due|billing)/;
+
+const ROLES: InputRole[] = ["cursor", "page", "offset", "size", "afterId", "beforeId", "sortValues"];
+
+function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve): PageInput {
+  const key = plainName(declared.leaf ?? declared.name);
+  const input: PageInput = { name: declared.name, in: declared.in, key, roles: [] };
+  const named = ROLES.filter((role) => isInputRole(key, role));
+  const prose = declared.description ?? declared.schema.description ?? "";
+  // `first` is an offset beside `max`, and a page size beside `after`.
+  if (key === "first") named.push(siblings.has("after") ? "size" : "offset");
+  if (!named.length && OFFSET_PROSE.test(prose)) named.push("offset");
+  const isSuggestive = (PAGING_NAME.test(key) && !NOT_PAGING.test(key)) || PAGING_PROSE.test(prose);
+  if (!named.length && !isSuggestive) return input;
+
+  const schema = flatten(declared.schema, resolve);
+  const description = declared.description ?? schema.description ?? "";
+  const roles = named.filter((role) => fitsRole(role, key, schema, description));
+  if (roles.length) return { ...input, roles, schema, description, ...numbering(roles, schema, description) };
+  // A `page` or an `offset` that is no number is a cursor.
+  const isCursor = (key === "page" || key === "offset") && !!typesOf(schema)?.includes("string");
+  if (isCursor) return { ...input, roles: ["cursor"] };
+  return { ...input, roles: isSuggestive && typesOf(schema)?.join() !== "boolean" ? ["other"] : [] };
+}
+
+/** Tells an input that pages from one that only shares its name: `start`, `from` and `after` are as often times. */
+function fitsRole(role: InputRole, key: string, schema: Folded, description: string): boolean {
+  const types = typesOf(schema) ?? ["string"];
+  const isTime =
+    !!schema.format?.startsWith("date") ||
+    (TIME_PROSE.test(description) && !/cursor|token|\bid\b|pagin|offset/i.test(description));
+  if (role === "sortValues") return true;
+  if (role === "cursor" || role === "afterId" || role === "beforeId") return !isTime || !/after|before/.test(key);
+  if (/^(start|from|first|max|size|count|top|rows)$/.test(key) && schema.types) {
+    return types.includes("integer") && !isTime;
+  }
+  const isText = types.includes("string") && !/^(start|from)$/.test(key) && !/cursor|token/i.test(description);
+  return isText || types.includes("integer") || types.includes("number");
+}
+
+const FROM_ONE = /\b(1|one)[- ](based|indexed)|start(s|ing)? (at|from|with) 1\b|first page is 1\b/i;
+const FROM_ZERO = /\b(0|zero)[- ](based|indexed)|start(s|ing)? (at|from|with) 0\b|first page is 0\b/i;
+const STATED_DEFAULT = /\bdefaults?(?: value| page size)?(?: is| to|:| =)? [`*"]*(\d+)\b(?![,.]\d)/i;
+
+function numbering(roles: InputRole[], schema: Folded, description: string): Pick<PageInput, "assumed" | "first"> {
+  const given = Number(schema.default ?? STATED_DEFAULT.exec(description)?.[1]);
+  const assumed = Number.isNaN(given) ? undefined : given;
+  // A size of 0 or -1 stands for the server's own choice.
+  if (roles.includes("size")) return { assumed: given > 0 ? given : undefined };
+  if (!roles.includes("page") && !roles.includes("offset")) return {};
+  const first = assumed ?? statedFirst(schema, description);
+  return { assumed: first, first };
+}
+
+function statedFirst({ minimum }: Folded, description: string): number | undefined {
+  if (FROM_ONE.test(description)) return 1;
+  if (FROM_ZERO.test(description)) return 0;
+  return minimum === 1 ? 1 : undefined;
+}
