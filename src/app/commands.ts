@@ -4,11 +4,10 @@ import { memoize } from "../base/memoize.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { shellLine } from "../base/text.ts";
 import type { Catalog, CommandRecord } from "../catalog/catalog.ts";
-import { operationCommand } from "../exec/operation.ts";
 import { type CommandInfo, type CommandSummary, type Module, moduleOf, writes } from "../model/command.ts";
 import { operationKey } from "../model/operation.ts";
-import type { App, Command } from "./app.ts";
-import type { Session } from "./session.ts";
+import { operationCommand } from "./operation-command.ts";
+import type { App, Command, OperationCommand, Session } from "./types.ts";
 
 /** An app's own command replaces the built-in of its name. */
 export async function builtinsUnder({ builtins, commands }: App, word: string): Promise<Command[]> {
@@ -17,16 +16,16 @@ export async function builtinsUnder({ builtins, commands }: App, word: string): 
   return family.filter(({ name }) => !isReplaced(name));
 }
 
-const generated = new WeakMap<CommandRecord, Command>();
+const commandsByRecord = new WeakMap<CommandRecord, OperationCommand>();
 
-function generatedCommand(app: App, catalog: Catalog, name: string): Command | undefined {
+function generatedCommand(app: App, catalog: Catalog, name: string): OperationCommand | undefined {
   const record = catalog.command(name);
   if (!record) return undefined;
-  let command = generated.get(record);
-  if (command) return command;
-  command = operationCommand(app, catalog, name, record.operation);
-  command.detail = record.detail && operationCommand(app, catalog, name, record.detail);
-  generated.set(record, command);
+  const command = commandsByRecord.get(record) ?? {
+    ...operationCommand(app, catalog, name, record.operation),
+    detail: record.detail && operationCommand(app, catalog, name, record.detail),
+  };
+  commandsByRecord.set(record, command);
   return command;
 }
 
@@ -61,7 +60,7 @@ export async function findCommand(
 }
 
 /** The one operation that an id or `GET /path` names, apart from any that it is merged with. */
-export async function findOperation(session: Session, target: string): Promise<Command | undefined> {
+export async function findOperation(session: Session, target: string): Promise<OperationCommand | undefined> {
   const catalog = await session.catalog();
   const refs =
     catalog?.operations(target.replace(/^([a-z]+) +(?=\/)/i, (_, method) => `${method.toUpperCase()} `)) ?? [];
@@ -79,10 +78,10 @@ export async function findOperation(session: Session, target: string): Promise<C
   return listAlone(command);
 }
 
-const listAlone = memoize((command: Command): Command => ({ ...command, detail: undefined }));
+const listAlone = memoize((command: OperationCommand): OperationCommand => ({ ...command, detail: undefined }));
 
-/** The same, after a look at whether the document has changed; or an error with the nearest id. */
-export async function requireOperation(session: Session, target: string): Promise<Command> {
+/** Like `findOperation`, but refreshes the document once on a miss. Throws with the closest operation id. */
+export async function requireOperation(session: Session, target: string): Promise<OperationCommand> {
   const command = await findOrRefresh(session, () => findOperation(session, target));
   if (command) return command;
   const ids = (await session.catalog())?.operationIds() ?? [];
@@ -93,9 +92,9 @@ export async function requireOperation(session: Session, target: string): Promis
   });
 }
 
-/** What is not found may be new, so a remote document is checked before giving up. */
+/** Runs `find`, and once more after checking a remote document for changes, since what was not found may be new. */
 export async function findOrRefresh<T>(session: Session, find: () => Promise<T | undefined>): Promise<T | undefined> {
-  return (await find()) ?? ((await (await session.keeper())?.lookAgain()) ? find() : undefined);
+  return (await find()) ?? ((await (await session.catalogCache())?.lookAgain()) ? find() : undefined);
 }
 
 export const summarise = ({ name, summary, effect, operation, detail }: CommandInfo): CommandSummary => ({

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { isObject, own } from "../base/json.ts";
-import { variableName } from "../base/text.ts";
+import { kebab, variableName } from "../base/text.ts";
 import { type Stored, stored } from "../host/fs/stored.ts";
-import type { Session } from "./session.ts";
+import type { App, Session } from "./types.ts";
 
 /** What `context set` stored. A profile has its own, since its ids may be another server's. */
 export const contextStore = ({ folders, profile }: Session): Stored<{ values: Record<string, string> }> =>
@@ -25,3 +25,7 @@ export async function contextValues(
     given.flatMap(([name, value = own(saved, name)]) => (value === undefined ? [] : [[name, `${value}`]])),
   );
 }
+
+/** The context parameter that a flag sets. */
+export const contextName = ({ context }: App, flag: string): string | undefined =>
+  context.find((name) => kebab(name) === flag);

@@ -8,8 +8,7 @@ import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
 import { send } from "../http/send.ts";
 import { moduleOf } from "../model/command.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
-import type { App } from "./app.ts";
-import type { Session } from "./session.ts";
+import type { App, Session } from "./types.ts";
 
 /** How long a check may hold up a command that has an old catalog to fall back on. */
 const HURRIED_IDLE = 3000;

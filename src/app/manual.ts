@@ -2,15 +2,15 @@ import type { Manual } from "../manual/manual.ts";
 import type { Chapter } from "../manual/reference.ts";
 import { declaredCommands, listCommands, listModules, namedCommand, summarise } from "./commands.ts";
 import { isRemote } from "./document.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "./types.ts";
 
 /** What help, the guide and skills say about a session's app. A document that cannot be had only makes it shorter. */
 export async function buildManual(session: Session): Promise<Manual> {
   const { app, credentials, readOnly } = session;
-  const keeper = await session.keeper().catch(() => undefined);
+  const cache = await session.catalogCache().catch(() => undefined);
   // Help never waits for a first download.
-  const isAtHand = keeper?.stored ?? !isRemote(app.document?.source);
-  const catalog = isAtHand ? await keeper?.current().catch(() => undefined) : undefined;
+  const isAtHand = cache?.stored ?? !isRemote(app.document?.source);
+  const catalog = isAtHand ? await cache?.current().catch(() => undefined) : undefined;
   const { title = "", description: about, version } = catalog?.meta.api ?? {};
   const { name, bin, envPrefix, envelope, exitCodes, context, callsApi } = app;
   return {

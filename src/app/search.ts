@@ -1,11 +1,9 @@
+import { memoize } from "../base/memoize.ts";
 import type { Lookup } from "../model/command.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { rank } from "../search/rank.ts";
-import type { App, Command } from "./app.ts";
 import { namedCommand } from "./commands.ts";
-import type { Session } from "./session.ts";
-
-const declaredIndexes = new WeakMap<App, Lookup>();
+import type { App, Command, Session } from "./types.ts";
 
 /** The commands that best fit some words, declared and generated alike. */
 export async function searchCommands(
@@ -23,9 +21,7 @@ export async function searchCommands(
   });
 }
 
-async function declaredIndex(app: App): Promise<Lookup> {
-  const known = declaredIndexes.get(app);
-  if (known) return known;
+const declaredIndex = memoize(async (app: App): Promise<Lookup> => {
   const { buildIndex } = await import("../search/build.ts");
   const index = buildIndex(
     [...app.commands.values()].map((command) => {
@@ -33,7 +29,5 @@ async function declaredIndex(app: App): Promise<Lookup> {
       return { name, summary, description, effect, ...searchFields(command, resolve) };
     }),
   );
-  const lookup: Lookup = (key) => index.get(key);
-  declaredIndexes.set(app, lookup);
-  return lookup;
-}
+  return (key) => index.get(key);
+});

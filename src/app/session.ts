@@ -1,45 +1,18 @@
-import { type Credentials, createCredentials } from "../auth/credentials.ts";
+import { createCredentials } from "../auth/credentials.ts";
 import { createGrants } from "../auth/oauth/grants.ts";
 import { fileTokenStore, loginFiles, type TokenStore } from "../auth/oauth/token-store.ts";
 import { ConfigError } from "../base/errors.ts";
-import { createSecrets, type Secrets } from "../base/secrets.ts";
+import { createSecrets } from "../base/secrets.ts";
 import { type CatalogCache, createCatalogCache } from "../catalog/cache.ts";
-import type { Catalog } from "../catalog/catalog.ts";
 import { pins } from "../catalog/source.ts";
 import { type Endpoint, endpointFrom } from "../config/endpoint.ts";
-import { findProfile, type NamedProfile } from "../config/profiles.ts";
+import { findProfile } from "../config/profiles.ts";
 import { hideCredentialsIn } from "../config/signed-url.ts";
-import { loadVariables, type Variables } from "../config/variables.ts";
+import { loadVariables } from "../config/variables.ts";
 import type { Host } from "../host/host.ts";
 import { DEFAULT_IDLE, defaultHeaders } from "../http/defaults.ts";
-import type { App } from "./app.ts";
 import { catalogSource } from "./document.ts";
-
-/** An app as one user has it set up. One process makes one, however many commands it runs. */
-export interface Session {
-  app: App;
-  host: Host;
-  folders: { state: string; cache: string };
-  variables: Variables;
-  profile?: NamedProfile;
-  readOnly: boolean;
-  secrets: Secrets;
-  credentials: Credentials;
-  /** Absent for an app with no document. */
-  keeper(): Promise<CatalogCache | undefined>;
-  /** The catalog, fresh. */
-  catalog(): Promise<Catalog | undefined>;
-  /** Why the catalog that this session has used may be out of date. */
-  staleness(): string | undefined;
-  /** Where requests go, as far as is known without reading the document. */
-  knownEndpoint(): Endpoint | undefined;
-  /** Where requests go. It fails if nothing says. */
-  endpoint(): Promise<Endpoint>;
-  /** A document that asks for credentials is taken to be on the API, while nothing else says where that is. */
-  presumeApiAt(origin: string): Promise<void>;
-  /** The same app under another profile. */
-  withProfile(name: string): Promise<Session>;
-}
+import type { App, Session } from "./types.ts";
 
 export interface SessionOptions {
   /** Keeps tokens somewhere else than in the app's own file, which it is given. */
@@ -67,12 +40,12 @@ export async function openSession(
   const file = fileTokenStore(files.credentials);
   const others = new Map<string, Promise<Session>>();
   let opening: Promise<CatalogCache> | undefined;
-  let keeper: CatalogCache | undefined;
+  let cache: CatalogCache | undefined;
   let known: Endpoint | undefined;
   let presumed: Endpoint | undefined;
 
   function knownEndpoint(): Endpoint | undefined {
-    const fromDocument = keeper?.stored?.meta.baseUrl;
+    const fromDocument = cache?.stored?.meta.baseUrl;
     known ??=
       endpointFrom(variables) ?? (profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : app.endpoint);
     return known ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
@@ -99,15 +72,15 @@ export async function openSession(
       headers: defaultHeaders(app),
       watch: { limits: { idle: DEFAULT_IDLE } },
       endpoint: knownEndpoint,
-      api: () => keeper?.stored?.meta.api,
-      schemes: async () => (keeper?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
+      api: () => cache?.stored?.meta.api,
+      schemes: async () => (cache?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
     }),
-    async keeper() {
-      if (app.document) keeper ??= await (opening ??= catalogSource(session).then(createCatalogCache));
-      return keeper;
+    async catalogCache() {
+      if (app.document) cache ??= await (opening ??= catalogSource(session).then(createCatalogCache));
+      return cache;
     },
-    catalog: () => keeper?.current() ?? session.keeper().then((opened) => opened?.current()),
-    staleness: () => keeper?.stale,
+    catalog: () => cache?.current() ?? session.catalogCache().then((opened) => opened?.current()),
+    staleness: () => cache?.stale,
     knownEndpoint,
     async endpoint() {
       if (!knownEndpoint()) await session.catalog();

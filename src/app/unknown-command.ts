@@ -3,7 +3,7 @@ import { findNearest, joinNames } from "../base/nearest.ts";
 import { clip, shellLine } from "../base/text.ts";
 import { listCommands, listModules } from "./commands.ts";
 import { searchCommands } from "./search.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "./types.ts";
 
 /** The error for words that name no command, with the commands that they may have meant. */
 export async function unknownCommand(session: Session, words: string[]): Promise<ValidationError> {

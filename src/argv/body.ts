@@ -1,20 +1,21 @@
-import type { Command } from "../app/app.ts";
+import type { Command } from "../app/types.ts";
 import { type ReinsError, ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, own } from "../base/json.ts";
 import { kebab } from "../base/text.ts";
-import type { Call } from "../exec/call.ts";
+import { takesAnyInput } from "../input/binding.ts";
 import { paramAt } from "../input/check.ts";
 import { decodeInput, openUpload, parseInput, readBase64, readText } from "../input/files.ts";
 import { findTarget, type Path } from "../input/targets.ts";
 import { layFields, NO_PLACE, place, type Reading, type TypedField } from "../input/values.ts";
 import type { Args, Content, Resolve, Schema } from "../model/command.ts";
+import type { Flags } from "../model/global-flags.ts";
 import { bareMediaType, hasFields, JSON_PATCH, mediaKind } from "../model/http.ts";
 import { coerce } from "../schema/coerce.ts";
 import { withConstants } from "../schema/constants.ts";
 import { fieldSchema, flatten, isBinary, itemSchema, typesOf } from "../schema/fold.ts";
 import { inputsOf, isMergePatch, takesFields } from "../schema/inputs.ts";
 import { isYamlName, parseDataFile } from "./data-file.ts";
-import type { Flags } from "./flags.ts";
+import type { LineSource } from "./line.ts";
 
 type BodyArgs = Pick<Args, "body" | "raw" | "content">;
 
@@ -26,45 +27,44 @@ const TOO_STRICT = "If the document is wrong, add --no-validate.";
 
 /** True where a command line gives a body, or a part of one. */
 export const givesBody = (flags: Flags, fields: TypedField[]): boolean =>
-  fields.length > 0 ||
-  (flags["json-body"] ?? flags["body-file"] ?? flags["from-file"] ?? flags["from-file-base64"]) !== undefined;
+  fields.length > 0 || (flags.jsonBody ?? flags.bodyFile ?? flags.fromFile ?? flags.fromFileBase64) !== undefined;
 
 /** The body that a command line gives: whole, with its field flags laid over it. */
 export async function readBody(
-  call: Call,
+  source: LineSource,
   command: Command,
   fields: TypedField[],
   reading: Reading,
 ): Promise<BodyArgs> {
-  const { flags } = call.line;
+  const { flags } = source.line;
   if (!command.body && !reading.isUnchecked)
     throw invalid(`${command.name} takes no body.`, command.operation && TOO_STRICT);
   const files = fieldFiles(flags, command);
   let content = await chooseContent(flags, command, fields, files);
   if (!givesBody(flags, fields)) return emptyBody(command, content, reading);
 
-  const whole = await readWhole(call, content);
-  if (Array.isArray(whole.body)) content = asPatch(call, command, content);
+  const whole = await readWhole(source, content, command.resolve);
+  if (Array.isArray(whole.body)) content = asPatch(source, command, content);
   const hasFieldFlags = fields.length > 0 || files.length > 0;
   if (hasFieldFlags && !canTakeFields(whole)) throw invalid("Field flags can be laid only over a JSON object.");
 
   const { schema, encoding } = content;
   let body = layFields({ value: whole.body, schema, encoding, isMergePatch: isMergePatch(content) }, fields, reading);
-  for (const file of files) body = await withFieldFile(call, command, content, body, file);
+  for (const file of files) body = await withFieldFile(source, command, content, body, file);
   // A whole body under --no-validate is sent just as it is.
   if (hasFieldFlags || !reading.isUnchecked) body = withConstants(body, schema, command.resolve);
   const raw = body === whole.body ? whole.raw : undefined;
   const hasNoParts = mediaKind(content.mediaType) === "multipart" && isObject(body) && !Object.keys(body).length;
   if (hasNoParts) requireUpload(command, content, reading);
-  return { body: await withFiles(call, command, content, body), raw, content };
+  return { body: await withFiles(source, command, content, body), raw, content };
 }
 
 const canTakeFields = ({ body, raw }: BodyArgs) => (body === undefined ? !raw : isObject(body));
 
-async function readWhole(call: Call, content: Content): Promise<BodyArgs> {
-  const { "json-body": json, "body-file": file } = call.line.flags;
+async function readWhole(source: LineSource, content: Content, resolve: Resolve): Promise<BodyArgs> {
+  const { jsonBody: json, bodyFile: file } = source.line.flags;
   if (json !== undefined && file !== undefined) throw invalid("Give --json-body or --body-file, not both.");
-  if (file !== undefined) return await readBodyFile(call, file, content);
+  if (file !== undefined) return await readBodyFile(source, file, content, resolve);
   if (json === undefined) return {};
   return { body: parseInput(json, "--json-body"), raw: mediaKind(content.mediaType) === "json" ? json : undefined };
 }
@@ -79,8 +79,8 @@ interface FieldFile {
 }
 
 const fieldFiles = (flags: Flags, command: Command): FieldFile[] =>
-  (["from-file", "from-file-base64"] as const).flatMap((name) =>
-    (flags[name] ?? []).map(([field, file]) => ({ flag: `--${name}`, field, path: fieldPath(command, field), file })),
+  Object.entries({ "--from-file": flags.fromFile, "--from-file-base64": flags.fromFileBase64 }).flatMap(
+    ([flag, uses = []]) => uses.map(([field, file]) => ({ flag, field, path: fieldPath(command, field), file })),
   );
 
 /** A field by its exact name or path, or by its flag. */
@@ -91,7 +91,7 @@ function fieldPath(command: Command, field: string): Path {
 }
 
 async function withFieldFile(
-  call: Call,
+  source: LineSource,
   command: Command,
   content: Content,
   body: unknown,
@@ -100,7 +100,7 @@ async function withFieldFile(
   const { flag, field, path, file } = given;
   const readAsItIs = mayBeFile(command, content, path) ? openUpload : readText;
   const read = flag === "--from-file-base64" ? readBase64 : readAsItIs;
-  const placed = place(body, path, await read(call, file, flag));
+  const placed = place(body, path, await read(source.files, file, flag));
   if (placed === undefined) throw invalid(`${flag} ${field} ${NO_PLACE}`);
   return placed;
 }
@@ -131,7 +131,7 @@ async function chooseContent(
   if (stated) return { ...(findType(offered, stated) ?? preferred), mediaType: stated };
   if (offered.length === 1) return preferred;
   if (fields.length || files.length) return contentForFields(command, offered, fields, files) ?? preferred;
-  const file = flags["body-file"];
+  const file = flags.bodyFile;
   return (file === undefined ? undefined : await contentForFile(command, offered, file)) ?? preferred;
 }
 
@@ -177,7 +177,7 @@ async function contentForFile(
 }
 
 /** An array, where the schema is that of an object and a JSON Patch is on offer, is the patch. */
-function asPatch({ line }: Call, { body, resolve }: Command, chosen: Content): Content {
+function asPatch({ line }: LineSource, { body, resolve }: Command, chosen: Content): Content {
   const among = line.flags.header?.["content-type"] ? [chosen] : body?.content;
   const patch = among?.find(({ mediaType }) => bareMediaType(mediaType) === JSON_PATCH);
   const takesArray = ({ schema }: Content) => typesOf(flatten(schema, resolve))?.includes("array") ?? true;
@@ -188,7 +188,8 @@ function asPatch({ line }: Call, { body, resolve }: Command, chosen: Content): C
 /** Refuses a call that uploads a file and names none. */
 function requireUpload(command: Command, content: Content, { isUnchecked }: Reading): void {
   const file = inputsOf(command).find((input) => input.file && takesFile(command, content, input.name));
-  const takesBytes = mediaKind(content.mediaType) === "binary" && content.mediaType !== "*/*" && !command.open;
+  const takesBytes =
+    mediaKind(content.mediaType) === "binary" && content.mediaType !== "*/*" && !takesAnyInput(command);
   if (isUnchecked || !(file || takesBytes)) return;
   throw invalid(
     "An upload needs a file.",
@@ -216,7 +217,8 @@ function pointToParts(error: ReinsError): never {
 
 /** A form as it is sent, read back so that it can be checked. Nested fields, `a[b]=c`, are left to the server. */
 function formFields(text: string, schema: Schema, resolve: Resolve): JsonObject | undefined {
-  const [form, view] = [new URLSearchParams(text), flatten(schema, resolve)];
+  const form = new URLSearchParams(text);
+  const view = flatten(schema, resolve);
   const names = [...new Set(form.keys())];
   // Some documents give the whole form as a string.
   if (typesOf(view)?.includes("object") === false) return undefined;
@@ -224,26 +226,31 @@ function formFields(text: string, schema: Schema, resolve: Resolve): JsonObject 
   return Object.fromEntries(names.map((name) => [name, coerce(form.getAll(name), fieldSchema(view, name), resolve)]));
 }
 
-async function readBodyFile(call: Call, path: string, { mediaType, schema }: Content): Promise<BodyArgs> {
+async function readBodyFile(
+  source: LineSource,
+  path: string,
+  { mediaType, schema }: Content,
+  resolve: Resolve,
+): Promise<BodyArgs> {
   const what = "--body-file";
   // Swagger documents often leave a body of bytes under their default type, JSON.
   const kind = mediaKind(mediaType) === "json" && schema.format === "binary" ? "binary" : mediaKind(mediaType);
   const isDataForXml = kind === "xml" && (/\.json$/i.test(path) || isYamlName(path));
   if (kind === "binary" || (kind === "xml" && !isDataForXml) || /boundary=/i.test(mediaType))
-    return { raw: await openUpload(call, path, what) };
-  if (!hasFields(mediaType) && !isDataForXml) return { raw: await openText(call, path, what) };
+    return { raw: await openUpload(source.files, path, what) };
+  if (!hasFields(mediaType) && !isDataForXml) return { raw: await openText(source, path, what) };
 
   const explain = kind === "multipart" ? pointToParts : undefined;
-  const text = await readText(call, path, what).catch(explain);
+  const text = await readText(source.files, path, what).catch(explain);
   if (kind === "form" && /^[^\s{["]+=/.test(text))
-    return { raw: text.trimEnd(), body: formFields(text.trimEnd(), schema, call.command.resolve) };
+    return { raw: text.trimEnd(), body: formFields(text.trimEnd(), schema, resolve) };
   const { value, json } = await parseDataFile(text, path, what).catch(explain);
   return { body: value, raw: kind === "json" ? json : undefined };
 }
 
 /** Text is streamed as it is, unless its editor marked it with a BOM, which no server expects. */
-async function openText(call: Call, path: string, what: string): Promise<BodyArgs["raw"]> {
-  const file = await openUpload(call, path, what);
+async function openText(source: LineSource, path: string, what: string): Promise<BodyArgs["raw"]> {
+  const file = await openUpload(source.files, path, what);
   if (file.length === undefined) return file;
   const { hasBom } = await import("../base/encoding.ts");
   const chunks: Uint8Array[] = [];
@@ -255,7 +262,7 @@ async function openText(call: Call, path: string, what: string): Promise<BodyArg
 }
 
 /** A multipart body with each path in a binary part replaced by its file. */
-async function withFiles(call: Call, command: Command, content: Content, body: unknown): Promise<unknown> {
+async function withFiles(source: LineSource, command: Command, content: Content, body: unknown): Promise<unknown> {
   if (mediaKind(content.mediaType) !== "multipart") return body;
   const view = flatten(content.schema, command.resolve);
 
@@ -264,7 +271,7 @@ async function withFiles(call: Call, command: Command, content: Content, body: u
     if (!isBinary(schema, command.resolve)) return value;
     const files: unknown[] = [];
     for (const item of [value].flat())
-      files.push(typeof item === "string" ? await openUpload(call, item, paramAt(command, [key])) : item);
+      files.push(typeof item === "string" ? await openUpload(source.files, item, paramAt(command, [key])) : item);
     return Array.isArray(value) ? files : files[0];
   }
 
@@ -276,18 +283,19 @@ async function withFiles(call: Call, command: Command, content: Content, body: u
 }
 
 /** The one document that a JSON-mode command takes. */
-export async function readDocument(call: Call, given = new Map<string, string>()): Promise<BodyArgs> {
-  const { flags } = call.line;
-  const [text, file] = [given.get("input") ?? flags["json-body"], given.get("input-file") ?? flags["body-file"]];
+export async function readDocument(source: LineSource, given = new Map<string, string>()): Promise<BodyArgs> {
+  const { flags } = source.line;
+  const text = given.get("input") ?? flags.jsonBody;
+  const file = given.get("input-file") ?? flags.bodyFile;
   if (text !== undefined && file !== undefined) throw invalid("Give --input or --input-file, not both.");
   if (text !== undefined) return { body: parseInput(text, "--input") };
-  if (file === undefined && (call.stdinOwner || call.session.host.stdin.isTerminal)) {
+  if (file === undefined && (!source.files.isStdinFree() || source.session.host.stdin.isTerminal)) {
     throw invalid(
       "This command needs one JSON document.",
       "Give it with --input JSON or --input-file FILE, or pipe it in.",
     );
   }
-  const document = await readText(call, file ?? "-", "--input-file");
+  const document = await readText(source.files, file ?? "-", "--input-file");
   if (file === undefined) return { body: parseInput(document, "stdin") };
   return { body: (await parseDataFile(document, file, "--input-file")).value };
 }

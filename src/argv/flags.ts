@@ -1,7 +1,8 @@
 import { didYouMean } from "../base/nearest.ts";
 import { setHeader } from "../http/build.ts";
-import { FORMATS, type Format, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
-import { badFlag, type FlagToken, NEEDS_VALUE } from "./tokens.ts";
+import { badFlag } from "../input/problems.ts";
+import { type Flags, FORMATS, type Format, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
+import { type FlagToken, NEEDS_VALUE } from "./tokens.ts";
 
 const text = (value: string) => value;
 
@@ -100,23 +101,65 @@ const READERS = {
   help: truth,
 } satisfies Record<GlobalFlagName, unknown>;
 
-/** The global flags of one command line. */
-export type Flags = { [Name in GlobalFlagName]?: ReturnType<(typeof READERS)[Name]> };
+/** The field of `Flags` that holds a flag's value. */
+const fieldFor = (name: GlobalFlagName) => name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()) as keyof Flags;
 
 /** The last of two would silently drop the first one's data. */
 const ONCE = ["params", "params-file", "json-body", "body-file"];
 
-export function readFlag<Name extends GlobalFlagName>(name: Name, value: string, earlier?: Flags[Name]): Flags[Name] {
-  return (READERS[name] as (value: string, name: string, earlier?: unknown) => Flags[Name])(value, name, earlier);
+/** The value of a flag's text. `earlier` is what its earlier uses gave. */
+export function readFlag<Name extends GlobalFlagName>(
+  name: Name,
+  value: string,
+  earlier?: unknown,
+): ReturnType<(typeof READERS)[Name]> {
+  const read: (value: string, name: string, earlier: never) => unknown = READERS[name];
+  return read(value, name, earlier as never) as ReturnType<(typeof READERS)[Name]>;
 }
 
 /** Adds one global flag to those read so far. */
 export function addFlag(flags: Flags, name: GlobalFlagName | "no-envelope", { value }: FlagToken): void {
-  if (name === "no-envelope") flags.envelope = !truth(value ?? "true", name);
-  else if (value === undefined && globalFlag(name)?.value) throw badFlag(name, NEEDS_VALUE);
-  else if (name in flags && ONCE.includes(name)) throw badFlag(name, "was given twice.");
-  else Object.assign(flags, { [name]: readFlag(name, value ?? "true", flags[name]) });
+  if (name === "no-envelope") {
+    flags.envelope = !truth(value ?? "true", name);
+    return;
+  }
+  const field = fieldFor(name);
+  if (value === undefined && globalFlag(name)?.value) throw badFlag(name, NEEDS_VALUE);
+  if (field in flags && ONCE.includes(name)) throw badFlag(name, "was given twice.");
+  Object.assign(flags, { [field]: readFlag(name, value ?? "true", flags[field]) });
 }
 
-export const wantsPages = (flags: Flags): boolean =>
-  !!flags["all-pages"] || (flags["max-items"] ?? flags["max-pages"] ?? flags["skip-items"]) !== undefined;
+/** A line's own flags over those of the batch or the server that runs it. Headers add up, and a dry run stays one. */
+export function inheritFlags(outer: Flags, own: Flags): Flags {
+  const header = (outer.header ?? own.header) && { ...outer.header, ...own.header };
+  return { ...outer, ...own, header, dryRun: outer.dryRun || own.dryRun };
+}
+
+/** Flags as arguments that would give them again. */
+export function flagsToTokens(flags: Flags): FlagToken[] {
+  return (Object.keys(READERS) as GlobalFlagName[]).flatMap((name) => {
+    const value = flags[fieldFor(name)];
+    if (value === undefined) return [];
+    if (typeof value === "boolean") return [{ name, raw: [value ? `--${name}` : `--${name}=false`] }];
+    return flagTexts(value).map((text) => flagToken(name, text));
+  });
+}
+
+function flagTexts(value: NonNullable<Flags[keyof Flags]>): string[] {
+  if (Array.isArray(value)) return value.map((item) => [item].flat().join("="));
+  return typeof value === "object" ? Object.entries(value).map((pair) => pair.join(": ")) : [`${value}`];
+}
+
+export const flagToken = (name: string, value: string): FlagToken => ({
+  name,
+  value,
+  raw: value.startsWith("-") ? [`--${name}=${value}`] : [`--${name}`, value],
+});
+
+/** The global flags among a call's options. */
+export function toFlags(options: Flags): Flags {
+  const fields = new Set<string>((Object.keys(READERS) as GlobalFlagName[]).map(fieldFor));
+  return Object.fromEntries(
+    Object.entries(options).filter(([field, value]) => fields.has(field) && value !== undefined),
+  );
+}

@@ -1,7 +1,6 @@
-import type { Command } from "../app/app.ts";
 import { listCommands } from "../app/commands.ts";
 import { buildManual } from "../app/manual.ts";
-import type { Session } from "../app/session.ts";
+import type { Command, Session } from "../app/types.ts";
 import { unknownCommand } from "../app/unknown-command.ts";
 import { commandHelp, flagsHelp, groupHelp, rootHelp } from "../manual/help.ts";
 

@@ -1,23 +1,41 @@
-/** The command that goes on with a list, and the hint for a list that cannot be followed. */
-
+/** The command lines that errors and notices suggest. */
+import type { Hints, RunnableCommand, Session } from "../app/types.ts";
 import { textOf } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { shellLine } from "../base/text.ts";
 import { pathUnder, splitUrl } from "../base/url.ts";
-import { type Call, commandLine } from "../exec/call.ts";
+import { takesAnyInput } from "../input/binding.ts";
 import { findTarget } from "../input/targets.ts";
+import { wantsPages } from "../model/global-flags.ts";
 import type { HttpRequest } from "../model/http.ts";
-import type { Doubt } from "../paging/next.ts";
 import { queryOf, type Step } from "../paging/step.ts";
 import type { Position } from "../paging/walk.ts";
 import { exactFlag, inputsOf } from "../schema/inputs.ts";
-import { wantsPages } from "./flags.ts";
+import { flagToken } from "./flags.ts";
 import { type Line, toArgv } from "./line.ts";
+
+/** A command line that is being run. */
+interface Typed {
+  session: Session;
+  command: RunnableCommand;
+  line: Line;
+}
 
 type Token = { raw: string[] };
 
-const flagToken = (name: string, value: string): Token => ({
-  raw: value.startsWith("-") ? [`--${name}=${value}`] : [`--${name}`, value],
-});
+export function createHints(typed: Typed): Hints {
+  const { line } = typed;
+  return {
+    typed: [...line.head, ...line.words].join(" "),
+    repeat({ add, remove }) {
+      const kept = [...line.ownTokens, ...line.globalTokens].filter(({ name }) => name !== add && name !== remove);
+      return commandLine(typed, toArgv(line, add ? [...kept, { raw: [`--${add}`] }] : kept));
+    },
+    resume: (request, position) => resumeCommand(typed, request, position),
+  };
+}
+
+/** Arguments as a command that can be pasted into a shell. */
+const commandLine = ({ session }: Typed, argv: string[]) => `${session.app.bin} ${shellLine(argv)}`;
 
 const NOT_REPEATED = /^(skip-items|out|idempotency-key)$/;
 const INPUT_FLAGS = /^(params|params-file|json-body|body-file|from-file)/;
@@ -26,39 +44,40 @@ const INPUT_FLAGS = /^(params|params-file|json-body|body-file|from-file)/;
  * The command that goes on from a position: by its own flags if it can, else by the link, else by counting. With no
  * position, it is the command that gets the whole list.
  */
-export function resumeCommand(call: Call, request: HttpRequest, position?: Position): string {
-  const { line, command } = call;
+function resumeCommand(typed: Typed, request: HttpRequest, position?: Position): string {
+  const { line, command } = typed;
   const globals = line.globalTokens.filter(({ name }) => !NOT_REPEATED.test(name));
   function again(words: Pick<Line, "head" | "words">, tokens: Token[], skip: number): string {
     // --skip-items alone asks for every page.
-    const stillWalks = wantsPages({ ...line.flags, "skip-items": undefined }) || skip > 0;
+    const stillWalks = wantsPages({ ...line.flags, skipItems: undefined }) || skip > 0;
     const walks = !stillWalks && (!position || wantsPages(line.flags)) ? [{ raw: ["--all-pages"] }] : [];
     const skips = skip ? [flagToken("skip-items", `${skip}`)] : [];
-    return call.session.secrets.redact(commandLine(call, toArgv(words, [...tokens, ...skips, ...walks])));
+    return typed.session.secrets.redact(commandLine(typed, toArgv(words, [...tokens, ...skips, ...walks])));
   }
 
   const { step, size, skip = 0, index = 0 } = position ?? {};
-  const changes = step && command.operation && flagChanges(call, request, size ? [size, step] : [step]);
+  const changes = step && command.operation && flagChanges(typed, request, size ? [size, step] : [step]);
   if (changes) {
-    const kept = line.ownTokens.filter(({ name }) => !changes.has(flagName(call, name)));
+    const kept = line.ownTokens.filter(({ name }) => !changes.has(flagName(typed, name)));
     return again(line, [...kept, ...[...changes].map(([name, value]) => flagToken(name, value)), ...globals], skip);
   }
-  const path = step && requestPath(call, request, step);
+  const path = step && requestPath(typed, request, step);
   if (!path) return again(line, [...line.ownTokens, ...globals], index);
   const shaping = globals.filter(({ name }) => !INPUT_FLAGS.test(name));
   return again({ head: ["request"], words: ["GET", path] }, shaping, skip);
 }
 
 /** The name by which `flagChanges` knows what a typed flag fills. */
-function flagName({ command }: Call, typed: string): string {
-  const target = findTarget(command, typed);
+function flagName({ command }: Typed, name: string): string {
+  const target = findTarget(command, name);
   return target?.path && target.path.length > 1 ? `body.${target.path.join(".")}` : (target?.input.flag ?? "");
 }
 
 /** A link's path, where the `request` command can ask for it just as this command would. */
-function requestPath({ session, command, line }: Call, request: HttpRequest, step: Step): string | undefined {
+function requestPath({ session, command, line }: Typed, request: HttpRequest, step: Step): string | undefined {
   const base = session.knownEndpoint();
-  if (!("url" in step) || !base || command.dryRun !== "request" || request.method !== "GET") return undefined;
+  if (!("url" in step) || !base || !(command.operation || takesAnyInput(command)) || request.method !== "GET")
+    return undefined;
   const setsHeader = (name: string) => /^(header|cookie)$/.test(findTarget(command, name)?.input.parameter?.in ?? "");
   if (line.ownTokens.some(({ name }) => setsHeader(name))) return undefined;
   const path = pathUnder(base.url, step.url);
@@ -66,16 +85,16 @@ function requestPath({ session, command, line }: Call, request: HttpRequest, ste
 }
 
 /** The flags that would make the command take those steps, if it has them. */
-function flagChanges(call: Call, request: HttpRequest, steps: Step[]): Map<string, string> | undefined {
+function flagChanges(typed: Typed, request: HttpRequest, steps: Step[]): Map<string, string> | undefined {
   const changes = new Map<string, string>();
   for (const step of steps) {
     const values =
       "input" in step
         ? [[`${step.input.in}.${step.input.name}`, textOf(step.value)] as const]
-        : linkValues(call, request, step);
+        : linkValues(typed, request, step);
     if (!values.length || new Map(values).size < values.length) return undefined;
     for (const [exact, value] of values) {
-      const own = inputsOf(call.command).find((input) => exactFlag(input) === exact)?.flag;
+      const own = inputsOf(typed.command).find((input) => exactFlag(input) === exact)?.flag;
       const flag = own ?? (exact.startsWith("body.") ? exact : undefined);
       if (!flag) return undefined;
       changes.set(flag, value);
@@ -86,7 +105,7 @@ function flagChanges(call: Call, request: HttpRequest, steps: Step[]): Map<strin
 
 /** The query values by which a link to the same list differs from the request. */
 function linkValues(
-  { session }: Call,
+  { session }: Typed,
   request: HttpRequest,
   step: Step,
 ): (readonly [exactFlag: string, value: string])[] {
@@ -96,18 +115,4 @@ function linkValues(
   return [...queryOf(step.url)]
     .filter(([name, value]) => !sent.getAll(name).includes(value) && session.secrets.redact(value) === value)
     .map(([name, value]) => [`query.${name}`, value] as const);
-}
-
-/** Says what raised a doubt, and shows how to declare the scheme. */
-export function declareHint({ command }: Call, doubt?: Doubt): string {
-  const name = doubt && JSON.stringify(clip(doubt.name, 60));
-  const param = doubt?.isInput ? name : "PARAMETER";
-  const next = doubt && !doubt.isInput ? name : "FIELD";
-  const scheme = `{style: cursor, param: ${param}, next: ${next}}`;
-  const kind = doubt?.isInput ? "input" : "reply's";
-  const why = doubt ? `Reins cannot follow the ${kind} ${name}. ` : "";
-  const where = command.operation
-    ? `in an overlay, as x-reins-paging: ${scheme}`
-    : `as ${scheme}, in x-reins-paging or the last argument of ctx.paginate`;
-  return `${why}Declare the scheme ${where}. The other styles are link, url, last-id, page, offset and none.`;
 }

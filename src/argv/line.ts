@@ -1,14 +1,14 @@
-import type { App, Command } from "../app/app.ts";
+import { contextName } from "../app/context.ts";
+import type { App, Command, LocalFiles, Session } from "../app/types.ts";
 import { setOwn } from "../base/json.ts";
+import { badFlag } from "../input/problems.ts";
 import { findTarget } from "../input/targets.ts";
-import { isGlobalFlag } from "../model/global-flags.ts";
+import { type Flags, isGlobalFlag } from "../model/global-flags.ts";
 import { flatten } from "../schema/fold.ts";
 import { isSwitch } from "../schema/inputs.ts";
-import { addFlag, type Flags } from "./flags.ts";
+import { addFlag } from "./flags.ts";
 import {
   appFlagTakesValue,
-  badFlag,
-  contextName,
   type FlagToken,
   globalName,
   isWord,
@@ -28,6 +28,13 @@ export interface Line {
   ownTokens: FlagToken[];
   /** Context values from flags. */
   context: Record<string, string>;
+}
+
+/** A command line, and what reading its values may use. */
+export interface LineSource {
+  session: Session;
+  line: Line;
+  files: LocalFiles;
 }
 
 /** The flags of a command whose body is one document. */

@@ -1,7 +1,6 @@
-import type { App } from "../app/app.ts";
-import { ValidationError } from "../base/errors.ts";
+import { contextName } from "../app/context.ts";
+import type { App } from "../app/types.ts";
 import { own } from "../base/json.ts";
-import { kebab } from "../base/text.ts";
 import { type GlobalFlagName, globalFlag, isGlobalFlag } from "../model/global-flags.ts";
 
 export interface FlagToken {
@@ -65,21 +64,11 @@ export function globalName(app: App, name: string): GlobalFlagName | "no-envelop
   return own(app.flagAliases, name) ?? (isFree ? (name as GlobalFlagName) : undefined);
 }
 
-export const contextName = ({ context }: App, flag: string): string | undefined =>
-  context.find((name) => kebab(name) === flag);
-
 /** For the flags that every command of an app takes. */
 export function appFlagTakesValue(app: App, name: string): boolean | undefined {
   const global = globalName(app, name);
   if (global) return globalFlag(global)?.value !== undefined;
   return contextName(app, name) === undefined ? undefined : true;
 }
-
-export const badFlag = (name: string, problem: string, hint?: string): ValidationError =>
-  new ValidationError({
-    message: `--${name} ${problem}`,
-    hint,
-    params: [{ param: `--${name}`, message: `--${name} ${problem}` }],
-  });
 
 export const NEEDS_VALUE = "needs a value. Write one that starts with -- after an equals sign.";

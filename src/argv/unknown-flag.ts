@@ -1,4 +1,4 @@
-import type { Command } from "../app/app.ts";
+import type { Command } from "../app/types.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
 import { kebab } from "../base/text.ts";
 import type { InputProblem } from "../input/problems.ts";

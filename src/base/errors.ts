@@ -42,6 +42,8 @@ export interface ErrorOptions {
   params?: ParamProblem[];
   /** A write was sent, and may or may not have been applied. */
   outcome?: "unknown";
+  /** The error that led to this one. It is kept as the standard `cause`, and is not printed. */
+  cause?: unknown;
 }
 
 /** A failure as it is printed. */
@@ -66,8 +68,8 @@ export class ReinsError extends Error implements ErrorReport {
   declare params?: ParamProblem[];
   declare outcome?: "unknown";
 
-  constructor(type: ErrorType, fallback: string, { message, subtype, ...details }: ErrorOptions) {
-    super(message);
+  constructor(type: ErrorType, fallback: string, { message, subtype, cause, ...details }: ErrorOptions) {
+    super(message, cause === undefined ? undefined : { cause });
     this.type = type;
     this.subtype = subtype ?? fallback;
     Object.assign(this, details, { [BRAND]: true });
@@ -134,7 +136,7 @@ export function toError(thrown: unknown): ReinsError {
   if (Object.hasOwn(DISK_FAULTS, code)) return unwritableFile(path ?? "A file", `${DISK_FAULTS[code]}`);
   if (path && (code === "EACCES" || code === "EPERM"))
     return new ConfigError({ subtype: "unusable_file", message: `${path} cannot be used: permission denied.` });
-  return new InternalError({ message: messageOf(thrown) });
+  return new InternalError({ message: messageOf(thrown), cause: thrown });
 }
 
 export const unwritableFile = (name: string, why: string): ReinsError =>

@@ -71,6 +71,22 @@ export function parseNumber(text: string): number | ExactNumber | undefined {
   return String(Number(text)) === text ? Number(text) : new ExactNumber(text);
 }
 
+/** The digits of a number that count, without its sign, its point, its exponent or the zeros around them. */
+const significantDigits = (text: string) => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+
+/** False for a number such as `9007199254740993`, and true for one such as `1.10`, which is only spelled differently. */
+export const fitsNumber = ({ text }: ExactNumber): boolean =>
+  significantDigits(text) === significantDigits(`${Number(text)}`);
+
+/** A parsed value in which only the numbers that a JavaScript number cannot hold are still exact. It is changed in place. */
+export function withPlainNumbers(value: unknown): unknown {
+  if (value instanceof ExactNumber) return fitsNumber(value) ? Number(value) : value;
+  if (Array.isArray(value)) return value.map(withPlainNumbers);
+  if (!isObject(value) || value instanceof Uint8Array) return value;
+  for (const key of Object.keys(value)) setOwn(value, key, withPlainNumbers(value[key]));
+  return value;
+}
+
 export function parseJson(text: string): unknown {
   const safe = markNumbers(text);
   if (safe === undefined) return JSON.parse(text);

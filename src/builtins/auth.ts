@@ -1,3 +1,4 @@
+import type { Call } from "../app/types.ts";
 import { checkChannel } from "../auth/credentials.ts";
 import { canLogin, commandFor, noCredentials } from "../auth/hints.ts";
 import type { Invitation } from "../auth/oauth/flows.ts";
@@ -9,9 +10,8 @@ import { readAuthStatus } from "../auth/status.ts";
 import { ConfigError, messageOf, ValidationError } from "../base/errors.ts";
 import { stripControlChars } from "../base/text.ts";
 import { checkStorable, checkTypedUrl, type Endpoint, isCallbackUrl } from "../config/endpoint.ts";
-import type { Call } from "../exec/call.ts";
 import { requestLimits } from "../exec/client.ts";
-import { readText, takeStdin } from "../input/files.ts";
+import { readText } from "../input/files.ts";
 import { originOf } from "../model/http.ts";
 import { builtin, text, toggle } from "./builtin.ts";
 
@@ -20,7 +20,7 @@ const logins = () => import("../auth/oauth/login.ts");
 /** The document is read if it can be, for its schemes. It may itself be behind the login. */
 async function open(call: Call): Promise<{ setting: AuthContext; endpoint: Endpoint }> {
   const { session } = call;
-  const keeper = await session.keeper();
+  const keeper = await session.catalogCache();
   if (!keeper?.stored && !session.app.oauth) await keeper?.current().catch(() => {});
   return {
     setting: { ...session.credentials.setting, watch: requestLimits(call) },
@@ -98,7 +98,7 @@ const login = builtin({
       if (given.wait === false) return { data: await beginLogin(setting, endpoint, plan) };
       await awaitLogin(setting, endpoint, plan, {
         invite: (invitation) => host.stderr.write(invitationText(invitation, host.stderr.isTerminal)),
-        pasted: () => (call.stdinOwner ? (async function* () {})() : takeStdin(call, "auth login")),
+        pasted: () => (!call.files.isStdinFree() ? (async function* () {})() : call.files.takeStdin("auth login")),
         correct: () => host.stderr.write(correctionText(host.stderr.isTerminal))?.catch(() => {}),
         useBrowser: given.browser !== false,
       });
@@ -110,7 +110,7 @@ const login = builtin({
 });
 
 async function secretIn(call: Call, file: string, flag: string): Promise<string> {
-  const content = await readText(call, file, flag);
+  const content = await readText(call.files, file, flag);
   try {
     return checkedToken(content, `What ${flag} read`, call.session.secrets);
   } catch (thrown) {

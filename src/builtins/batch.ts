@@ -1,11 +1,13 @@
-import { badFlag } from "../argv/tokens.ts";
+import { toFlags } from "../argv/flags.ts";
 import { toError } from "../base/errors.ts";
+import { kebab } from "../base/text.ts";
+import { badFlag } from "../input/problems.ts";
 import { type BatchEntry, type BatchInput, openBatch } from "./batch/entries.ts";
 import { type BatchRunner, createRunner } from "./batch/runner.ts";
 import { builtin, integer, requiredText } from "./builtin.ts";
 
 /** These would mean the wrong thing if every line shared them. */
-const PER_LINE = ["out", "idempotency-key", "params-file", "body-file"] as const;
+const PER_LINE = ["out", "idempotencyKey", "paramsFile", "bodyFile"] as const;
 
 const batch = builtin({
   name: "batch",
@@ -19,14 +21,11 @@ const batch = builtin({
     concurrency: integer("How many lines run at once", { default: 1, minimum: 1, maximum: 64 }),
   },
   async run(call, { "input-file": file, concurrency }) {
-    const { yes, ...shared } = call.line.flags;
-    const misplaced = PER_LINE.find((name) => name in shared);
-    if (misplaced) throw badFlag(misplaced, "belongs in a line's own argv.");
-    const context = call.line.ownTokens
-      .filter(({ name }) => name !== "input-file" && name !== "concurrency")
-      .flatMap(({ raw }) => raw);
+    const { yes, ...flags } = toFlags(call.options);
+    const misplaced = PER_LINE.find((name) => name in flags);
+    if (misplaced) throw badFlag(kebab(misplaced), "belongs in a line's own argv.");
     const input = await openBatch(call, file);
-    const runner = createRunner(call.session, { context, shared, concurrency });
+    const runner = createRunner(call.session, { flags, context: call.options.context, concurrency });
     const { tally } = runner;
     try {
       const reached = await runAll(input, runner).finally(runner.finish);

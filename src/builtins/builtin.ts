@@ -1,5 +1,4 @@
-import type { Command } from "../app/app.ts";
-import type { Call } from "../exec/call.ts";
+import type { BuiltinCommand, Call } from "../app/types.ts";
 import { type Effect, namedValues, type Parameter, type Schema } from "../model/command.ts";
 import type { Output } from "../model/result.ts";
 
@@ -36,7 +35,7 @@ export const toggle = (description: string) => spec<boolean | undefined>(descrip
 export const integer = (description: string, schema: Schema & { default: number }) =>
   spec<number>(description, { type: "integer", ...schema });
 
-interface Definition<Inputs> extends Partial<Omit<Command, "run" | "parameters">> {
+interface Definition<Inputs> extends Partial<Omit<BuiltinCommand, "kind" | "run" | "parameters">> {
   name: string;
   summary: string;
   inputs?: Inputs;
@@ -53,13 +52,13 @@ export function builtin<Inputs extends Record<string, Spec<unknown>>>({
   changesFiles,
   run,
   ...info
-}: Definition<Inputs>): Command {
+}: Definition<Inputs>): BuiltinCommand {
   const parameters = Object.entries(inputs ?? {}).map(([name, input]): Parameter => ({ name, in: "args", ...input }));
   const defaults = Object.fromEntries(parameters.map(({ name, schema }) => [name, schema.default]));
   return {
+    kind: "builtin",
     effect: "read",
     dryRun: changesFiles ? "arguments" : "run",
-    unhooked: true,
     resolve: () => undefined,
     ...info,
     parameters,

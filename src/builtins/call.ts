@@ -7,6 +7,7 @@ const call = builtin({
   summary: "Run an operation by its id",
   description: "It takes the same arguments and flags as the operation's own command.",
   inputs: { operation: word('An operationId, or "GET /path"') },
+  overMcp: true,
   forward: requireOperation,
   run({ session }) {
     throw new ValidationError({

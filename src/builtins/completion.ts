@@ -1,4 +1,4 @@
-import type { App } from "../app/app.ts";
+import type { App } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { COMPLETE, SHELLS, scriptFor } from "../manual/shells.ts";
 import type { TextOutput } from "../model/result.ts";

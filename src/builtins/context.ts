@@ -1,9 +1,8 @@
-import { contextStore, contextValues } from "../app/context.ts";
-import { contextName } from "../argv/tokens.ts";
+import { contextName, contextStore } from "../app/context.ts";
+import type { Call } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
 import { kebab } from "../base/text.ts";
-import type { Call } from "../exec/call.ts";
 import { builtin, optionalWord, word } from "./builtin.ts";
 
 function knownName({ session: { app } }: Call, typed: string): string {
@@ -29,7 +28,7 @@ async function storeContext(call: Call, changes: Record<string, string | undefin
 const show = builtin({
   name: "context show",
   summary: "Show the context values that calls will use",
-  run: async ({ session, line }) => ({ data: await contextValues(session, line.context) }),
+  run: async (call) => ({ data: await call.context() }),
 });
 
 const set = builtin({

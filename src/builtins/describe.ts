@@ -1,4 +1,3 @@
-import type { Command } from "../app/app.ts";
 import {
   findCommand,
   findOperation,
@@ -8,16 +7,17 @@ import {
   listModules,
   requireOperation,
 } from "../app/commands.ts";
-import type { Session } from "../app/session.ts";
+import type { Command, Session } from "../app/types.ts";
 import { describeCommand } from "../manual/describe.ts";
 import { toBriefEntry } from "../manual/usage.ts";
-import { readOnlyError } from "../policy/effect.ts";
+import { readOnlyError } from "../policy/read-only.ts";
 import { builtin, rest, text, toggle } from "./builtin.ts";
 
 const describe = builtin({
   name: "describe",
   summary: "Show a command's inputs and reply, or list commands",
   description: "With no words it lists the modules, and with a command's first words the commands under them.",
+  overMcp: true,
   inputs: {
     words: rest('A command, its first words, an operation id, or "GET /path"'),
     at: text("Open one part, such as body.address, parameters.state or returns.user"),
@@ -54,7 +54,7 @@ const describe = builtin({
 /** A command by its words or its operation, or else the commands under those words. */
 async function lookUp(session: Session, typed: string) {
   const named = (await findCommand(session, typed.split(" ")))?.command;
-  if (named && !named.unhooked) return named;
+  if (named && named.kind !== "builtin") return named;
   const under = named ? [] : await listCommands(session, typed);
   if (under.length) return under;
   // An operation's id may be a built-in's word, and a built-in has --help.

@@ -1,6 +1,5 @@
 import { builtinsUnder, isVisible } from "../app/commands.ts";
 import { buildChapters, buildManual } from "../app/manual.ts";
-import { localPath } from "../input/files.ts";
 import { buildDocs, COMMAND_PAGES } from "../manual/docs.ts";
 import { marked } from "../manual/markers.ts";
 import { builtin, text } from "./builtin.ts";
@@ -27,7 +26,7 @@ const docs = builtin({
     const builtins = families.filter(({ commands }) => commands.length);
     const app = manual.name;
     const files = new Map([...buildDocs(manual, modules, builtins)].map(([path, page]) => [path, marked(app, page)]));
-    return writeGenerated(call, { app, dir: localPath(call, dir, "--dir"), files, pages: COMMAND_PAGES }, check);
+    return writeGenerated(call, { app, dir: call.files.resolve(dir, "--dir"), files, pages: COMMAND_PAGES }, check);
   },
 });
 

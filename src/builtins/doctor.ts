@@ -1,9 +1,9 @@
 import { contextValues } from "../app/context.ts";
-import type { Session } from "../app/session.ts";
+import type { Session } from "../app/types.ts";
 import { credentialProblems, readAuthStatus } from "../auth/status.ts";
 import { toError } from "../base/errors.ts";
 import type { Problem } from "../model/operation.ts";
-import { howToState } from "../policy/effect.ts";
+import { howToState } from "../policy/read-only.ts";
 import { builtin, toggle } from "./builtin.ts";
 
 const SHOWN = 25;

@@ -1,10 +1,9 @@
 /** Lays generated Markdown over a folder that an author also writes in. `skills` and `docs` share it. */
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
-import { toArgv } from "../argv/line.ts";
+import type { Call } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { joinNames } from "../base/nearest.ts";
-import { type Call, commandLine } from "../exec/call.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../host/fs/tree.ts";
 import { merged, withoutGenerated } from "../manual/markers.ts";
 import type { Result } from "../model/result.ts";
@@ -50,11 +49,10 @@ export async function writeGenerated(call: Call, generated: Generated, check = f
     files.has(path) || path === pages || (path.startsWith(`${pages}/`) && path.endsWith(".md"));
   const changes = changesFor(generated, readTree(dir, isOurs));
   if (check && changes.size) {
-    const flags = call.line.ownTokens.filter(({ name }) => name !== "check");
     throw new ValidationError({
       subtype: "drift",
       message: `${dir} is out of date: ${joinNames([...changes.keys()], 10)}.`,
-      hint: commandLine(call, toArgv(call.line, flags)),
+      hint: call.options.hints?.repeat({ remove: "check" }),
     });
   }
   await applyChanges(dir, changes);

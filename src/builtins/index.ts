@@ -1,4 +1,4 @@
-import type { Builtins } from "../app/app.ts";
+import type { Builtins } from "../app/types.ts";
 
 const load = (module: () => Promise<{ commands: Awaited<ReturnType<Builtins[string]>> }>) => async () =>
   (await module()).commands;

@@ -1,10 +1,10 @@
 import { contextStore } from "../app/context.ts";
+import type { Call } from "../app/types.ts";
 import { withEntry } from "../auth/oauth/grants.ts";
 import { splitCommand } from "../auth/token-command.ts";
 import { own } from "../base/json.ts";
 import { checkStorable, checkTypedUrl } from "../config/endpoint.ts";
 import { PROFILE_NAME, type Profile, profileStore } from "../config/profiles.ts";
-import type { Call } from "../exec/call.ts";
 import { remove as removePath } from "../host/fs/files.ts";
 import { originOf } from "../model/http.ts";
 import { builtin, text, word } from "./builtin.ts";
@@ -67,7 +67,7 @@ const set = builtin({
       return { baseUrl, tokenCommand: hasMoved ? undefined : old?.tokenCommand };
     }
     const store = profileStore(folders.state);
-    if (call.line.flags["dry-run"])
+    if (call.options.dryRun)
       return { data: { dry_run: true, ...shown(name, await changed((await store.read())?.profiles)) } };
     const { profiles } = await store.update(async (before) => ({
       profiles: withEntry(before?.profiles, name, await changed(before?.profiles)),

@@ -7,7 +7,7 @@ const refresh = builtin({
   summary: "Read the document again, and show what changed",
   changesFiles: true,
   async run({ session }) {
-    const keeper = await session.keeper();
+    const keeper = await session.catalogCache();
     if (!keeper) throw new ConfigError({ subtype: "no_document", message: "This app has no document." });
     const old = keeper.stored;
     const fresh = await keeper.refresh();

@@ -1,8 +1,7 @@
-import type { Command } from "../app/app.ts";
 import { findOperation } from "../app/commands.ts";
+import type { BuiltinCommand, Call, Command } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { splitUrl } from "../base/url.ts";
-import type { Call } from "../exec/call.ts";
 import { guardRequest } from "../exec/confirm.ts";
 import { replyOrList } from "../exec/list.ts";
 import { urlFor, withInputs } from "../http/build.ts";
@@ -10,7 +9,8 @@ import { hidePasswords } from "../input/check.ts";
 import { namedValues, type Parameter, type Schema } from "../model/command.ts";
 import { originOf } from "../model/http.ts";
 import { createPager } from "../paging/pager.ts";
-import { admit, findRoute, guessRequest } from "../policy/effect.ts";
+import { findRoute, guessRequest } from "../policy/effect.ts";
+import { admit } from "../policy/read-only.ts";
 
 const argument = (name: string, description: string, pattern?: string): Parameter => ({
   name,
@@ -21,7 +21,8 @@ const argument = (name: string, description: string, pattern?: string): Paramete
   schema: { type: "string", pattern },
 });
 
-const request: Command = {
+const request: BuiltinCommand = {
+  kind: "builtin",
   name: "request",
   summary: "Send a call that the document lacks",
   description: "Add inputs with --query.NAME, --header, --json-body or --body-file. Policy and paging apply as usual.",
@@ -36,10 +37,11 @@ const request: Command = {
     ],
   },
   resolve: () => undefined,
-  dryRun: "request",
-  open: true,
+  dryRun: "run",
+  sendsAnyRequest: true,
+  overMcp: true,
   async run(call, args) {
-    const { session, line } = call;
+    const { session, options } = call;
     const given = namedValues({ params: new Map([...args.params].filter(([parameter]) => parameter.in === "args")) });
     const base = (await session.endpoint()).url;
     const start = { method: `${given.method}`.toUpperCase(), url: urlFor(base, `${given.path}`), headers: {} };
@@ -52,7 +54,7 @@ const request: Command = {
     }
     const built = await withInputs(start, args, { resolve: request.resolve, objectQuery: session.app.objectQuery });
     // A header may choose the operation, so the request is judged with those that the flags will add.
-    const judged = { ...built, headers: { ...built.headers, ...line.flags.header } };
+    const judged = { ...built, headers: { ...built.headers, ...options.header } };
     const isRead = await admit(call, judged);
 
     // Where the document does know the call, its word on confirmation, credentials and paging holds.
@@ -63,7 +65,7 @@ const request: Command = {
         : undefined;
     const { searchParams } = new URL(built.url);
     if (known) hideKnownPasswords(call, known, searchParams, args.body);
-    const overridden = [...Object.entries(line.flags.header ?? {}), ...searchParams].some(
+    const overridden = [...Object.entries(options.header ?? {}), ...searchParams].some(
       ([name, value]) => /method/.test(name) && /^delete$/i.test(value),
     );
     const { effect } = route ?? (await guessRequest(built));

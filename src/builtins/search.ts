@@ -6,6 +6,7 @@ import { builtin, integer, rest } from "./builtin.ts";
 const search = builtin({
   name: "search",
   summary: "Find commands by what they do",
+  overMcp: true,
   inputs: {
     words: rest("What you want to do", true),
     limit: integer("The most hits to show", { default: 5, minimum: 1 }),

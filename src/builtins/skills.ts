@@ -1,12 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
-import type { Session } from "../app/session.ts";
+import type { Session } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
 import { recordInstall } from "../host/fs/installs.ts";
 import type { Tree } from "../host/fs/tree.ts";
-import { localPath } from "../input/files.ts";
 import { frontMatterOf } from "../manual/markers.ts";
 import { isSkillName, REFERENCES, SKILL_FILE, skillNameOf } from "../manual/skill.ts";
 import type { Result } from "../model/result.ts";
@@ -33,7 +32,7 @@ const gen = builtin({
       const message = `"${name}" cannot name a skill. Use up to 64 lower-case letters, digits and single hyphens.`;
       throw new ValidationError({ message, hint: `${session.app.bin} skills gen ${skillNameOf(name)}` });
     }
-    const folder = join(localPath(call, dir ?? session.app.skillsDir ?? "skills", "--dir"), name);
+    const folder = join(call.files.resolve(dir ?? session.app.skillsDir ?? "skills", "--dir"), name);
     const files = await skillFiles(session, name);
     return writeGenerated(call, { app: session.app.name, dir: folder, files, pages: REFERENCES }, check);
   },

@@ -1,68 +1,111 @@
+/** A command line that runs inside another command: a line of a batch, or a call of an MCP tool. */
 import { isUtf8 } from "node:buffer";
-import type { Session } from "../app/session.ts";
-import type { Flags } from "../argv/flags.ts";
-import { earlyFlags, readLeadingArgs, route } from "../argv/route.ts";
-import { type ErrorReport, exitCodeOf, type ReinsError, toError } from "../base/errors.ts";
+import type { CallOptions, RunnableCommand, Session } from "../app/types.ts";
+import { flagsToTokens, flagToken, inheritFlags } from "../argv/flags.ts";
+import type { Line } from "../argv/line.ts";
+import { earlyFlags, route } from "../argv/route.ts";
+import { type ErrorReport, exitCodeOf, PolicyError, type ReinsError, toError } from "../base/errors.ts";
 import { tryParseJson } from "../base/json.ts";
 import { createSecrets } from "../base/secrets.ts";
-import type { Call, Embedding } from "../exec/call.ts";
-import { perform } from "../exec/invoke.ts";
+import { kebab } from "../base/text.ts";
+import type { Outcome } from "../exec/outcome.ts";
 import { memorySink } from "../host/host.ts";
 import { checkLength, MAX_IN_MEMORY, tooLargeToHold } from "../http/reply.ts";
+import { createLocalFiles } from "../input/files.ts";
+import type { Flags } from "../model/global-flags.ts";
 import type { Notice } from "../model/notice.ts";
-import { mergeNotices, toErrorReport } from "../output/report.ts";
+import { mergeNotices, stackTrace, toErrorReport } from "../output/report.ts";
 import type { Rendered } from "../output/style.ts";
 import { emit } from "./emit.ts";
+import { invokeLine } from "./invoke-line.ts";
 import { chooseStyle } from "./style.ts";
+
+/** What the outer command gives each line, and what it allows. */
+export interface Embedding extends Pick<CallOptions, "readOnly" | "signal" | "beforeWrite"> {
+  /** The outer command, which has stdin and the terminal. */
+  by: string;
+  allowsFiles: boolean;
+  /** These hold for each line, unless it gives its own. */
+  flags: Flags;
+  context?: Record<string, string>;
+  /** Hints will be run outside the outer command, so they must spell out what it gave. */
+  hintsStandAlone?: boolean;
+  /** Why a command may not run there, if it may not. */
+  refuses?(command: RunnableCommand): string | undefined;
+}
 
 export type Answer =
   /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. */
   | { ok: true; json: string; notice?: Notice }
-  /** `argv` is there if the input was sound, so that its secrets are known and have been redacted. `received` is what a stream gave before a time limit. */
+  /**
+   * `argv` is there if the input was valid, so that its secrets are known and have been redacted. `received` is what a
+   * stream gave before a time limit.
+   */
   | { ok: false; error: ErrorReport & { received?: unknown }; exitCode: number; argv?: readonly string[] };
 
-/** Runs one command line inside another command, through the same pipeline, and returns what it would have printed. */
-export async function runEmbedded(
-  outer: Session,
-  argv: readonly string[],
-  embedding: Embedding,
-  presets: Flags = {},
-): Promise<Answer> {
-  const { app } = outer;
+/** Runs the line, and returns what it would have printed. It never rejects. */
+export async function runEmbedded(outer: Session, argv: readonly string[], embedding: Embedding): Promise<Answer> {
+  const { by, allowsFiles, readOnly, signal, beforeWrite } = embedding;
   let session = outer;
-  let ran: Call | undefined;
-  let received: unknown;
+  let validArgv: readonly string[] | undefined;
+  let flags = embedding.flags;
   try {
-    const opening = readLeadingArgs(app, argv);
-    const { profile } = earlyFlags(app, opening);
+    const { profile } = earlyFlags(outer.app, argv);
     if (profile !== undefined) session = await outer.withProfile(profile);
     // A line's own passwords are forgotten with it, or each line would be searched for all before it.
     session = { ...session, secrets: createSecrets(session.secrets) };
-    const call = await route(session, argv, opening, embedding);
-    // A line cannot opt out of a dry run.
-    const flags: Flags = Object.assign({}, presets, call.line.flags);
-    if (presets["dry-run"]) flags["dry-run"] = true;
-    call.line.flags = flags;
-    ran = call;
-    const output = await perform(call);
-    if ("reply" in output) await checkLength(output.reply);
-    const format = flags.output === "csv" || flags.output === "human" ? flags.output : "compact";
-    const stdout = boundedSink();
-    const style = chooseStyle(
-      app,
-      { stdout, env: {} },
-      { output: format, json: format === "compact", envelope: false, pick: flags.pick, jq: flags.jq },
-    );
-    const printable = "exitCode" in output ? { data: null } : output;
-    const { kind, notices } = await emit(call, printable, style, stdout).catch((error) => {
-      const isInterrupted = "failure" in output && output.failure?.() === error;
-      if (isInterrupted) received = tryParseJson(asJson(stdout.bytes(), format === "csv" ? "text" : "lines"));
-      throw error;
-    });
-    const json = asJson(stdout.bytes(), kind);
-    return { ok: true, json, notice: notices[0] && session.secrets.redact(mergeNotices(notices)) };
+    const routed = await route(session, argv, session.readOnly || !!readOnly);
+    checkEmbeddable(routed.command, embedding);
+    const line = inherit(routed.line, embedding);
+    flags = line.flags;
+    const files = createLocalFiles(session.host, { allowsFiles, stdinOwner: by });
+    const beforeRun = () => {
+      validArgv = argv;
+    };
+    const outcome = await invokeLine(session, { ...routed, line }, { files, readOnly, signal, beforeWrite, beforeRun });
+    return await toAnswer(outcome, argv);
   } catch (thrown) {
-    return toFailedAnswer(toError(thrown), session, ran?.isChecked ? argv : undefined, received);
+    const error = toError(thrown);
+    if (flags.trace) await session.host.stderr.write(stackTrace(error, session.secrets));
+    return toFailedAnswer(error, session, validArgv);
+  }
+}
+
+function checkEmbeddable(command: RunnableCommand, { by, refuses }: Embedding): void {
+  const isStandalone = command.kind === "builtin" && command.standalone;
+  const message = isStandalone ? `"${command.name}" cannot run inside ${by}.` : refuses?.(command);
+  if (message) throw new PolicyError({ subtype: "not_embeddable", message });
+}
+
+function inherit(line: Line, embedding: Embedding): Line {
+  const flags = inheritFlags(embedding.flags, line.flags);
+  const context = { ...embedding.context, ...line.context };
+  const inherited = Object.entries(context).filter(([name]) => !Object.hasOwn(line.context, name));
+  // A context flag may also be the flag of one of the command's parameters, so it is read as if the line had it.
+  const ownTokens = [...inherited.map(([name, value]) => flagToken(kebab(name), value)), ...line.ownTokens];
+  const globalTokens = embedding.hintsStandAlone ? flagsToTokens(flags) : line.globalTokens;
+  return { ...line, flags, context, ownTokens, globalTokens };
+}
+
+async function toAnswer({ call, output }: Outcome, argv: readonly string[]): Promise<Answer> {
+  const { session, options } = call;
+  const { pick, jq } = options;
+  if ("reply" in output) await checkLength(output.reply);
+  const format = options.output === "csv" || options.output === "human" ? options.output : "compact";
+  const stdout = boundedSink();
+  const style = chooseStyle(
+    session.app,
+    { stdout, env: {} },
+    { output: format, json: format === "compact", envelope: false, pick, jq },
+  );
+  try {
+    const { kind, notices } = await emit(call, "exitCode" in output ? { data: null } : output, style, stdout);
+    return { ok: true, json: asJson(stdout.bytes(), kind), notice: session.secrets.redact(mergeNotices(notices)) };
+  } catch (error) {
+    const failure = "failure" in output ? output.failure?.() : undefined;
+    if (!failure || failure !== error) throw error;
+    const received = tryParseJson(asJson(stdout.bytes(), format === "csv" ? "text" : "lines"));
+    return toFailedAnswer(failure, session, argv, received);
   }
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Call } from "../app/types.ts";
 import { toError } from "../base/errors.ts";
-import type { Call } from "../exec/call.ts";
 import { hasHook, transformOutput } from "../exec/hooks.ts";
 import { ReaderGone, type Sink } from "../host/host.ts";
 import { withOutcome } from "../http/outcome.ts";
@@ -12,12 +12,13 @@ import { type Rendered, type Style, unshaped } from "../output/style.ts";
 import { envelopeNotice, failureNotice, staleNotice } from "./notices.ts";
 import { pagingNotices } from "./paging-notices.ts";
 
-const outOf = ({ command, line }: Call) => (command.ownsOut ? undefined : line.flags.out);
+const outFile = ({ command, options }: Call) =>
+  command.kind === "builtin" && command.ownsOut ? undefined : options.out;
 
 /** Fails now for what would otherwise fail only after the request: a wrong `--jq`, or an `--out` that cannot be used. */
 export async function checkOutput(call: Call): Promise<void> {
-  const { jq } = call.line.flags;
-  const out = outOf(call);
+  const { jq } = call.options;
+  const out = outFile(call);
   if (jq !== undefined) await (await import("../output/jq.ts")).checkJq(jq);
   if (out !== undefined) await (await import("./out-file.ts")).checkOut(call, out);
 }
@@ -46,17 +47,17 @@ async function writeOutput(call: Call, output: Printable, style: Style, sink: Si
     return chunk.length ? sink.write(chunk) : undefined;
   }
   async function write(rendering: Rendering): Promise<Emitted> {
-    const maxBytes = "text" in output ? undefined : call.line.flags["max-bytes"];
+    const maxBytes = "text" in output ? undefined : call.options.maxBytes;
     const { chunks, kind, wrapped } = maxBytes ? await budgeted(call, rendering, maxBytes) : rendering;
     if (Array.isArray(chunks)) for (const chunk of chunks) await put(chunk);
     else for await (const chunk of chunks) await put(chunk);
     const unsaid = wrapped ? [] : [...pagingNotices(rendering.meta?.()), staleNotice(call)];
     return {
       kind,
-      notices: [failureNotice(call), ...unsaid, ...call.notices].filter((notice) => notice !== undefined),
+      notices: [failureNotice(call), ...unsaid, ...call.log.notices].filter((notice) => notice !== undefined),
     };
   }
-  if (call.preview || "text" in output) return write(await render(output, unshaped(style)));
+  if (call.log.preview || "text" in output) return write(await render(output, unshaped(style)));
 
   let source: Printable = output;
   try {
@@ -64,13 +65,13 @@ async function writeOutput(call: Call, output: Printable, style: Style, sink: Si
     return await write(await shape(call, await transform(call, source), style));
   } catch (error) {
     const fault = excuse(call, error);
-    call.outputFault ??= fault;
+    call.log.outputFault ??= fault;
     return write(hasStarted ? NOTHING : await renderPlainly(source, style));
   }
 }
 
 /** The fault, where it only kept a successful write's result from being shown. Any other is thrown. */
-function excuse({ wrote }: Call, thrown: unknown): Error {
+function excuse({ log: { wrote } }: Call, thrown: unknown): Error {
   const failure = toError(thrown);
   if (thrown instanceof ReaderGone || !wrote || failure.type === "api") throw thrown;
   if (failure.type === "network") throw withOutcome(failure, true);
@@ -93,28 +94,28 @@ async function transform(call: Call, output: Printable): Promise<Printable> {
 
 /** The output as one value, where a hook needs that, or where a write's result must outlast a failure to shape it. */
 async function hold(call: Call, output: Printable, { pick, jq }: Style): Promise<Printable> {
-  const mayFail = call.wrote && (pick ?? jq ?? outOf(call)) !== undefined;
+  const mayFail = call.log.wrote && (pick ?? jq ?? outFile(call)) !== undefined;
   if (mayFail && "reply" in output && isStream(output.reply)) await collect(output.reply);
   const needsValue = hasHook(call, "transformOutput") || (mayFail && "items" in output);
   return (needsValue && (await asResult(output))) || output;
 }
 
-const showsDownload = ({ embedding, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
-  "reply" in output && !!output.reply.rest && !terminal && !embedding && session.host.stderr.isTerminal;
+const showsDownload = ({ options, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
+  "reply" in output && !!output.reply.rest && !terminal && !!options.ownsTerminal && session.host.stderr.isTerminal;
 
 async function shape(call: Call, output: Printable, given: Style): Promise<Rendering> {
   if (showsDownload(call, output, given))
     (await import("../output/progress.ts")).showDownload(output.reply, call.session.host.stderr);
   const style: Style = {
     ...given,
-    humanFormat: call.command.humanFormat,
-    deadline: call.deadline,
+    humanFormat: call.command.kind === "declared" ? call.command.humanFormat : undefined,
+    deadline: call.deadline(),
     // The envelope is written after the last page of a walk, which may add notices.
     get notice() {
       return envelopeNotice(call);
     },
   };
-  const out = outOf(call);
+  const out = outFile(call);
   return out === undefined
     ? render(output, style)
     : import("./out-file.ts").then(({ saveTo }) => saveTo(call, out, output, style));

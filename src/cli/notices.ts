@@ -1,5 +1,5 @@
+import type { Call } from "../app/types.ts";
 import { messageOf } from "../base/errors.ts";
-import type { Call } from "../exec/call.ts";
 import type { Notice } from "../model/notice.ts";
 import { mergeNotices } from "../output/report.ts";
 
@@ -8,7 +8,7 @@ export function staleNotice({ session }: Call): Notice | undefined {
   return why ? { type: "stale_catalog", message: `These commands may be out of date. ${why}` } : undefined;
 }
 
-export function failureNotice({ outputFault, notices }: Call): Notice | undefined {
+export function failureNotice({ log: { outputFault, notices } }: Call): Notice | undefined {
   if (!outputFault) return undefined;
   const isInDoubt = notices.some(({ type }) => type === "possible_failure");
   const advice = isInDoubt
@@ -17,17 +17,8 @@ export function failureNotice({ outputFault, notices }: Call): Notice | undefine
   return { type: "output_failed", message: `${advice} ${messageOf(outputFault)}` };
 }
 
-/** A walk of many pages must not fill an agent's context with notices. */
-const MAX_OF_A_TYPE = 10;
-
-/** Keeps a notice for the call's result, unless an earlier reply gave the same one. */
-export function addNotice({ notices }: Call, notice: Notice): void {
-  const alike = notices.filter(({ type }) => type === notice.type);
-  if (alike.length < MAX_OF_A_TYPE && !alike.some(({ message }) => message === notice.message)) notices.push(notice);
-}
-
 /** The notice for an envelope's `meta`. */
 export function envelopeNotice(call: Call): Notice | undefined {
-  const notices = [staleNotice(call), ...call.notices].filter((notice) => notice !== undefined);
+  const notices = [staleNotice(call), ...call.log.notices].filter((notice) => notice !== undefined);
   return call.session.secrets.redact(mergeNotices(notices));
 }

@@ -1,10 +1,10 @@
 /** `--out FILE`. */
 
+import type { Call } from "../app/types.ts";
 import { isReinsError, ValidationError } from "../base/errors.ts";
-import { type Call, confirm } from "../exec/call.ts";
+import { confirm } from "../exec/confirm.ts";
 import { fileFault, statOf } from "../host/fs/files.ts";
 import { checkWritable, saveStream } from "../host/fs/save.ts";
-import { localPath } from "../input/files.ts";
 import { type Printable, type Rendering, render, renderExactly } from "../output/render.ts";
 import { type Style, unshaped } from "../output/style.ts";
 
@@ -13,7 +13,7 @@ const unwritable = (out: string, why: string) =>
 
 /** Fails, or asks, before anything is sent. */
 export async function checkOut(call: Call, out: string): Promise<void> {
-  const path = localPath(call, out, "--out");
+  const path = call.files.resolve(out, "--out");
   if (out === "-") throw unwritable(out, "leave out --out to write to stdout");
   try {
     checkWritable(path);
@@ -22,18 +22,18 @@ export async function checkOut(call: Call, out: string): Promise<void> {
   }
   const present = statOf(path);
   if (present?.isDirectory()) throw unwritable(out, "it is a folder");
-  if (present?.isFile() && !call.line.flags["dry-run"]) await confirm(call, `overwrite ${out}`);
+  if (present?.isFile() && !call.options.dryRun) await confirm(call, `overwrite ${out}`);
 }
 
 /** Saves a reply's exact bytes, or else the result as the flags shape it, and renders the receipt. */
 export async function saveTo(call: Call, out: string, output: Printable, style: Style): Promise<Rendering> {
-  const asked = call.line.flags.output;
+  const asked = call.options.output;
   const isTable = asked === "csv" || asked === "ndjson";
   const isExact = "reply" in output && !isTable && (style.pick ?? style.jq) === undefined;
   const format = style.format === "human" && asked !== "human" ? "compact" : style.format;
   const content = isExact ? renderExactly(output) : await render(output, { ...style, format, envelope: undefined });
 
-  const path = localPath(call, out, "--out");
+  const path = call.files.resolve(out, "--out");
   const bytes = await saveStream(path, content.chunks).catch((error) => {
     throw isReinsError(error) ? error : unwritable(out, fileFault(error));
   });

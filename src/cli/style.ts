@@ -1,8 +1,8 @@
-import type { App } from "../app/app.ts";
-import type { Session } from "../app/session.ts";
-import { type Flags, readFlag } from "../argv/flags.ts";
+import type { App, Session } from "../app/types.ts";
+import { readFlag } from "../argv/flags.ts";
 import { ConfigError, messageOf } from "../base/errors.ts";
 import type { Host } from "../host/host.ts";
+import type { Flags } from "../model/global-flags.ts";
 import type { Style } from "../output/style.ts";
 
 /** The flags that `APP_OUTPUT` and `APP_MAX_BYTES` stand for. */
@@ -15,19 +15,15 @@ export function presetFlags({ variables }: Session): Flags {
       throw new ConfigError({ message: messageOf(error).replace(`--${name}`, variables.nameOf(suffix)) });
     }
   };
-  return { output: preset("output", "OUTPUT"), "max-bytes": preset("max-bytes", "MAX_BYTES") };
+  return { output: preset("output", "OUTPUT"), maxBytes: preset("max-bytes", "MAX_BYTES") };
 }
 
 /** How results and errors are printed, given the flags. */
 export function chooseStyle(app: App, { stdout, env }: Pick<Host, "stdout" | "env">, flags: Flags): Style {
   const terminal = stdout.isTerminal && !flags.out;
   const wraps = flags.envelope ?? app.envelope;
-  const asked = flags.output ?? app.defaultFormat ?? "auto";
   const json = flags.json || flags.output === "json";
-  const plainJson = terminal ? "pretty" : "compact";
-  let format = asked === "json" ? plainJson : asked;
-  if (json && format !== "pretty" && format !== "compact" && format !== "ndjson") format = plainJson;
-  if (format === "auto") format = terminal && app.envelope && flags.envelope === undefined ? "human" : plainJson;
+  const format = chooseFormat(app, flags, terminal);
   return {
     format,
     terminal,
@@ -38,4 +34,13 @@ export function chooseStyle(app: App, { stdout, env }: Pick<Host, "stdout" | "en
     columns: terminal ? stdout.columns || 80 : undefined,
     colour: terminal && !env.NO_COLOR && env.TERM !== "dumb",
   };
+}
+
+function chooseFormat(app: App, flags: Flags, terminal: boolean): Style["format"] {
+  const asked = flags.output ?? app.defaultFormat ?? "auto";
+  const plainJson = terminal ? "pretty" : "compact";
+  if (asked === "pretty" || asked === "compact" || asked === "ndjson") return asked;
+  if (asked === "json" || flags.json) return plainJson;
+  if (asked !== "auto") return asked;
+  return terminal && app.envelope && flags.envelope === undefined ? "human" : plainJson;
 }

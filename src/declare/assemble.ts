@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { App, Command } from "../app/app.ts";
 import { isRemote } from "../app/document.ts";
+import type { App, Command } from "../app/types.ts";
 import { isObject } from "../base/json.ts";
 import { kebab, variableName } from "../base/text.ts";
 import { API_BUILTINS } from "../builtins/index.ts";
@@ -139,9 +139,11 @@ function commandsOf(options: Options, plugins: Plugin[]): Map<string, Command> {
   return commands;
 }
 
-/** Its place in help and search. Routing replaces it before it could run. */
 const aliasCommand = (name: string, standsFor: string[]): Command => ({
-  ...{ name, standsFor, summary: `The same as: ${standsFor.join(" ")}`, parameters: [], dryRun: "run" },
+  kind: "alias",
+  name,
+  standsFor,
+  summary: `The same as: ${standsFor.join(" ")}`,
+  parameters: [],
   resolve: () => undefined,
-  run: () => ({ data: null }),
 });

@@ -1,8 +1,8 @@
 /** Between a declared schema and the model: its JSON Schema one way, and typed values the other. */
 
-import type { Command } from "../app/app.ts";
+import type { Command } from "../app/types.ts";
 import type { ParamProblem } from "../base/errors.ts";
-import { ExactNumber, isNumber, isObject } from "../base/json.ts";
+import { ExactNumber, fitsNumber, isNumber, isObject } from "../base/json.ts";
 import { paramAt } from "../input/check.ts";
 import { type Args, namedValues, type Resolve, type Schema } from "../model/command.ts";
 import { fieldSchema, flatten, typesOf } from "../schema/fold.ts";
@@ -92,8 +92,7 @@ function asDeclared(
   if (view.format === "bigint" && isNumber(value) && /^-?\d+$/.test(`${value}`)) return BigInt(`${value}`);
   if (!(value instanceof ExactNumber) || !typesOf(view)?.some((type) => type === "number" || type === "integer"))
     return value;
-  const digits = (text: string) => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
-  if (digits(value.text) !== digits(`${Number(value)}`)) onLoss(path);
+  if (!fitsNumber(value)) onLoss(path);
   return Number(value);
 }
 

@@ -1,4 +1,4 @@
-import type { Command } from "../app/app.ts";
+import type { DeclaredCommand } from "../app/types.ts";
 import { ConfigError, InternalError } from "../base/errors.ts";
 import { isObject, valueAt } from "../base/json.ts";
 import { kebab } from "../base/text.ts";
@@ -18,7 +18,7 @@ export function declaredCommand(
   definition: CommandDefinition,
   context: string[],
   provider?: Hooks,
-): Command {
+): DeclaredCommand {
   const { args, policy = {}, description = "" } = definition;
   const isDocument = args?.type === "json";
   const positions: readonly string[] = (args?.type !== "json" && args?.pos) || [];
@@ -45,7 +45,8 @@ export function declaredCommand(
 
   const [summary = "", ...more] = description.trim().split("\n");
   const confirm = policy.confirmation === "required";
-  const command: Command = {
+  const command: DeclaredCommand = {
+    kind: "declared",
     name,
     summary,
     confirm,
@@ -53,7 +54,7 @@ export function declaredCommand(
     resolve,
     description: more.join("\n").trim() || undefined,
     effect: policy.mode === "read" ? "read" : confirm ? "destructive" : policy.mode,
-    dryRun: policy.dryRun ? "write" : "arguments",
+    dryRun: policy.dryRun ? "request" : "arguments",
     idempotent: policy.idempotent,
     humanFormat: definition.humanFormat,
     get parameters() {
@@ -64,16 +65,11 @@ export function declaredCommand(
         ? { required: true, document: true, content: [{ mediaType: "application/json", schema: root() }] }
         : undefined;
     },
-    // The checked value travels as the body, whichever way it came in.
-    check: async (given, report) => ({
-      params: given.params,
-      body: args ? await parseArgs(command, args.schema, root(), given, report) : {},
-    }),
-    async run(call, { body }) {
-      const result: unknown = (call.ctx && (await definition.run(call.ctx, body))) ?? { data: undefined };
-      if (isObject(result) && "data" in result) {
-        return { data: result.data, meta: { pagination: call.partial, ...(isObject(result.meta) && result.meta) } };
-      }
+    parse: async (given, report) => (args ? parseArgs(command, args.schema, root(), given, report) : {}),
+    async run(ctx, value) {
+      const result: unknown = (await definition.run(ctx, value)) ?? { data: undefined };
+      if (isObject(result) && "data" in result)
+        return { data: result.data, meta: isObject(result.meta) ? result.meta : undefined };
       throw new InternalError({ subtype: "invalid_result", message: `The command "${name}" must return { data }.` });
     },
   };

@@ -1,4 +1,4 @@
-import type { App } from "../app/app.ts";
+import type { App } from "../app/types.ts";
 import { runApp } from "../cli/main.ts";
 import { callerFile } from "../host/process/caller.ts";
 import { runAsProcess } from "../host/process/process-host.ts";

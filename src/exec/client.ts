@@ -1,3 +1,4 @@
+import type { Call } from "../app/types.ts";
 import type { RequestLimits } from "../auth/sources.ts";
 import { PolicyError, toError } from "../base/errors.ts";
 import { isObject, stringifyJson, tryParseJson } from "../base/json.ts";
@@ -10,9 +11,8 @@ import { type Attempt, type Sending, send } from "../http/send.ts";
 import { bareMediaType, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
 import type { Operation } from "../model/operation.ts";
 import type { RequestEvent } from "../model/plugin.ts";
-import { admit } from "../policy/effect.ts";
+import { admit } from "../policy/read-only.ts";
 import { IDEMPOTENCY_KEY } from "../schema/inputs.ts";
-import type { Call } from "./call.ts";
 import { afterUnauthorized, beforeRequest, observeRequest } from "./hooks.ts";
 import { judgeReply } from "./judge-reply.ts";
 
@@ -34,7 +34,7 @@ export interface Intent {
 
 /** Sends a request for a call: with its flags, plugins, credentials and policy. */
 export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {}): Promise<Reply> {
-  const { session, line } = call;
+  const { session, options, log } = call;
   const { app, host, credentials } = session;
   const { operation } = intent;
   const watch = requestLimits(call);
@@ -46,7 +46,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   const sending: Sending = {
     transport: await chooseTransport(call, request),
     sleep: host.sleep,
-    limits: { ...watch.limits, signal: intent.signal },
+    limits: { ...watch.limits, signal: eitherSignal(options.signal, intent.signal) },
     onRateLimit: intent.onRateLimit,
     beforeRetry: intent.beforeRetry,
     secrets: session.secrets,
@@ -56,24 +56,24 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
     async admit(final) {
       const isOwn = operation && final.method === built.method && final.url === built.url;
       const isRead = await admit(call, final, isOwn ? operation.effect === "read" : undefined);
-      if (line.flags["dry-run"] && (!isRead || intent.primary)) {
-        call.preview ??= previewOf(call, await credentials.authorize(final, { ...need, preview: true }));
+      if (options.dryRun && (!isRead || intent.primary)) {
+        log.preview ??= buildPreview(call, await credentials.authorize(final, { ...need, preview: true }));
         throw new PolicyError({ subtype: "dry_run", message: "This is a dry run, so the request was not sent." });
       }
-      if (!isRead) await call.embedding?.beforeWrite?.();
+      if (!isRead) await options.beforeWrite?.();
       isWrite ||= !isRead;
       return isRead;
     },
     authorize: async (final) => (last = await credentials.authorize(final, need)),
     unauthorized: async (attempt) =>
-      (await afterUnauthorized(call, eventOf(call, attempt))) || credentials.renew(attempt.request),
-    observe: call.ctx || line.flags.trace ? (attempt) => observe(call, attempt) : undefined,
+      (await afterUnauthorized(call, toRequestEvent(call, attempt))) || credentials.renew(attempt.request),
+    observe: call.ctx || options.trace ? (attempt) => observe(call, attempt) : undefined,
   };
   try {
     const received = await send(request, sending);
     const answered = { request: last, built, operation, isWrite };
     const reply = await judgeReply(call, received, answered);
-    call.wrote ||= isWrite;
+    log.wrote ||= isWrite;
     if (reply.headers[DROPPED_HEADER]) await refuseDropped(reply);
     return reply;
   } catch (thrown) {
@@ -91,19 +91,21 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   }
 }
 
+const eitherSignal = (first?: AbortSignal, second?: AbortSignal) =>
+  first && second ? AbortSignal.any([first, second]) : (first ?? second);
+
 /** What `--max-time` and `--trace` ask of every request that a call causes, those for tokens too. */
 export function requestLimits(call: Call): RequestLimits {
-  const { "max-time": limit, trace: traces } = call.line.flags;
-  call.deadline ??= limit === undefined ? undefined : Date.now() + limit * 1000;
+  const { maxTime, trace: traces, signal } = call.options;
   return {
-    limits: { idle: limit === undefined ? DEFAULT_IDLE : limit * 1000 + 1000, deadline: call.deadline },
+    limits: { idle: maxTime === undefined ? DEFAULT_IDLE : maxTime * 1000 + 1000, deadline: call.deadline(), signal },
     observe: traces ? (attempt) => trace(call, attempt) : undefined,
   };
 }
 
 function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Intent): HttpRequest {
   const { app, secrets } = call.session;
-  const { header, "idempotency-key": key, out } = call.line.flags;
+  const { header, idempotencyKey: key, out } = call.options;
   const headers = { ...defaultHeaders(app), ...(out && { "accept-encoding": "identity" }), ...request.headers };
   const base = call.session.knownEndpoint();
   if (foreign) return { ...request, url: withoutSecrets(request.url, secrets), headers };
@@ -112,7 +114,7 @@ function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Inten
   for (const [name, value] of Object.entries(header ?? {})) addGivenHeader(headers, name, value);
   if (key !== undefined && (primary || request.method !== "GET")) {
     // Under one key, a server would take a command's second write for a repeat of its first.
-    setHeader(headers, IDEMPOTENCY_KEY, ++call.writes === 1 ? key : `${key}-${call.writes}`);
+    setHeader(headers, IDEMPOTENCY_KEY, ++call.log.keysUsed === 1 ? key : `${key}-${call.log.keysUsed}`);
   }
   return { ...request, headers };
 }
@@ -124,7 +126,7 @@ function addGivenHeader(headers: HttpRequest["headers"], name: string, value: st
   headers[name] = name === "cookie" && headers.cookie ? `${headers.cookie}; ${value}` : value;
 }
 
-function previewOf({ session }: Call, { method, url, headers, body }: HttpRequest): object {
+function buildPreview({ session }: Call, { method, url, headers, body }: HttpRequest): object {
   const shown = (value: unknown): unknown => {
     if (isUpload(value)) return shown(value.preview);
     if (value instanceof Uint8Array) return { bytes: value.length };
@@ -138,19 +140,19 @@ function previewOf({ session }: Call, { method, url, headers, body }: HttpReques
   return session.secrets.redact({ dry_run: true, method, url, headers: redactHeaders(headers), body: content ?? null });
 }
 
-function eventOf({ session }: Call, { request, number, duration, reply, error }: Attempt): RequestEvent {
+function toRequestEvent({ session }: Call, { request, number, duration, reply, error }: Attempt): RequestEvent {
   const facts = { url: request.url, status: reply?.status, headers: reply && redactHeaders(reply.headers) };
   return { method: request.method, attempt: number, duration, error, ...session.secrets.redact(facts) };
 }
 
 async function observe(call: Call, attempt: Attempt): Promise<void> {
-  if (call.line.flags.trace) await trace(call, attempt);
-  await observeRequest(call, eventOf(call, attempt), !!attempt.reply && attempt.reply.status < 400);
+  if (call.options.trace) await trace(call, attempt);
+  await observeRequest(call, toRequestEvent(call, attempt), !!attempt.reply && attempt.reply.status < 400);
 }
 
 async function trace(call: Call, attempt: Attempt): Promise<void> {
   const { host, secrets } = call.session;
-  const { method, url, status, headers, duration: ms, error } = eventOf(call, attempt);
+  const { method, url, status, headers, duration: ms, error } = toRequestEvent(call, attempt);
   const sent = redactHeaders(attempt.request.headers);
   const request = { trace: "request", method, url, attempt: attempt.number, headers: sent };
   const response = error ? { trace: "error", message: error.message, ms } : { trace: "response", status, headers, ms };
@@ -158,8 +160,11 @@ async function trace(call: Call, attempt: Attempt): Promise<void> {
 }
 
 /** The host's transport, with a progress bar for an upload where a person is watching. */
-async function chooseTransport({ session: { host } }: Call, { body }: HttpRequest): Promise<Sending["transport"]> {
-  if (!isUpload(body) || !host.stderr.isTerminal) return host.transport;
+async function chooseTransport(
+  { session: { host }, options }: Call,
+  { body }: HttpRequest,
+): Promise<Sending["transport"]> {
+  if (!isUpload(body) || !options.ownsTerminal || !host.stderr.isTerminal) return host.transport;
   const { withBytesProgress } = await import("../output/progress.ts");
   return ({ body, ...request }, limits) => {
     const shown = isUpload(body)

@@ -1,13 +1,29 @@
-/** The guards on a destructive request: no empty filter, and a confirmation that shows what will be sent. */
-
+/** Confirmation, and the guards on a destructive request: no empty filter, and a question that shows what will be sent. */
+import type { Call } from "../app/types.ts";
+import { ConfirmationRequiredError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { clip, stripControlChars } from "../base/text.ts";
 import type { Args } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
-import { findRoute } from "../policy/effect.ts";
 import { bodyFilters, refuseEmptyFilter } from "../policy/filters.ts";
-import { type Call, confirm } from "./call.ts";
-import { buildOperationRequest } from "./operation.ts";
+
+const MAX_HINT = 400;
+
+/** Goes on with `--yes`, or after a yes on the terminal. `action` completes "This will …". */
+export async function confirm({ session, options, files }: Call, action: string): Promise<void> {
+  if (options.yes) return;
+  const { stdin, stderr, ask } = session.host;
+  const canAsk = options.ownsTerminal && files.isStdinFree() && stdin.isTerminal && stderr.isTerminal;
+  if (canAsk) {
+    const answer = await ask(`${stripControlChars(session.secrets.redact(`This will ${action}.`))} Go on? [y/N] `);
+    if (/^y(es)?$/i.test(answer.trim())) return;
+  }
+  const again = options.hints?.repeat({ add: "yes" });
+  throw new ConfirmationRequiredError({
+    message: canAsk ? "Not confirmed." : `This will ${action}, so it needs --yes.`,
+    hint: again && again.length < MAX_HINT ? again : "Run it again with --yes.",
+  });
+}
 
 const SHOWN_FILTERS = 300;
 
@@ -15,20 +31,10 @@ const SHOWN_FILTERS = 300;
 export async function guardRequest(call: Call, { method, url }: HttpRequest, args: Args, written = ""): Promise<void> {
   const { app, secrets } = call.session;
   refuseEmptyFilter(args, written);
-  if (!app.confirm || call.line.flags["dry-run"]) return;
+  if (!app.confirm || call.options.dryRun) return;
   const filters = bodyFilters(args.body);
   const shown = Object.keys(filters).length
     ? ` with ${clip(stringifyJson(secrets.redact(filters)), SHOWN_FILTERS)}`
     : "";
   await confirm(call, `send ${method} ${url}${shown}`);
-}
-
-/** Guards a generated command if it is destructive, or if the app states that of the URL which its values spell. */
-export async function guardOperation(call: Call, args: Args): Promise<void> {
-  const { session, command } = call;
-  // Without the body, which may be a stream that can be read only once.
-  const request = await buildOperationRequest(session, command, { params: args.params });
-  const isDestructive =
-    command.effect === "destructive" || (await findRoute(session, request, command.name))?.effect === "destructive";
-  if (isDestructive) await guardRequest(call, request, args);
 }

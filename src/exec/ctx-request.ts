@@ -1,4 +1,4 @@
-import type { Session } from "../app/session.ts";
+import type { Session } from "../app/types.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
 import { isAbsoluteUrl, withQuery } from "../base/url.ts";
 import { urlFor, withInputs } from "../http/build.ts";

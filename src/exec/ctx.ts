@@ -1,29 +1,32 @@
 import { requireOperation } from "../app/commands.ts";
-import { bindValues } from "../argv/bind.ts";
-import type { Flags } from "../argv/flags.ts";
-import { APIError, ValidationError } from "../base/errors.ts";
-import { isObject, stringifyJson, tryParseJson, valueAt } from "../base/json.ts";
+import type { Call, CallOptions, RunnableCommand, Session } from "../app/types.ts";
+import { APIError, InternalError, ValidationError } from "../base/errors.ts";
+import { isObject, type JsonObject, stringifyJson, tryParseJson, valueAt, withPlainNumbers } from "../base/json.ts";
 import { stripControlChars } from "../base/text.ts";
 import { discard, readData } from "../http/reply.ts";
+import { type Values, valuesByName } from "../input/binding.ts";
 import { parseInput, readText } from "../input/files.ts";
+import type { Flags } from "../model/global-flags.ts";
 import type { Reply } from "../model/http.ts";
 import type { ApiResponse, Ctx, Log, Pages, RequestOptions, Untyped } from "../model/plugin.ts";
 import type { Result } from "../model/result.ts";
 import { concatenate } from "../output/render.ts";
 import { createPager } from "../paging/pager.ts";
-import type { Call } from "./call.ts";
 import { sendFor } from "./client.ts";
 import { requestFor } from "./ctx-request.ts";
-import { buildOperationRequest } from "./operation.ts";
+import type { Outcome } from "./outcome.ts";
 import type { WalkOutput } from "./walk.ts";
 
-export async function createCtx(call: Call): Promise<Ctx> {
+type Invoke = (session: Session, command: RunnableCommand, values: Values, options: CallOptions) => Promise<Outcome>;
+
+/** The call with a `ctx` for its command and its plugins. `invoke` is passed in, since it loads this file. */
+export async function withCtx(bare: Call, invoke: Invoke): Promise<Call> {
   const request = async (options: RequestOptions) =>
-    responseOf(await sendFor(call, await requestFor(call.session, options)));
+    toResponse(await sendFor(call, await requestFor(call.session, options)));
   const withBody = (method: string) => (path: string, body?: unknown) => request({ method, path, body });
   let piped: Promise<unknown> | undefined;
-  return {
-    command: call.command.name,
+  const ctx: Ctx = {
+    command: bare.command.name,
     get: (path, query) => request({ path, query }),
     post: withBody("POST"),
     put: withBody("PUT"),
@@ -32,21 +35,39 @@ export async function createCtx(call: Call): Promise<Ctx> {
     request,
     paginate: (target, query, paging) =>
       paginate(call, typeof target === "string" ? { path: target, query } : { query, ...target }, paging),
-    async call(operationId, params = {}, body) {
-      const command = await requireOperation(call.session, operationId);
-      const built = await buildOperationRequest(call.session, command, await bindValues(call, command, params, body));
-      return responseOf(await sendFor(call, built, { operation: command.operation, idempotent: command.idempotent }));
+    call: (operationId, params = {}, body) => callOperation(call, invoke, operationId, params, body),
+    pipe(): Promise<Untyped> {
+      piped ??= readPipe(call).then(withPlainNumbers);
+      return piped;
     },
-    pipe: (): Promise<Untyped> => (piped ??= readPipe(call)),
     state: {},
-    context: await call.context(),
-    log: logFor(call),
+    context: await bare.context(),
+    log: createLog(bare),
   };
+  const call: Call = { ...bare, ctx };
+  return call;
 }
 
-const responseOf = async (reply: Reply): Promise<ApiResponse> => ({
+/** The command's own policy decides about confirmation, and its own code about paging. */
+async function callOperation(
+  parent: Call,
+  invoke: Invoke,
+  id: string,
+  params: JsonObject,
+  body: unknown,
+): Promise<ApiResponse> {
+  const { session } = parent;
+  const command = await requireOperation(session, id);
+  const onePage = { allPages: false, maxItems: undefined, maxPages: undefined, skipItems: undefined };
+  const options = { ...parent.options, ...onePage, parent, yes: true, beforeRun: undefined };
+  const { output } = await invoke(session, command, valuesByName(session, command, params, body, options), options);
+  if (!("reply" in output)) throw new InternalError({ message: `${id} gave no reply.` });
+  return toResponse(output.reply);
+}
+
+const toResponse = async (reply: Reply): Promise<ApiResponse> => ({
   status: reply.status,
-  data: await readData(reply),
+  data: withPlainNumbers(await readData(reply)),
   headers: reply.headers,
 });
 
@@ -71,10 +92,10 @@ function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["
     throw new ValidationError({ subtype: "not_a_list", message: `The reply from ${options.path} holds no list.` });
   }
   async function whole(): Promise<Result<Untyped[]>> {
-    const output = await start({ ...call.line.flags, output: undefined });
-    const data = await concatenate(output.flat());
+    const output = await start({ ...call.options, output: undefined });
+    const data = (await concatenate(output.flat())).map(withPlainNumbers);
     const meta = output.meta?.();
-    if (meta?.pagination?.complete === false) call.partial = meta.pagination;
+    if (meta?.pagination?.complete === false) call.log.partial = meta.pagination;
     return { data, meta };
   }
   return {
@@ -82,22 +103,22 @@ function paginate(call: Call, options: RequestOptions, paging?: Parameters<Ctx["
     then: (resolve, reject) => whole().then(resolve, reject),
     // A loop is the command's own logic, which a limit on what is printed must not cut short.
     async *[Symbol.asyncIterator]() {
-      const { flat, meta } = await start({ output: "ndjson", "page-concurrency": 1 });
-      for await (const batch of flat()) yield* batch;
+      const { flat, meta } = await start({ output: "ndjson", pageConcurrency: 1 });
+      for await (const batch of flat()) yield* batch.map(withPlainNumbers);
       const { pagination } = meta?.() ?? {};
-      if (pagination?.next) {
+      if (pagination?.complete === false && !pagination.unknown && !pagination.count_mismatch) {
         throw new APIError({
           subtype: "pagination_incomplete",
           message: `The list at ${options.path} did not come to an end.`,
         });
       }
-      if (pagination?.complete === false) call.partial = pagination;
+      if (pagination?.complete === false) call.log.partial = pagination;
     },
   };
 }
 
 async function readPipe(call: Call): Promise<unknown> {
-  const text = call.session.host.stdin.isTerminal ? "" : await readText(call, "-", "The command");
+  const text = call.session.host.stdin.isTerminal ? "" : await readText(call.files, "-", "The command");
   if (!text.trim()) {
     const hint = "Pipe another command's output into this one. If you did, that command failed.";
     throw new ValidationError({ subtype: "empty_input", message: "There is nothing on stdin.", hint });
@@ -121,15 +142,15 @@ async function readPipe(call: Call): Promise<unknown> {
     });
   }
   if (!isObject(value) || value.ok !== true || !("data" in value && "source" in value)) return value;
-  if (valueAt(value, ["meta", "pagination", "complete"]) === false) call.partial = { complete: false };
+  if (valueAt(value, ["meta", "pagination", "complete"]) === false) call.log.partial = { complete: false };
   return value.data;
 }
 
-function logFor({ session: { host, secrets }, line, embedding }: Call): Log {
+function createLog({ session: { host, secrets }, options }: Call): Log {
   const at = (level: string) => (message: string, details?: unknown) => {
-    if (!line.flags.trace && (embedding || level === "debug" || !host.stderr.isTerminal)) return;
+    if (!options.trace && (!options.ownsTerminal || level === "debug" || !host.stderr.isTerminal)) return;
     const entry = secrets.redact({ log: level, message, details });
-    const text = line.flags.trace
+    const text = options.trace
       ? stringifyJson(entry)
       : stripControlChars(`${entry.message} ${details === undefined ? "" : stringifyJson(entry.details)}`.trim());
     host.stderr.write(`${text}\n`)?.catch(() => {});

@@ -1,8 +1,8 @@
 /** A closer look at a 2xx reply that may be a failure: a web page, or JSON that says so. */
 
+import type { Call } from "../app/types.ts";
 import { APIError } from "../base/errors.ts";
 import { type JsonObject, stringifyJson, tryParseJson } from "../base/json.ts";
-import { addNotice } from "../cli/notices.ts";
 import { EDGE_BYTES, readClosingFields, readOpeningFields } from "../http/edges.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { findRateLimit } from "../http/quota.ts";
@@ -11,7 +11,7 @@ import { quoteServer } from "../http/server-message.ts";
 import { type Circumstances, judgeValue, type Verdict } from "../http/verdict.ts";
 import { bareMediaType, mediaKind, type Reply } from "../model/http.ts";
 import type { Success } from "../model/success.ts";
-import type { Call } from "./call.ts";
+import { addNotice } from "./call.ts";
 import type { Answered } from "./judge-reply.ts";
 
 type Case = Answered & { success?: Success };

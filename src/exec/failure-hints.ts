@@ -1,12 +1,12 @@
 /** What to do next about a reply that is not a success. */
 
 import { findOperation } from "../app/commands.ts";
+import type { Call } from "../app/types.ts";
 import type { ReinsError } from "../base/errors.ts";
 import { joinNames } from "../base/nearest.ts";
 import type { HttpRequest } from "../model/http.ts";
 import { type Operation, operationKey } from "../model/operation.ts";
 import { inputsOf, spell } from "../schema/inputs.ts";
-import type { Call } from "./call.ts";
 
 interface Sent {
   isWrite: boolean;

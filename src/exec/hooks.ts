@@ -1,5 +1,6 @@
 /** Plugins' hooks, run in order. None runs for a call that has no `ctx`. */
 
+import type { Call } from "../app/types.ts";
 import { InternalError, toError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
 import { addHeaderSecrets } from "../base/secrets.ts";
@@ -8,17 +9,20 @@ import { isSafeMethod } from "../http/redirect.ts";
 import { type HttpRequest, isUpload } from "../model/http.ts";
 import type { Ctx, Hooks, RequestEvent } from "../model/plugin.ts";
 import type { Result } from "../model/result.ts";
-import type { Call } from "./call.ts";
 
-function* hooked({ session, command, ctx }: Call): Iterable<[Hooks, Ctx]> {
-  if (ctx && !command.unhooked) for (const plugin of session.app.plugins) yield [plugin, ctx];
+function* hooked({ session, ctx }: Call): Iterable<[Hooks, Ctx]> {
+  if (ctx) for (const plugin of session.app.plugins) yield [plugin, ctx];
 }
 
-export const hasHook = (call: Call, name: keyof Hooks): boolean =>
-  !!call.ctx && [...hooked(call)].some(([plugin]) => plugin[name]);
+/** Plugins see what an app does with its API, and not the built-ins that manage the app itself. */
+export const hasHooks = ({ session, command }: Call): boolean =>
+  session.app.plugins.length > 0 && (command.kind !== "builtin" || !!command.sendsAnyRequest);
+
+export const hasHook = (call: Call, name: keyof Hooks): boolean => [...hooked(call)].some(([plugin]) => plugin[name]);
 
 export async function beforeCommand(call: Call): Promise<void> {
-  for (const [plugin, ctx] of hooked(call)) if (plugin !== call.command.provider) await plugin.beforeCommand?.(ctx);
+  const provider = call.command.kind === "declared" ? call.command.provider : undefined;
+  for (const [plugin, ctx] of hooked(call)) if (plugin !== provider) await plugin.beforeCommand?.(ctx);
 }
 
 export async function beforeRequest(call: Call, original: HttpRequest): Promise<HttpRequest> {
@@ -51,7 +55,7 @@ export async function observeRequest(call: Call, event: RequestEvent, succeeded:
   } catch (thrown) {
     // Failing now would make an agent repeat a write that has been applied.
     if (!succeeded || isSafeMethod(event.method)) throw thrown;
-    call.outputFault ??= toError(thrown);
+    call.log.outputFault ??= toError(thrown);
   }
 }
 

@@ -3,15 +3,15 @@
  * screens them, and what examines the others is loaded when it is needed.
  */
 
+import type { Call } from "../app/types.ts";
 import { toError } from "../base/errors.ts";
-import { addNotice } from "../cli/notices.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { discard, isPlainUtf8, isStream } from "../http/reply.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import type { Operation } from "../model/operation.ts";
 import type { Success } from "../model/success.ts";
 import { findRoute } from "../policy/effect.ts";
-import type { Call } from "./call.ts";
+import { addNotice } from "./call.ts";
 
 /** What a reply answers. */
 export interface Answered {
@@ -60,7 +60,7 @@ async function judgeBody(call: Call, reply: Reply, answered: Answered): Promise<
 
 /** How the whole API marks success. That says nothing about another server that a command's own code calls. */
 async function findApiSuccess({ session }: Call, { operation, built }: Answered): Promise<Success | undefined> {
-  const success = (await session.keeper())?.stored?.meta.api.success ?? session.app.success;
+  const success = (await session.catalogCache())?.stored?.meta.api.success ?? session.app.success;
   if (success === undefined || operation) return success;
   const base = session.knownEndpoint();
   return !base || originOf(base.url) === originOf(built.url) ? success : undefined;

@@ -1,10 +1,10 @@
 /** A command's reply, with what is known about whether it is a whole list. */
 
-import { wantsPages } from "../argv/flags.ts";
+import type { Call } from "../app/types.ts";
+import { wantsPages } from "../model/global-flags.ts";
 import type { HttpRequest } from "../model/http.ts";
 import type { Output } from "../model/result.ts";
 import type { Pager } from "../paging/pager.ts";
-import type { Call } from "./call.ts";
 import { type Intent, sendFor } from "./client.ts";
 import { describePage } from "./pagination.ts";
 
@@ -15,7 +15,7 @@ export async function replyOrList(
   pager: () => Pager,
   intent: Intent,
 ): Promise<Output> {
-  if (wantsPages(call.line.flags) && request.method !== "DELETE") {
+  if (wantsPages(call.options) && request.method !== "DELETE") {
     return (await import("./walk.ts")).walkPages(call, request, pager(), intent);
   }
   const reply = await sendFor(call, request, intent);

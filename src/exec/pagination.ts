@@ -1,15 +1,15 @@
 /** What a result's `meta.pagination` says, for one page and for a walk. */
 
-import { declareHint, resumeCommand } from "../argv/hints.ts";
+import type { Call } from "../app/types.ts";
 import { textOf } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import type { HttpRequest } from "../model/http.ts";
 import type { Meta, Pagination } from "../model/result.ts";
-import type { Next, PageResponse } from "../paging/next.ts";
+import type { Doubt, Next, PageResponse } from "../paging/next.ts";
 import { readPage, readUnjoinable } from "../paging/page.ts";
 import { isCounter, type Pager } from "../paging/pager.ts";
 import { findMismatch, noteTotal, type Tally } from "../paging/tally.ts";
 import type { Ending, Position } from "../paging/walk.ts";
-import type { Call } from "./call.ts";
 
 export function describePage(call: Call, response: PageResponse, pager: Pager): Meta | undefined {
   const page = readPage(response, pager);
@@ -49,7 +49,7 @@ function describeNext(call: Call, request: HttpRequest, next: Next, count: numbe
 function goesOnAt(call: Call, request: HttpRequest, position?: Position): Pagination {
   const step = position?.skip ? undefined : position?.step;
   const token = step && "input" in step && !isCounter(step.input) ? textOf(step.value) : undefined;
-  return { complete: false, next: resumeCommand(call, request, position), next_token: token };
+  return { complete: false, next: call.options.hints?.resume(request, position), next_token: token };
 }
 
 export function describeEnding(call: Call, request: HttpRequest, ending: Ending): Pagination {
@@ -61,4 +61,18 @@ export function describeEnding(call: Call, request: HttpRequest, ending: Ending)
     ? `The server says in "${doubt.name}" that it left something out.`
     : declareHint(call, doubt);
   return { complete: false, unknown: true, hint, ...facts };
+}
+
+/** Says what raised a doubt, and shows how to declare the scheme. */
+export function declareHint({ command }: Call, doubt?: Doubt): string {
+  const name = doubt && JSON.stringify(clip(doubt.name, 60));
+  const param = doubt?.isInput ? name : "PARAMETER";
+  const next = doubt && !doubt.isInput ? name : "FIELD";
+  const scheme = `{style: cursor, param: ${param}, next: ${next}}`;
+  const kind = doubt?.isInput ? "input" : "reply's";
+  const why = doubt ? `Reins cannot follow the ${kind} ${name}. ` : "";
+  const where = command.operation
+    ? `in an overlay, as x-reins-paging: ${scheme}`
+    : `as ${scheme}, in x-reins-paging or the last argument of ctx.paginate`;
+  return `${why}Declare the scheme ${where}. The other styles are link, url, last-id, page, offset and none.`;
 }

@@ -1,8 +1,9 @@
 /** `--all-pages` and the flags that bound it. */
 
-import { declareHint, resumeCommand } from "../argv/hints.ts";
+import type { Call } from "../app/types.ts";
 import { tryParseJson } from "../base/json.ts";
 import { collect, discard, isStream, MAX_IN_MEMORY, readJson, tooLargeToHold } from "../http/reply.ts";
+import type { OutputFlags, RunFlags } from "../model/global-flags.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import type { ItemsOutput, ReplyOutput } from "../model/result.ts";
 import { withPagesProgress } from "../output/progress.ts";
@@ -13,9 +14,8 @@ import { readPage, readUnjoinable } from "../paging/page.ts";
 import type { Pager } from "../paging/pager.ts";
 import { createPrefetcher } from "../paging/prefetch.ts";
 import { type Batch, Walk } from "../paging/walk.ts";
-import type { Call } from "./call.ts";
 import { type Intent, sendFor } from "./client.ts";
-import { describeEnding, describePage } from "./pagination.ts";
+import { declareHint, describeEnding, describePage } from "./pagination.ts";
 
 /** Where a walk stops by itself, so that a server that pages for ever cannot hang it. */
 const MAX_PAGES = 10_000;
@@ -33,17 +33,17 @@ export async function walkPages(
   given: HttpRequest,
   pager: Pager,
   intent: Intent,
-  flags = call.line.flags,
+  flags: RunFlags & OutputFlags = call.options,
 ): Promise<WalkOutput | ItemsOutput | ReplyOutput> {
   const home = originOf(given.url);
   const prefetcher = createPrefetcher(
     (request, options) => sendFor(call, request, { ...intent, ...options, foreign: originOf(request.url) !== home }),
-    flags["page-concurrency"] ?? DEFAULT_CONCURRENCY,
+    flags.pageConcurrency ?? DEFAULT_CONCURRENCY,
   );
   const first = await fetchFirst(given, pager, prefetcher.get);
   const value = await firstValue(first, pager);
   const page = readPage({ ...first, value }, pager);
-  if (!page) return withoutList(call, { ...first, value }, pager, flags["max-items"]);
+  if (!page) return withoutList(call, { ...first, value }, pager, flags.maxItems);
 
   const streams = flags.output === "ndjson" && flags.jq === undefined;
   const walk = new Walk(
@@ -51,15 +51,15 @@ export async function walkPages(
     {
       ...pager,
       prefetcher,
-      skipItems: flags["skip-items"] ?? 0,
-      maxItems: flags["max-items"] ?? Infinity,
-      maxPages: flags["max-pages"] ?? (streams ? MAX_STREAMED_PAGES : MAX_PAGES),
-      hintFor: (position) => resumeCommand(call, given, position),
+      skipItems: flags.skipItems ?? 0,
+      maxItems: flags.maxItems ?? Infinity,
+      maxPages: flags.maxPages ?? (streams ? MAX_STREAMED_PAGES : MAX_PAGES),
+      hintFor: (position) => call.options.hints?.resume(given, position),
       declareHint: (doubt) => declareHint(call, doubt),
     },
   );
   const { stdout, stderr } = call.session.host;
-  const showsProgress = !call.embedding && stderr.isTerminal && !(streams && stdout.isTerminal);
+  const showsProgress = call.options.ownsTerminal && stderr.isTerminal && !(streams && stdout.isTerminal);
   const bounded = streams ? walk.batches() : withinMemory(walk.batches());
   const batches = showsProgress ? withPagesProgress(bounded, stderr, () => walk.ending.count) : bounded;
   return {

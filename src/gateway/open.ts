@@ -1,5 +1,5 @@
-import type { App } from "../app/app.ts";
-import { openSession, type Session } from "../app/session.ts";
+import { openSession } from "../app/session.ts";
+import type { App, Session } from "../app/types.ts";
 import type { Host } from "../host/host.ts";
 import { localState, type State } from "./tokens/state.ts";
 

@@ -1,6 +1,6 @@
 /** address → token → rate → plan → headers and body → audit → credential → send → reply. */
 
-import { overridesMethod } from "../policy/effect.ts";
+import { overridesMethod } from "../policy/override.ts";
 import type { Audit } from "./audit.ts";
 import { hasBody, openBody } from "./forward/body.ts";
 import { type Forwarded, relay } from "./forward/relay.ts";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
-import type { Session } from "../app/session.ts";
-import { badFlag } from "../argv/tokens.ts";
+import type { Session } from "../app/types.ts";
 import { ConfigError, messageOf } from "../base/errors.ts";
 import { fileFault, readBytes } from "../host/fs/files.ts";
 import { stopRequested } from "../host/process/signals.ts";
+import { badFlag } from "../input/problems.ts";
 import { openAudit } from "./audit.ts";
 import { listen, type ServerSetting } from "./http/server.ts";
 import type { Opened } from "./open.ts";

@@ -1,8 +1,8 @@
 /** The flags of the gateway's commands, as values. */
 import { BlockList, isIP } from "node:net";
-import { badFlag } from "../argv/tokens.ts";
 import { own } from "../base/json.ts";
 import { checkBaseUrl } from "../config/endpoint.ts";
+import { badFlag } from "../input/problems.ts";
 
 export interface ServeSettings {
   hostname: string;

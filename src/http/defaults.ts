@@ -1,4 +1,4 @@
-import type { App } from "../app/app.ts";
+import type { App } from "../app/types.ts";
 import { VERSION } from "../base/version.ts";
 
 /** Milliseconds that a request may go without progress. */

@@ -1,10 +1,10 @@
-import type { Command } from "../app/app.ts";
+import type { Call, Command } from "../app/types.ts";
 import { isObject, textOf } from "../base/json.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
 import { addHeaderSecrets, isSecretHeader, type Secrets } from "../base/secrets.ts";
 import { variableName } from "../base/text.ts";
-import type { Call } from "../exec/call.ts";
 import type { Args, Resolve, Schema } from "../model/command.ts";
+import type { RunFlags } from "../model/global-flags.ts";
 import { isUpload } from "../model/http.ts";
 import { fieldSchema, flatten, itemSchema } from "../schema/fold.ts";
 import { type Input, inputsOf, isMergePatch, spell } from "../schema/inputs.ts";
@@ -13,8 +13,8 @@ import type { InputProblem, Report } from "./problems.ts";
 import { spellPath } from "./targets.ts";
 
 /** The schemas of a document may be wrong. Those of our own commands are what their code relies on. */
-export const skipsSchemas = ({ line }: Call, { operation }: Command): boolean =>
-  !!operation && !!line.flags["no-validate"];
+export const skipsSchemas = ({ kind }: Command, { noValidate }: RunFlags): boolean =>
+  kind === "operation" && !!noValidate;
 
 /** Gives the name, in errors, of the input at `path`: in a parameter, or else in the body. */
 type Naming = (command: Command, path: readonly PropertyKey[], input?: Input) => string;
@@ -31,24 +31,20 @@ export const paramAt: Naming = (command, path, input) => {
 export const nameInCode: Naming = (_, path, input) => (input?.name ?? "body") + spellPath(path);
 
 /** Checks arguments against the command's schemas, and makes their secrets known to the redaction step. */
-export function checkArgs(
-  call: Call,
-  command: Command,
-  args: Args,
-  report: Report,
-  nameAt = paramAt,
-): Args | Promise<Args> {
+export function checkArgs(call: Call, args: Args, report: Report, nameAt: Naming): void {
+  const { command, options } = call;
   const { resolve } = command;
   const { secrets } = call.session;
-  addHeaderSecrets(secrets, call.line.flags.header);
+  addHeaderSecrets(secrets, options.header);
   const content = args.content ?? command.body?.content[0];
 
   function check(value: unknown, schema: Schema, input?: Input): void {
     hidePasswords(value, schema, resolve, secrets);
-    if (skipsSchemas(call, command)) return;
+    if (skipsSchemas(command, options)) return;
     for (const fault of validate(value, schema, resolve, { isMergePatch: !input && isMergePatch(content) })) {
       // A command that checks its own input may drop what it does not know, so that much is checked here.
-      if (!command.check || fault.kind === "unknown") report(describeFault(fault, nameAt(command, fault.path, input)));
+      if (command.kind !== "declared" || fault.kind === "unknown")
+        report(describeFault(fault, nameAt(command, fault.path, input)));
     }
   }
 
@@ -56,22 +52,21 @@ export function checkArgs(
     if (!input.parameter) break;
     const value = args.params.get(input.parameter);
     if (value === undefined) {
-      if (isNeeded(call, command, input)) report(describeMissing(call, input, nameAt(command, [], input)));
+      if (isNeeded(call, input)) report(describeMissing(call, input, nameAt(command, [], input)));
       continue;
     }
     if (isSecret(input)) secrets.add(textOf(value));
     check(value, input.schema, input);
   }
   if (args.body !== undefined && content) check(args.body, content.schema);
-  return command.check?.(args, report) ?? args;
 }
 
 const isSecret = ({ parameter, name }: Input) =>
   parameter?.in === "cookie" || (parameter?.in === "header" && isSecretHeader(name.toLowerCase()));
 
-function isNeeded(call: Call, command: Command, { required, parameter }: Input): boolean {
-  if (!required || (command.check && !parameter?.context)) return false;
-  return parameter?.in === "path" || !skipsSchemas(call, command);
+function isNeeded({ command, options }: Call, { required, parameter }: Input): boolean {
+  if (!required || (command.kind === "declared" && !parameter?.context)) return false;
+  return parameter?.in === "path" || !skipsSchemas(command, options);
 }
 
 function describeMissing({ session }: Call, input: Input, param: string): InputProblem {

@@ -1,8 +1,9 @@
 import { basename, resolve } from "node:path";
+import type { LocalFiles } from "../app/types.ts";
 import { isReinsError, PolicyError, ValidationError } from "../base/errors.ts";
 import { parseJson, whyNotJson } from "../base/json.ts";
-import type { Call } from "../exec/call.ts";
 import { checkReadable, fileFault, readBytes, statOf, streamFile } from "../host/fs/files.ts";
+import type { Host } from "../host/host.ts";
 import type { Upload } from "../model/http.ts";
 
 /** The most that is read into memory from one file. Uploads are streamed, and have no limit. */
@@ -13,17 +14,22 @@ const badFile = (what: string, message: string, subtype = "unreadable_file") =>
 
 const nameOf = (path: string) => (path === "-" ? "stdin" : path);
 
-/** The one gate between a command line and local files. `what` is the flag that names the file. */
-export function localPath(call: Call, path: string, what: string): string {
-  if (call.embedding?.localFiles ?? true) return resolve(call.session.host.cwd, path);
-  throw new PolicyError({ subtype: "local_file", message: `${what} touches a local file, which is not allowed here.` });
-}
-
-/** stdin, which only one input of a command line can have. */
-export function takeStdin(call: Call, what: string): AsyncIterable<Uint8Array> {
-  if (call.stdinOwner) throw badFile(what, `${what} cannot read stdin, which ${call.stdinOwner} has.`);
-  call.stdinOwner = what;
-  return call.session.host.stdin.read();
+/** What may be touched. `stdinOwner` is a command that already reads stdin, such as `batch`. */
+export function createLocalFiles(host: Host, access: { allowsFiles: boolean; stdinOwner?: string }): LocalFiles {
+  let { stdinOwner } = access;
+  return {
+    resolve(path, what) {
+      if (access.allowsFiles) return resolve(host.cwd, path);
+      const message = `${what} touches a local file, which is not allowed here.`;
+      throw new PolicyError({ subtype: "local_file", message });
+    },
+    takeStdin(what) {
+      if (stdinOwner) throw badFile(what, `${what} cannot read stdin, which ${stdinOwner} has.`);
+      stdinOwner = what;
+      return host.stdin.read();
+    },
+    isStdinFree: () => !stdinOwner,
+  };
 }
 
 function attempt<T>(path: string, what: string, action: () => T): T {
@@ -35,21 +41,21 @@ function attempt<T>(path: string, what: string, action: () => T): T {
 }
 
 /** A file's bytes as they are read, or stdin's for `-`. */
-export function openInput(call: Call, path: string, what: string): AsyncIterable<Uint8Array> {
-  if (path === "-") return takeStdin(call, what);
-  const file = localPath(call, path, what);
+export function openInput(files: LocalFiles, path: string, what: string): AsyncIterable<Uint8Array> {
+  if (path === "-") return files.takeStdin(what);
+  const file = files.resolve(path, what);
   attempt(path, what, () => checkReadable(file));
   return { [Symbol.asyncIterator]: () => streamFile(file)[Symbol.asyncIterator]() };
 }
 
-export async function readInput(call: Call, path: string, what: string): Promise<Buffer> {
+export async function readInput(files: LocalFiles, path: string, what: string): Promise<Buffer> {
   const tooLarge = () =>
     badFile(
       what,
       `${what}: ${nameOf(path)} is over 256 MB, which is the limit for input that is not streamed.`,
       "limit_exceeded",
     );
-  const file = path === "-" ? undefined : localPath(call, path, what);
+  const file = path === "-" ? undefined : files.resolve(path, what);
   const stats = file === undefined ? undefined : attempt(path, what, () => statOf(file));
   if (file && stats?.isFile()) {
     if (stats.size > MAX_BYTES) throw tooLarge();
@@ -57,7 +63,7 @@ export async function readInput(call: Call, path: string, what: string): Promise
   }
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of openInput(call, path, what)) {
+  for await (const chunk of openInput(files, path, what)) {
     size += chunk.length;
     if (size > MAX_BYTES) throw tooLarge();
     chunks.push(chunk);
@@ -74,11 +80,11 @@ export async function decodeInput(bytes: Uint8Array, path: string, what: string)
   }
 }
 
-export const readText = async (call: Call, path: string, what: string): Promise<string> =>
-  decodeInput(await readInput(call, path, what), path, what);
+export const readText = async (files: LocalFiles, path: string, what: string): Promise<string> =>
+  decodeInput(await readInput(files, path, what), path, what);
 
-export const readBase64 = async (call: Call, path: string, what: string): Promise<string> =>
-  (await readInput(call, path, what)).toString("base64");
+export const readBase64 = async (files: LocalFiles, path: string, what: string): Promise<string> =>
+  (await readInput(files, path, what)).toString("base64");
 
 export function parseInput(text: string, what: string): unknown {
   try {
@@ -90,9 +96,9 @@ export function parseInput(text: string, what: string): unknown {
 }
 
 /** A file as a body, or as a part of one. */
-export async function openUpload(call: Call, path: string, what: string): Promise<Upload> {
-  const chunks = openInput(call, path, what);
-  const stats = path === "-" ? undefined : statOf(localPath(call, path, what));
+export async function openUpload(files: LocalFiles, path: string, what: string): Promise<Upload> {
+  const chunks = openInput(files, path, what);
+  const stats = path === "-" ? undefined : statOf(files.resolve(path, what));
   const type = (await import("mime")).default.getType(path) ?? undefined;
   const name = path === "-" ? undefined : basename(path);
   if (stats?.isFile()) return upload({ name, type, length: stats.size, open: () => chunks }, path);
@@ -100,7 +106,8 @@ export async function openUpload(call: Call, path: string, what: string): Promis
   // Many servers refuse a body of unknown length, so a pipe is held in memory unless it proves large.
   const source = chunks[Symbol.asyncIterator]();
   const held: Uint8Array[] = [];
-  let [length, ended] = [0, false];
+  let length = 0;
+  let ended = false;
   while (!ended && length < 32 * 2 ** 20) {
     const { done, value } = await source.next();
     if (done) ended = true;

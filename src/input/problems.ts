@@ -1,4 +1,4 @@
-import type { Command } from "../app/app.ts";
+import type { Command } from "../app/types.ts";
 import { type ParamProblem, ValidationError } from "../base/errors.ts";
 
 export interface InputProblem extends ParamProblem {
@@ -11,16 +11,19 @@ export type Report = (problem: InputProblem) => void;
 
 export interface Problems {
   report: Report;
+  /** All that has been reported. */
+  all: readonly InputProblem[];
   /** Throws all that has been reported, if there is any. With `subtypes`, only if a problem has one of them. */
   throwIfAny(...subtypes: string[]): void;
 }
 
 const MAX_PROBLEMS = 20;
 
-/** Gathers what is wrong with a command line, so that all of it is reported at once. */
-export function gatherProblems(bin: string, command: Command): Problems {
-  const problems: InputProblem[] = [];
+/** Gathers what is wrong with a command's input, so that all of it is reported at once. */
+export function gatherProblems(bin: string, command: Command, earlier: readonly InputProblem[] = []): Problems {
+  const problems = [...earlier];
   return {
+    all: problems,
     report: (problem) => void problems.push(problem),
     throwIfAny(...subtypes) {
       const [first] = problems;
@@ -36,3 +39,10 @@ export function gatherProblems(bin: string, command: Command): Problems {
     },
   };
 }
+
+export const badFlag = (name: string, problem: string, hint?: string): ValidationError =>
+  new ValidationError({
+    message: `--${name} ${problem}`,
+    hint,
+    params: [{ param: `--${name}`, message: `--${name} ${problem}` }],
+  });

@@ -1,6 +1,6 @@
 /** What a flag's name points at: an input, or a place inside one, as in `--spec.containers[0].image`. */
 
-import type { Command } from "../app/app.ts";
+import type { Command } from "../app/types.ts";
 import { own } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
 import { kebab } from "../base/text.ts";

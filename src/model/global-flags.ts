@@ -48,3 +48,50 @@ export const globalFlag = (name: string): GlobalFlag | undefined =>
 /** True for a name that no command's own flag can have. */
 export const isGlobalFlag = (name: string): boolean =>
   name === "no-envelope" || (!!globalFlag(name) && !globalFlag(name)?.yields);
+
+/** The flags that say how a command runs. Each field is its flag's name in camel case. */
+export interface RunFlags {
+  allPages?: boolean;
+  maxItems?: number;
+  maxPages?: number;
+  skipItems?: number;
+  pageConcurrency?: number;
+  noValidate?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+  idempotencyKey?: string;
+  /** By lower-case name. */
+  header?: Record<string, string>;
+  /** In seconds. */
+  maxTime?: number;
+  profile?: string;
+  trace?: boolean;
+}
+
+/** The flags that say how a result is printed. */
+export interface OutputFlags {
+  pick?: string[];
+  jq?: string;
+  output?: Format | "json";
+  json?: boolean;
+  envelope?: boolean;
+  out?: string;
+  maxBytes?: number;
+}
+
+/** The flags that give a command its input. */
+export interface InputFlags {
+  params?: string;
+  paramsFile?: string;
+  jsonBody?: string;
+  bodyFile?: string;
+  fromFile?: [field: string, path: string][];
+  fromFileBase64?: [field: string, path: string][];
+}
+
+export interface Flags extends RunFlags, OutputFlags, InputFlags {
+  help?: boolean;
+}
+
+export const wantsPages = ({ allPages, maxItems, maxPages, skipItems }: RunFlags): boolean =>
+  !!allPages || (maxItems ?? maxPages ?? skipItems) !== undefined;

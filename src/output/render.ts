@@ -41,7 +41,7 @@ async function renderOwn(output: Exclude<Printable, ReplyOutput>, style: Style):
 const printsLines = ({ live }: ItemsOutput, { format, jq }: Style) =>
   live ? format !== "csv" : format === "ndjson" && jq === undefined;
 
-async function gather({ items, join, meta }: ItemsOutput): Promise<Result> {
+export async function gather({ items, join, meta }: ItemsOutput): Promise<Result> {
   const data = join ? await join() : await concatenate(items);
   return { data, meta: meta?.() };
 }

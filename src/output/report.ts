@@ -1,4 +1,4 @@
-import type { ErrorReport } from "../base/errors.ts";
+import type { ErrorReport, ReinsError } from "../base/errors.ts";
 import { textOf } from "../base/json.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { stripControlChars } from "../base/text.ts";
@@ -18,6 +18,13 @@ export function toErrorReport(error: ErrorReport, secrets: Secrets): ErrorReport
   let cut = bytes.toString("utf8", 0, MAX_BODY);
   while (Buffer.byteLength(JSON.stringify(cut)) > MAX_BODY) cut = cut.slice(0, Math.floor(cut.length * 0.95));
   return { ...report, body: `${cut.toWellFormed()}… (cut from ${bytes.length} bytes)`, body_truncated: true };
+}
+
+/** For `--trace`: where a bug happened, as one line of JSON. It is empty for any other error. */
+export function stackTrace(error: ReinsError, secrets: Secrets): string {
+  const { stack } = error.cause instanceof Error ? error.cause : error;
+  if (error.type !== "internal" || !stack) return "";
+  return `${jsonFor({ trace: "stack", stack: secrets.redact(stack).split("\n") }, { terminal: true })}\n`;
 }
 
 type Look = Pick<Style, "format" | "terminal" | "colour">;

@@ -29,7 +29,7 @@ export interface WalkOptions extends Pager {
   maxItems: number;
   maxPages: number;
   /** Tells how to go on after a page has failed. */
-  hintFor(position: Position): string;
+  hintFor(position: Position): string | undefined;
   /** Tells how to declare a scheme. */
   declareHint(doubt?: Doubt): string;
 }
@@ -231,7 +231,7 @@ export class Walk {
       const isRefused = next.more !== "yes" && PAST_THE_END.includes(error.status ?? 0);
       if (isRefused && this.looksFinished) return undefined;
       if (isRefused && next.isGuess && isTentative(next)) return this.giveUp(next.doubt);
-      error.hint = this.options.hintFor(this.positionAfter(next));
+      error.hint = this.options.hintFor(this.positionAfter(next)) ?? error.hint;
       throw error;
     }
   }

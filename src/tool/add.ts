@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { catalogSource } from "../app/document.ts";
-import { openSession, type Session, type SessionOptions } from "../app/session.ts";
+import { openSession, type SessionOptions } from "../app/session.ts";
+import type { Call, Session } from "../app/types.ts";
 import { authorityFor } from "../auth/oauth/authority.ts";
 import { ConfigError, toError, ValidationError } from "../base/errors.ts";
 import { kebab } from "../base/text.ts";
@@ -11,7 +12,7 @@ import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
 import { nameMap } from "../catalog/source.ts";
 import { checkBaseUrl, checkTypedUrl } from "../config/endpoint.ts";
 import { hideCredentialsIn } from "../config/signed-url.ts";
-import { type Call, confirm } from "../exec/call.ts";
+import { confirm } from "../exec/confirm.ts";
 import { remove } from "../host/fs/files.ts";
 import { wantsGatewayToken } from "../http/gateway.ts";
 import { originOf } from "../model/http.ts";
@@ -62,7 +63,7 @@ export const add = builtin({
       wanted.gateway ??= (await impliedRegistration(host, name, wanted.envPrefix))?.gateway;
 
     const folders = foldersOf(host, name);
-    const isDryRun = call.line.flags["dry-run"];
+    const isDryRun = call.options.dryRun;
     const allow = moveGuard(call, name);
     const from = before && apiOrigin(before);
     const tokensFrom = before && (await tokenOriginOf(await openSession(registeredApp(name, before), host)));
@@ -190,7 +191,7 @@ async function sessionFor(
     { ...app, folders: () => ({ ...folders, cache: join(folders.cache, "new") }) },
     call.session.host,
   );
-  await session.keeper();
+  await session.catalogCache();
   return session;
 }
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { App } from "../app/app.ts";
+import type { App } from "../app/types.ts";
 import { isReinsError, messageOf, ValidationError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
 import { realPath, statOf } from "../host/fs/files.ts";

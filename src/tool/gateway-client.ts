@@ -1,8 +1,8 @@
 /** The client's side: an app that is known only by a gateway's address. */
 import { join } from "node:path";
-import type { App } from "../app/app.ts";
 import { download, gatewayFolder } from "../app/document.ts";
 import { openSession } from "../app/session.ts";
+import type { App } from "../app/types.ts";
 import { isObject } from "../base/json.ts";
 import { joinUrl } from "../base/url.ts";
 import { statOf } from "../host/fs/files.ts";

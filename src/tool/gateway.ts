@@ -1,6 +1,5 @@
-import type { Command } from "../app/app.ts";
+import type { Call, Command } from "../app/types.ts";
 import { builtin, requiredText, type Spec, text, texts, word } from "../builtins/builtin.ts";
-import type { Call } from "../exec/call.ts";
 import type { Opened } from "../gateway/open.ts";
 import { requireRegistration } from "./apps.ts";
 import { registeredApp } from "./registry.ts";

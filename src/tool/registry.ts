@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { App } from "../app/app.ts";
+import type { App } from "../app/types.ts";
 import { isObject } from "../base/json.ts";
 import { variableName } from "../base/text.ts";
 import { isAbsoluteUrl } from "../base/url.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { App } from "../app/app.ts";
+import type { App } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { VERSION } from "../base/version.ts";

@@ -1,12 +1,12 @@
 /** The commands in a batch's input: JSON Lines, or one JSON array. */
 
+import type { Call } from "../../app/types.ts";
 import { encodingOf } from "../../base/encoding.ts";
 import { type ReinsError, ValidationError } from "../../base/errors.ts";
 import { isNumber, isObject, parseJson, whyNotJson } from "../../base/json.ts";
 import { readLines } from "../../base/lines.ts";
-import type { Call } from "../../exec/call.ts";
 import { statOf } from "../../host/fs/files.ts";
-import { localPath, openInput, parseInput } from "../../input/files.ts";
+import { openInput, parseInput } from "../../input/files.ts";
 
 export interface BatchEntry {
   /** The number of its line, or its place in an array, from 1. */
@@ -35,8 +35,8 @@ const OPENS_DOCUMENT = /^(\[\s*([{\]]|$)|\{$)/;
 
 export async function openBatch(call: Call, path: string): Promise<BatchInput> {
   const name = path === "-" ? "stdin" : path;
-  const chunks = openInput(call, path, FLAG);
-  const isFile = path !== "-" && !!statOf(localPath(call, path, FLAG))?.isFile();
+  const chunks = openInput(call.files, path, FLAG);
+  const isFile = path !== "-" && !!statOf(call.files.resolve(path, FLAG))?.isFile();
   // A file in the wrong encoding is refused before any of it runs. A pipe can be checked only as it arrives.
   if (isFile) for await (const _ of checkEncoding(chunks, name));
   return { groups: readGroups(readLines(checkEncoding(chunks, name), encodingOf), name), isFile };

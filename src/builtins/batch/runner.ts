@@ -1,18 +1,13 @@
 /** Runs a batch's lines, prints their answers in order, and keeps account of how far it has come. */
 
-import type { Session } from "../../app/session.ts";
-import type { Flags } from "../../argv/flags.ts";
+import type { Session } from "../../app/types.ts";
 import { toError } from "../../base/errors.ts";
 import { stringifyJson } from "../../base/json.ts";
-import { type Answer, runEmbedded, toFailedAnswer } from "../../cli/embedded.ts";
-import type { Embedding } from "../../exec/call.ts";
+import { type Answer, type Embedding, runEmbedded, toFailedAnswer } from "../../cli/embedded.ts";
 import { createBufferedWriter } from "../../output/buffered-writer.ts";
 import type { BatchEntry } from "./entries.ts";
 
-export interface BatchSettings {
-  /** The arguments and the flags that every line gets. */
-  context: string[];
-  shared: Flags;
+export interface BatchSettings extends Pick<Embedding, "flags" | "context"> {
   concurrency: number;
 }
 
@@ -34,7 +29,7 @@ export interface BatchRunner {
   finish(): Promise<void>;
 }
 
-export function createRunner(session: Session, { context, shared, concurrency }: BatchSettings): BatchRunner {
+export function createRunner(session: Session, { flags, context, concurrency }: BatchSettings): BatchRunner {
   const out = createBufferedWriter(session.host.stdout);
   const tally: BatchProgress = { exitCode: 0, hasWritten: false, heldBack: [] };
   const noteFault = (fault: unknown) => {
@@ -57,8 +52,8 @@ export function createRunner(session: Session, { context, shared, concurrency }:
       }
       isUnderWay = true;
     }
-    const embedding: Embedding = { by: "batch", localFiles: true, beforeWrite };
-    return runEmbedded(session, [...context, ...argv], embedding, shared);
+    const embedding = { by: "batch", allowsFiles: true, hintsStandAlone: true, flags, context, beforeWrite };
+    return runEmbedded(session, argv, embedding);
   }
 
   async function print(entry: BatchEntry, isLastInHand: boolean, before?: Promise<void>): Promise<void> {

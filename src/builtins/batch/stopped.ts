@@ -1,10 +1,8 @@
 /** How a batch ends when its answers can no longer be printed. */
 
-import type { Command } from "../../app/app.ts";
-import type { Session } from "../../app/session.ts";
-import { readLeadingArgs, route } from "../../argv/route.ts";
+import type { Call, Command, Session } from "../../app/types.ts";
+import { route } from "../../argv/route.ts";
 import { ConfigError, toError } from "../../base/errors.ts";
-import type { Call } from "../../exec/call.ts";
 import { ReaderGone } from "../../host/host.ts";
 import { isSafeMethod } from "../../http/redirect.ts";
 import type { BatchEntry, BatchInput } from "./entries.ts";
@@ -20,11 +18,11 @@ export interface Stop {
 }
 
 /** The exit code of a batch whose reader wanted no more. It throws if the output failed, or a write was left undone. */
-export async function endStopped({ session, line }: Call, stop: Stop): Promise<number> {
+export async function endStopped({ session, options }: Call, stop: Stop): Promise<number> {
   const { outputFault, hasWritten, heldBack, exitCode } = stop.tally;
   const isClosed = outputFault instanceof ReaderGone;
   if (isClosed && !heldBack.length) {
-    if (line.flags["dry-run"]) return 0;
+    if (options.dryRun) return 0;
     if (!hasWritten && !(await leavesWrites(session, stop))) return 0;
     if (hasWritten && !stop.unstarted.length) return exitCode;
   }
@@ -53,8 +51,8 @@ async function leavesWrites(session: Session, { input, unstarted }: Stop): Promi
 }
 
 async function mayWrite(session: Session, argv: string[]): Promise<boolean> {
-  const call = await route(session, argv, readLeadingArgs(session.app, argv)).catch(() => undefined);
-  return !!call && !call.line.flags["dry-run"] && !onlyReads(call.command, call.line.words);
+  const routed = await route(session, argv).catch(() => undefined);
+  return !!routed && !routed.line.flags.dryRun && !onlyReads(routed.command, routed.line.words);
 }
 
 function onlyReads({ name, effect }: Command, [method = ""]: string[]): boolean {

@@ -1,9 +1,8 @@
-import type { Command } from "../../app/app.ts";
-import { findCommand, isVisible, listCommands, listModules } from "../../app/commands.ts";
+import { isVisible, listCommands, listModules } from "../../app/commands.ts";
 import { isRemote } from "../../app/document.ts";
-import type { Session } from "../../app/session.ts";
+import type { Command, Session } from "../../app/types.ts";
 import { DOCUMENT_FLAGS } from "../../argv/line.ts";
-import { readLeadingArgs } from "../../argv/route.ts";
+import { readCommandWords, resolveWords } from "../../argv/route.ts";
 import { appFlagTakesValue, globalName, isWord, tokenise } from "../../argv/tokens.ts";
 import { textOf } from "../../base/json.ts";
 import { clip, kebab, stripControlChars } from "../../base/text.ts";
@@ -20,7 +19,7 @@ const isTypable = (word: string) => /^[^\t\n]+$/.test(word) && word === stripCon
 /** What the last of `typed` could become, as `word<TAB>description` lines. */
 export async function candidatesFor(online: Session, typed: string[]): Promise<string[]> {
   // A key press never waits for a download.
-  const stored = async () => (await online.keeper())?.stored;
+  const stored = async () => (await online.catalogCache())?.stored;
   const session = isRemote(online.app.document?.source) ? { ...online, catalog: stored } : online;
   const current = typed.at(-1) ?? "";
   const all = await candidatesAfter(session, typed.slice(0, -1), current);
@@ -32,12 +31,8 @@ export async function candidatesFor(online: Session, typed: string[]): Promise<s
 
 async function candidatesAfter(session: Session, before: string[], current: string): Promise<Candidate[]> {
   const { app } = session;
-  const words = readLeadingArgs(app, before).words.map(({ word }) => word);
-  if (words[0] === "help" && !app.commands.has("help")) words.shift();
-  let { command, length = 0 } = (await findCommand(session, words)) ?? {};
-  const target = words[length];
-  if (command?.forward && target !== undefined)
-    [command, length] = [await command.forward(session, target), length + 1];
+  const { words } = readCommandWords(app, before);
+  const { command, length } = await resolveWords(session, words, { mayRefresh: false });
   if (command && !isVisible(session, command)) return [];
 
   const inputOf = (name: string) =>
@@ -116,7 +111,7 @@ async function argumentsOf(
   position: number,
   current: string,
 ): Promise<Candidate[]> {
-  const builtin = command.unhooked ? command.name : undefined;
+  const builtin = command.kind === "builtin" ? command.name : undefined;
   if (builtin === "describe") return nextWords(session, given, current);
   if (builtin === "call") {
     const ids = (await session.catalog())?.operationIds() ?? [];

@@ -11,11 +11,11 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { buildManual } from "../../app/manual.ts";
+import type { Call } from "../../app/types.ts";
 import { type ErrorReport, toError, ValidationError } from "../../base/errors.ts";
 import { type JsonObject, parseJson, stringifyJson } from "../../base/json.ts";
 import { clip, stripControlChars } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
-import type { Call } from "../../exec/call.ts";
 import { toErrorReport } from "../../output/report.ts";
 import { validate } from "../../schema/validate.ts";
 import { shortened } from "./shorten.ts";
@@ -42,10 +42,10 @@ export async function serveMcp(call: Call): Promise<void> {
       annotations: { readOnlyHint: tool.readsOnly },
     })),
   }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
     const tool = tools.find((one) => one.name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
-    const answer = callTool(call, tool, params.arguments ?? {});
+    const answer = callTool({ ...call, options: { ...call.options, signal } }, tool, params.arguments ?? {});
     answered = Promise.all([answered, answer]).then(() => {});
     return answer;
   });
@@ -69,7 +69,7 @@ async function callTool(call: Call, tool: Tool, args: JsonObject): Promise<CallT
     (thrown): ToolReply => ({ ok: false, error: toErrorReport(toError(thrown), call.session.secrets) }),
   );
   const asText = (text: string) => ({ type: "text" as const, text });
-  const budget = call.line.flags["max-bytes"] ?? REPLY_BYTES;
+  const budget = call.options.maxBytes ?? REPLY_BYTES;
   if (!reply.ok)
     return { isError: true, content: [asText(stringifyJson({ ok: false, error: shortenError(reply.error, budget) }))] };
   const result = shortened(reply.json, budget, tool.whenCut);

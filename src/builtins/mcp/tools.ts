@@ -1,11 +1,11 @@
-import type { Command } from "../../app/app.ts";
 import { findCommand } from "../../app/commands.ts";
-import type { Session } from "../../app/session.ts";
+import type { Call, RunnableCommand, Session } from "../../app/types.ts";
 import { globalName, isWord, tokenise } from "../../argv/tokens.ts";
-import { type ErrorReport, PolicyError } from "../../base/errors.ts";
+import { type ErrorReport, InternalError, PolicyError } from "../../base/errors.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { runEmbedded } from "../../cli/embedded.ts";
-import type { Call } from "../../exec/call.ts";
+import { invoke } from "../../exec/invoke.ts";
+import { valuesByName } from "../../input/binding.ts";
 import type { Schema } from "../../model/command.ts";
 import type { GlobalFlagName } from "../../model/global-flags.ts";
 import type { Notice } from "../../model/notice.ts";
@@ -69,10 +69,10 @@ export const TOOLS: Tool[] = [
 ];
 
 /** Runs a built-in itself and not by its name, which the app may have given to a command of its own. */
-async function lookUp(call: Call, [command]: Command[], values: JsonObject): Promise<ToolReply> {
-  const given = command?.parameters.filter(({ name }) => values[name] !== undefined) ?? [];
-  const output = await command?.run(call, { params: new Map(given.map((one) => [one, values[one.name]])) });
-  return { ok: true, json: stringifyJson(output && "data" in output ? output.data : null) };
+async function lookUp({ session }: Call, [command]: RunnableCommand[], named: JsonObject): Promise<ToolReply> {
+  if (!command) throw new InternalError({ message: "The built-in is missing." });
+  const { result } = await invoke(session, command, valuesByName(session, command, named));
+  return { ok: true, json: stringifyJson((await result()).data) };
 }
 
 /** A `usage` starts with the program's name, and an agent may copy that too. */
@@ -83,11 +83,10 @@ async function withoutBin(session: Session, words: string[]): Promise<string[]> 
   return !(await findCommand(session, words)) && (await findCommand(session, rest)) ? rest : words;
 }
 
-/** The other built-ins act on this machine, and not on the API. */
-const ALLOWED_BUILTINS = ["call", "request", "search", "describe"];
-
-const refuses = ({ name, unhooked }: Command) =>
-  unhooked && !ALLOWED_BUILTINS.includes(name) ? `"${name}" cannot run inside mcp. Ask the user to run it.` : undefined;
+const refuses = (command: RunnableCommand) =>
+  command.kind === "builtin" && !command.overMcp
+    ? `"${command.name}" cannot run inside mcp. Ask the user to run it.`
+    : undefined;
 
 /** Why a global flag may not be in `argv`. Those that name a file are stopped where the file would be opened. */
 const REFUSED_FLAGS: Partial<Record<GlobalFlagName | "no-envelope", string>> = {
@@ -100,7 +99,7 @@ const REFUSED_FLAGS: Partial<Record<GlobalFlagName | "no-envelope", string>> = {
 const MAX_SECONDS = 120;
 
 async function runLine(
-  { session, line }: Call,
+  { session, options }: Call,
   typed: string[],
   { readOnly = false, yes = false },
 ): Promise<ToolReply> {
@@ -110,13 +109,10 @@ async function runLine(
     const hint = flag && !(flag === "yes" && yes) && REFUSED_FLAGS[flag];
     if (hint) throw new PolicyError({ subtype: "not_embeddable", message: `--${flag} is not allowed in argv.`, hint });
   }
-  const { header, trace, "dry-run": dryRun, "max-time": maxTime = MAX_SECONDS } = line.flags;
-  const answer = await runEmbedded(
-    session,
-    [...line.ownTokens.flatMap(({ raw }) => raw), ...(await withoutBin(session, typed))],
-    { by: "mcp", localFiles: false, readOnly, refuses },
-    { yes, header, trace, "dry-run": dryRun, "max-time": maxTime },
-  );
+  const { header, trace, dryRun, maxTime = MAX_SECONDS, context, signal } = options;
+  const flags = { yes, header, trace, dryRun, maxTime };
+  const embedding = { by: "mcp", allowsFiles: false, readOnly, refuses, flags, context, signal };
+  const answer = await runEmbedded(session, await withoutBin(session, typed), embedding);
   if (answer.ok) return answer;
   const { error } = answer;
   if (error.type === "confirmation") error.hint = 'If that is what the user wants, call write with "yes": true.';

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { buildChapters, buildManual } from "../../app/manual.ts";
-import type { Session } from "../../app/session.ts";
+import type { Session } from "../../app/types.ts";
 import { marked } from "../../manual/markers.ts";
 import { isPageOf } from "../../manual/reference.ts";
 import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import type { Session } from "../../app/session.ts";
+import type { Session } from "../../app/types.ts";
 import { listFolder, readIfPresent } from "../../host/fs/files.ts";
 import { readTree, type Tree } from "../../host/fs/tree.ts";
 import { partsOf } from "../../manual/markers.ts";

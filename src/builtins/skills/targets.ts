@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Session } from "../../app/session.ts";
+import type { Session } from "../../app/types.ts";
 import { statOf } from "../../host/fs/files.ts";
 import { expandHome } from "../../host/fs/home.ts";
 

@@ -1,7 +1,7 @@
 /** Where the API is, and the credentials that the gateway adds for it. */
 import type { Agent, request } from "node:http";
-import type { Session } from "../../app/session.ts";
-import { serverFor } from "../../exec/operation.ts";
+import { serverFor } from "../../app/operation-command.ts";
+import type { Session } from "../../app/types.ts";
 import { routeTo } from "../../host/net/transport.ts";
 import type { HttpRequest } from "../../model/http.ts";
 import type { Operation } from "../../model/operation.ts";

@@ -1,6 +1,6 @@
 /** What a gateway tells a client that has nothing but its address and a token. */
 import { createHash } from "node:crypto";
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/types.ts";
 import { stringifyJson } from "../../base/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { GATEWAY_PATHS } from "../../http/gateway.ts";

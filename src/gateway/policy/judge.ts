@@ -1,6 +1,6 @@
 /** Which operation a request is for, and whether a token's rules let it through. */
 
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/types.ts";
 import { PLACEHOLDER, placeholderName } from "../../base/url.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { candidateRoutes, type Route } from "../../catalog/routes.ts";

@@ -1,6 +1,6 @@
 /** From a request's method and target to what is forwarded. Nothing after this reads the client's target again. */
 
-import type { Session } from "../../app/session.ts";
+import type { Session } from "../../app/types.ts";
 import { REDACTED } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import { decode } from "../../base/url.ts";

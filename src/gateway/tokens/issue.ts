@@ -1,9 +1,9 @@
 /** Issuing and revoking tokens. */
 
-import type { Session } from "../../app/session.ts";
-import { badFlag } from "../../argv/tokens.ts";
+import type { Session } from "../../app/types.ts";
 import { ValidationError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/nearest.ts";
+import { badFlag } from "../../input/problems.ts";
 import type { Opened } from "../open.ts";
 import { isPathRule, namePattern, type RuleTexts } from "../policy/rules.ts";
 import { durationOf } from "../settings.ts";

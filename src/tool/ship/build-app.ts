@@ -1,14 +1,13 @@
 import { basename, dirname, join } from "node:path";
-import type { App } from "../../app/app.ts";
+import type { App, Call } from "../../app/types.ts";
 import { ValidationError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { shellLine } from "../../base/text.ts";
 import { holdsCredential } from "../../config/signed-url.ts";
-import { type Call, commandLine, confirm } from "../../exec/call.ts";
+import { confirm } from "../../exec/confirm.ts";
 import { statOf } from "../../host/fs/files.ts";
 import { applyChanges, type Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import { localPath } from "../../input/files.ts";
 import { digestOf } from "../../manual/markers.ts";
 import { requireRegistration } from "../apps.ts";
 import { isEntry, readEntry } from "../entry.ts";
@@ -35,12 +34,12 @@ export async function buildApp(
   { app: target, binary }: { app: string; binary?: boolean },
 ): Promise<object> {
   const { host } = call.session;
-  const given = call.line.flags.out;
+  const given = call.options.out;
   if (!given || given === "-") {
-    const hint = commandLine(call, ["build", target, "--out", "PATH", ...(binary ? ["--binary"] : [])]);
+    const hint = `${call.options.hints?.repeat({ remove: "out" })} --out PATH`;
     throw new ValidationError({ subtype: "missing_flag", message: "--out must say where to put the build.", hint });
   }
-  const out = binary ? executablePath(localPath(call, given, "--out")) : localPath(call, given, "--out");
+  const out = binary ? executablePath(call.files.resolve(given, "--out")) : call.files.resolve(given, "--out");
   checkReachable(out);
   const bun = binary ? findBun(host) : undefined;
   if (bun ? statOf(out) : isBuiltPackage(out)) await confirm(call, `replace ${out}`);

@@ -1,8 +1,8 @@
 /** What a built app holds besides its code: the catalog, the name map and the skills. */
 
-import type { App } from "../../app/app.ts";
 import { catalogSource, isRemote } from "../../app/document.ts";
 import { openSession } from "../../app/session.ts";
+import type { App } from "../../app/types.ts";
 import { toError } from "../../base/errors.ts";
 import { offeredSkills } from "../../builtins/skills/offered.ts";
 import type { Catalog } from "../../catalog/catalog.ts";

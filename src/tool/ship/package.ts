@@ -1,7 +1,7 @@
 /** The files that make a built app an npm package. */
 
 import { join } from "node:path";
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/types.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { hasDotSegment } from "../../base/url.ts";
 import { VERSION } from "../../base/version.ts";

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/types.ts";
 import type { Options } from "../../declare/assemble.ts";
 import { appOf, cliFor, type Runner } from "../../declare/define-cli.ts";
 import * as sdk from "../../index.ts";

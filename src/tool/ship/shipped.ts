@@ -1,6 +1,6 @@
 /** What starts a built app. But for this file and program.ts, this folder runs only on the machine that builds one. */
 import { join } from "node:path";
-import type { App } from "../../app/app.ts";
+import type { App } from "../../app/types.ts";
 import type { DocumentSettings } from "../../catalog/source.ts";
 import { runApp } from "../../cli/main.ts";
 import { openBunFile } from "../../host/fs/bun-file.ts";

@@ -1,0 +1,79 @@
+/** Refuses a write where only reads are allowed. */
+import type { App, Call, Command, Session } from "../app/types.ts";
+import { PolicyError } from "../base/errors.ts";
+import { shellLine } from "../base/text.ts";
+import { pathUnder, splitUrl } from "../base/url.ts";
+import type { Route } from "../catalog/routes.ts";
+import { type Effect, writes } from "../model/command.ts";
+import type { HttpRequest } from "../model/http.ts";
+import { operationKey } from "../model/operation.ts";
+import { findRoute, guessRequest } from "./effect.ts";
+import { overridesInBody, overridesMethod } from "./override.ts";
+
+/** How to state an operation's effect, in the way that its app takes. */
+export function howToState({ name, isRegistered }: App, key: string, effect: Effect | "EFFECT"): string {
+  if (isRegistered) return `reins add ${name} ${shellLine(["--effect", `${key}=${effect}`])}`;
+  return `\`effects: { ${JSON.stringify(key)}: "${effect}" }\` in the app's definition`;
+}
+
+/** The operation that read-only mode refuses. */
+interface Refused {
+  app: App;
+  operation?: { method: string; path: string; maybe?: Effect };
+}
+
+export function readOnlyError(what: string, { app, operation }: Partial<Refused> = {}): PolicyError {
+  const advice = app && operation?.maybe === "read" && howToState(app, operationKey(operation), "read");
+  return new PolicyError({
+    subtype: "read_only",
+    message: `${what} is refused in read-only mode.`,
+    hint: advice
+      ? `It may only read, but its words leave doubt. If so, ask the user to state that: ${advice}`
+      : "Ask the user to make this change.",
+  });
+}
+
+export function refuseWriteCommand(app: App, command: Command, readOnly: boolean): void {
+  if (readOnly && writes(command)) throw readOnlyError(`"${command.name}"`, { app, operation: command.operation });
+}
+
+/** The command, or the one whose code called it, that promises to only read. */
+function declaredRead({ command, options }: Call): Command | undefined {
+  if (options.parent) return declaredRead(options.parent);
+  return command.effect === "read" && command.kind !== "operation" ? command : undefined;
+}
+
+/**
+ * Tells whether a request is a read, and refuses a write where only reads are allowed. `isRead` is the operation's
+ * effect. Pass it only if no plugin or redirect changed the method or URL.
+ */
+export async function admit(call: Call, request: HttpRequest, isRead?: boolean): Promise<boolean> {
+  const { session, command } = call;
+  const readsOnly = call.readOnly || declaredRead(call) !== undefined;
+  if (isRead !== undefined && !readsOnly && !session.app.effects) return isRead;
+
+  // A path value can spell another operation's path, so the document is asked even about a command's own request.
+  const route = await findRoute(session, request, isRead === undefined ? undefined : command.name);
+  const reads = route ? route.effect === "read" : (isRead ?? (await guessRequest(request)).effect === "read");
+  const overrides = overridesMethod(request.headers, request.url) || (reads && overridesInBody(request));
+  const isAdmitted = reads && isRead !== false && !overrides;
+  if (isAdmitted || !readsOnly) return isAdmitted;
+
+  if (overrides) throw refusal(call, "A method override");
+  const what = `${request.method} ${new URL(request.url).pathname}`;
+  throw refusal(call, what, await refusedOperation(session, request, route));
+}
+
+function refusal(call: Call, what: string, operation?: Refused["operation"]): PolicyError {
+  if (call.readOnly) return readOnlyError(what, { app: call.session.app, operation });
+  const message = `${what} is refused, because "${declaredRead(call)?.name}" is declared as a read.`;
+  return new PolicyError({ subtype: "read_policy", message });
+}
+
+async function refusedOperation(session: Session, request: HttpRequest, route?: Route): Promise<Refused["operation"]> {
+  const { method, url } = request;
+  if (route) return { method, path: route.path, maybe: route.maybe };
+  const base = session.knownEndpoint();
+  const target = base && pathUnder(base.url, url);
+  return target ? { method, path: splitUrl(target).path, maybe: (await guessRequest(request)).maybe } : undefined;
+}
