@@ -10,7 +10,7 @@ import { findProfile } from "../config/profiles.ts";
 import { hideCredentialsIn } from "../config/signed-url.ts";
 import { loadVariables } from "../config/variables.ts";
 import type { Host } from "../host/host.ts";
-import { DEFAULT_IDLE, defaultHeaders } from "../http/defaults.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
 import { catalogSource } from "./document.ts";
 import type { App, Session } from "./types.ts";
 

@@ -1,10 +1,10 @@
+import { DEFAULT_IDLE, defaultHeaders } from "../app/defaults.ts";
 import type { Call } from "../app/types.ts";
 import type { RequestLimits } from "../auth/sources.ts";
 import { PolicyError, toError } from "../base/errors.ts";
 import { isObject, stringifyJson, tryParseJson } from "../base/json.ts";
 import { redactHeaders } from "../base/secrets.ts";
 import { setHeader } from "../http/build.ts";
-import { DEFAULT_IDLE, defaultHeaders } from "../http/defaults.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
 import { type Attempt, type Sending, send } from "../http/send.ts";

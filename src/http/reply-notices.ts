@@ -4,7 +4,7 @@ import type { Secrets } from "../base/secrets.ts";
 import { clip } from "../base/text.ts";
 import type { Reply } from "../model/http.ts";
 import type { Notice } from "../model/notice.ts";
-import { parseLinks } from "../paging/link-header.ts";
+import { parseLinks } from "./link-header.ts";
 import { linkTarget } from "./redirect.ts";
 import { parseDate } from "./time.ts";
 

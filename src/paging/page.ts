@@ -1,10 +1,10 @@
 /** One reply as a page of a list. */
 
 import { isObject, valueAt } from "../base/json.ts";
+import { parseLinks } from "../http/link-header.ts";
 import { mediaKind } from "../model/http.ts";
 import { itemsBefore } from "./counting.ts";
 import { judgeUnexplained } from "./doubts.ts";
-import { parseLinks } from "./link-header.ts";
 import { findArray, findKeyed, isWrapper, type List, listWithSiblings, singleList, subjectsOf } from "./list.ts";
 import { type Doubt, END, type Next, type PageContext, type PageResponse, type Range } from "./next.ts";
 import { isSameList, stepToUrl } from "./next-url.ts";

@@ -1,9 +1,9 @@
 /** The ways to another page. Each scheme reads a reply, and returns `undefined` if the reply is not of its kind. */
 import { isObject, type JsonObject, own, textOf, valueAt } from "../base/json.ts";
+import { parseLinks } from "../http/link-header.ts";
 import type { Paging } from "../model/paging.ts";
 import { plainName } from "./conventions.ts";
 import { byCounting, judgeLength } from "./counting.ts";
-import { parseLinks } from "./link-header.ts";
 import { END, type More, type Next, type PageContext } from "./next.ts";
 import { stepToUrl } from "./next-url.ts";
 import { inputWithRole, isCounter, type PageInput } from "./pager.ts";

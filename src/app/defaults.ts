@@ -1,5 +1,5 @@
-import type { App } from "../app/types.ts";
 import { VERSION } from "../base/version.ts";
+import type { App } from "./types.ts";
 
 /** Milliseconds that a request may go without progress. */
 export const DEFAULT_IDLE = 60_000;
