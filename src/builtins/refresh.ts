@@ -24,8 +24,7 @@ const refresh = builtin({
   },
 });
 
-const namesIn = (catalog?: Catalog) =>
-  new Set(catalog?.modules().flatMap((module) => catalog.list(module.name).map(({ name }) => name)));
+const namesIn = (catalog?: Catalog) => new Set(catalog?.commands().map(({ name }) => name));
 
 const refsIn = (json = "") =>
   [...json.matchAll(/"\$ref":("(?:[^"\\]|\\.)*")/g)].map(([, ref = '""']): string => JSON.parse(ref));

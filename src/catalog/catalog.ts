@@ -65,6 +65,8 @@ export interface Catalog {
   command(name: string): CommandRecord | undefined;
   modules(): Module[];
   list(module: string): CommandSummary[];
+  /** Lists the commands of every module. */
+  commands(): CommandSummary[];
   /** By operation id, which a document may repeat, or by `GET /path`. */
   operations(idOrKey: string): OperationRef[];
   operationIds(): string[];
@@ -91,21 +93,22 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
   }
 
   const meta = get<CatalogMeta>(KEYS.meta);
-  return (
-    meta && {
-      meta,
-      file,
-      command: (name) => get<CommandRecord>(KEYS.command + name),
-      modules: () => get<Module[]>(KEYS.modules) ?? [],
-      list: (module) => get<CommandSummary[]>(KEYS.module + module) ?? [],
-      operations: (idOrKey) => get<OperationRef[]>(KEYS.operation + idOrKey) ?? [],
-      operationIds: () => get<string[]>(KEYS.ids) ?? [],
-      match: (method, target) =>
-        matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
-      problems: () => get<Problem[]>(KEYS.problems) ?? [],
-      doubts: () => get<DoubtfulEffect[]>(KEYS.doubts) ?? [],
-      resolve: (ref) => get<Schema>(KEYS.schema + ref),
-      index: (key) => lookup(KEYS.index + key),
-    }
-  );
+  if (!meta) return undefined;
+  const modules = () => get<Module[]>(KEYS.modules) ?? [];
+  const list = (module: string) => get<CommandSummary[]>(KEYS.module + module) ?? [];
+  return {
+    meta,
+    file,
+    modules,
+    list,
+    commands: () => modules().flatMap(({ name }) => list(name)),
+    command: (name) => get<CommandRecord>(KEYS.command + name),
+    operations: (idOrKey) => get<OperationRef[]>(KEYS.operation + idOrKey) ?? [],
+    operationIds: () => get<string[]>(KEYS.ids) ?? [],
+    match: (method, target) => matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
+    problems: () => get<Problem[]>(KEYS.problems) ?? [],
+    doubts: () => get<DoubtfulEffect[]>(KEYS.doubts) ?? [],
+    resolve: (ref) => get<Schema>(KEYS.schema + ref),
+    index: (key) => lookup(KEYS.index + key),
+  };
 }
