@@ -1,6 +1,6 @@
 import type { App } from "../app/types.ts";
 import { runApp } from "../cli/main.ts";
-import { callerFile } from "../host/process/caller.ts";
+import { callerFile } from "../host/process/modules.ts";
 import { runAsProcess } from "../host/process/process-host.ts";
 import { assemble, type Options } from "./assemble.ts";
 import type { Cli, CliAppOptions, CliOptions } from "./options.ts";

@@ -1,6 +1,5 @@
 import { ConfigError } from "../base/errors.ts";
-import { appendFile } from "../host/fs/append.ts";
-import { fileFault } from "../host/fs/files.ts";
+import { appendFile, fileFault } from "../host/fs/files.ts";
 import { Refusal } from "./refusal.ts";
 
 /** What is known of one request. It holds no query, header or body, since those may hold secrets. */

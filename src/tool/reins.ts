@@ -10,10 +10,8 @@ import { reinsRoot } from "../host/process/modules.ts";
 import { moduleOf } from "../model/command.ts";
 import { add } from "./add.ts";
 import { appNames, listCommand, removeCommand } from "./apps.ts";
-import { build } from "./build.ts";
 import { commands as gateway } from "./gateway.ts";
-import { init } from "./init.ts";
-import { link } from "./link.ts";
+import { build, init, link } from "./ship/commands.ts";
 
 const cli = defineCli({
   name: "reins",

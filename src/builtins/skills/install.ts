@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import { isObject, own, setOwn } from "../../base/json.ts";
 import { listFolder, statOf } from "../../host/fs/files.ts";
-import { explainUnwritable } from "../../host/fs/obstacle.ts";
+import { explainUnwritable } from "../../host/fs/paths.ts";
 import { stored } from "../../host/fs/stored.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/fs/tree.ts";
 import { digestOf, merged, partsOf } from "../../manual/markers.ts";

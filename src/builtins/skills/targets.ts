@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Session } from "../../app/types.ts";
 import { statOf } from "../../host/fs/files.ts";
-import { expandHome } from "../../host/fs/home.ts";
+import { expandHome } from "../../host/fs/paths.ts";
 
 /** A folder where an agent looks for skills. */
 export interface SkillTarget {

@@ -16,6 +16,7 @@ import {
   type Stats,
   statSync,
   utimesSync,
+  writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -105,3 +106,51 @@ const FILE_FAULTS: Record<string, string> = {
 /** Why a file could not be used, without the system call's name. */
 export const fileFault = (error: unknown): string =>
   FILE_FAULTS[codeOf(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
+
+/** A private file that only grows. */
+export interface AppendFile {
+  /** Returns once the system has all of the text, and throws otherwise. */
+  append(text: string): void;
+  /** Lets go of a file that was moved or removed, so that the next text starts a new one. */
+  follow(): void;
+}
+
+export function appendFile(path: string): AppendFile {
+  let descriptor: number | undefined;
+  return {
+    append: (text) => writeFileSync((descriptor ??= openSync(path, "a", 0o600)), text),
+    follow() {
+      if (descriptor === undefined || fstatSync(descriptor).ino === statOf(path)?.ino) return;
+      closeSync(descriptor);
+      descriptor = undefined;
+    },
+  };
+}
+
+declare const Bun: {
+  file(path: string): { slice(start: number, end: number): { arrayBuffer(): Promise<ArrayBuffer> } };
+  peek<Value>(promise: Promise<Value>): Value | Promise<Value>;
+};
+
+/** A file inside an executable that Bun made. node:fs can only copy such a file whole, which is slow for a large one. */
+export function openBunFile(path: string): OpenFile | undefined {
+  const stats = statOf(path);
+  if (!stats) return undefined;
+  let whole: Buffer | undefined;
+  return {
+    size: stats.size,
+    modified: stats.mtimeMs,
+    read(offset, length) {
+      // The bytes are in memory, so the promise is settled at once. Bun does not guarantee that.
+      const piece = Bun.peek(
+        Bun.file(path)
+          .slice(offset, offset + length)
+          .arrayBuffer(),
+      );
+      return piece instanceof Promise
+        ? (whole ??= readBytes(path)).subarray(offset, offset + length)
+        : Buffer.from(piece);
+    },
+    close() {},
+  };
+}

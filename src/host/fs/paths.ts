@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import type { Host } from "../host.ts";
-import { statOf } from "./files.ts";
+import { isPresent, statOf } from "./files.ts";
 
 export const dirsUnder = (root: string): Host["dirs"] => ({
   config: join(root, "config"),
@@ -29,3 +29,14 @@ export const ancestors = (dir: string): string[] => (dirname(dir) === dir ? [dir
 /** The folder of the package that a file belongs to, or the file's own if there is none. */
 export const packageRoot = (file: string): string =>
   ancestors(dirname(file)).find((folder) => statOf(join(folder, "package.json"))) ?? dirname(file);
+
+export const startsAtHome = (path: string): boolean => /^~([/\\]|$)/.test(path);
+
+export const expandHome = (path: string, home: string): string =>
+  startsAtHome(path) ? join(home, path.slice(1)) : path;
+
+/** The file or broken link that keeps a folder from being made, at its own path or on the way there. */
+export function explainUnwritable(folder: string): string | undefined {
+  const nearest = ancestors(folder).find(isPresent);
+  return nearest && !statOf(nearest)?.isDirectory() ? nearest : undefined;
+}

@@ -1,8 +1,17 @@
-import { accessSync, constants, createWriteStream, openSync, realpathSync, renameSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  accessSync,
+  constants,
+  createWriteStream,
+  openSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { codeOf } from "../../base/errors.ts";
 import { statOf } from "./files.ts";
-import { claimPartial, releasePartial } from "./partial-files.ts";
 
 /** Throws if `path` could not be saved. */
 export const checkWritable = (path: string): void => accessSync(statOf(path) ? path : dirname(path), constants.W_OK);
@@ -26,5 +35,74 @@ export async function saveStream(
     return file.bytesWritten;
   } finally {
     if (partial) releasePartial(partial);
+  }
+}
+
+/** Ctrl-C is not among these, because it ends the process through `exit`. */
+const SIGNALS = ["SIGTERM", "SIGHUP"] as const;
+
+const PARTIAL = /^(.+)\.(\d+)(?:-\d+)?\.part$/;
+
+const inUse = new Set<string>();
+/** By folder. Each is listed once, since a batch may save thousands of files in one. */
+const foundEarlier = new Map<string, string[]>();
+
+/** The path to write to. Until it is released, it is removed if the process ends. */
+export function claimPartial(target: string): string {
+  removeAbandoned(target);
+  let path = `${target}.${process.pid}.part`;
+  // Two lines of a batch may save to one target at once.
+  for (let count = 2; inUse.has(path); count++) path = `${target}.${process.pid}-${count}.part`;
+  // In a container every run may have the same pid.
+  rmSync(path, { force: true });
+  if (!inUse.size) listen("on");
+  inUse.add(path);
+  return path;
+}
+
+export function releasePartial(path: string): void {
+  inUse.delete(path);
+  if (!inUse.size) listen("off");
+  rmSync(path, { force: true });
+}
+
+function listen(change: "on" | "off"): void {
+  process[change]("exit", removeAll);
+  for (const signal of SIGNALS) process[change](signal, onSignal);
+}
+
+function removeAll(): void {
+  for (const path of inUse) rmSync(path, { force: true });
+}
+
+function onSignal(signal: NodeJS.Signals): void {
+  // Another listener has taken on ending the process, and `exit` will follow.
+  if (process.listenerCount(signal) > 1) return;
+  removeAll();
+  listen("off");
+  process.kill(process.pid, signal);
+}
+
+/** Removes what a process that was killed outright left of this target. */
+function removeAbandoned(target: string): void {
+  const folder = dirname(target);
+  try {
+    const names = foundEarlier.get(folder) ?? readdirSync(folder).filter((name) => PARTIAL.test(name));
+    foundEarlier.set(folder, names);
+    for (const name of names) {
+      const [, of, pid] = PARTIAL.exec(name) ?? [];
+      if (of === basename(target) && hasEnded(Number(pid))) rmSync(join(folder, name), { force: true });
+    }
+  } catch {
+    // A leftover that cannot be listed or removed is in nobody's way.
+  }
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
   }
 }

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { compileFunction } from "node:vm";
 import { statOf } from "../fs/files.ts";
 import { packageRoot } from "../fs/paths.ts";
@@ -18,4 +19,37 @@ export function evaluate<Exports>(code: string, file: string): Exports {
   const module = { exports: {} };
   compileFunction(code, ["module", "require"], { filename: file })(module, createRequire(file));
   return module.exports as Exports;
+}
+
+/** Runs someone else's code, which may neither end this process nor print among its results. */
+export async function runAsGuest<T>(code: () => Promise<T>): Promise<T> {
+  const { exit, stdout, stderr } = process;
+  const { write } = stdout;
+  process.exit = () => {
+    throw new Error("it called process.exit()");
+  };
+  stdout.write = stderr.write.bind(stderr);
+  let onIdle = () => {};
+  try {
+    return await new Promise<T>((resolve, reject) => {
+      onIdle = () => reject(new Error("it waits for something that never happens"));
+      process.on("beforeExit", onIdle);
+      code().then(resolve, reject);
+    });
+  } finally {
+    process.off("beforeExit", onIdle);
+    process.exit = exit;
+    stdout.write = write;
+  }
+}
+
+/** The file that called `callee`. Under a test runner or a launcher, that is not the process's own entry. */
+export function callerFile(callee: (...args: never[]) => unknown): string {
+  const { prepareStackTrace } = Error;
+  const trace: { stack?: NodeJS.CallSite[] } = {};
+  Error.prepareStackTrace = (_, sites) => sites;
+  Error.captureStackTrace(trace, callee);
+  const file = trace.stack?.[0]?.getFileName() ?? process.argv[1] ?? ".";
+  Error.prepareStackTrace = prepareStackTrace;
+  return file.startsWith("file:") ? fileURLToPath(file) : resolve(file);
 }

@@ -5,8 +5,7 @@ import { readBytes, remove, statOf, temporaryFolder } from "../../host/fs/files.
 import { ancestors } from "../../host/fs/paths.ts";
 import { applyChanges, type Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import { runForError } from "../../host/process/program.ts";
-import { isWindows, programsNamed } from "../../host/process/search-path.ts";
+import { isWindows, programsNamed, runForError } from "../../host/process/program.ts";
 import { treeOf } from "./files.ts";
 import { runtimeChunks } from "./package.ts";
 import type { Manifest } from "./shipped.ts";

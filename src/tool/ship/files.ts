@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { ConfigError, messageOf, ValidationError } from "../../base/errors.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { isPresent, listFolder, readIfPresent, statOf } from "../../host/fs/files.ts";
-import { explainUnwritable } from "../../host/fs/obstacle.ts";
+import { explainUnwritable } from "../../host/fs/paths.ts";
 import type { Tree } from "../../host/fs/tree.ts";
 
 /** A file's path inside a folder, and its content. */

@@ -6,7 +6,7 @@ import { recordInstall } from "../../host/fs/installs.ts";
 import { applyChanges } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
 import { reinsRoot } from "../../host/process/modules.ts";
-import { isWindows, isWritable, programsNamed, searchPath } from "../../host/process/search-path.ts";
+import { isWindows, isWritable, programsNamed, searchPath } from "../../host/process/program.ts";
 import { requireRegistration } from "../apps.ts";
 import { foldersOf, type Launch } from "../registry.ts";
 import { treeOf } from "./files.ts";
