@@ -17,6 +17,12 @@ export interface Described {
   description?: string;
   /** The documented statuses of its replies. */
   statuses?: string[];
+  /** The names of its query parameters and of its body's fields. */
+  inputs?: string[];
+  /** What it answers when it succeeds. */
+  reply?: { mediaType?: string; isList?: boolean; fields?: string[] };
+  /** The GET that has the same path. */
+  siblingGet?: Described;
 }
 
 export interface Wording {

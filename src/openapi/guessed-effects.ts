@@ -1,0 +1,56 @@
+/** Collects what a document says about each operation, and guesses the effects that it does not state. */
+
+import { guessEffect } from "../english/effect.ts";
+import type { Described } from "../english/wording.ts";
+import type { Resolve } from "../model/command.ts";
+import type { Operation } from "../model/operation.ts";
+import { flatten, typesOf } from "../schema/fold.ts";
+
+interface Documented {
+  operation: Operation;
+  nameable: { tags: string[] };
+  /** The documented statuses of its replies. */
+  statuses: string[];
+}
+
+/** Sets `effect` and `maybe` on every operation whose effect is not stated. All schemas must have been read. */
+export function guessEffects(documented: Documented[], resolve: Resolve): void {
+  const gets = new Map<string, Documented>();
+  for (const one of documented) {
+    if (one.operation.method === "get") gets.set(one.operation.path, one);
+  }
+  for (const one of documented) {
+    const { operation } = one;
+    if (operation.stated) continue;
+    const described =
+      operation.method === "post" ? describePost(one, gets.get(operation.path), resolve) : describe(one);
+    Object.assign(operation, guessEffect(described));
+  }
+}
+
+function describe({ operation, nameable, statuses }: Documented): Described {
+  const { method, path, id, summary, description } = operation;
+  return { method, path, id, summary, description, tags: nameable.tags, statuses };
+}
+
+/** Only the rules for a POST look at its inputs, its reply and the GET of its path. */
+function describePost(post: Documented, get: Documented | undefined, resolve: Resolve): Described {
+  const { returns, accept } = post.operation;
+  const reply = flatten(returns, resolve);
+  return {
+    ...describe(post),
+    inputs: listInputs(post.operation, resolve),
+    reply: {
+      mediaType: accept,
+      isList: typesOf(reply)?.includes("array"),
+      fields: Object.keys(reply.properties ?? {}),
+    },
+    siblingGet: get && { ...describe(get), inputs: listInputs(get.operation, resolve) },
+  };
+}
+
+function listInputs({ parameters, body }: Operation, resolve: Resolve): string[] {
+  const inQuery = parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name);
+  const { properties = {} } = flatten(body?.content[0].schema, resolve);
+  return [...inQuery, ...Object.keys(properties)];
+}
