@@ -1,12 +1,12 @@
 /** Where the API is, and the credentials that the gateway adds for it. */
-import type { Agent, request } from "node:http";
+import type { Agent, ClientRequest, IncomingMessage, request } from "node:http";
 import { serverFor } from "../../app/operation-command.ts";
 import type { Session } from "../../app/types.ts";
 import { routeTo } from "../../host/net/transport.ts";
 import type { HttpRequest } from "../../model/http.ts";
 import type { Operation } from "../../model/operation.ts";
 import { Refusal } from "../refusal.ts";
-import { type Scrubbers, scrubbersOf } from "./scrub.ts";
+import { askingReadably, type Scrubbers, scrubbersOf } from "./scrub.ts";
 
 /** The credential chain renews a token well before it expires, so its answer is good for this long. */
 const REUSE_MS = 1000;
@@ -21,6 +21,10 @@ export interface Upstream {
   send: typeof request;
   address: { hostname: string; port: string; agent: Agent };
   credential(): Promise<UpstreamCredential>;
+  /** True where the credential signs the body, so that `authorize` must be given all of it. */
+  needsWholeBody(): Promise<boolean>;
+  /** Adds the API's credentials to one request. */
+  authorize(request: AllowedRequest): Promise<UpstreamRequest>;
   /** After a 401: true if there is now a fresh credential. */
   renew(rejected: UpstreamCredential): Promise<boolean>;
 }
@@ -30,6 +34,21 @@ export interface UpstreamCredential extends HttpRequest {
   query: string;
   isInQuery: boolean;
   scrubbers: Scrubbers;
+}
+
+/** What the gateway's policy lets through of a client's request. */
+export interface AllowedRequest {
+  method: string;
+  path: string;
+  /** Without its `?`. */
+  query: string;
+  headers: Record<string, string>;
+  body?: Buffer;
+}
+
+export interface UpstreamRequest extends UpstreamCredential {
+  /** Starts the request. The caller writes its body and ends it. */
+  open(onReply: (reply: IncomingMessage) => void): ClientRequest;
 }
 
 /** Without an operation, it is the API's own server, with the document's default security. */
@@ -61,7 +80,7 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
       return { ...sent, query, isInQuery: keys.length > 0, scrubbers: scrubbersOf(secrets) };
     }, unavailable);
 
-  return {
+  const upstream: Upstream = {
     url,
     basePath,
     send,
@@ -72,10 +91,23 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
       if (!current || current.until < performance.now()) current = fetchCredential();
       return current.credential;
     },
+    needsWholeBody: async () => false,
+    async authorize({ method, path, query, headers: given }) {
+      const credential = await upstream.credential();
+      const headers = { ...askingReadably(given, credential), ...credential.headers };
+      if (given.cookie && credential.headers.cookie) headers.cookie = `${credential.headers.cookie}; ${given.cookie}`;
+      const search = [query, credential.query].filter(Boolean).join("&");
+      const target = basePath + path + (search && `?${search}`);
+      return {
+        ...credential,
+        open: (onReply) => send({ hostname, port, agent, method, path: target, headers }, onReply),
+      };
+    },
     async renew(rejected) {
       const isRenewed = await credentials.renew(rejected).catch(unavailable);
       if (isRenewed) current = undefined;
       return isRenewed;
     },
   };
+  return upstream;
 }
