@@ -1,0 +1,11 @@
+// scripts/embed.mjs supplies these imports.
+
+declare module "*?base64" {
+  const bytes: string;
+  export default bytes;
+}
+
+declare module "*?source" {
+  const code: string;
+  export default code;
+}
