@@ -16,6 +16,7 @@ const LAYERS = [
   ["exec"],
   ["argv"],
   ["cli"],
+  ["script"],
   ["builtins"],
   ["declare"],
   ["gateway", "testing", "index.ts"],

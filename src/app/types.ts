@@ -182,6 +182,8 @@ export interface CallOptions extends RunFlags, OutputFlags {
   parent?: Call;
   /** Awaited once the input has passed its checks, before anything is confirmed or sent. */
   beforeRun?(call: Call): void | Promise<void>;
+  /** Told of each step of long work, such as a page of a list. */
+  onProgress?(message: string): void;
   /** Awaited before each write is sent. */
   beforeWrite?(): Promise<void>;
 }

@@ -172,3 +172,6 @@ export const moduleOf = (name: string): string => textBefore(name, " ");
 
 /** Reads one value of a catalog, or of an index built in memory. */
 export type Lookup = (key: string) => Uint8Array | undefined;
+
+/** Built-ins whose word is not reserved: an app's own module or command of the same name keeps it. */
+export const YIELDING_BUILTINS = ["run-script"];

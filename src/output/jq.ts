@@ -18,7 +18,8 @@ let engine: ReturnType<typeof loadJq> | undefined;
 let lastValid: string | undefined;
 
 /** Throws unless a program compiles. The lines of a batch share one, and compiling it is most of a run. */
-export async function checkJq(program: string): Promise<void> {
+export async function checkJq(program: string, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
   if (program !== lastValid) await runJq(program, "");
   lastValid = program;
 }
