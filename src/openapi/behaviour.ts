@@ -5,7 +5,7 @@ import { guessEffect } from "../english/effect.ts";
 import { EFFECTS, parseEffect } from "../model/effects.ts";
 import type { Operation, Problem } from "../model/operation.ts";
 import type { Nameable } from "../naming/index.ts";
-import { mayGuard, operationStrays, type Stray, strayProblem } from "./extensions.ts";
+import { findOperationStrays, mayGuard, type Stray, strayProblem } from "./extensions.ts";
 import { PAGING_STYLES, readPaging } from "./paging.ts";
 import { objectOf } from "./parse.ts";
 import { readSuccess } from "./success.ts";
@@ -40,7 +40,7 @@ export function readBehaviour(source: Source): Behaviour {
   const success = readSuccess(raw, report) ?? readSuccess(reading.document, () => {});
 
   const stated = readEffect(source, report);
-  const strays = operationStrays(raw, item);
+  const strays = findOperationStrays(raw, item);
   const hides = (stray: Stray) => stray.meant === "x-reins-hidden";
   // Beside a stated effect, an unknown key is more likely one that a later version of Reins reads.
   const guards = (stray: Stray) => mayGuard(stray) && !hides(stray) && (!stated || !!stray.meant);

@@ -16,49 +16,79 @@ const KEYS = {
   operation: [EFFECT, HIDDEN, SUCCESS, "x-reins-name", "x-reins-paging"],
 };
 
-/** Maps whose keys are the API's own names, and values that are its data. */
-const NAMED = new Set(["properties", "headers", "schemas", "definitions", "securitySchemes", "securityDefinitions"]);
-const DATA = new Set(["example", "examples", "enum", "const"]);
+/** In these maps the API chooses the keys, so none of them is an extension. */
+const NAME_MAPS = new Set([
+  "properties",
+  "headers",
+  "schemas",
+  "definitions",
+  "securitySchemes",
+  "securityDefinitions",
+]);
+/** The values of these keys are the API's data, so they are not searched. */
+const DATA_KEYS = new Set(["example", "examples", "enum", "const"]);
 
-/** A key that looks like one of Reins' own, but that Reins does not read where it stands. */
+/** A key that looks like an `x-reins-*` key, but is misspelt or is in a place where Reins does not read it. */
 export interface Stray {
-  /** The way to it, with dots. */
+  /** Its path, joined with dots. */
   where: string;
-  /** The key that it most likely stands for. */
+  /** The key that the author most likely meant. */
   meant?: string;
   message: string;
 }
 
-const letters = (key: string) => key.toLowerCase().replace(/[^a-z]/g, "");
+/** An object or array in the document. It links to its parent, so that a path is built only for a stray. */
+interface Located {
+  value: JsonObject;
+  key: string;
+  parent?: Located;
+}
 
-function strayAt(key: string, path: string[]): Stray | undefined {
+const pathTo = ({ key, parent }: Located): string[] => (parent ? [...pathTo(parent), key] : []);
+
+const lettersOnly = (key: string) => key.toLowerCase().replace(/[^a-z]/g, "");
+const SPELLINGS = KEYS.operation.map((key) => ({ key, letters: lettersOnly(key) }));
+
+function checkKey(key: string, holder: Located): Stray | undefined {
   if (!/^(x|reins)/i.test(key)) return undefined;
-  const meant = KEYS.operation.find((known) => distance(letters(key), letters(known)) <= 2);
+  const letters = lettersOnly(key);
+  const meant = SPELLINGS.find((known) => distance(letters, known.letters) <= 2)?.key;
   if (!meant && !/^x[-_]?reins[-_]/i.test(key)) return undefined;
-  const where = [...path, key].join(".");
+  const where = [...pathTo(holder), key].join(".");
   if (meant === key) return { where, meant, message: `${where} has no effect in that place.` };
   return { where, meant, message: `${where} is not a key that Reins knows.${meant ? ` Did you mean ${meant}?` : ""}` };
 }
 
-const childrenOf = (node: object, holdsNames: boolean): [string, object][] =>
-  Object.entries(node).filter(([key, value]) => value && typeof value === "object" && (holdsNames || !DATA.has(key)));
-
-/** The strays at any depth of a node. `skips` names the values that are checked elsewhere. */
-function findStrays(root: JsonObject, known: string[], skips: (path: string[], node: object) => boolean): Stray[] {
-  const strays: Stray[] = [];
+/** Lists `root` and the objects and arrays below it, breadth first, except those that `skip` selects. */
+function listNodes(root: JsonObject, skip: (node: Located) => boolean): Located[] {
   // A YAML anchor makes one object appear in many places.
   const seen = new Set<unknown>([root]);
+  const nodes: Located[] = [{ value: root, key: "" }];
   // The loop also visits the entries that it adds.
-  const queue: [node: object, path: string[]][] = [[root, []]];
-  for (const [node, path] of queue) {
-    const holdsNames = NAMED.has(path.at(-1) ?? "");
-    const keys = holdsNames ? [] : Object.keys(node).filter((key) => node !== root || !known.includes(key));
-    strays.push(...keys.flatMap((key) => strayAt(key, path) ?? []));
-    for (const [key, value] of childrenOf(node, holdsNames)) {
-      const inner = [...path, key];
-      if (seen.has(value) || skips(inner, value)) continue;
+  for (const parent of nodes) {
+    for (const key of Object.keys(parent.value)) {
+      const value = parent.value[key];
+      if (!isContainer(value) || isData(key, parent) || seen.has(value)) continue;
+      const child = { value, key, parent };
+      if (skip(child)) continue;
       seen.add(value);
-      queue.push([value, inner]);
+      nodes.push(child);
+    }
+  }
+  return nodes;
+}
+
+const isContainer = (value: unknown): value is JsonObject => typeof value === "object" && value !== null;
+const isData = (key: string, parent: Located) => DATA_KEYS.has(key) && !NAME_MAPS.has(parent.key);
+
+/** Finds the strays at any depth. The `allowed` keys are valid on `root` itself. */
+function findStrays(root: JsonObject, allowed: string[], skip: (node: Located) => boolean): Stray[] {
+  const strays: Stray[] = [];
+  for (const node of listNodes(root, skip)) {
+    if (NAME_MAPS.has(node.key) || Array.isArray(node.value)) continue;
+    for (const key of Object.keys(node.value)) {
+      const stray = checkKey(key, node);
+      if (stray && (node.parent || !allowed.includes(key))) strays.push(stray);
     }
   }
   return strays;
@@ -66,13 +96,13 @@ function findStrays(root: JsonObject, known: string[], skips: (path: string[], n
 
 const METHOD = /^(get|put|post|delete|options|head|patch|trace|query|additionalOperations)$/i;
 
-/** The strays of an operation and of the path item that holds it. */
-export const operationStrays = (operation: JsonObject, item: JsonObject): Stray[] => [
+/** Finds the strays of an operation and of the path item that holds it. */
+export const findOperationStrays = (operation: JsonObject, item: JsonObject): Stray[] => [
   ...findStrays(operation, KEYS.operation, () => false),
-  ...findStrays(item, KEYS.item, ([key = ""]) => METHOD.test(key)),
+  ...findStrays(item, KEYS.item, ({ key, parent }) => parent?.value === item && METHOD.test(key)),
 ];
 
-/** Whether a stray may have been meant to guard an operation. */
+/** True if the author may have meant a stray to set an operation's effect, or to hide it. */
 export const mayGuard = ({ meant }: Stray): boolean => meant === undefined || KEYS.item.includes(meant);
 
 export const strayProblem = ({ message, meant }: Stray, where: string, outcome = ""): Problem => ({
@@ -83,11 +113,15 @@ export const strayProblem = ({ message, meant }: Stray, where: string, outcome =
   fix: `Correct it. An operation takes ${KEYS.operation.join(", ")}.`,
 });
 
-/** Whether a node is a path item or an operation, which `operationStrays` checks if a path leads to it. */
-function holdsOperations([top, second, third]: string[], node: object): boolean {
-  if (top === "paths" || top === "x-ms-paths") return second !== undefined;
-  if (top === "components") return second === "pathItems" && third === undefined;
-  return "responses" in node || "operationId" in node;
+/** The key of the document's top-level field that a node is in. */
+const topKey = ({ key, parent }: Located): string => (parent?.parent ? topKey(parent) : key);
+
+/** True for a path item or an operation. `findOperationStrays` checks those, if a path leads to them. */
+function holdsOperations(node: Located): boolean {
+  const top = topKey(node);
+  if (top === "paths" || top === "x-ms-paths") return pathTo(node).length > 1;
+  if (top === "components") return node.key === "pathItems" && pathTo(node).length === 2;
+  return "responses" in node.value || "operationId" in node.value;
 }
 
 /** Checks all that is outside the operations. A guard there cannot be traced to its operations, so it is an error. */
