@@ -8,20 +8,20 @@ import { type CatalogSource, catalogPath, fileSignature, hashSettings } from "./
 
 const HOUR = 3_600_000;
 const MINUTE = 60_000;
-/** How long a process that runs many commands trusts its last look at the files. */
-const MOMENT = 50;
+/** How many milliseconds a process that runs many commands waits before it checks the local files again. */
+const FILE_CHECK_INTERVAL = 50;
 
-/** Holds an app's catalog, and keeps it in step with the document. */
+/** Holds an app's catalog, and rebuilds it when the document changes. */
 export interface CatalogCache {
-  /** What is at hand, without asking anyone. */
+  /** The cached catalog, if any. Reading it does no I/O. */
   readonly stored: Catalog | undefined;
   /** Why the catalog in use may be out of date. */
   readonly stale: string | undefined;
-  /** The catalog, made or checked first if that is due. */
+  /** Returns the catalog. It is first built if there is none, or revalidated if a check is due. */
   current(): Promise<Catalog>;
-  /** Checks the document because a command was not found. True if that gave a new catalog. */
+  /** Revalidates the document after a command was not found. Returns true if the catalog changed. */
   lookAgain(): Promise<boolean>;
-  /** Reads the document now. A failure is thrown, and the old catalog stays. */
+  /** Reads the document now. On failure it throws, and the old catalog is kept. */
   refresh(options?: RebuildOptions): Promise<Catalog>;
 }
 
@@ -29,15 +29,16 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
   const remote = isAbsoluteUrl(source.source ?? "");
   let { catalog, path } = findStored(source);
   let checkedAt = catalog?.file.modified ?? 0;
-  let lookedAt = 0;
+  let filesCheckedAt = 0;
   let stale: string | undefined;
   let pending: Promise<Catalog> | undefined;
 
+  // A marker is an empty file whose modification time tells other processes when something last happened.
   const marker = (name: string) => join(source.folders.cache, name);
-  const markedLately = (name: string) => isWithin(statOf(marker(name))?.mtimeMs, MINUTE);
+  const markedRecently = (name: string) => isWithin(statOf(marker(name))?.mtimeMs, MINUTE);
   const mark = (name: string) => writeAtomically(marker(name), "", { fsync: false }).catch(() => {});
 
-  /** True unless a local file or a setting has changed. A prebuilt catalog has neither. */
+  /** True unless a local file or a setting has changed. A prebuilt catalog depends on neither. */
   const matchesFiles = ({ meta }: Catalog) =>
     !path || (meta.recipe === hashSettings(source) && meta.stamps.every(([file, was]) => fileSignature(file) === was));
 
@@ -48,11 +49,13 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
     if (rebuilt.catalog !== catalog) path = catalogPath(source, source.account);
     else if (path) touch(path);
     else await mark("checked");
-    [catalog, checkedAt, stale] = [rebuilt.catalog, Date.now(), undefined];
+    catalog = rebuilt.catalog;
+    checkedAt = Date.now();
+    stale = undefined;
     return catalog;
   }
 
-  /** A failed check keeps the old catalog. Runs that share this process share one check. */
+  /** Revalidates the document, and keeps the old catalog on failure. Concurrent callers share one check. */
   function check(old: Catalog | undefined): Promise<Catalog> {
     pending ??= refresh({ unless: old && matchesFiles(old) ? old : undefined, hurried: !!old })
       .catch(async (error) => {
@@ -76,20 +79,20 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
     },
     async current() {
       if (!catalog) return check(undefined);
-      if (!pending && isWithin(lookedAt, MOMENT)) return catalog;
-      lookedAt = Date.now();
-      // A prebuilt catalog cannot be touched, so a marker stands for its last check.
+      if (!pending && isWithin(filesCheckedAt, FILE_CHECK_INTERVAL)) return catalog;
+      filesCheckedAt = Date.now();
+      // A prebuilt catalog has no file to touch, so a marker records its last check.
       const due =
         remote && !isWithin(checkedAt, HOUR) && (!!path || !isWithin(statOf(marker("checked"))?.mtimeMs, HOUR));
       if (!due && matchesFiles(catalog)) return catalog;
-      if (!remote || !markedLately("failed")) return check(catalog);
+      if (!remote || !markedRecently("failed")) return check(catalog);
       stale ??= "The last check of the document failed.";
       return catalog;
     },
     async lookAgain() {
       const old = catalog;
       if (!remote && old && !stale && !matchesFiles(old)) return (await check(old)) !== old;
-      if (!remote || stale || markedLately("probed")) return false;
+      if (!remote || stale || markedRecently("probed")) return false;
       await mark("probed");
       return (await check(old)) !== old;
     },
@@ -100,7 +103,10 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
 const isWithin = (time: number | undefined, period: number) =>
   time !== undefined && Math.abs(Date.now() - time) < period;
 
-/** The account's own catalog; else one that was fetched with no account, and so is public; else the prebuilt one. */
+/**
+ * Opens the account's own catalog, or else the public one that was fetched without an account, or else the prebuilt
+ * one.
+ */
 function findStored(source: CatalogSource): { catalog?: Catalog; path?: string } {
   for (const account of source.account ? [source.account, undefined] : [undefined]) {
     const path = catalogPath(source, account);

@@ -11,7 +11,7 @@ export interface CommandRecord {
   detail?: Operation;
 }
 
-/** Where an operation id or key leads. */
+/** The command that an operation id or key belongs to. */
 export interface OperationRef {
   command: string;
   key: string;
@@ -25,19 +25,19 @@ export interface DoubtfulEffect {
   maybe: Effect;
 }
 
-/** A local file as it was when it was read. */
-export type Stamp = [path: string, mark: string];
+/** A local file's path, and its `fileSignature` when it was read. */
+export type Stamp = [path: string, signature: string];
 
 export interface CatalogMeta {
-  /** The build of Reins and the settings that made it. With any others it is made again. */
+  /** Identifies the build of Reins and the settings that made the catalog. If they change, it is rebuilt. */
   recipe: string;
   api: Api;
   baseUrl?: string;
   commands: number;
-  /** Some read has a body, so the guide explains bodies even in read-only mode. */
+  /** True if any read has a body. The guide then explains bodies even in read-only mode. */
   readsTakeBodies: boolean;
   stamps: Stamp[];
-  /** For a conditional request, and to tell an unchanged download. */
+  /** These validate a remote document: the first two in a conditional request, and `digest` after a download. */
   etag?: string;
   lastModified?: string;
   digest?: string;
@@ -67,10 +67,10 @@ export interface Catalog {
   list(module: string): CommandSummary[];
   /** Lists the commands of every module. */
   commands(): CommandSummary[];
-  /** By operation id, which a document may repeat, or by `GET /path`. */
+  /** Finds operations by their id, which a document may repeat, or by a key such as `GET /path`. */
   operations(idOrKey: string): OperationRef[];
   operationIds(): string[];
-  /** The operations that a request may be for, the best first. `target` is its path and query below the base URL. */
+  /** Finds the routes that match a request, best first. `target` is its path and query below the base URL. */
   match(method: string, target: string): Route[];
   problems(): Problem[];
   doubts(): DoubtfulEffect[];
@@ -86,10 +86,10 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
   function get<T>(key: string): T | undefined {
     if (values.has(key)) return values.get(key) as T;
     const bytes = lookup?.(key);
-    if (bytes) return values.set(key, JSON.parse(`${bytes}`)).get(key) as T;
-    // Few misses are kept, since a gateway's callers choose the keys.
-    if (key.length < 100 && misses++ < 1000) values.set(key, undefined);
-    return undefined;
+    const value: T | undefined = bytes && JSON.parse(`${bytes}`);
+    // The number of cached misses is limited, because a gateway's callers choose the keys.
+    if (bytes || (key.length < 100 && misses++ < 1000)) values.set(key, value);
+    return value;
   }
 
   const meta = get<CatalogMeta>(KEYS.meta);

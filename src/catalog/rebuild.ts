@@ -32,7 +32,7 @@ export interface Rebuilt {
 }
 
 export interface RebuildOptions {
-  /** A catalog that is current unless the remote document has changed. It is returned as it is if not. */
+  /** The existing catalog. If the remote document has not changed, this is returned and nothing is compiled. */
   unless?: Catalog;
   /** Take the base URL and OAuth endpoints from the document, and not from what was pinned. */
   repin?: boolean;
@@ -54,12 +54,12 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
   const stamps: Stamp[] = [];
   const download = (url: string, headers = {}) => from.download(url, headers, !hurried);
   const read = async (where: string) =>
-    isAbsoluteUrl(where) ? bodyOf(await download(where), where) : readLocal(where, label(where), stamps);
+    isAbsoluteUrl(where) ? readBody(await download(where), where) : readLocal(where, label(where), stamps);
 
-  const reply = isAbsoluteUrl(source) ? await download(source, conditions(unless?.meta)) : undefined;
+  const reply = isAbsoluteUrl(source) ? await download(source, conditionalHeaders(unless?.meta)) : undefined;
   const unchanged = unless && { catalog: unless, save: async () => {} };
   if (unchanged && reply?.status === 304) return unchanged;
-  const bytes = reply ? await bodyOf(reply, source) : readLocal(source, source, stamps);
+  const bytes = reply ? await readBody(reply, source) : readLocal(source, source, stamps);
   const digest = reply && createHash("sha1").update(bytes).digest("hex");
   if (unchanged && digest && digest === unless.meta.digest) return unchanged;
 
@@ -73,10 +73,10 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
       context: from.context,
       effects: from.effects,
       reserved: from.reserved,
-      previous: mergeNames(previous, await keptNames(from, stamps)),
+      previous: mergeNames(previous, await readProjectNames(from, stamps)),
     },
   );
-  const pinned = from.pinned && !repin ? (shippedPins(from) ?? (await pins(folders.state).read())) : undefined;
+  const pinned = await readPins(from, repin);
   const { api, baseUrl } = withPins(compiled, pinned);
   const { etag, "last-modified": lastModified } = reply?.headers ?? {};
   const meta = {
@@ -101,39 +101,49 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
     async save() {
       if (JSON.stringify(names) !== JSON.stringify(previous)) await nameMap(folders.state).write({ names });
       if (from.pinned && !pinned) await pins(folders.state).write({ baseUrl, schemes: oauthSchemes(api) });
-      // A catalog is a cache: where it cannot be kept, the next run makes it again.
+      // A catalog is only a cache. If it cannot be saved, the next run rebuilds it.
       await writeAtomically(catalogPath(from, from.account), packed, { mode: 0o600, fsync: false }).catch(() => {});
     },
   };
 }
 
-async function keptNames({ names }: CatalogSource, stamps: Stamp[]): Promise<Record<string, string> | undefined> {
+async function readProjectNames(
+  { names }: CatalogSource,
+  stamps: Stamp[],
+): Promise<Record<string, string> | undefined> {
   if (!names) return undefined;
   stamps.push([names, fileSignature(names)]);
   return (await nameMapAt(names).read())?.names;
 }
 
-/** A built app's URLs are those that its author saw, and not those of a user's first download. */
-function shippedPins({ prebuilt }: CatalogSource): Pins | undefined {
+async function readPins(from: CatalogSource, repin = false): Promise<Pins | undefined> {
+  if (!from.pinned || repin) return undefined;
+  return readShippedPins(from) ?? pins(from.folders.state).read();
+}
+
+/** A built app keeps the URLs that its author saw, whatever a user's first download says. */
+function readShippedPins({ prebuilt }: CatalogSource): Pins | undefined {
   const file = prebuilt?.();
   const meta = file && openCatalog(file)?.meta;
   file?.close();
   return meta && { baseUrl: meta.baseUrl, schemes: oauthSchemes(meta.api) };
 }
 
+/** The project's names win. A stored name is dropped if the project gives it to another operation. */
 function mergeNames(stored: Record<string, string> = {}, shipped?: Record<string, string>): Record<string, string> {
   if (!shipped) return stored;
   const taken = new Set(Object.values(shipped));
   return { ...Object.fromEntries(Object.entries(stored).filter(([, name]) => !taken.has(name))), ...shipped };
 }
 
-const conditions = ({ etag, lastModified }: Partial<CatalogMeta> = {}) => ({
+const conditionalHeaders = ({ etag, lastModified }: Partial<CatalogMeta> = {}) => ({
   ...(etag && { "if-none-match": etag }),
   ...(lastModified && { "if-modified-since": lastModified }),
 });
 
-async function bodyOf(reply: Reply, name: string): Promise<Buffer> {
+async function readBody(reply: Reply, name: string): Promise<Buffer> {
   if (Number(reply.headers["content-length"]) > MAX_DOCUMENT_BYTES) {
+    // Leaving the loop closes the connection.
     for await (const _ of reply.rest ?? []) break;
     throw tooLarge(name);
   }
@@ -142,14 +152,14 @@ async function bodyOf(reply: Reply, name: string): Promise<Buffer> {
 
 function readLocal(path: string, name: string, stamps: Stamp[]): Buffer {
   try {
-    // Marked before it is read, so that a change in between is seen on the next run.
+    // The signature is taken before the read, so that the next run notices a change between the two.
     stamps.push([path, fileSignature(path)]);
     const stats = statOf(path);
     if (stats && !stats.isFile()) throw unusable(name, "is not a regular file");
     if (stats && stats.size > MAX_DOCUMENT_BYTES) throw tooLarge(name);
     return readBytes(path);
   } catch (error) {
-    throw isReinsError(error) ? error : unusable(name, `cannot be read: ${fileFault(error)}`);
+    throw isReinsError(error) ? error : unusable(name, `cannot be read: ${fileFault(error)}`, { cause: error });
   }
 }
 
@@ -158,7 +168,7 @@ const oauthSchemes = ({ schemes }: Api) =>
     Object.entries(schemes).filter(([, scheme]) => scheme.flows ?? scheme.openIdConnectUrl ?? scheme.oauth2MetadataUrl),
   );
 
-/** A later version of a document cannot send credentials to a new place. */
+/** Applies the pinned URLs, so that a later version of a document cannot send credentials to a new place. */
 function withPins({ api, baseUrl }: Compiled, pinned?: Pins): Pick<Compiled, "api" | "baseUrl"> {
   if (!pinned) return { api, baseUrl };
   const unpinned = Object.entries(api.schemes).map(

@@ -2,118 +2,125 @@ import { memoize } from "../base/memoize.ts";
 import { decode, PLACEHOLDER, spansSegments, textBefore } from "../base/url.ts";
 import type { Effect } from "../model/command.ts";
 
-/** An operation as the route table has it. */
+/** An operation's entry in the route table. */
 export interface Route {
   /** Its path as the document spells it. */
   path: string;
   effect: Effect;
-  /** Another effect that it may have. */
+  /** The other possible effect, if `effect` is a doubtful guess. */
   maybe?: Effect;
   /** Absent for a hidden operation. */
   command?: string;
-  /** Worked out when it is first needed. */
-  clue?: string;
 }
 
-const segmentsOf = (path: string): string[] => path.match(/[^/]+/g) ?? [""];
-const templateOf = (path: string) => path.replace(/\{[?&][^}]*\}/g, "").replace(/[?#].*/, "");
-const spans = (path: string) => [...path.matchAll(PLACEHOLDER)].some(([, inner = ""]) => spansSegments(inner));
+const splitSegments = (path: string): string[] => path.match(/[^/]+/g) ?? [""];
+const toTemplate = (path: string) => path.replace(/\{[?&][^}]*\}/g, "").replace(/[?#].*/, "");
+const hasSpanningPlaceholder = (path: string) =>
+  [...path.matchAll(PLACEHOLDER)].some(([, inner = ""]) => spansSegments(inner));
 
-/** Routes are filed by method, length and first segment, so that a match reads few of them. */
+/** Returns a route's bucket key: its method, segment count and first segment. A match reads only three buckets. */
 export function routeBucket(method: string, path: string): string {
-  const segments = segmentsOf(templateOf(path));
-  if (spans(path)) return `${method} *`;
+  const segments = splitSegments(toTemplate(path));
+  if (hasSpanningPlaceholder(path)) return `${method} *`;
   return `${method} ${segments.length} ${segments[0]?.includes("{") ? "*" : decode(segments[0] ?? "").toLowerCase()}`;
 }
 
 /**
- * The routes that a request may be for, the best first: a literal segment beats a template, from the left. Case, a
- * trailing slash and percent-encoding are ignored, as servers often ignore them, so that none of them can be used to
- * pass one operation off as another.
+ * Returns the routes that match a request, best first: from the left, a literal segment beats a template. Case, a
+ * trailing slash and percent-encoding are ignored, because many servers ignore them, and they could otherwise disguise
+ * one operation as another.
  */
 export function matchRoutes(method: string, target: string, bucket: (key: string) => Route[]): Route[] {
   const path = textBefore(target, "?");
   const query = target.slice(path.length);
-  const written = segmentsOf(path);
+  const written = splitSegments(path);
   // An encoded slash stays inside its segment.
   const segments = path.includes("%") ? written.map((segment) => decode(segment).replaceAll("/", "%2F")) : written;
   const subject = segments.join("/");
-  const isAsked = ([name, value]: [string, string]) => new URLSearchParams(query).getAll(name).includes(value);
-  const [first, lower] = [segments[0]?.toLowerCase(), subject.toLowerCase()];
-  const fits = (route: Route) =>
-    lower.includes(clueOf(route)) && compiled(route).pattern.test(subject) && compiled(route).fixed.every(isAsked);
-  const matches: Route[] = [];
-  for (const key of [`${segments.length} ${first}`, `${segments.length} *`, "*"].slice(Number(first === "*")))
-    for (const route of bucket(`${method} ${key}`)) if (fits(route)) matches.push(route);
-  return matches.sort(
-    (a, b) => Number(scoreOf(a, path) < scoreOf(b, path)) - Number(scoreOf(a, path) > scoreOf(b, path)),
-  );
+  const hasValue = ([name, value]: [string, string]) => new URLSearchParams(query).getAll(name).includes(value);
+  const fits = (route: Route) => {
+    const { pattern, fixed } = compileRoute(route);
+    return pattern.test(subject) && fixed.every(hasValue);
+  };
+  const keys = new Set([`${segments.length} ${segments[0]?.toLowerCase()}`, `${segments.length} *`, "*"]);
+  const lower = subject.toLowerCase();
+  return [...keys]
+    .flatMap((key) => bucket(`${method} ${key}`))
+    .filter((route) => lower.includes(findLiteral(route).text) && fits(route))
+    .sort((a, b) => compareText(scoreRoute(b, path), scoreRoute(a, path)));
 }
 
-/** A plain segment that every path of the route holds. It rules out most routes, whose patterns are then never made. */
-function clueOf(route: Route): string {
-  route.clue ??=
-    /.*\/([\w.-]+)(\/|$)/.exec(templateOf(route.path).replace(PLACEHOLDER, "{}"))?.[1]?.toLowerCase() ?? "";
-  return route.clue;
-}
+const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
 
 /**
- * Those of a path's matches that a server may choose. One that minds case and encoding passes over a route that is
- * spelled otherwise, so they run down to the first that is spelled as the path is, and its equals. Without such a
- * route there are none, since that server may have one that the document lacks.
+ * Finds a literal segment that every request for the route contains. A bucket can hold thousands of routes, and this
+ * rules out most of them before their regular expressions are compiled.
+ */
+const findLiteral = memoize(({ path }: Route) => {
+  const last = /.*\/([\w.-]+)(\/|$)/.exec(toTemplate(path).replace(PLACEHOLDER, "{}"))?.[1];
+  return { text: last?.toLowerCase() ?? "" };
+});
+
+/**
+ * Returns the matches that a server might choose: the first one that has the path's exact case and encoding, and every
+ * match that is at least as specific, since servers differ on case and encoding. With no exact match it returns none,
+ * because a strict server may have a route that the document lacks.
  */
 export function candidateRoutes(matches: Route[], path: string): Route[] {
-  const subject = withoutForcedEscapes(segmentsOf(path).join("/"));
-  const exact = matches.find((route) => compiled(route).exact.test(subject));
+  const subject = withoutForcedEscapes(splitSegments(path).join("/"));
+  const exact = matches.find((route) => compileRoute(route).exact.test(subject));
   if (!exact) return [];
-  return [exact, ...matches.filter((route) => route !== exact && scoreOf(route, path) >= scoreOf(exact, path))];
+  return [exact, ...matches.filter((route) => route !== exact && scoreRoute(route, path) >= scoreRoute(exact, path))];
 }
 
-/** Those of a target's matches that fit it as well as the first does. */
+/** Returns the matches that tie for first place. */
 export function bestRoutes(matches: Route[], target: string): Route[] {
   const [best] = matches;
   const path = textBefore(target, "?");
-  return best ? matches.filter((route) => scoreOf(route, path) === scoreOf(best, path)) : [];
+  return best ? matches.filter((route) => scoreRoute(route, path) === scoreRoute(best, path)) : [];
 }
 
 /** The query values that a route's path fixes. */
-export const fixedQuery = (route: Route): [name: string, value: string][] => compiled(route).fixed;
+export const fixedQuery = (route: Route): [name: string, value: string][] => compileRoute(route).fixed;
 
 /** Decodes the characters that a URL cannot hold as they are. */
 const withoutForcedEscapes = (text: string) => text.replace(/(%(2[02]|3[ce]|60|[89a-f][\da-f]))+/gi, decode);
 
-function scoreOf(route: Route, path: string): string {
-  const { literalness, fixed, endsInSlash } = compiled(route);
-  return `${literalness} ${fixed.length} ${Number(endsInSlash === path.endsWith("/"))}`;
+/** Scores compare as text, and the greater one is the more specific match. */
+function scoreRoute(route: Route, path: string): string {
+  const { specificity, fixed, endsInSlash } = compileRoute(route);
+  return `${specificity} ${fixed.length} ${Number(endsInSlash === path.endsWith("/"))}`;
 }
 
 interface Matcher {
+  /** Matches a decoded path in any letter case. */
   pattern: RegExp;
-  /** The same, for a path in the document's own case and encoding. */
+  /** Matches only a path that has the document's own case and encoding. */
   exact: RegExp;
   endsInSlash: boolean;
-  literalness: string;
+  specificity: string;
   /** Query values that the path itself fixes, as in `/things?mode=all` or `/#Action=List`. */
   fixed: [string, string][];
 }
 
-/** Two digits. Among templates, the one with more fixed text is the more particular. */
-const literalnessOf = (segment: string) =>
+/** Scores a segment in two digits. A literal scores highest, and a template scores by its fixed text. */
+const scoreSegment = (segment: string) =>
   segment.includes("{") ? `${Math.min(segment.replace(PLACEHOLDER, "").length, 98)}`.padStart(2, "0") : "99";
 
-const compiled = memoize((route: Route): Matcher => {
-  const segments = segmentsOf(templateOf(route.path));
+const placeholderPattern = (inner: string) => (spansSegments(inner) ? ".+" : "[^/]+");
+
+const compileRoute = memoize((route: Route): Matcher => {
+  const segments = splitSegments(toTemplate(route.path));
   const parts = segments.join("/").split(PLACEHOLDER);
+  // Splitting puts the literal parts at even indexes, and the placeholders at odd ones.
   const source = (spell: (literal: string) => string) =>
-    parts
-      .map((part, index) => (index % 2 ? (spansSegments(part) ? ".+" : "[^/]+") : spell(part).replace(/\W/g, "\\$&")))
-      .join("");
+    parts.map((part, index) => (index % 2 ? placeholderPattern(part) : spell(part).replace(/\W/g, "\\$&"))).join("");
   const stated = /\?([^#]*)|#(Action=.*)/.exec(route.path.replace(/\{[?&][^}]*\}/g, ""));
   return {
     pattern: new RegExp(`^${source(decode)}$`, "is"),
     exact: new RegExp(`^${source(withoutForcedEscapes)}$`, "s"),
-    endsInSlash: templateOf(route.path).endsWith("/"),
-    literalness: segments.map(literalnessOf).join(""),
+    endsInSlash: toTemplate(route.path).endsWith("/"),
+    specificity: segments.map(scoreSegment).join(""),
     fixed: [...new URLSearchParams(stated?.[1] ?? stated?.[2])].filter(([, value]) => !value.includes("{")),
   };
 });

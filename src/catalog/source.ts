@@ -8,7 +8,7 @@ import type { StatedEffects } from "../model/effects.ts";
 import type { Reply } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
 
-/** An app's document, and what shapes the catalog that is made from it. */
+/** Where an app's document is, and the settings that affect its catalog. */
 export interface DocumentSettings {
   /** An absolute path, or a URL. Absent where only a prebuilt catalog is shipped. */
   source?: string;
@@ -17,7 +17,7 @@ export interface DocumentSettings {
   pinned?: boolean;
   /** A catalog that ships with the app, used until a newer one is made. */
   prebuilt?(): OpenFile | undefined;
-  /** Tells one build of the app from another, so that no catalog outlives the build that made it. */
+  /** Identifies the app's build, so that a new build does not use an older one's catalog. */
   edition?: number;
   /** The path of a name map that is kept with the app's code, if it exists. Its names win over those stored here. */
   names?: string;
@@ -29,28 +29,30 @@ export interface CatalogSource extends DocumentSettings {
   /** First words that generated commands may not have. */
   reserved: string[];
   folders: { state: string; cache: string };
-  /** Whose view of the document this is, where it is downloaded with credentials. */
+  /** The account whose credentials download the document. Each account has its own catalog. */
   account?: string;
-  /** A GET that resolves for 2xx and 304, with credentials if the URL is the API's. */
+  /** Sends a GET, with credentials if the URL is the API's. It rejects unless the status is 2xx or 304. */
   download(url: string, headers: Record<string, string>, patient: boolean): Promise<Reply>;
 }
 
+/** The URLs that are kept from the first version of a remote document. */
 export interface Pins {
   baseUrl?: string;
   schemes: Api["schemes"];
 }
 
+/** Identifies the build of Reins and the settings that a catalog depends on. */
 export const hashSettings = ({ source, overlay, context, effects, reserved, edition }: CatalogSource): string =>
   `${BUILD} ${hashText(JSON.stringify([source, overlay, context, effects, reserved, edition]))}`;
 
-/** Two hashes, so that no two accounts are likely ever to share a file. */
+/** An account's file name has two hashes, which makes a collision between accounts very unlikely. */
 export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>
   join(
     folders.cache,
     account ? `catalog-${hashText(account)}-${hashText(`${account.length}${account}.`)}.bin` : "catalog.bin",
   );
 
-/** What changes when a file does. The change time is included, since copies often keep the modification time. */
+/** Returns text that changes whenever a file does. It includes ctime, since copies often keep their mtime. */
 export function fileSignature(path: string): string {
   const stats = statOf(path);
   return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
@@ -64,7 +66,7 @@ export const nameMapAt = (path: string): NameMap => stored(path, NAME_MAP_VERSIO
 
 export const nameMap = (state: string): NameMap => nameMapAt(join(state, "names.json"));
 
-/** What an app's name map is called in its project. */
+/** The file name of an app's name map in its project. */
 export const namesFile = (app: string): string => `${app}.names.json`;
 
 export const pins = (state: string): Stored<Pins> =>

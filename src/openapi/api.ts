@@ -8,7 +8,7 @@ import { readSuccess } from "./success.ts";
 import { upgradeServer } from "./swagger.ts";
 import { isSwagger } from "./version.ts";
 
-/** What a document says about its API as a whole. */
+/** Reads the facts that apply to the whole API. */
 export async function readApi(document: JsonObject, location: URL, security: Security): Promise<Api> {
   const info = objectOf(document.info);
   return {
@@ -18,12 +18,14 @@ export async function readApi(document: JsonObject, location: URL, security: Sec
     server: isSwagger(document) ? upgradeServer(document, location) : readServer(document.servers),
     schemes: security.schemes,
     security: await security.readRequirements(document.security),
-    // `checkExtensions` reports one that is malformed.
+    // `checkExtensions` has already reported a malformed value.
     success: readSuccess(document, () => {}),
   };
 }
 
-/** The first server, with its variables filled in, unless the same one is also offered over `https`. */
+const STARTS_WITH_HOST = /^[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?(\/|$)/i;
+
+/** Returns the first server, with its variables filled in. Its `https` form is preferred if that is also listed. */
 export function readServer(servers: unknown): string | undefined {
   const urls = arrayOf(servers).flatMap((server) => {
     const { url, variables } = objectOf(server);
@@ -31,14 +33,15 @@ export function readServer(servers: unknown): string | undefined {
       const variable = objectOf(objectOf(variables)[name]);
       return `${variable.default ?? arrayOf(variable.enum)[0] ?? placeholder}`;
     });
-    // A host with no scheme is a common slip, and would be taken for a relative path.
-    return filled ? [/^[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?(\/|$)/i.test(filled) ? `https://${filled}` : filled] : [];
+    if (!filled) return [];
+    // Documents often give a host with no scheme, which would otherwise be read as a relative path.
+    return STARTS_WITH_HOST.test(filled) ? `https://${filled}` : filled;
   });
   const secure = urls[0]?.replace(/^http:/, "https:");
   return urls.find((url) => url === secure) ?? urls[0];
 }
 
-/** A server as an absolute URL, where the document's own address allows. */
+/** Resolves a server against the document's address. Returns `undefined` if that gives no absolute URL. */
 export function absoluteServer(server = "/", location: URL): string | undefined {
   const base = location.protocol === "file:" ? undefined : location.href;
   const url = !base && server.startsWith("//") ? `https:${server}` : server;

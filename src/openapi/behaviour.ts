@@ -1,4 +1,4 @@
-/** What an operation does and how it answers: its `x-reins-*` keys, and the effect that is guessed without them. */
+/** Reads an operation's `x-reins-*` keys, and guesses its effect if none is stated. */
 
 import type { JsonObject } from "../base/json.ts";
 import { guessEffect } from "../english/effect.ts";
@@ -20,14 +20,14 @@ interface Source {
   warn(message: string, fix: string): void;
 }
 
-type Judgement = Pick<Operation, "effect" | "maybe" | "stated">;
-type Behaviour = Judgement & Pick<Operation, "paging" | "success"> & { hidden: boolean };
+type EffectFacts = Pick<Operation, "effect" | "maybe" | "stated">;
+type Behaviour = EffectFacts & Pick<Operation, "paging" | "success"> & { hidden: boolean };
 type Report = (message: string, fix: string) => void;
 
-/** A guard that cannot be read is taken at its strictest, and reported. */
-const STRICTEST: Judgement = { effect: "destructive", stated: true };
-const TAKEN_AS_DESTRUCTIVE = " Until it is corrected, the operation is taken for destructive.";
-const TAKEN_AS_HIDDEN = " Until it is corrected, the operation is hidden.";
+/** An invalid or misspelt `x-reins-effect` is reported, and the operation gets the strictest effect. */
+const STRICTEST: EffectFacts = { effect: "destructive", stated: true };
+const TREATED_AS_DESTRUCTIVE = " Until it is corrected, the operation is taken for destructive.";
+const TREATED_AS_HIDDEN = " Until it is corrected, the operation is hidden.";
 
 export function readBehaviour(source: Source): Behaviour {
   const { raw, item, nameable, reading, warn } = source;
@@ -36,7 +36,7 @@ export function readBehaviour(source: Source): Behaviour {
   const paging = readPaging(raw["x-reins-paging"]);
   if (!paging && "x-reins-paging" in raw)
     warn("x-reins-paging is ignored.", `Its "style" is one of: ${PAGING_STYLES.join(", ")}.`);
-  // A fault in the document's own declaration is reported once, by `checkExtensions`.
+  // `checkExtensions` reports a malformed document-level value once, so it is not reported again here.
   const success = readSuccess(raw, report) ?? readSuccess(reading.document, () => {});
 
   const stated = readEffect(source, report);
@@ -45,26 +45,26 @@ export function readBehaviour(source: Source): Behaviour {
   // Beside a stated effect, an unknown key is more likely one that a later version of Reins reads.
   const guards = (stray: Stray) => mayGuard(stray) && !hides(stray) && (!stated || !!stray.meant);
   for (const stray of strays) {
-    const outcome = (hides(stray) && TAKEN_AS_HIDDEN) || (guards(stray) && TAKEN_AS_DESTRUCTIVE) || "";
+    const outcome = (hides(stray) && TREATED_AS_HIDDEN) || (guards(stray) && TREATED_AS_DESTRUCTIVE) || "";
     reading.problems.push(strayProblem(stray, nameable.key, outcome));
   }
-  const judgement = strays.some(guards) ? STRICTEST : (stated ?? guess(source));
-  return { ...judgement, paging, success, hidden: readHidden(source, report) || strays.some(hides) };
+  const effect = strays.some(guards) ? STRICTEST : (stated ?? guess(source));
+  return { ...effect, paging, success, hidden: readHidden(source, report) || strays.some(hides) };
 }
 
-const guess = ({ raw, nameable, description }: Source): Judgement =>
+const guess = ({ raw, nameable, description }: Source): EffectFacts =>
   guessEffect({ ...nameable, description, statuses: Object.keys(objectOf(raw.responses)) });
 
-/** An operation's own value of a key, or else its path's. */
+/** Returns the operation's value for a key, or else that of its path item. */
 const inherited = ({ raw, item }: Source, key: string) => (key in raw ? raw[key] : item[key]);
 
-function readEffect(source: Source, report: Report): Judgement | undefined {
+function readEffect(source: Source, report: Report): EffectFacts | undefined {
   const value = inherited(source, "x-reins-effect");
   if (value === undefined) return undefined;
   const effect = parseEffect(value);
   if (effect) return { effect, stated: true };
   report(
-    `x-reins-effect cannot be ${JSON.stringify(value)}.${TAKEN_AS_DESTRUCTIVE}`,
+    `x-reins-effect cannot be ${JSON.stringify(value)}.${TREATED_AS_DESTRUCTIVE}`,
     `Use one of: ${EFFECTS.join(", ")}.`,
   );
   return STRICTEST;
@@ -73,6 +73,9 @@ function readEffect(source: Source, report: Report): Judgement | undefined {
 function readHidden(source: Source, report: Report): boolean {
   const value = inherited(source, "x-reins-hidden");
   if (value === undefined || typeof value === "boolean") return !!value;
-  report(`x-reins-hidden cannot be ${JSON.stringify(value)}.${TAKEN_AS_HIDDEN}`, "Use true or false, without quotes.");
+  report(
+    `x-reins-hidden cannot be ${JSON.stringify(value)}.${TREATED_AS_HIDDEN}`,
+    "Use true or false, without quotes.",
+  );
   return true;
 }

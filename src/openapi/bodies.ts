@@ -18,7 +18,7 @@ const RANKS: Record<string, number> = {
   // Kubernetes merges lists by key under this type. A plain merge patch replaces them, and so drops other containers.
   "application/strategic-merge-patch+json": -2,
   "application/json": -1,
-  // Documents give a JSON Patch the schema of the object that it changes.
+  // Documents wrongly give a JSON Patch the schema of the object that it changes, so it ranks below other JSON.
   [JSON_PATCH]: 0.5,
 };
 
@@ -26,7 +26,7 @@ const rank = (type: string) => own(RANKS, bareMediaType(type)) ?? PREFERENCE.ind
 
 export function readRequestBody(requestBody: JsonObject, method: string, read: ReadSchema): Body | undefined {
   const given = Object.entries(objectOf(requestBody.content)).map(([type, media]) => [type, objectOf(media)] as const);
-  const isEmpty = given.every(([, { schema }]) => holdsNothing(objectOf(schema)));
+  const isEmpty = given.every(([, { schema }]) => hasNoFields(objectOf(schema)));
   if (isEmpty && ["get", "delete"].includes(method)) return undefined;
   const [first, ...rest] = given.map(
     ([mediaType, media]): Content => ({ mediaType, schema: read(wholeSchema(media)), ...readEncodings(media) }),
@@ -42,11 +42,11 @@ function wholeSchema({ schema, itemSchema }: JsonObject): unknown {
 }
 
 /** Some generators give every operation a body, and say that it has no fields. */
-const holdsNothing = ({ type, additionalProperties, properties, ...others }: JsonObject) =>
+const hasNoFields = ({ type, additionalProperties, properties, ...others }: JsonObject) =>
   additionalProperties === false && !Object.keys({ ...objectOf(properties), ...others }).length;
 
 /** Finishes a body once its references can be followed. `version` is the document's `openapi` field. */
-export function settleBody({ content: offered }: Body, resolve: Resolve, version: unknown): void {
+export function finishBody({ content: offered }: Body, resolve: Resolve, version: unknown): void {
   for (const content of offered) {
     content.mediaType = concreteType(content, resolve);
     if (mediaKind(content.mediaType) === "multipart") content.schema = multipartSchema(content, resolve, version);
@@ -70,7 +70,10 @@ function multipartSchema(content: Content, resolve: Resolve, version: unknown): 
   return isAtLeast(version, "3.1") ? withFilesMarked(schema, resolve) : schema;
 }
 
-/** A range such as `application/*+json` cannot be sent as a `Content-Type`. `image/*` waits for the file's own. */
+/**
+ * Replaces a range such as `application/*+json`, which cannot be sent as a `Content-Type`. A range such as `image/*` is
+ * kept, and the file's own type replaces it when the request is built.
+ */
 function concreteType({ mediaType, schema }: Content, resolve: Resolve): string {
   if (!/^(\*|application)\/\*/.test(mediaType)) return mediaType;
   const isBytes = flatten(schema, resolve).format === "binary" || !Object.keys(schema).length;
@@ -79,7 +82,7 @@ function concreteType({ mediaType, schema }: Content, resolve: Resolve): string 
 
 const isUntyped = (schema: Schema) => Object.keys(schema).every((key) => key === "description");
 
-/** The schema may be shared, so the marks are laid over it. */
+/** Marks untyped fields as files. The schema may be shared, so it is wrapped in an `allOf` and not changed. */
 function withFilesMarked(schema: Schema, resolve: Resolve): Schema {
   const marks = Object.entries(flatten(schema, resolve).properties ?? {}).flatMap(([name, field]) => {
     return isUntyped(field.items ?? field) ? [[name, field.items ? { items: FILE } : FILE]] : [];
@@ -87,9 +90,9 @@ function withFilesMarked(schema: Schema, resolve: Resolve): Schema {
   return marks.length ? { allOf: [schema, { properties: Object.fromEntries(marks) }] } : schema;
 }
 
-const ADMITS_HTML = new Set(["text/html", "application/xhtml+xml", "text/*", "*/*"]);
+const MATCHES_HTML = new Set(["text/html", "application/xhtml+xml", "text/*", "*/*"]);
 
-/** What to ask for, and what comes back, given an operation's successful replies. */
+/** Works out the `Accept` header and the reply's schema from an operation's successful replies. */
 export function readReplies(
   replies: JsonObject[],
   read: ReadSchema,
@@ -100,14 +103,14 @@ export function readReplies(
     .filter((type) => mediaKind(type) === "json" && !type.includes("*"))
     .sort((a, b) => rank(a) - rank(b))[0];
   const streams = types.filter((type) => ["events", "ndjson"].includes(mediaKind(type)));
-  // A stream is printed one item at a time, so its item is what comes back.
+  // A stream is printed one item at a time, so its item's schema describes the result.
   const described = offered
     .map(([type, media]) => ({ type, schema: objectOf(media).itemSchema ?? objectOf(media).schema }))
     .filter(({ schema }) => schema);
   const returned = described.find(({ type }) => type === json) ?? described[0];
   return {
     accept: (json ? [json, ...streams] : types).join(", ") || undefined,
-    offersOther: (!!json && types.some((type) => ADMITS_HTML.has(bareMediaType(type)))) || undefined,
+    offersOther: (!!json && types.some((type) => MATCHES_HTML.has(bareMediaType(type)))) || undefined,
     returns: returned && read(returned.schema),
   };
 }

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../base/json.ts";
 import { clip, kebab } from "../base/text.ts";
 import type { Resolve, Schema } from "../model/command.ts";
 import type { StatedEffects } from "../model/effects.ts";
@@ -5,9 +6,9 @@ import { type Api, type Operation, operationKey, type Problem } from "../model/o
 import { type NamingOptions, nameOperations } from "../naming/index.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
-import { nameXmlComponents, settleBody } from "./bodies.ts";
+import { finishBody, nameXmlComponents } from "./bodies.ts";
 import { checkExtensions } from "./extensions.ts";
-import { type Found, readOperations } from "./operations.ts";
+import { type ReadOperation, readOperations } from "./operations.ts";
 import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
 import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";
 import { createReferences, type Fetch } from "./references.ts";
@@ -18,7 +19,7 @@ import { checkVersion, isAtLeast } from "./version.ts";
 
 export interface DocumentFile {
   bytes: Uint8Array;
-  /** What errors call it. */
+  /** The name that errors use for the file. */
   name: string;
 }
 
@@ -50,7 +51,7 @@ export interface Compiled {
   problems: Problem[];
 }
 
-/** A document as named commands. */
+/** Compiles a document into named commands. */
 export async function compile({ bytes, name }: DocumentFile, options: CompileOptions): Promise<Compiled> {
   const { location, overlay, context } = options;
   const { value, problems } = await parseDocument(bytes, name);
@@ -72,13 +73,13 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   );
   const operations = found.map(({ operation }) => operation);
   applyStatedEffects(operations, options.effects, problems);
-  settleServers(api, operations, location);
+  normaliseServers(api, operations, location);
   addImpliedKey(api, operations);
-  problems.push(...repeatedIds(operations));
+  problems.push(...findRepeatedIds(operations));
 
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
-  settleInputs(operations, schemas, document.openapi);
+  finishInputs(operations, schemas, document.openapi);
   const nameables = [...shown.values()].map((one) => ({
     ...one.nameable,
     effect: one.operation.effect,
@@ -98,30 +99,31 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     }),
     hidden: found.filter(({ hidden }) => hidden).map(({ operation }) => operation),
     schemas,
-    topics: new Map(
-      arrayOf(document.tags)
-        .map(objectOf)
-        .map((tag) => [
-          kebab(stringOf(tag.name) ?? ""),
-          clip(stringOf(tag.description) ?? stringOf(tag.summary) ?? "", 100),
-        ]),
-    ),
+    topics: readTopics(document),
     names,
     problems,
   };
 }
 
-/** Finishes what could not be read before every schema was. */
-function settleInputs(operations: Operation[], schemas: Map<string, Schema>, version: unknown): void {
+function readTopics(document: JsonObject): Map<string, string> {
+  const topics = new Map<string, string>();
+  for (const { name, description, summary } of arrayOf(document.tags).map(objectOf)) {
+    topics.set(kebab(stringOf(name) ?? ""), clip(stringOf(description) ?? stringOf(summary) ?? "", 100));
+  }
+  return topics;
+}
+
+/** Runs the steps that follow references, and so must wait until every schema has been read. */
+function finishInputs(operations: Operation[], schemas: Map<string, Schema>, version: unknown): void {
   const resolve: Resolve = (ref) => schemas.get(ref);
   const bodies = operations.flatMap(({ body }) => body ?? []);
   if (isAtLeast(version, "3.2")) nameXmlComponents(bodies, schemas);
-  for (const body of bodies) settleBody(body, resolve, version);
+  for (const body of bodies) finishBody(body, resolve, version);
   for (const { parameters } of operations) requireVersionHeaders(parameters, resolve);
 }
 
 /** Keeps an operation's server only where it differs from the API's. */
-function settleServers(api: Api, operations: Operation[], location: URL): void {
+function normaliseServers(api: Api, operations: Operation[], location: URL): void {
   if (operations.every(({ server }) => server)) api.server ??= operations[0]?.server;
   const main = absoluteServer(api.server, location) ?? api.server;
   for (const operation of operations) {
@@ -130,7 +132,7 @@ function settleServers(api: Api, operations: Operation[], location: URL): void {
   }
 }
 
-/** Many documents declare their API key as a plain parameter, and no scheme. */
+/** Many documents declare their API key as a plain parameter. This adds the security scheme that they lack. */
 function addImpliedKey(api: Api, operations: Operation[]): void {
   if (Object.values(api.schemes).some(({ type }) => type === "apiKey")) return;
   for (const operation of operations) {
@@ -142,7 +144,7 @@ function addImpliedKey(api: Api, operations: Operation[]): void {
   }
 }
 
-function repeatedIds(operations: Operation[]): Problem[] {
+function findRepeatedIds(operations: Operation[]): Problem[] {
   const first = new Map<string | undefined, string>();
   return operations.flatMap((operation): Problem[] => {
     const where = operationKey(operation);
@@ -153,7 +155,11 @@ function repeatedIds(operations: Operation[]): Problem[] {
   });
 }
 
-function returnsList({ operation: { returns, method } }: Found, resolve: Resolve): boolean | undefined {
+/**
+ * Guesses from its schema whether a GET returns a list, which affects its command's name. `paging/list.ts` has finer
+ * rules for real replies. They are not shared, because a change to paging must never rename a command.
+ */
+function returnsList({ operation: { returns, method } }: ReadOperation, resolve: Resolve): boolean | undefined {
   if (!returns || method !== "get") return undefined;
   const isArray = (schema: Schema) => !!typesOf(flatten(schema, resolve))?.includes("array");
   if (isArray(returns)) return true;

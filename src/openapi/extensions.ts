@@ -1,4 +1,7 @@
-/** Finds `x-reins-*` keys that are misspelt or misplaced, so that no guard is lost in silence. */
+/**
+ * Finds `x-reins-*` keys that are misspelt or misplaced. This matters most for the guards, `x-reins-effect` and
+ * `x-reins-hidden`, since ignoring one could let a dangerous call through.
+ */
 import { distance } from "fastest-levenshtein";
 import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../model/operation.ts";
@@ -124,7 +127,7 @@ function holdsOperations(node: Located): boolean {
   return "responses" in node.value || "operationId" in node.value;
 }
 
-/** Checks all that is outside the operations. A guard there cannot be traced to its operations, so it is an error. */
+/** Checks everything outside the operations. A guard there cannot be matched to an operation, so it throws. */
 export function checkExtensions(document: JsonObject, name: string, problems: Problem[]): void {
   readSuccess(document, (message, fix) =>
     problems.push({ level: "error", where: "document", message, fix, prominent: true }),

@@ -6,22 +6,50 @@ export interface RepeatedKey {
   line: number;
 }
 
-export interface JsonScan {
-  tooDeep: boolean;
-  repeatedKeys: RepeatedKey[];
+/**
+ * Counts the keys in JSON text, and checks its nesting. This comes before parsing, because deeply nested text takes
+ * fifty times its size in memory to parse. The text need not be valid.
+ */
+export function scanJson(text: string): { tooDeep: boolean; keyCount: number } {
+  let depth = 0;
+  let keyCount = 0;
+  for (let at = 0; at < text.length && depth <= MAX_DEPTH; at++) {
+    switch (text[at]) {
+      case '"':
+        at = endOfString(text, at);
+        break;
+      case ":":
+        keyCount++;
+        break;
+      case "{":
+      case "[":
+        depth++;
+        break;
+      case "}":
+      case "]":
+        depth = Math.max(depth - 1, 0);
+    }
+  }
+  return { tooDeep: depth > MAX_DEPTH, keyCount };
 }
 
-/**
- * Finds what `JSON.parse` does not report: repeated keys, and nesting past the limit, which takes fifty times its size
- * in memory to parse. The text need not be valid.
- */
-export function scanJson(text: string): JsonScan {
+/** Counts the keys of every object in a parsed value. The text had more if it repeated any. */
+export function countKeys(value: unknown): number {
+  if (typeof value !== "object" || value === null) return 0;
+  const children = Array.isArray(value) ? value : Object.values(value);
+  let count = Array.isArray(value) ? 0 : children.length;
+  for (const child of children) count += countKeys(child);
+  return count;
+}
+
+/** Finds the repeated keys in valid JSON text, which `JSON.parse` does not report. */
+export function findRepeatedKeys(text: string): RepeatedKey[] {
   const repeatedKeys: RepeatedKey[] = [];
   const keysOfOpenNodes: Set<string>[] = [];
   let line = 1;
   let stringStart = 0;
   let stringEnd = 0;
-  for (let at = 0; at < text.length && keysOfOpenNodes.length <= MAX_DEPTH; at++) {
+  for (let at = 0; at < text.length; at++) {
     switch (text[at]) {
       case '"':
         stringStart = at;
@@ -33,7 +61,6 @@ export function scanJson(text: string): JsonScan {
         const keys = keysOfOpenNodes.at(-1);
         if (keys?.has(key)) repeatedKeys.push({ key, line });
         keys?.add(key);
-        stringStart = stringEnd;
         break;
       }
       case "{":
@@ -48,7 +75,7 @@ export function scanJson(text: string): JsonScan {
         line++;
     }
   }
-  return { tooDeep: keysOfOpenNodes.length > MAX_DEPTH, repeatedKeys };
+  return repeatedKeys;
 }
 
 const unescapeKey = (key: string) => (key.includes("\\") ? String(tryParseJson(`"${key}"`)) : key);

@@ -45,7 +45,7 @@ function readEncoding(node: unknown): Serialisation {
   };
 }
 
-/** No flag sets a part's header, so one is sent only where the document leaves a single choice. */
+/** No flag can set a part's header, so a header is sent only if its schema allows exactly one value. */
 function readFixedHeaders(headers: JsonObject): Record<string, string> | undefined {
   const fixed = Object.entries(headers).flatMap(([name, header]) => {
     const { schema, content } = objectOf(header);

@@ -27,7 +27,7 @@ export interface DocumentReading {
   problems: Problem[];
 }
 
-export interface Found {
+export interface ReadOperation {
   operation: Operation;
   nameable: Nameable;
   hidden: boolean;
@@ -40,8 +40,8 @@ const FIX = "Correct it in the document, or with an overlay.";
 /** Tags of these kinds label an operation, and do not say which group it belongs to. */
 const LABEL_KINDS = new Set<unknown>(["badge", "audience"]);
 
-/** Every operation of a document. One that cannot be read is kept, with the reason, and the others are unaffected. */
-export async function readOperations(reading: DocumentReading): Promise<Found[]> {
+/** Reads every operation. One that cannot be read is kept with its `problem`, and does not affect the others. */
+export async function readOperations(reading: DocumentReading): Promise<ReadOperation[]> {
   const { document, references, problems } = reading;
   const follow = (node: unknown, where: string) =>
     references.follow(node).catch((error): JsonObject => {
@@ -51,7 +51,7 @@ export async function readOperations(reading: DocumentReading): Promise<Found[]>
   const paths = { ...(await follow(document.paths, "paths")), ...objectOf(document["x-ms-paths"]) };
   const declaredTags = arrayOf(document.tags).map(objectOf);
   const labels = new Set(declaredTags.filter(({ kind }) => LABEL_KINDS.has(kind)).map(({ name }) => name));
-  const found: Found[] = [];
+  const found: ReadOperation[] = [];
   for (const [path, rawItem] of Object.entries(paths)) {
     if (path.startsWith("x-")) continue;
     const item = await follow(rawItem, path);
@@ -59,7 +59,7 @@ export async function readOperations(reading: DocumentReading): Promise<Found[]>
       const operation = raw.$ref ? await follow(raw, operationKey({ method, path })) : raw;
       if (raw.$ref && !Object.keys(operation).length) continue;
       const tags = arrayOf(operation.tags).filter((tag) => !labels.has(tag));
-      found.push(await readOne(method, path, { ...operation, tags }, item, reading));
+      found.push(await readOperation(method, path, { ...operation, tags }, item, reading));
     }
   }
   return found;
@@ -85,13 +85,13 @@ function listOperations(item: JsonObject, path: string, problems: Problem[]): Ma
   return operations;
 }
 
-async function readOne(
+async function readOperation(
   method: string,
   path: string,
   raw: JsonObject,
   item: JsonObject,
   reading: DocumentReading,
-): Promise<Found> {
+): Promise<ReadOperation> {
   const where = operationKey({ method, path });
   const warn = (message: string, fix: string) => void reading.problems.push({ level: "warning", where, message, fix });
   const description = stringOf(raw.description ?? item.description);

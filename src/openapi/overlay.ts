@@ -31,10 +31,12 @@ export async function applyOverlay(
   for (const [index, given] of actions.entries()) {
     try {
       const action = resolveAction(objectOf(given), overlay);
-      const whyIdle = applyAction(document, action, isStrict);
-      if (whyIdle) problems.push(reportIdleAction(action, whyIdle, `${fileName(name)}, action ${index + 1}`));
+      const noEffectReason = applyAction(document, action, isStrict);
+      if (noEffectReason)
+        problems.push(reportNoEffect(action, noEffectReason, `${fileName(name)}, action ${index + 1}`));
     } catch (error) {
-      throw unusable(name, `cannot be applied. In action ${index + 1}, ${messageOf(error)}`, "Correct the overlay.");
+      const why = `cannot be applied. In action ${index + 1}, ${messageOf(error)}`;
+      throw unusable(name, why, { hint: "Correct the overlay.", cause: error });
     }
   }
   return document;
@@ -44,10 +46,13 @@ async function readOverlay(bytes: Uint8Array, name: string): Promise<{ overlay: 
   const { value, problems } = await parseDocument(bytes, name);
   // A missing "-" joins two actions into one with repeated keys, and the first of them is lost.
   const [lost] = problems;
-  if (lost) throw unusable(name, `cannot be read whole (${lost.where}). ${lost.message.slice(0, -1)}`, lost.fix);
+  if (lost)
+    throw unusable(name, `cannot be read whole (${lost.where}). ${lost.message.slice(0, -1)}`, { hint: lost.fix });
   const overlay = objectOf(value);
   if (isAtLeast(overlay.overlay, "2.0")) {
-    throw unusable(name, `has version ${overlay.overlay}, which Reins does not read`, "Give an Overlay 1 document.");
+    throw unusable(name, `has version ${overlay.overlay}, which Reins does not read`, {
+      hint: "Give an Overlay 1 document.",
+    });
   }
   if (!Array.isArray(overlay.actions)) throw unusable(name, 'is not an OpenAPI Overlay: it has no "actions" list');
   return { overlay, actions: overlay.actions };
@@ -62,7 +67,7 @@ function resolveAction({ $ref, ...fields }: JsonObject, overlay: JsonObject): Js
   return { ...objectOf(reusable.fields), ...fields };
 }
 
-function reportIdleAction({ description, ...action }: JsonObject, why: string, where: string): Problem {
+function reportNoEffect({ description, ...action }: JsonObject, why: string, where: string): Problem {
   const guard = GUARD.exec(JSON.stringify(action))?.[0];
   if (guard) throw new Error(`${why}, so its ${guard} would be lost`);
   return { level: "warning", where, message: `It has no effect: ${why}.`, fix: "Correct the action.", prominent: true };
@@ -82,7 +87,7 @@ function applyAction(document: JsonObject, action: JsonObject, isStrict: boolean
   const change = readChange(document, action);
   if (change === undefined) return 'there is no "update", "copy" or "remove: true"';
   for (const { parent, key, value } of matches) {
-    // A list that is the target takes one item as well as a list of them.
+    // If the target is a list, the change may be either one item or a list of items.
     const addition = structuredClone(Array.isArray(value) ? [change].flat() : change);
     const merged = merge(value, addition, key ?? "$", isStrict);
     if (key !== undefined) setOwn(parent, key, merged);
@@ -90,7 +95,7 @@ function applyAction(document: JsonObject, action: JsonObject, isStrict: boolean
   return undefined;
 }
 
-/** Parents are found before anything changes, so that no change moves a later match. */
+/** Finds the nodes and their parents before anything changes, so that one change cannot move a later match. */
 function select(document: JsonObject, path: unknown): Match[] {
   try {
     const { nodes } = jsonpath.query(stringOf(path) ?? "", document as JSONValue);
@@ -101,11 +106,11 @@ function select(document: JsonObject, path: unknown): Match[] {
       value,
     }));
   } catch (error) {
-    throw new Error(`${JSON.stringify(path ?? "")} is not JSONPath (RFC 9535): ${messageOf(error)}`);
+    throw new Error(`${JSON.stringify(path ?? "")} is not JSONPath (RFC 9535): ${messageOf(error)}`, { cause: error });
   }
 }
 
-/** Lists are closed up at the end, so that removing one item does not shift the next. */
+/** Removes the nodes. Arrays are compacted last, so that removing one item does not shift the next. */
 function removeMatches(matches: Match[]): void {
   for (const { parent, key } of matches) {
     if (key === undefined) throw new Error("the whole document cannot be removed");
@@ -141,7 +146,7 @@ function merge(value: unknown, change: unknown, key: string, isStrict: boolean):
   return change;
 }
 
-/** Such an object was meant for a path or an operation that exists. Added as a new one, it would guard nothing. */
+/** An object with only guards was meant for an existing path or operation. As a new one it would guard nothing. */
 const holdsOnlyGuards = (change: unknown): boolean =>
   isObject(change) &&
   GUARD.test(JSON.stringify(change)) &&

@@ -22,7 +22,7 @@ export interface ParameterReading {
   warn(message: string, fix: string): void;
 }
 
-/** Where each `in` puts a value. */
+/** The part of the request that each value of `in` stands for. */
 const PLACES = new Map<string, Place>([
   ["path", "path"],
   ["query", "query"],
@@ -85,7 +85,7 @@ function readParameter(raw: JsonObject, name: string, place: Place, reading: Par
   };
   if (stringOf(raw.in)?.toLowerCase() === "querystring") {
     const { encoding } = readEncodings(objectOf(media));
-    // A form is what a query string is anyway, so only another type has to be named.
+    // A query string is form-encoded by default, so only another media type is recorded.
     const otherType = mediaKind(contentType) === "form" ? undefined : contentType;
     return { ...parameter, wholeQuery: true, contentType: otherType, encoding };
   }
@@ -121,7 +121,7 @@ function matchPlaceholders(declared: Declared, { path, warn }: ParameterReading)
   return inPath;
 }
 
-/** Marks where a value comes from, if not from a flag. */
+/** Marks a parameter whose value comes from the context, a positional argument or a credential. */
 function withSource(parameter: Parameter, { context, api }: ParameterReading): Parameter {
   if (context.some((name) => kebab(name) === kebab(parameter.name))) return { ...parameter, context: true };
   if (parameter.in === "path") return { ...parameter, positional: true };
@@ -134,10 +134,9 @@ export const isApiKeyName = (name: string): boolean => /^(x-)?api[-_]?key$/i.tes
 /** A credential that is declared as a parameter comes from the environment, so the command line need not hold it. */
 function isCredential({ name, in: place, required }: Parameter, { schemes }: Api): boolean {
   if (isApiKeyName(name)) return true;
-  for (const key in schemes) {
-    const scheme = schemes[key];
-    if (scheme?.in === place && scheme.name?.toLowerCase() === name.toLowerCase()) return !!required;
-    if (scheme?.type === "oauth2" && required && /^(access_)?token$/.test(name)) return true;
+  for (const scheme of Object.values(schemes)) {
+    if (scheme.in === place && scheme.name?.toLowerCase() === name.toLowerCase()) return !!required;
+    if (scheme.type === "oauth2" && required && /^(access_)?token$/.test(name)) return true;
   }
   return false;
 }

@@ -1,20 +1,22 @@
 import { isUtf8 } from "node:buffer";
 import { decodeText, encodingOf } from "../base/encoding.ts";
-import { ConfigError, messageOf, type ReinsError } from "../base/errors.ts";
+import { ConfigError, type ErrorOptions, messageOf, type ReinsError } from "../base/errors.ts";
 import { isObject, type JsonObject, MAX_DEPTH } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import type { Problem } from "../model/operation.ts";
-import { type RepeatedKey, scanJson } from "./json-scan.ts";
+import { countKeys, findRepeatedKeys, type RepeatedKey, scanJson } from "./json-scan.ts";
 
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 
-/** A file can repeat keys without end, and the first few show what is wrong with it. */
+/** A file may repeat any number of keys, and the first few are enough to show what is wrong. */
 const MAX_REPEATS_SHOWN = 100;
 
-export const unusable = (name: string, why: string, hint?: string, subtype = "invalid_document"): ReinsError =>
-  new ConfigError({ subtype, message: `${name} ${why}.`, hint });
+/** An error about a document. `why` continues a sentence that starts with the document's name. */
+export const unusable = (name: string, why: string, details?: Omit<ErrorOptions, "message">): ReinsError =>
+  new ConfigError({ subtype: "invalid_document", message: `${name} ${why}.`, ...details });
 
-const overLimit = (name: string, why: string) => unusable(name, why, undefined, "limit_exceeded");
+const overLimit = (name: string, why: string, cause?: unknown) =>
+  unusable(name, why, { subtype: "limit_exceeded", cause });
 
 export const tooLarge = (name: string): ReinsError =>
   overLimit(name, "is over 256 MB, which is the limit for a document");
@@ -24,7 +26,7 @@ interface Parsed {
   repeatedKeys: RepeatedKey[];
 }
 
-/** Parses a JSON or YAML file, within the limits. Each problem is a part of the file that `value` has lost. */
+/** Parses a JSON or YAML file, within the limits. Each problem describes content that was lost in parsing. */
 export async function parseDocument(bytes: Uint8Array, name: string): Promise<{ value: unknown; problems: Problem[] }> {
   const text = decodeText(bytes);
   const { value, repeatedKeys } = await (/^\s*[{[]/.test(text) ? readJson(text, name) : readYaml(text, name));
@@ -48,16 +50,19 @@ export async function parseDocument(bytes: Uint8Array, name: string): Promise<{ 
   return { value, problems: problems.map((one) => ({ ...one, where: `${file}, ${one.where}`, prominent: true })) };
 }
 
-/** Problems are stored in catalogs, which are shipped, so they name no folder and no URL's query. */
+/** Returns a file's name without its folder or URL query, because problems are stored in catalogs that get shipped. */
 export const fileName = (name: string): string => /([^/\\]*)[/\\]*$/.exec(name.replace(/\?.*/s, ""))?.[1] ?? name;
 
 async function readJson(text: string, name: string): Promise<Parsed> {
-  const { tooDeep, repeatedKeys } = scanJson(text);
+  const { tooDeep, keyCount } = scanJson(text);
   if (tooDeep) throw overLimit(name, `is nested more than ${MAX_DEPTH} deep, which is the limit`);
   try {
-    return { value: JSON.parse(text), repeatedKeys };
+    const value: unknown = JSON.parse(text);
+    // Counting keys is much cheaper than collecting them, and few documents repeat one.
+    return { value, repeatedKeys: countKeys(value) === keyCount ? [] : findRepeatedKeys(text) };
   } catch (error) {
-    const invalid = unusable(name, `is not valid JSON: ${clip(messageOf(error).split("\n", 1)[0] ?? "", 200)}`);
+    const reason = clip(messageOf(error).split("\n", 1)[0] ?? "", 200);
+    const invalid = unusable(name, `is not valid JSON: ${reason}`, { cause: error });
     if (/\.json$/i.test(name)) throw invalid;
     // It may still be YAML in flow style.
     return readYaml(text, name, invalid);
@@ -71,8 +76,8 @@ async function readYaml(text: string, name: string, invalidJson?: ReinsError): P
     if (documents.length > 1) throw new Error("it holds several documents");
     return { value: documents[0], repeatedKeys };
   } catch (error) {
-    if (error instanceof YamlLimitError) throw overLimit(name, `cannot be read: ${error.message}`);
-    throw invalidJson ?? unusable(name, `is not valid JSON or YAML: ${clip(messageOf(error), 200)}`);
+    if (error instanceof YamlLimitError) throw overLimit(name, `cannot be read: ${error.message}`, error);
+    throw invalidJson ?? unusable(name, `is not valid JSON or YAML: ${clip(messageOf(error), 200)}`, { cause: error });
   }
 }
 
@@ -81,8 +86,8 @@ export function asApiDocument(value: unknown, name: string): JsonObject {
   const version = isObject(value) ? stringOf(value.openapi ?? value.swagger ?? value.swaggerVersion) : undefined;
   if (isObject(value) && /^[23](\.|$)/.test(version ?? "")) return value;
   const hint = "Give an OpenAPI 3 or Swagger 2.0 document, in JSON or YAML.";
-  if (version) throw unusable(name, `has version ${clip(version, 20)}, which Reins does not read`, hint);
-  throw unusable(name, `is not an API document: it ${describeNonDocument(value)}`, hint);
+  if (version) throw unusable(name, `has version ${clip(version, 20)}, which Reins does not read`, { hint });
+  throw unusable(name, `is not an API document: it ${describeNonDocument(value)}`, { hint });
 }
 
 function describeNonDocument(value: unknown): string {
@@ -91,7 +96,7 @@ function describeNonDocument(value: unknown): string {
   return 'has no "openapi" or "swagger" field';
 }
 
-/** Readers for a document's fields, which may hold anything. */
+/** A document's fields may hold anything. These return the value if it has the right type, and else an empty one. */
 export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
 export const arrayOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const stringOf = (value: unknown): string | undefined =>

@@ -11,13 +11,13 @@ export type Fetch = (url: URL) => Promise<Uint8Array>;
 export class BrokenReference extends Error {}
 
 export interface References {
-  /** One spelling for a `$ref`. It is relative to the document, so that it names no folder of this machine. */
+  /** Returns the canonical form of a `$ref`. It is relative to the document, so that it names no local folder. */
   canonical(ref: string): string;
-  /** The `$ref` for a URI that the main document gives in some other field. */
+  /** Converts a URI from another field of the main document to a canonical `$ref`. */
   fromUri(uri: string): string;
-  /** What a reference points at. Other files are read when first needed. */
+  /** Returns the value that a reference points at. Other files are read when they are first needed. */
   target(ref: string): Promise<unknown>;
-  /** The object that `node` is, or refers to. Fields beside a `$ref` win. */
+  /** Returns `node`, or the object that it refers to. Fields beside a `$ref` override those of the target. */
   follow(node: unknown): Promise<JsonObject>;
 }
 
@@ -32,6 +32,8 @@ interface Scope {
 }
 
 const MAX_FILES = 10_000;
+const MAX_HOPS = 64;
+/** Prefixes a reference from a remote document to a local file, which fails when it is followed. */
 const BLOCKED = "blocked:";
 
 export function createReferences(root: JsonObject, location: URL, fetch: Fetch, problems: Problem[]): References {
@@ -47,7 +49,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
   const keyFor = (url: URL) => (url.href === rootScope.base.href ? "" : relative(location, url));
 
   /** Returns the canonical spelling of a reference that stands in `scope`. */
-  function relate(ref: string, scope: Scope): string {
+  function canonicalIn(ref: string, scope: Scope): string {
     const { file, base } = scope;
     const [path = "", pointer = ""] = ref.replaceAll("\\", "/").split("#");
     if (!path) return `${keyFor(isInResource(pointer, scope) ? base : file)}#${pointer}`;
@@ -67,7 +69,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
       for (const anchor of [node.$anchor, node.$dynamicAnchor].filter((name) => typeof name === "string")) {
         for (const url of [scope.file, fileScope.base, scope.base]) identified.set(`${keyFor(url)}#${anchor}`, node);
       }
-      if (scope.base !== location) rewriteReferences(node, (ref) => relate(ref, scope));
+      if (scope.base !== location) rewriteReferences(node, (ref) => canonicalIn(ref, scope));
     });
   }
 
@@ -93,8 +95,8 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
   }
 
   /**
-   * An identifier need not be an address, so a neighbouring file that claims it is used without a download. An `$id` is
-   * seldom an address at all, so there any neighbour will do.
+   * Loads a file. A `$self` or an `$id` need not be a real address, so a neighbouring file that declares the URI is
+   * used without a download. An `$id` is seldom an address, so for one the neighbour need not declare it.
    */
   async function load(key: string): Promise<unknown> {
     if (!key) return root;
@@ -109,7 +111,8 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
     const [key = "", pointer = ""] = ref.split("#");
     if (key || !isPointer(pointer)) indexRoot();
     const document = await load(key).catch((error) => {
-      throw new BrokenReference(`The reference ${ref.replace(BLOCKED, "")} cannot be read: ${messageOf(error)}`);
+      const message = `The reference ${ref.replace(BLOCKED, "")} cannot be read: ${messageOf(error)}`;
+      throw new BrokenReference(message, { cause: error });
     });
     const found = isPointer(pointer)
       ? (pointAt(document, decode(pointer)) ?? pointAt(document, pointer))
@@ -118,7 +121,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
     return found;
   }
 
-  const canonical = (ref: string) => (ref.startsWith("#") ? ref : relate(ref, { file: location, base: location }));
+  const canonical = (ref: string) => (ref.startsWith("#") ? ref : canonicalIn(ref, { file: location, base: location }));
 
   function target(ref: string): Promise<unknown> {
     const found = targets.get(ref) ?? find(canonical(ref));
@@ -130,7 +133,7 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
     let node = objectOf(start);
     for (let hops = 0; typeof node.$ref === "string"; hops++) {
       const { $ref, ...beside } = node;
-      if (hops > 64) throw new BrokenReference(`The reference ${$ref} leads back to itself.`);
+      if (hops > MAX_HOPS) throw new BrokenReference(`The reference ${$ref} leads back to itself.`);
       const found = await target($ref);
       if (!isObject(found)) throw new BrokenReference(`The reference ${$ref} does not point at an object.`);
       node = Object.keys(beside).length ? { ...found, ...beside } : found;
@@ -140,12 +143,15 @@ export function createReferences(root: JsonObject, location: URL, fetch: Fetch, 
 
   // Earlier versions have no identifiers that change what a reference means, so most of them are never walked.
   if (isAtLeast(root.openapi, "3.1")) indexRoot();
-  return { canonical, fromUri: (uri) => relate(uri, rootScope), target, follow };
+  return { canonical, fromUri: (uri) => canonicalIn(uri, rootScope), target, follow };
 }
 
 const isPointer = (fragment: string) => fragment === "" || fragment.startsWith("/");
 
-/** Under an `$id` a fragment is relative to that schema, but many documents mean the file all the same. */
+/**
+ * Under an `$id`, a fragment is relative to that schema. Many documents mean the file anyway, so a pointer that finds
+ * nothing in the schema is tried there.
+ */
 const isInResource = (fragment: string, { resource }: Scope) =>
   !!resource && (!isPointer(fragment) || pointAt(resource, decode(fragment)) !== undefined);
 
@@ -194,6 +200,7 @@ function rewriteReferences(node: JsonObject, rewrite: (ref: string) => string): 
     if (isReference(value)) setOwn<unknown>(mapping, name, rewrite(value));
 }
 
+/** Spells `to` relative to `from`, if they are on the same origin. */
 function relative(from: URL, to: URL): string {
   if (to.protocol !== from.protocol || to.host !== from.host) return to.href;
   if (to.pathname === from.pathname && to.search === from.search) return "";

@@ -6,7 +6,7 @@ interface Correction {
   keywords: JsonObject;
 }
 
-/** Named schemas that are published narrower than what their servers take and their own tools write. */
+/** Published schemas that refuse values which their servers accept and their own tools write. */
 const CORRECTIONS: Correction[] = [
   // Kubernetes: manifests say `cpu: 1`, and its Swagger document says that a quantity is a string.
   { name: /\/io\.k8s\.apimachinery\.pkg\.api\.resource\.Quantity$/, keywords: { type: ["string", "number"] } },

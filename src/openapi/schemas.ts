@@ -7,9 +7,12 @@ import { createSubtypeFinder } from "./subtypes.ts";
 
 type Use = "input" | "reply";
 
-/** A document's schemas in one dialect. Each shared one is kept once, and references to it stay references. */
+/** Converts a document's schemas to one dialect. A shared schema is stored once, and references to it are kept. */
 export interface Schemas {
-  /** `where` is the operation to blame for a broken reference. Of a reply only the shape is kept, since no more is shown. */
+  /**
+   * Reads one schema. A broken reference in it is reported against the operation `where`. A reply's descriptions are
+   * dropped, because only its shape is ever shown.
+   */
   read(raw: unknown, where: string, use?: Use): Schema;
   /** Reads every schema that those read so far refer to. */
   finish(onBroken: (where: string, message: string) => void): Promise<Map<string, Schema>>;
@@ -34,7 +37,7 @@ const BOUNDS = new Set(
 );
 
 /** Keywords under which an object may have fields that its `properties` do not list. */
-const OPENERS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"]);
+const ALLOW_OTHER_FIELDS = new Set(["unevaluatedProperties", "if", "dependentSchemas", "dependencies", "$dynamicRef"]);
 
 /** The keywords that refuse values. Before OpenAPI 3.1 they mean nothing beside a `$ref`. */
 const CONSTRAINTS = new Set([...BOUNDS, "enum", "const", "pattern", "required", "items"]);
@@ -44,35 +47,36 @@ const KNOWN_DIALECT = /^https?:\/\/(json-schema\.org|spec\.openapis\.org)\//;
 interface Scope {
   where: string;
   use: Use;
-  /** A `$schema` names a dialect of its own, in which a constraint may mean something else, or nothing. */
-  isForeign?: boolean;
+  /** True under an unknown `$schema`, where a constraint may mean something else, or nothing. */
+  isUnknownDialect?: boolean;
 }
 
 type ReadInner = (raw: unknown) => Schema;
 
 export function createSchemas(references: References, document: JsonObject): Schemas {
-  const wanted = { input: new Map<string, string>(), reply: new Map<string, string>() };
+  const pending = { input: new Map<string, string>(), reply: new Map<string, string>() };
   const ignoresSiblings = /^(2|3\.0)/.test(`${document.openapi ?? document.swagger}`);
   const findSubtypes = createSubtypeFinder(document);
 
   /** `self` is the reference by which the schema was found, if it was. */
   function read(raw: unknown, outer: Scope, self?: string): Schema {
     if (!isObject(raw)) return {};
-    const scope = typeof raw.$schema === "string" ? { ...outer, isForeign: !KNOWN_DIALECT.test(raw.$schema) } : outer;
-    const { use, isForeign = false } = scope;
+    const scope =
+      typeof raw.$schema === "string" ? { ...outer, isUnknownDialect: !KNOWN_DIALECT.test(raw.$schema) } : outer;
+    const { use, isUnknownDialect = false } = scope;
     const inner: ReadInner = (part) => read(part, scope);
-    const schema = readKeywords(raw, inner, isForeign || (ignoresSiblings && typeof raw.$ref === "string"));
-    if (typeof raw.$ref === "string") schema.$ref = want(raw.$ref, scope);
+    const schema = readKeywords(raw, inner, isUnknownDialect || (ignoresSiblings && typeof raw.$ref === "string"));
+    if (typeof raw.$ref === "string") schema.$ref = enqueue(raw.$ref, scope);
     if (use === "reply" && schema.description) schema.description = undefined;
     const subtypes = use === "input" && findSubtypes(raw, self, ($ref) => inner({ $ref }));
     if (subtypes) schema.subtypes = subtypes;
     return modernise(schema, raw);
   }
 
-  /** Notes a reference for `finish` to read, and returns its one spelling. */
-  function want(given: string, { where, use }: Scope): string {
+  /** Queues a reference for `finish` to read, and returns its canonical form. */
+  function enqueue(given: string, { where, use }: Scope): string {
     const ref = references.canonical(given);
-    if (!wanted[use].has(ref)) wanted[use].set(ref, where);
+    if (!pending[use].has(ref)) pending[use].set(ref, where);
     return ref;
   }
 
@@ -85,7 +89,7 @@ export function createSchemas(references: References, document: JsonObject): Sch
     const shared = new Map<string, Schema>();
     for (const use of ["input", "reply"] as const) {
       // The loop also visits the entries that reading adds.
-      for (const [ref, where] of wanted[use]) {
+      for (const [ref, where] of pending[use]) {
         if (shared.has(ref)) continue;
         const schema = await readShared(ref, where, use).catch((error): Schema => {
           if (!(error instanceof BrokenReference)) throw error;
@@ -108,7 +112,7 @@ function readKeywords(raw: JsonObject, read: ReadInner, skipsConstraints: boolea
     if (skipsConstraints && CONSTRAINTS.has(key)) continue;
     if (COPIED.get(key)?.(value)) schema[key] = value;
     else if (BOUNDS.has(key) && typeof asNumber(value) === "number") schema[key] = asNumber(value);
-    else if (OPENERS.has(key) && value) schema.additionalProperties ??= true;
+    else if (ALLOW_OTHER_FIELDS.has(key) && value) schema.additionalProperties ??= true;
     else READERS.get(key)?.(schema, value, read);
   }
   return schema;
@@ -120,7 +124,7 @@ const readFields =
   (key: "properties" | "patternProperties"): Reader =>
   (schema, value, read) => {
     if (!isObject(value)) return;
-    // A reference may not stand for the whole list. The fields that it hides must not be refused.
+    // A `$ref` is not valid in place of the whole map. Its fields are unknown here, so any field is allowed.
     if (typeof value.$ref === "string") {
       schema.additionalProperties ??= true;
       return;
@@ -178,7 +182,7 @@ function readType(schema: Schema, type: unknown): void {
   else if (Array.isArray(type) && type.every((one) => TYPES.has(`${one}`))) schema.type = type.map(String);
 }
 
-/** A number that was written as text, unless it is too long to keep its digits. */
+/** Converts a number that was written as text, unless it is too large to keep its digits. */
 function asNumber(value: unknown): unknown {
   const number = typeof value === "string" && value.trim() ? Number(value) : Number.NaN;
   return Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : value;
@@ -193,9 +197,9 @@ const readXml = ({ name, prefix, namespace, attribute, wrapped, nodeType }: Json
   nodeType: stringOf(nodeType),
 });
 
-/** Brings what the older dialects say in their own way to one form. */
+/** Rewrites the keywords of older dialects, such as `nullable`, in their JSON Schema 2020-12 form. */
 function modernise(schema: Schema, raw: JsonObject): Schema {
-  // They ignore what stands beside a reference, so a wrong type there goes unnoticed.
+  // Older dialects ignore the keywords beside a reference, so a `type` there is often wrong.
   if (schema.$ref && typeof schema.type === "string") schema.type = undefined;
   moderniseNumbers(schema, raw);
   moderniseFormat(schema, raw);
@@ -226,7 +230,7 @@ function moderniseNumbers(schema: Schema, raw: JsonObject): void {
 }
 
 function moderniseFormat(schema: Schema, raw: JsonObject): void {
-  // It would be printed wherever the schema is.
+  // A password's default would be printed wherever the schema is shown.
   if (schema.format === "password") schema.default = undefined;
   const isUnencoded = raw.contentMediaType && !raw.contentEncoding && !raw.contentSchema;
   if (isUnencoded || raw.contentEncoding === "binary") schema.format ??= "binary";

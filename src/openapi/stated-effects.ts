@@ -10,7 +10,7 @@ export function applyStatedEffects(operations: Operation[], effects: StatedEffec
     for (const { pattern } of matches) used.add(pattern);
     const [rule] = matches;
     if (!rule) continue;
-    // A wildcard is too blunt to lift a guard that the document or its overlay puts on one operation.
+    // A wildcard pattern may not weaken an effect that the document or its overlay states for one operation.
     if (rule.isWide && operation.stated && isMilder(rule.effect, operation.effect)) continue;
     Object.assign(operation, { effect: rule.effect, maybe: undefined, stated: true });
   }

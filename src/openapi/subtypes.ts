@@ -4,7 +4,10 @@ import { isObject, type JsonObject } from "../base/json.ts";
 import type { Schema, Subtypes } from "../model/command.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 
-/** A call reads each subtype of its body. A base type with more than this, such as a root `entity`, just stays open. */
+/**
+ * A call reads every subtype of its body. A base type with more than this, such as a root `entity`, gets no subtypes
+ * and allows any field.
+ */
 const MAX_SUBTYPES = 256;
 
 type Refer = (ref: string) => Schema;

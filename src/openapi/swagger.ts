@@ -1,4 +1,4 @@
-/** Swagger 2.0 in the shapes of OpenAPI 3, one piece at a time, so that a bad operation fails alone. */
+/** Converts Swagger 2.0 to OpenAPI 3 one piece at a time, so that an invalid operation does not affect the others. */
 
 import type { JsonObject } from "../base/json.ts";
 import { isAbsoluteUrl } from "../base/url.ts";
@@ -15,20 +15,20 @@ const COLLECTIONS: Record<string, JsonObject> = {
 
 const FLOWS: Record<string, string> = { application: "clientCredentials", accessCode: "authorizationCode" };
 
-/** A name such as `ids[]` is repeated, whatever Swagger's default. */
-function serialisation({ name, type, collectionFormat }: JsonObject): JsonObject | undefined {
+/** Converts an array's `collectionFormat`. A name such as `ids[]` defaults to `multi`, although Swagger says `csv`. */
+function readCollectionFormat({ name, type, collectionFormat }: JsonObject): JsonObject | undefined {
   const assumed = stringOf(name)?.endsWith("[]") ? "multi" : "csv";
   return type === "array" ? COLLECTIONS[stringOf(collectionFormat) ?? assumed] : undefined;
 }
 
-/** A parameter is its own schema. */
+/** In Swagger, the schema's keywords are on the parameter itself. */
 export const upgradeParameter = (parameter: JsonObject): JsonObject => ({
   ...parameter,
-  ...serialisation(parameter),
+  ...readCollectionFormat(parameter),
   schema: parameter.schema ?? { ...parameter, description: undefined },
 });
 
-/** The request body that `body` and `formData` parameters describe. */
+/** Builds the request body that the `body` and `formData` parameters describe. */
 export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonObject | undefined {
   const offered = arrayOf(consumes).map(String);
   const contentFor = (types: string[], media: JsonObject) => Object.fromEntries(types.map((type) => [type, media]));
@@ -44,17 +44,18 @@ export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonOb
   const required = fields.filter((field) => booleanOf(field.required)).map((field) => field.name);
   const media = {
     schema: { type: "object", required, properties: Object.fromEntries(fields.map((field) => [field.name, field])) },
-    encoding: Object.fromEntries(fields.map((field) => [field.name, serialisation(field)])),
+    encoding: Object.fromEntries(fields.map((field) => [field.name, readCollectionFormat(field)])),
   };
   const hasFile = fields.some((field) => field.type === "file" || objectOf(field.items).type === "file");
-  const forms = offered.filter((type) => ["multipart", !hasFile && "form"].includes(mediaKind(type)));
+  const formKinds = hasFile ? ["multipart"] : ["multipart", "form"];
+  const forms = offered.filter((type) => formKinds.includes(mediaKind(type)));
   const fallback = hasFile ? "multipart/form-data" : "application/x-www-form-urlencoded";
   const raw = hasFile ? offered.filter((type) => !hasFields(type) && mediaKind(type) === "binary") : [];
   const content = { ...contentFor(forms.length ? forms : [fallback], media), ...contentFor(raw, {}) };
   return { required: required.length > 0, content };
 }
 
-/** A reply's media types, with its schema under each. */
+/** Builds a reply's `content`, with its schema under each media type. */
 export function upgradeReply({ schema }: JsonObject, produces: unknown): JsonObject {
   const assumed = schema ? ["application/json"] : [];
   const types = arrayOf(produces).length ? arrayOf(produces) : assumed;
@@ -66,7 +67,7 @@ export function upgradeServer({ host, basePath, schemes }: JsonObject, location:
   const name = stringOf(host)?.replace(/^https?:\/\/|\/$/g, "");
   if (isAbsoluteUrl(path)) return path;
   const rooted = path.startsWith("/") ? path : `/${path}`;
-  // Servers list schemes that they do not serve, and the one that served the document is known to work.
+  // Documents list schemes that their servers do not serve. The one that served the document is known to work.
   if (!name || name === location.host) return rooted;
   // With no `schemes`, the scheme is the one that the document came by.
   const offered = arrayOf(schemes).length ? arrayOf(schemes) : [location.protocol.slice(0, -1)];

@@ -3,7 +3,7 @@ import { clip } from "../base/text.ts";
 import type { Problem } from "../model/operation.ts";
 import { fileName, stringOf } from "./parse.ts";
 
-/** The newest version that Reins reads whole. In both specifications, a patch version adds no features. */
+/** The newest versions that Reins fully supports. In both specifications, a patch version adds no features. */
 const NEWEST = { OpenAPI: "3.2", Overlay: "1.2" };
 
 /** True if `version` has the features of `since`, which is a major and a minor number. */
@@ -18,13 +18,8 @@ export const isSwagger = (document: JsonObject): boolean => document.openapi ===
 /** Returns a warning if a file's version is newer than Reins knows. */
 export function checkVersion(format: keyof typeof NEWEST, version: unknown, name: string): Problem[] {
   const newest = NEWEST[format];
-  if (
-    !isAtLeast(
-      version,
-      newest.replace(/\d+$/, (minor) => `${Number(minor) + 1}`),
-    )
-  )
-    return [];
+  const next = newest.replace(/\d+$/, (minor) => `${Number(minor) + 1}`);
+  if (!isAtLeast(version, next)) return [];
   return [
     {
       level: "warning",

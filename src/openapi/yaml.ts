@@ -29,7 +29,7 @@ type ReadNumber = (text: string) => number | ExactNumber | undefined;
 const readDocumentNumber: ReadNumber = (text) =>
   CORE_NUMBER.test(text) && String(Number(text)) === text ? Number(text) : undefined;
 
-/** In data every number is one, with its digits. `0644` is 420 in YAML 1.1 and 644 in 1.2, so it stays text. */
+/** In data, every number is a number and keeps its digits. `0644` stays text, since YAML 1.1 and 1.2 disagree on it. */
 const readDataNumber: ReadNumber = (text) => {
   if (!CORE_NUMBER.test(text) || /^[-+]?0\d/.test(text)) return undefined;
   const asJson = text
@@ -87,6 +87,7 @@ export function parseYaml(text: string, use: keyof typeof SCHEMAS): ParsedYaml {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     if (error.reason.includes("maxDepth")) throw tooDeep();
+    // The original error quotes the text, which may hold a secret, so it is not kept as the cause.
     throw new Error(`${error.reason} at line ${error.mark.line + 1}, column ${error.mark.column + 1}`);
   }
 }

@@ -18,7 +18,7 @@ type Types = string[] | undefined;
 
 const allows = (types: Types, type: string) => types?.includes(type) ?? true;
 
-/** The value that a flag's texts stand for: one text for each time it was given. Validation reports what does not fit. */
+/** Converts a flag's texts, one for each time it was given, to a value. Validation later reports what does not fit. */
 export function coerce(texts: string[], schema: Schema | undefined, resolve: Resolve): unknown {
   const view = flatten(schema, resolve);
   const types = typesOf(view);
@@ -29,14 +29,14 @@ export function coerce(texts: string[], schema: Schema | undefined, resolve: Res
   const json = readAllowedJson(text, types);
   if (json !== undefined) return json;
   const list = readItems(texts, view, resolve);
-  // Where the items are never null, it was meant for the list itself.
+  // If the items cannot be null, `null` was meant for the list itself.
   if (list[0] === null && !allows(typesOf(flatten(itemSchema(view, 0), resolve)), "null")) return null;
   if (!types.includes("string")) return list;
   const fits = (value: unknown) => validate(value, schema, resolve).length === 0;
   return fits(text) || !fits(list) ? text : list;
 }
 
-/** Types a value that is already JSON. Only text or a number of a type that is not allowed is read again. */
+/** Converts a JSON value to the schema's type. Only a string or a number of the wrong type is converted. */
 export function conform(value: unknown, schema: Schema, resolve: Resolve): unknown {
   const isText = (typeof value === "string" && value !== "null") || isNumber(value);
   if (!isText) return value;
@@ -48,7 +48,7 @@ export function conform(value: unknown, schema: Schema, resolve: Resolve): unkno
     : coerce([textOf(value)], schema, resolve);
 }
 
-/** One value, never wrapped in a list. */
+/** Converts one text like `coerce`, but never wraps it in a list. */
 export const coerceItem = (text: string, schema: Schema | undefined, resolve: Resolve): unknown =>
   readOne(text, typesOf(flatten(schema, resolve)));
 
@@ -64,25 +64,26 @@ function readOne(text: string, types: Types): unknown {
   const allowed = readAllowedJson(text, types);
   if (allowed !== undefined) return allowed;
   if (allows(types, "string")) return text;
-  // It fits no type. Read as JSON, it is what `--no-validate` should send.
+  // The text fits no allowed type. It is still parsed as JSON, since that is what `--no-validate` should send.
   const json = tryParseJson(text);
   return json === undefined ? text : json;
 }
 
-/** The JSON that `text` spells, if it is of one of `types`. */
+/** Parses `text` as JSON. Returns `undefined` unless the value has one of `types`. */
 function readAllowedJson(text: string, types: Types): unknown {
   if (types?.includes("string") && types.every((type) => type === "string" || type === "null")) {
-    // Most optional text is nullable. It keeps its quotes, so that a quoted phrase arrives as one.
+    // Most optional strings are nullable. Other text is not parsed, so that a quoted phrase keeps its quotes.
     return types.includes("null") && /^(null|"null")$/.test(text) ? JSON.parse(text) : undefined;
   }
   const value = tryParseJson(text);
   if (value === undefined || !hasType(value, types)) return undefined;
   if (!isNumber(value) || allows(types, "number") || /^-?\d+$/.test(text)) return value;
-  // Spreadsheets and Python write an id as 7.0, which no server takes in a URL. Where text will do, 1.0 is a version.
+  // Spreadsheets and Python write an id as 7.0, which servers refuse in a URL. If a string is allowed, 1.0 is more
+  // likely a version, and stays text.
   return allows(types, "string") ? undefined : tryParseJson(text.replace(/\.0+$/, ""));
 }
 
-/** How JSON starts, with the slips that shells and other languages leave: `{a:1}`, `{'a':1}`, `{\"a\":1}`. */
+/** The start of a JSON object, including common mistakes from shells and other languages: `{a:1}`, `{'a':1}`. */
 const OBJECT_START = /^\s*\{\s*(["'\\“]|$|[\w.$-]+\s*:)/;
 
 /** Words after a bracketed tag, as in `[draft] a note`, `[[page]] moved` or `[text](url)`. */
@@ -92,7 +93,7 @@ const startsLikeJson = (text: string, types: Types) =>
   (allows(types, "object") && OBJECT_START.test(text)) ||
   (allows(types, "array") && /^\s*\[/.test(text) && !TAGGED_TEXT.test(text));
 
-/** Why one of `texts` is not the JSON that it was meant as, if one is not. The reason never quotes the text. */
+/** If a text was meant as JSON but does not parse, returns the reason. The reason never quotes the text. */
 export function findBrokenJson(texts: string[], schema: Schema | undefined, resolve: Resolve): string | undefined {
   const view = flatten(schema, resolve);
   const types = typesOf(view);
@@ -111,10 +112,10 @@ export function findBrokenJson(texts: string[], schema: Schema | undefined, reso
 
 const FORMATS_WITHOUT_COMMAS = new Set(["uuid", "date", "date-time", "time", "ipv4", "ipv6", "hostname", "byte"]);
 
-/** A document that describes a list so, as Box's does, says that its items hold no commas. */
+/** A list that is described in these words, as Box's are, has no commas within its items. */
 const SAYS_COMMAS = /comma[- ](separated|delimited)|separated by commas/i;
 
-/** The texts of a list with each `a,b` split in two, if no item can hold a comma. */
+/** Splits each `a,b` into two texts, if the list's items cannot contain a comma. */
 export function splitCommaLists(texts: string[], schema: Schema, resolve: Resolve, about?: string): string[] {
   const { items, description = "" } = flatten(schema, resolve);
   if (!items) return texts;

@@ -12,7 +12,7 @@ export function constantValue(schema: Schema | undefined, resolve: Resolve): unk
   return conform(view.enum[0], schema, resolve);
 }
 
-/** `value` with every missing required constant filled in, at any depth. It is the same object if none was missing. */
+/** Fills in missing required constants at any depth. Returns `value` itself if none was missing. */
 export function withConstants(value: unknown, schema: Schema | undefined, resolve: Resolve): unknown {
   if (!schema || isUpload(value)) return value;
   if (isObject(value)) return fillObject(value, schema, resolve);

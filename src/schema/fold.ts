@@ -2,15 +2,15 @@ import { isNumber, type JsonObject, MAX_DEPTH, own, setOwn } from "../base/json.
 import type { Resolve, Schema, Subtypes } from "../model/command.ts";
 import { matchesQuickly } from "./patterns.ts";
 
-/** A schema with its `$ref` and `allOf` merged in. What lies below its top level is not touched. */
+/** A schema with its `$ref` and `allOf` merged in. Nested schemas are left as they are. */
 export interface Folded extends Omit<Schema, "$ref" | "allOf" | "anyOf" | "oneOf" | "type"> {
-  /** Absent where any type will do. */
+  /** Absent if any type is allowed. */
   types?: string[];
   /** Each is a set of alternatives, from `anyOf` or `oneOf`, of which a value must fit one. */
   unions: Schema[][];
 }
 
-/** Of any other keyword, the first value found is kept. */
+/** These keywords are combined when schemas merge. For any other, the first value found is kept. */
 const COMBINED = new Set(
   "$ref allOf anyOf oneOf type const properties patternProperties required items prefixItems subtypes".split(" "),
 );
@@ -20,30 +20,31 @@ const TEXT: Schema = { type: "string" };
 const folded = new WeakMap<Schema, Folded>();
 const flattened = new WeakMap<Schema, Folded>();
 
+/** Merges a schema's `$ref` and `allOf` into its top level. The result is cached, and must not be changed. */
 export function fold(schema: Schema = ANY, resolve: Resolve): Folded {
   // A declared schema may hold `true` or `false` where a schema stands.
   if (typeof schema === "boolean") return fold(ANY, resolve);
   let result = folded.get(schema);
   if (!result) {
     result = { unions: [] };
-    absorb(result, schema, resolve, new Set());
+    mergeInto(result, schema, resolve, new Set());
     folded.set(schema, result);
   }
   return result;
 }
 
-function absorb(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string>, depth = 0): void {
-  // References can nest without end where the text does not. What lies past the limit allows anything.
+function mergeInto(into: Folded, schema: Schema, resolve: Resolve, refs: Set<string>, depth = 0): void {
+  // A chain of references can be deeper than the document's own nesting. Schemas past the limit are ignored.
   if (depth > MAX_DEPTH) return;
   const { $ref, allOf, anyOf, oneOf, subtypes } = schema;
   combineKeywords(into, schema);
   copyKeywords(into, schema);
-  // A parent often lists its children, which inherit from it. Coming from a child, the choice is already made.
+  // A parent often lists the children that inherit from it. When a child led here, that union is already decided.
   const isUndecided = (branches: Schema[]) => !branches.some((branch) => branch.$ref && refs.has(branch.$ref));
   for (const union of [anyOf, oneOf]) if (union?.length && isUndecided(union)) into.unions.push(union);
   if (subtypes && isUndecided(subtypeSchemas(subtypes))) into.subtypes ??= subtypes;
-  if ($ref !== undefined && !refs.has($ref)) absorb(into, resolve($ref) ?? ANY, resolve, refs.add($ref), depth + 1);
-  for (const part of allOf ?? []) absorb(into, part, resolve, refs, depth + 1);
+  if ($ref !== undefined && !refs.has($ref)) mergeInto(into, resolve($ref) ?? ANY, resolve, refs.add($ref), depth + 1);
+  for (const part of allOf ?? []) mergeInto(into, part, resolve, refs, depth + 1);
 }
 
 function copyKeywords(into: Folded, schema: Schema): void {
@@ -63,7 +64,10 @@ function combineKeywords(into: Folded, schema: Schema): void {
   if (additionalProperties) into.additionalProperties ||= additionalProperties;
 }
 
-/** The types that both lists allow. Documents contradict themselves and wrap a type to add null, so `outer` has the last word. */
+/**
+ * Returns the types that both lists allow. `outer` wins if they have none in common, and may add null, because
+ * documents contradict themselves and wrap a type to make it nullable.
+ */
 function commonTypes(outer: string[] | undefined, inner: string[]): string[] {
   if (!outer) return inner;
   const isNumeric = (type: string) => type === "integer" || type === "number";
@@ -90,13 +94,14 @@ function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): 
   return merged;
 }
 
-/** One view of all that a schema may be: the types, choices and properties of every alternative and subtype together. */
+/** Like `fold`, but also merges in the types, choices and properties of every alternative and subtype. */
 export function flatten(schema: Schema = ANY, resolve: Resolve, depth = 0): Folded {
   const base = fold(schema, resolve);
   if ((!base.unions.length && !base.subtypes) || depth > MAX_DEPTH) return base;
   let view = flattened.get(schema);
   if (view) return view;
-  flattened.set(schema, base); // What a union that contains itself sees.
+  // A union that contains itself gets this entry, which ends the recursion.
+  flattened.set(schema, base);
   const flattenAll = (branches: Schema[]) => branches.map((branch) => flatten(branch, resolve, depth + 1));
   view = { ...base };
   for (const union of base.unions) widen(view, flattenAll(union));
@@ -150,10 +155,11 @@ function addFields(view: Folded, objects: Folded[]): void {
 
 export function jsonType(value: unknown): string {
   if (isNumber(value)) return Number.isInteger(Number(value)) ? "integer" : "number";
-  return value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  if (value === null) return "null";
+  return Array.isArray(value) ? "array" : typeof value;
 }
 
-/** True if a value has one of `types`, or if there are none to have. */
+/** True if a value has one of `types`, or if `types` is absent. */
 export function hasType(value: unknown, types?: string[]): boolean {
   const type = jsonType(value);
   return !types || types.includes(type) || (type === "integer" && types.includes("number"));
@@ -179,9 +185,10 @@ export function fieldSchema(view: Folded, name: string): Schema | undefined {
   }
   if (typeof others === "object") return others;
   if (others || patternProperties || view.required?.includes(name)) return ANY;
-  for (const _ in properties) return undefined;
-  return ANY;
+  return properties && hasKeys(properties) ? undefined : ANY;
 }
+
+const hasKeys = (object: object) => Object.keys(object).length > 0;
 
 /** The schema of an array's item. */
 export const itemSchema = (view: Folded, index: number): Schema | undefined => view.prefixItems?.[index] ?? view.items;

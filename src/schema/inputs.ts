@@ -12,11 +12,11 @@ export interface Input {
   name: string;
   /** Absent for a body field. */
   parameter?: Parameter;
-  /** The flag that works, without its dashes. Absent for a positional argument. */
+  /** Its flag, without the dashes. Absent for a positional argument. */
   flag?: string;
   required: boolean;
   schema: Schema;
-  /** It takes a file's path. */
+  /** True if its value is a file's path. */
   file?: boolean;
 }
 
@@ -25,7 +25,7 @@ export const IDEMPOTENCY_KEY = "idempotency-key";
 export const isIdempotencyKey = (parameter: Parameter): boolean =>
   parameter.in === "header" && parameter.name.toLowerCase() === IDEMPOTENCY_KEY;
 
-/** The flag that reaches an input whatever else shares its name. */
+/** Returns an input's qualified flag, such as `query.limit`, which works even if another input has the same name. */
 export const exactFlag = ({ name, parameter }: Pick<Input, "name" | "parameter">): string =>
   `${parameter?.in ?? "body"}.${name}`;
 
@@ -56,8 +56,8 @@ const repeats = ({ name, in: place, schema }: Parameter, resolve: Resolve) =>
   place === "query" && name.endsWith("[]") && !typesOf(flatten(schema, resolve))?.includes("array");
 
 function asList(items: Schema, resolve: Resolve): Schema {
-  const { description, default: usual } = flatten(items, resolve);
-  return { type: "array", items, description, default: usual };
+  const { description, default: defaultValue } = flatten(items, resolve);
+  return { type: "array", items, description, default: defaultValue };
 }
 
 /** True for a body in which `null` removes a field (RFC 7396), as it also does in a strategic merge patch. */
@@ -102,14 +102,14 @@ export function isSwitch(view: Folded): boolean {
   return !!types?.includes("boolean") && types.every((type) => type === "boolean" || type === "null");
 }
 
-/** An input as the user would type it. */
+/** Formats an input as the user would type it: `--flag` or `<name>`. */
 export const spell = ({ flag, name }: Input): string => (flag ? `--${flag}` : `<${name}>`);
 
-/** What is sent for a required input that was not given: its only choice, or a parameter's default. */
+/** Returns the value to send for a missing required input: a parameter's default, or else its only choice. */
 export function standIn({ parameter, required, schema }: Input, resolve: Resolve): unknown {
   if (!required || parameter?.positional || parameter?.in === "args") return undefined;
-  const usual = parameter ? flatten(schema, resolve).default : undefined;
+  const declared = parameter ? flatten(schema, resolve).default : undefined;
   // Documents often write a number's default as text, and a list's as one item.
-  if (usual === undefined) return constantValue(schema, resolve);
-  return conform(typeof usual === "boolean" ? `${usual}` : usual, schema, resolve);
+  if (declared === undefined) return constantValue(schema, resolve);
+  return conform(typeof declared === "boolean" ? `${declared}` : declared, schema, resolve);
 }

@@ -1,4 +1,4 @@
-/** Choosing among a schema's alternatives and subtypes by the tags in a value, such as `"type": "image"`. */
+/** Chooses among a schema's alternatives and subtypes by the tags in a value, such as `"type": "image"`. */
 
 import { isObject, type JsonObject, own, textOf } from "../base/json.ts";
 import type { Resolve, Schema } from "../model/command.ts";
@@ -7,7 +7,7 @@ import { type Folded, flatten, fold, subtypeSchemas, widen } from "./fold.ts";
 interface Narrowings {
   /** The fields that can rule out an alternative. */
   tagFields: string[];
-  /** The view for each combination of their values. A long list has few combinations. */
+  /** Caches the view for each combination of their values. Even a long list of items has few combinations. */
   views: Map<string, Folded>;
 }
 
@@ -21,7 +21,8 @@ export function narrow(schema: Schema, value: unknown, resolve: Resolve): Folded
   narrowings.set(schema, known);
   const key = JSON.stringify(known.tagFields.map((name) => readTag(value, name)));
   if (!known.views.has(key)) {
-    known.views.set(key, base); // What a union that contains itself sees.
+    // A union that contains itself gets this entry, which ends the recursion.
+    known.views.set(key, base);
     known.views.set(key, narrowView(base, value, resolve));
   }
   return known.views.get(key) ?? base;

@@ -7,7 +7,7 @@ import { narrow, rulesOut, selectSubtype } from "./narrow.ts";
 import { createPatterns, type Patterns } from "./patterns.ts";
 
 export interface Fault {
-  /** Where it is, from the value's root. */
+  /** The path from the value's root to the fault. */
   path: (string | number)[];
   kind: "type" | "value" | "missing" | "unknown";
   /** The end of a sentence that starts with the input's name. */
@@ -39,9 +39,10 @@ const REMOVED = { toJSON: () => null };
 export function validate(value: unknown, schema: Schema, resolve: Resolve, options: ValidateOptions = {}): Fault[] {
   const patterns = createPatterns();
   const checked = options.isMergePatch ? markRemovals(value) : value;
+  // A slow pattern passes at first. If it then fails, a union may choose differently, so the check is repeated.
   let faults: Fault[];
   do faults = check({ resolve, patterns, tried: new Map() }, checked, schema);
-  while (patterns.settle());
+  while (patterns.runDeferred());
   return faults;
 }
 
@@ -51,17 +52,19 @@ function markRemovals(patch: unknown): unknown {
   return Object.fromEntries(fields);
 }
 
-/** In a branch of a union, unknown fields are left for the schema that holds the union to find. */
+/** Checks one value. A union's branch does not report unknown fields, because the schema that holds the union does. */
 function check(run: Validation, value: unknown, schema: Schema | undefined, isBranch = false): Fault[] {
   if (!schema || value === REMOVED || isUpload(value)) return [];
   const view = fold(schema, run.resolve);
   if (value === null && view.types?.includes("null")) return [];
   if (view.types && !hasType(value, view.types)) return [wrongType(value, view.types)];
 
-  const broken = brokenRule(value, view, run.patterns);
+  const broken = checkConstraints(value, view, run.patterns);
   let faults: Fault[] = broken ? [{ path: [], kind: "value", message: broken }] : [];
   if (Array.isArray(value))
-    faults = faults.concat(value.flatMap((item, index) => within(index, check(run, item, itemSchema(view, index)))));
+    faults = faults.concat(
+      value.flatMap((item, index) => prefixPaths(index, check(run, item, itemSchema(view, index)))),
+    );
   else if (isObject(value)) {
     const whole = isBranch ? undefined : flatten(schema, run.resolve);
     faults = faults.concat(missingFields(value, view, run.resolve), checkFields(run, value, view, whole));
@@ -75,7 +78,7 @@ const missingFields = (value: JsonObject, { required = [], properties }: Folded,
     .filter((name) => own(value, name) === undefined && !flatten(own(properties, name), resolve).readOnly)
     .map((name) => ({ path: [name], kind: "missing", message: "is required." }));
 
-/** `whole` has the fields of all alternatives, and any other field is unknown. */
+/** Checks an object's fields. `whole` has the fields of all alternatives, and any other field is unknown. */
 function checkFields(run: Validation, value: JsonObject, view: Folded, whole: Folded | undefined): Fault[] {
   const subtype = view.unions.length ? undefined : selectSubtype(view, value);
   const ofSubtype = subtype && fold(subtype, run.resolve).properties;
@@ -86,7 +89,7 @@ function checkFields(run: Validation, value: JsonObject, view: Folded, whole: Fo
       return [{ path: [name], kind: "unknown", message: "is not a known field.", known }];
     }
     const schema = own(view.properties, name) ?? own(ofSubtype, name) ?? fieldSchema(view, name);
-    return within(name, check(run, field, schema));
+    return prefixPaths(name, check(run, field, schema));
   });
 }
 
@@ -105,7 +108,7 @@ function checkUnion(run: Validation, value: unknown, union: Schema[], holder: Fo
   const view = flatten({ anyOf: union }, resolve);
   if (!attempts.length) return [wrongType(value, view.types ?? [])];
   const choices = view.enum && wrongChoice(value, view.enum);
-  return choices ? [{ path: [], kind: "value", message: choices }] : likeliest(attempts, value, holder, resolve);
+  return choices ? [{ path: [], kind: "value", message: choices }] : likeliestFaults(attempts, value, holder, resolve);
 }
 
 function tryBranch(run: Validation, value: unknown, branch: Schema): Fault[] {
@@ -123,20 +126,20 @@ interface Attempt {
   faults: Fault[];
 }
 
-/** The faults under the alternative that was most likely meant: by its tag, then by the fields that it knows. */
-function likeliest(attempts: Attempt[], value: unknown, holder: Folded, resolve: Resolve): Fault[] {
+/** Returns the faults of the alternative that was most likely meant, judged by its tag and then by its fields. */
+function likeliestFaults(attempts: Attempt[], value: unknown, holder: Folded, resolve: Resolve): Fault[] {
   function distance({ branch, faults }: Attempt): number {
     if (!isObject(value)) return faults.length;
     if (branch.$ref && branch.$ref === selectSubtype(holder, value)?.$ref) return 0;
     const view = narrow(branch, value, resolve);
-    const strangers = Object.keys(value).filter((name) => !fieldSchema(view, name));
-    return faults.length + 2 * strangers.length + (rulesOut(value, view, resolve) ? 2 : 0);
+    const unknownFields = Object.keys(value).filter((name) => !fieldSchema(view, name));
+    return faults.length + 2 * unknownFields.length + (rulesOut(value, view, resolve) ? 2 : 0);
   }
   const distances = attempts.map(distance);
   return attempts[distances.indexOf(Math.min(...distances))]?.faults ?? [];
 }
 
-const within = (key: string | number, faults: Fault[]): Fault[] =>
+const prefixPaths = (key: string | number, faults: Fault[]): Fault[] =>
   faults.map((fault) => ({ ...fault, path: [key, ...fault.path] }));
 
 const TYPE_NAMES: Record<string, string> = {
@@ -149,11 +152,11 @@ const TYPE_NAMES: Record<string, string> = {
 
 function wrongType(value: unknown, types: string[]): Fault {
   const wanted = types.map((type) => TYPE_NAMES[type] ?? `a ${type}`).join(" or ");
-  return { path: [], kind: "type", message: `must be ${wanted}, not ${shown(value)}.` };
+  return { path: [], kind: "type", message: `must be ${wanted}, not ${quoteValue(value)}.` };
 }
 
-/** Only a short value is quoted, since one that is cut could not be redacted. */
-function shown(value: unknown): string {
+/** Quotes only a short value, because a secret that is truncated could no longer be redacted. */
+function quoteValue(value: unknown): string {
   const text = stringifyJson(value);
   return text.length <= 60 ? text : `this ${jsonType(value)}`;
 }
@@ -161,11 +164,11 @@ function shown(value: unknown): string {
 function wrongChoice(value: unknown, listedChoices: unknown[]): string | undefined {
   // Documents often put the choices of the items on the list itself.
   if (Array.isArray(value) || listedChoices.some((choice) => isSameJson(choice, value))) return undefined;
-  // By text, since documents often list numbers as the choices of a string, and the reverse.
+  // Choices are also compared as text, since documents often list numbers for a string, and the reverse.
   const choices = listedChoices.map(textOf);
   const spellings = [textOf(value), isNumber(value) ? `${Number(value)}` : textOf(value).normalize()];
   if (spellings.some((text) => choices.includes(text))) return undefined;
-  return `must be one of ${joinNames(choices)}, not ${shown(value)}.${didYouMean(textOf(value), choices)}`;
+  return `must be one of ${joinNames(choices)}, not ${quoteValue(value)}.${didYouMean(textOf(value), choices)}`;
 }
 
 /** Equality as JSON Schema has it: 1 is 1.0, and the order of fields does not count. */
@@ -178,7 +181,7 @@ function isSameJson(a: unknown, b: unknown): boolean {
   return names.length === Object.keys(b).length && names.every((name) => isSameJson(a[name], own(b, name)));
 }
 
-function brokenRule(value: unknown, view: Folded, patterns: Patterns): string | undefined {
+function checkConstraints(value: unknown, view: Folded, patterns: Patterns): string | undefined {
   if (view.enum) return wrongChoice(value, view.enum);
   if (isNumber(value)) {
     const number = Number(value);
@@ -190,6 +193,7 @@ function brokenRule(value: unknown, view: Folded, patterns: Patterns): string | 
   if (typeof value !== "string") return undefined;
   if (view.pattern && !patterns.matches(view.pattern, value)) return `must match ${view.pattern}`;
   if (view.minLength === undefined && view.maxLength === undefined) return undefined;
+  // JSON Schema counts code points, so the second half of each surrogate pair is dropped.
   const length = value.replace(/[\udc00-\udfff]/g, "").length;
   return outOfRange(length, view.minLength, view.maxLength, "have", " characters");
 }
