@@ -1,13 +1,11 @@
-/** Reads an operation's `x-reins-*` keys, and guesses its effect if none is stated. */
+/** Reads an operation's `x-reins-*` keys. */
 
 import type { JsonObject } from "../base/json.ts";
-import { guessEffect } from "../english/effect.ts";
 import { EFFECTS, parseEffect } from "../model/effects.ts";
 import type { Operation, Problem } from "../model/operation.ts";
 import type { Nameable } from "../naming/index.ts";
 import { findOperationStrays, mayGuard, type Stray, strayProblem } from "./extensions.ts";
 import { PAGING_STYLES, readPaging } from "./paging.ts";
-import { objectOf } from "./parse.ts";
 import { readSuccess } from "./success.ts";
 
 interface Source {
@@ -15,7 +13,6 @@ interface Source {
   /** The path item that holds the operation. */
   item: JsonObject;
   nameable: Nameable;
-  description?: string;
   reading: { document: JsonObject; problems: Problem[] };
   warn(message: string, fix: string): void;
 }
@@ -26,6 +23,8 @@ type Report = (message: string, fix: string) => void;
 
 /** An invalid or misspelt `x-reins-effect` is reported, and the operation gets the strictest effect. */
 const STRICTEST: EffectFacts = { effect: "destructive", stated: true };
+/** `guessEffects` replaces this once the schemas have been read. */
+const UNSTATED: EffectFacts = { effect: "write" };
 const TREATED_AS_DESTRUCTIVE = " Until it is corrected, the operation is taken for destructive.";
 const TREATED_AS_HIDDEN = " Until it is corrected, the operation is hidden.";
 
@@ -48,12 +47,9 @@ export function readBehaviour(source: Source): Behaviour {
     const outcome = (hides(stray) && TREATED_AS_HIDDEN) || (guards(stray) && TREATED_AS_DESTRUCTIVE) || "";
     reading.problems.push(strayProblem(stray, nameable.key, outcome));
   }
-  const effect = strays.some(guards) ? STRICTEST : (stated ?? guess(source));
+  const effect = strays.some(guards) ? STRICTEST : (stated ?? UNSTATED);
   return { ...effect, paging, success, hidden: readHidden(source, report) || strays.some(hides) };
 }
-
-const guess = ({ raw, nameable, description }: Source): EffectFacts =>
-  guessEffect({ ...nameable, description, statuses: Object.keys(objectOf(raw.responses)) });
 
 /** Returns the operation's value for a key, or else that of its path item. */
 const inherited = ({ raw, item }: Source, key: string) => (key in raw ? raw[key] : item[key]);

@@ -8,6 +8,7 @@ import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
 import { finishBody, nameXmlComponents } from "./bodies.ts";
 import { checkExtensions } from "./extensions.ts";
+import { guessEffects } from "./guessed-effects.ts";
 import { type ReadOperation, readOperations } from "./operations.ts";
 import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
 import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";
@@ -72,7 +73,6 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     problems.push({ level: "warning", where, message: `${message} Any value passes there.`, fix: "Correct the $ref." }),
   );
   const operations = found.map(({ operation }) => operation);
-  applyStatedEffects(operations, options.effects, problems);
   normaliseServers(api, operations, location);
   addImpliedKey(api, operations);
   problems.push(...findRepeatedIds(operations));
@@ -80,6 +80,8 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
   finishInputs(operations, schemas, document.openapi);
+  guessEffects(found, resolve);
+  applyStatedEffects(operations, options.effects, problems);
   const nameables = [...shown.values()].map((one) => ({
     ...one.nameable,
     effect: one.operation.effect,

@@ -31,6 +31,8 @@ export interface ReadOperation {
   operation: Operation;
   nameable: Nameable;
   hidden: boolean;
+  /** The keys of its `responses`. */
+  statuses: string[];
 }
 
 /** The methods that have a field of their own in a path item. */
@@ -110,7 +112,7 @@ async function readOperation(
     fixedName: stringOf(raw["x-reins-name"]),
   };
 
-  const { hidden, ...behaviour } = readBehaviour({ raw, item, nameable, description, reading, warn });
+  const { hidden, ...behaviour } = readBehaviour({ raw, item, nameable, reading, warn });
 
   const operation: Operation = {
     method,
@@ -132,7 +134,7 @@ async function readOperation(
     reading.problems.push({ level: "error", where, message: operation.problem, fix: FIX });
   }
   await readOutputs(operation, raw, reading).catch((error) => warn(messageOf(error), FIX));
-  return { operation, nameable, hidden };
+  return { operation, nameable, hidden, statuses: Object.keys(objectOf(raw.responses)) };
 }
 
 async function readInputs(

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { dump } from "js-yaml";
 import { describe, expect, test } from "vitest";
 import { stringifyJson } from "../base/json.ts";
-import { scanJson } from "./json-scan.ts";
+import { countKeys, findRepeatedKeys, scanJson } from "./json-scan.ts";
 import { parseYaml } from "./yaml.ts";
 
 const asJson = (text) => stringifyJson(parseYaml(text, "data").documents[0]);
@@ -40,7 +40,9 @@ describe("repeated keys", () => {
   test("none is found where there is none", () => {
     fc.assert(
       fc.property(fc.jsonValue(), (value) => {
-        expect(scanJson(JSON.stringify(value, null, 1)).repeatedKeys).toEqual([]);
+        const text = JSON.stringify(value, null, 1);
+        expect(findRepeatedKeys(text)).toEqual([]);
+        expect(scanJson(text).keyCount).toBe(countKeys(JSON.parse(text)));
         expect(parseYaml(dump(value), "data").repeatedKeys).toEqual([]);
       }),
       { seed: 1 },
@@ -51,7 +53,8 @@ describe("repeated keys", () => {
     fc.assert(
       fc.property(fc.string(), fc.jsonValue(), (key, value) => {
         const text = `{${JSON.stringify(key)}: ${JSON.stringify(value)},\n${JSON.stringify(key)}: 1}`;
-        expect(scanJson(text).repeatedKeys).toEqual([{ key, line: 2 }]);
+        expect(findRepeatedKeys(text)).toEqual([{ key, line: 2 }]);
+        expect(scanJson(text).keyCount).toBeGreaterThan(countKeys(JSON.parse(text)));
         expect(parseYaml(text, "data").repeatedKeys).toEqual([{ key, line: 2 }]);
       }),
       { seed: 1 },
