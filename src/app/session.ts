@@ -1,6 +1,5 @@
 import { createCredentials } from "../auth/credentials.ts";
-import { createGrants } from "../auth/oauth/grants.ts";
-import { fileTokenStore, loginFiles, type TokenStore } from "../auth/oauth/token-store.ts";
+import { createGrants, fileTokenStore, loginFiles, type TokenStore } from "../auth/oauth/store.ts";
 import { ConfigError } from "../base/errors.ts";
 import { createSecrets } from "../base/secrets.ts";
 import { type CatalogCache, createCatalogCache } from "../catalog/cache.ts";

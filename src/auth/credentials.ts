@@ -3,7 +3,7 @@ import { REDACTED, withoutScheme } from "../base/secrets.ts";
 import type { Endpoint } from "../config/endpoint.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import type { Choice } from "./match.ts";
-import { isSafeFor } from "./oauth/authority.ts";
+import { isSafeFor } from "./oauth/settings.ts";
 import { fill, isAuthorization, type Slot, valuesIn } from "./slots.ts";
 import {
   type AuthContext,

@@ -2,8 +2,7 @@ import { AuthenticationError } from "../base/errors.ts";
 import { type HttpRequest, originOf } from "../model/http.ts";
 import type { Requirement } from "../model/operation.ts";
 import { readRequirement } from "./match.ts";
-import { authorityFor } from "./oauth/authority.ts";
-import type { Flow } from "./oauth/settings.ts";
+import { authorityFor, type Flow } from "./oauth/settings.ts";
 import { isAuthorization, type Slot } from "./slots.ts";
 import { type AuthContext, type CredentialSource, ownPlace, schemeSuffix, serviceClient } from "./sources.ts";
 

@@ -9,10 +9,8 @@ import type { Host } from "../host/host.ts";
 import type { Sending } from "../http/send.ts";
 import { originOf } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
-import { type Authority, authorityFor } from "./oauth/authority.ts";
-import type { Grants, Obtain } from "./oauth/grants.ts";
-import type { Client, OAuthSettings } from "./oauth/settings.ts";
-import type { Grant, LoginFiles } from "./oauth/token-store.ts";
+import { type Authority, authorityFor, type Client, type OAuthSettings } from "./oauth/settings.ts";
+import type { Grant, Grants, LoginFiles, Obtain } from "./oauth/store.ts";
 import { slotOf } from "./slots.ts";
 
 /** The time limit and the trace of the call that a token request is made for. */

@@ -3,7 +3,7 @@ import type { Problem } from "../model/operation.ts";
 import { type Credentials, checkChannel } from "./credentials.ts";
 import { missingHint } from "./hints.ts";
 import { readRequirement } from "./match.ts";
-import { isExpired } from "./oauth/grants.ts";
+import { isExpired } from "./oauth/store.ts";
 
 export interface Status {
   logged_in: boolean;

@@ -4,7 +4,7 @@ import { canLogin, commandFor, noCredentials } from "../auth/hints.ts";
 import type { Invitation } from "../auth/oauth/flows.ts";
 import type { Choices } from "../auth/oauth/login.ts";
 import { FLOWS } from "../auth/oauth/settings.ts";
-import type { Grant } from "../auth/oauth/token-store.ts";
+import type { Grant } from "../auth/oauth/store.ts";
 import { type AuthContext, checkedToken, serviceClient } from "../auth/sources.ts";
 import { readAuthStatus } from "../auth/status.ts";
 import { ConfigError, messageOf, ValidationError } from "../base/errors.ts";

@@ -1,6 +1,6 @@
 import { contextStore } from "../app/context.ts";
 import type { Call } from "../app/types.ts";
-import { withEntry } from "../auth/oauth/grants.ts";
+import { withEntry } from "../auth/oauth/store.ts";
 import { splitCommand } from "../auth/token-command.ts";
 import { own } from "../base/json.ts";
 import { checkStorable, checkTypedUrl } from "../config/endpoint.ts";

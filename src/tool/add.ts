@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { catalogSource } from "../app/document.ts";
 import { openSession, type SessionOptions } from "../app/session.ts";
 import type { Call, Session } from "../app/types.ts";
-import { authorityFor } from "../auth/oauth/authority.ts";
+import { authorityFor } from "../auth/oauth/settings.ts";
 import { ConfigError, toError, ValidationError } from "../base/errors.ts";
 import { kebab } from "../base/text.ts";
 import { isAbsoluteUrl } from "../base/url.ts";

@@ -2,9 +2,8 @@ import { ConfigError, toError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { isAbsoluteUrl, joinUrl } from "../../base/url.ts";
 import type { AuthContext } from "../sources.ts";
-import { type Authority, isSafeFor } from "./authority.ts";
 import { failure, fieldsFrom } from "./exchange.ts";
-import type { OAuthEndpoints, Server } from "./settings.ts";
+import { type Authority, isSafeFor, type OAuthEndpoints, type Server } from "./settings.ts";
 
 const FIELDS: Record<keyof OAuthEndpoints, string> = {
   token: "token_endpoint",

@@ -4,10 +4,9 @@ import { AuthenticationError, messageOf, toError } from "../../base/errors.ts";
 import { commandFor } from "../hints.ts";
 import type { AuthContext } from "../sources.ts";
 import { exchange, metadataOf, type OAuthRequest } from "./exchange.ts";
-import { refusalOf } from "./grants.ts";
 import { requestGrant } from "./requests.ts";
 import type { Parties } from "./settings.ts";
-import type { CodeLogin, DeviceLogin, Grant } from "./token-store.ts";
+import { type CodeLogin, type DeviceLogin, type Grant, refusalOf } from "./store.ts";
 
 const DEFAULT_LIFE_SECONDS = 600;
 

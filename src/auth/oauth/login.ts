@@ -10,13 +10,19 @@ import { openBrowser } from "../../host/process/program.ts";
 import { originOf } from "../../model/http.ts";
 import { commandFor } from "../hints.ts";
 import { type AuthContext, clientOf, loginKey, scopeOf } from "../sources.ts";
-import { type Authority, authorityFor, FLOW_PARTS } from "./authority.ts";
 import { missingEndpoint, resolveServer } from "./discovery.ts";
 import * as flows from "./flows.ts";
-import { withEntry } from "./grants.ts";
 import { registerClient } from "./requests.ts";
-import type { Client, Flow, Parties, Server } from "./settings.ts";
-import type { Grant, PendingLogin, Tokens } from "./token-store.ts";
+import {
+  type Authority,
+  authorityFor,
+  type Client,
+  FLOW_PARTS,
+  type Flow,
+  type Parties,
+  type Server,
+} from "./settings.ts";
+import { type Grant, type PendingLogin, type Tokens, withEntry } from "./store.ts";
 
 /** What the user chose for a login. It is remembered, so that the next one needs no flags. */
 export interface Choices {

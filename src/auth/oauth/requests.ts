@@ -2,14 +2,13 @@
 
 import * as oauth from "oauth4webapi";
 import { toError } from "../../base/errors.ts";
-import { GRACE_MS } from "../../host/process/hold-signals.ts";
+import { GRACE_MS } from "../../host/process/signals.ts";
 import { commandFor } from "../hints.ts";
 import type { AuthContext } from "../sources.ts";
-import type { Authority } from "./authority.ts";
 import { resolveServer } from "./discovery.ts";
 import { type Arguments, exchange, type OAuthRequest } from "./exchange.ts";
-import type { Client, Parties, Server } from "./settings.ts";
-import type { Grant } from "./token-store.ts";
+import type { Authority, Client, Parties, Server } from "./settings.ts";
+import type { Grant } from "./store.ts";
 
 /** A token is renewed this long before it expires, or at half its life if that is later. */
 const MARGIN_MS = 60_000;

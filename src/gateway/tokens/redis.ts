@@ -1,7 +1,7 @@
 /** The state that replicas share. Whatever Redis does not answer in time is a failure, and never a guess. */
 import { randomUUID } from "node:crypto";
 import { createClient } from "redis";
-import type { TokenStore, Tokens } from "../../auth/oauth/token-store.ts";
+import type { TokenStore, Tokens } from "../../auth/oauth/store.ts";
 import { ConfigError, messageOf } from "../../base/errors.ts";
 import type { Host } from "../../host/host.ts";
 import type { State } from "./state.ts";
