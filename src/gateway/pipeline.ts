@@ -3,12 +3,11 @@
 import { overridesMethod } from "../policy/override.ts";
 import type { Audit } from "./audit.ts";
 import { hasBody, openBody } from "./forward/body.ts";
-import { type Forwarded, relay } from "./forward/relay.ts";
-import type { ReplySetting } from "./forward/reply-headers.ts";
+import { type Forwarded, type ReplySetting, relay } from "./forward/reply.ts";
 import { askingReadably } from "./forward/scrub.ts";
 import type { UpstreamCredential } from "./forward/upstream.ts";
 import type { GatewayExchange } from "./http/exchange.ts";
-import { ownFiles, sendFile } from "./http/own-files.ts";
+import { ownFiles, sendFile } from "./http/published.ts";
 import type { Opened } from "./open.ts";
 import { filterHeaders } from "./policy/inputs.ts";
 import { pathMasker } from "./policy/masked-path.ts";

@@ -1,15 +1,41 @@
-/**
- * The document that a gateway serves, written from its catalog. So it has the gateway's own names and effects, any
- * version of Reins can read it, and it holds no server, security scheme, hidden operation or location of a file.
- */
-
-import { isObject, type JsonObject } from "../../base/json.ts";
+/** What a gateway tells a client that has nothing but its address and a token. */
+import { createHash } from "node:crypto";
+import type { App } from "../../app/types.ts";
+import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { GATEWAY_PATHS } from "../../http/gateway.ts";
 import type { Body, Parameter, Schema, Serialisation } from "../../model/command.ts";
 import type { Operation } from "../../model/operation.ts";
 import { METHODS } from "../../openapi/operations.ts";
 import { objectOf } from "../../openapi/parse.ts";
 import { type Guarded, guardedNames, looseName } from "../policy/inputs.ts";
+import type { GatewayExchange } from "./exchange.ts";
+
+export interface OwnFile {
+  bytes: Buffer;
+  etag: string;
+}
+
+/** By path. Each is written when it is first asked for. */
+export const ownFiles = ({ name, context, objectQuery, success }: App, catalog?: Catalog) =>
+  new Map<string, () => OwnFile>([
+    [GATEWAY_PATHS.document, jsonFile(() => buildServedDocument(name, catalog))],
+    [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery, success }))],
+  ]);
+
+function jsonFile(value: () => object): () => OwnFile {
+  let file: OwnFile | undefined;
+  return () => {
+    if (file) return file;
+    const bytes = Buffer.from(stringifyJson(value()));
+    return (file = { bytes, etag: `"${createHash("sha256").update(bytes).digest("base64url")}"` });
+  };
+}
+
+export function sendFile({ request, answer }: GatewayExchange, { bytes, etag }: OwnFile): void {
+  if (request.headers["if-none-match"] === etag) answer(304, { etag }, Buffer.alloc(0));
+  else answer(200, { etag, "content-type": "application/json", "content-length": bytes.length }, bytes);
+}
 
 type WriteSchema = (schema: Schema) => unknown;
 
