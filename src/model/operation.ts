@@ -78,6 +78,8 @@ export interface Problem {
   fix: string;
   /** `reins add` prints it, and does not only count it. */
   prominent?: boolean;
+  /** The author asked for something that was not done, so `reins build` fails. */
+  failsBuild?: boolean;
 }
 
 export const operationKey = ({ method, path }: { method: string; path: string }): string =>
