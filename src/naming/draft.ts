@@ -1,6 +1,6 @@
 import { kebab } from "../base/text.ts";
 import { singular } from "../english/words.ts";
-import { djangoResource, isDjango } from "./django.ts";
+import { djangoResource, isDjango } from "./conventions.ts";
 import { dropSharedPrefix, groupBy, type ParsedPath, type PathSegment, routeReader, stepOf } from "./route.ts";
 import type { Nameable } from "./types.ts";
 import { type CommandVerb, chooseVerb, methodVerb, repeatsVerb } from "./verb.ts";

@@ -1,8 +1,8 @@
 import { type Draft, draftNames } from "./draft.ts";
 import { givenNames, Register, storedNames } from "./given.ts";
 import { listsOf, mergeDetails } from "./merge.ts";
+import { type Precedence, precedence } from "./precedence.ts";
 import { qualify, separateParents } from "./qualify.ts";
-import { type Precedence, precedence } from "./rank.ts";
 import { groupBy } from "./route.ts";
 import type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 

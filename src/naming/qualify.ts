@@ -1,6 +1,6 @@
 import { kebab, splitWords } from "../base/text.ts";
 import type { Draft } from "./draft.ts";
-import type { Precedence } from "./rank.ts";
+import type { Precedence } from "./precedence.ts";
 import { depthOf, groupBy, isItem, shapeOf } from "./route.ts";
 
 /** Puts in front the nearest parent that the rival lacks, or else the nearest picked one. */
