@@ -21,6 +21,13 @@ export interface ParamProblem {
   message: string;
 }
 
+/** A command that the user may have meant. */
+export interface Suggestion {
+  command: string;
+  /** The shortest command line that runs it. */
+  usage: string;
+}
+
 export interface ErrorOptions {
   /** What happened, in a sentence. */
   message: string;
@@ -40,6 +47,8 @@ export interface ErrorOptions {
   retry_after?: number;
   /** Each input that is wrong. */
   params?: ParamProblem[];
+  /** For an unknown command, the commands that may have been meant, the likeliest first. */
+  suggestions?: Suggestion[];
   /** A write was sent, and may or may not have been applied. */
   outcome?: "unknown";
   /** The error that led to this one. It is kept as the standard `cause`, and is not printed. */
@@ -66,6 +75,7 @@ export class ReinsError extends Error implements ErrorReport {
   declare retryable?: boolean;
   declare retry_after?: number;
   declare params?: ParamProblem[];
+  declare suggestions?: Suggestion[];
   declare outcome?: "unknown";
 
   constructor(type: ErrorType, fallback: string, { message, subtype, cause, ...details }: ErrorOptions) {
