@@ -1,7 +1,7 @@
 import { type Draft, draftNames } from "./draft.ts";
-import { givenNames, Register, storedNames } from "./given.ts";
-import { listsOf, mergeDetails } from "./merge.ts";
-import { type Precedence, precedence } from "./precedence.ts";
+import { claimGivenNames, NameTable, readStoredNames } from "./given.ts";
+import { findLists, mergeDetails } from "./merge.ts";
+import { createPrecedence, type Precedence } from "./precedence.ts";
 import { qualify, separateParents } from "./qualify.ts";
 import { groupBy } from "./route.ts";
 import type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
@@ -11,68 +11,89 @@ export type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 /** Gives every operation a command, in the order of the keys. The rule is explained in docs/naming.md. */
 export function nameOperations(unordered: Nameable[], { context, reserved, previous }: NamingOptions): Naming {
   const operations = unordered.toSorted((a, b) => (a.key < b.key ? -1 : 1));
-  const stored = storedNames(operations, previous);
+  const stored = readStoredNames(operations, previous);
   const drafts = draftNames(operations);
-  const order = precedence(drafts, context, stored);
-  const lists = listsOf(drafts, context, stored);
-  const register = new Register(reserved, (a, b) => lists.get(a) === b || lists.get(b) === a);
-  const clashes = givenNames(operations, stored, register);
-  const details = mergeDetails(drafts, lists, register.names);
-  const merged = new Set(details.values());
-  const nameOf = (key: string) => register.names.get(key) ?? register.names.get(details.get(key) ?? "");
+  const precedence = createPrecedence(drafts, context, stored);
+  const lists = findLists(drafts, context, stored);
+  const table = new NameTable(reserved, (a, b) => lists.get(a) === b || lists.get(b) === a);
+  const clashes = claimGivenNames(operations, stored, table);
 
-  const heads = drafts.filter(({ operation }) => !merged.has(operation.key));
-  separateParents(heads, order);
-  const unnamed = heads.filter(({ operation }) => !nameOf(operation.key));
-  generateNames(unnamed, order, register, rivals(drafts, stored));
+  const details = mergeDetails(drafts, lists, table.names);
+  const mergedKeys = new Set(details.values());
+  const findName = (key: string) => table.names.get(key) ?? table.names.get(details.get(key) ?? "");
+  // A merged detail has no command of its own.
+  const commandDrafts = drafts.filter(({ operation }) => !mergedKeys.has(operation.key));
+  separateParents(commandDrafts, precedence);
+  const unnamed = commandDrafts.filter(({ operation }) => !findName(operation.key));
+  generateNames(unnamed, table, precedence, createRivalFinder(drafts, stored, table));
 
-  const commands = operations.flatMap(({ key }): Named | [] => {
-    if (merged.has(key)) return [];
-    const name = nameOf(key) ?? "";
+  const commands = commandDrafts.map(({ operation: { key } }): Named => {
+    const name = findName(key);
+    if (!name) throw new Error(`${key} was given no name.`);
     const detailKey = details.get(key);
     return detailKey ? { name, key, detailKey } : { name, key };
   });
-  return { commands, names: nameMap(commands, stored), clashes };
+  return { commands, names: buildNameMap(commands, stored), clashes };
 }
 
-/** Finds who has a name now, or had it once. */
-function rivals(drafts: Draft[], stored: Map<string, string>) {
-  const byKey = new Map(drafts.map((draft) => [draft.operation.key, draft]));
-  const former = new Map([...stored].map(([key, name]) => [name, key]));
-  return (name: string, holder = former.get(name)): Draft | undefined => {
-    if (holder === undefined) return undefined;
-    const [method = "", path = ""] = holder.split(" ");
-    return byKey.get(holder) ?? draftNames([{ key: holder, method: method.toLowerCase(), path, tags: [] }])[0];
+/** Finds the operation that has a name now, or once had it. */
+type RivalFinder = (name: string) => Draft | undefined;
+
+function createRivalFinder(drafts: Draft[], stored: Map<string, string>, table: NameTable): RivalFinder {
+  const draftsByKey = new Map(drafts.map((draft) => [draft.operation.key, draft]));
+  const formerHolders = new Map([...stored].map(([key, name]) => [name, key]));
+  return (name) => {
+    const key = table.findHolder(name) ?? formerHolders.get(name);
+    if (key === undefined) return undefined;
+    // Of an operation that has left the document, only the key is known.
+    const [method = "", path = ""] = key.split(" ");
+    return draftsByKey.get(key) ?? draftNames([{ key, method: method.toLowerCase(), path, tags: [] }])[0];
   };
 }
 
-/** Works in rounds, so that a qualified name never takes the place of another operation's plain one. */
-function generateNames(drafts: Draft[], order: Precedence, register: Register, rivalFor: ReturnType<typeof rivals>) {
-  const wanted = groupBy(drafts, (draft) => {
-    while (!register.isOpen(draft.module, draft.verb)) draft.module += "-api";
-    return `${draft.module} ${draft.verb} ${draft.resource}`;
-  });
-  const losers: Draft[] = [];
-  for (const [name, group] of wanted) {
-    for (const draft of group.sort(order)) {
-      const rival = rivalFor(name, register.obstacle(name));
-      if (rival) losers.push(qualify(draft, rival));
-      else register.add(draft.operation.key, name);
+const spellName = ({ module, verb, resource }: Draft) => `${module} ${verb} ${resource}`;
+
+/** Names the drafts in rounds, so that a qualified name never takes the place of another operation's plain one. */
+function generateNames(drafts: Draft[], table: NameTable, precedence: Precedence, findRival: RivalFinder): void {
+  for (const draft of drafts) {
+    while (!table.allowsPrefix(draft.module, draft.verb)) draft.module += "-api";
+  }
+  const indistinct: Draft[] = [];
+  let waiting = drafts;
+  while (waiting.length > 0) {
+    const round = [...groupBy(waiting, spellName).values()].flatMap((group) => group.sort(precedence));
+    waiting = [];
+    for (const draft of round) {
+      const rival = findRival(spellName(draft));
+      if (!rival) table.add(draft.operation.key, spellName(draft));
+      else if (qualify(draft, rival)) waiting.push(draft);
+      else indistinct.push(draft);
     }
   }
-  if (losers.length > 0) generateNames(losers, order, register, rivalFor);
+  numberNames(indistinct, table, findRival);
 }
 
-/** The names in use, and every name that once was, so that no other operation gets it later. */
-function nameMap(commands: Named[], stored: Map<string, string>): Record<string, string> {
-  const names: Record<string, string> = {};
-  const byName = new Map<string, Named>();
-  for (const command of commands) {
-    names[command.key] = names[command.detailKey ?? command.key] = command.name;
-    byName.set(command.name, command);
+/** Numbers, from 2, the operations that nothing in the document tells from their rivals. */
+function numberNames(drafts: Draft[], table: NameTable, findRival: RivalFinder): void {
+  for (const [name, group] of groupBy(drafts, spellName)) {
+    let number = 2;
+    for (const { operation } of group) {
+      while (findRival(`${name}-${number}`)) number++;
+      table.add(operation.key, `${name}-${number}`);
+    }
   }
+}
+
+/** The names in use, and every name that was once in use, so that no other operation gets it later. */
+function buildNameMap(commands: Named[], stored: Map<string, string>): Record<string, string> {
+  const names: Record<string, string> = {};
+  for (const { name, key, detailKey } of commands) {
+    if (detailKey) names[detailKey] = name;
+    names[key] = name;
+  }
+  const commandsByName = new Map(commands.map((command) => [command.name, command]));
   for (const [key, name] of stored) {
-    const command = byName.get(name);
+    const command = commandsByName.get(name);
     if (!command) names[key in names ? `RETIRED ${name}` : key] = name;
     // A list that has lost its detail still shares its name with it, in case it comes back.
     else if (stored.get(command.key) === name) names[key] ??= name;

@@ -56,6 +56,40 @@ describe("words", () => {
       "POST /v2/{name}:cancel store.depots.jobs.cancel": "depots create job-cancel",
     }));
 
+  test("come from the id where the path has only parameters", () =>
+    expectNames({ "GET /{Bucket}#acl GetBucketAcl": "bucket get bucket-acl" }));
+
+  test("say which field finds an item, and do not take the field for the resource", () => {
+    expectNames({
+      "DELETE /variables/{id}": "variables delete variables",
+      "DELETE /variables/name/{name}": "variables delete variables-by-name",
+      "GET /kinds/slug/{slug}/notes": "kinds get notes-by-slug",
+      "PUT /profile/name/{name}": "profile update name",
+      "GET /users/by/name/{name}": "users get by-name",
+      "GET /limits/tag/{tag}": "limits get tag",
+    });
+    expectNames(
+      { "GET /limits/tag/{tag}": "limits get limits-by-tag", "GET /bins": "bins get bins" },
+      { summary: "Read one by tag" },
+    );
+  });
+
+  test("do not repeat the verb", () =>
+    expectNames({
+      "POST /plans/{id}/create_run/bulk": "plans create run-bulk",
+      "GET /recipes/get/active": "recipes get active",
+    }));
+
+  test("leave out a last segment that only names the format", () =>
+    expectNames({
+      "GET /images/json": "images get images",
+      "GET /images/{name}/json": "images get images",
+      "GET /reports/exports/json": "reports get export-json",
+    }));
+
+  test("take the summary's verb where the path only says get", () =>
+    expectNames({ "GET /images/{name}/get": "images get export" }, { summary: "Export an image" }));
+
   test("leave out a namespace", () =>
     expectNames({
       "POST /providers/Acme.Storage/disks/{id}/start": "disks create start",
@@ -111,6 +145,19 @@ describe("a collision", () => {
       "HEAD /v2/bins": "bins get bins-head",
       "GET /v2/bins#sealed": "bins get bins-sealed",
     }));
+
+  test("is settled by the parameters where the words are equal", () =>
+    expectNames({
+      "POST /files/{file_id}/content": "files create content",
+      "POST /files/content": "files create content-without-file-id",
+      "GET /groups/{id}/notes": "groups get notes",
+      "GET /groups/notes/{id}": "groups get notes-by-id",
+    }));
+
+  test("is settled by the summary where the paths are alike, and else by a number", () => {
+    const given: Given[] = ["GET /jobs", ["GET /jobs/", { summary: "Running jobs" }], "GET /jobs#1", "GET /jobs#2"];
+    expect(names(given)).toEqual(["jobs get jobs", "jobs get jobs-running", "jobs get jobs-2", "jobs get jobs-3"]);
+  });
 });
 
 describe("a list and its detail", () => {
@@ -133,6 +180,16 @@ describe("across refreshes", () => {
   test("a name stays when a better claimant appears", () => {
     const after = afterRefreshes(["PUT /bins/{id}"], ["PUT /bins/{id}", "PATCH /bins/{id}"]);
     expect(after).toEqual(["bins update bins", "bins update bins-patch"]);
+  });
+
+  test("a stored name stays when the rule would now choose another", () => {
+    const previous = {
+      "GET /images/json": "images get json-all",
+      "GET /images/{name}/json": "images get json",
+      "DELETE /variables/name/{name}": "variables delete name",
+      "POST /files/content": "files create content-mb8c3",
+    };
+    expect(names(Object.keys(previous), { previous })).toEqual(Object.values(previous));
   });
 
   test("the name of an operation that has gone is never reused", () => {

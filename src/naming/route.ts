@@ -1,118 +1,98 @@
+/** Reads an operation's path as the words that its name is made from. */
 import { kebab } from "../base/text.ts";
 import { singular } from "../english/words.ts";
+import { findStandInPath, withoutFormat, withoutNamespaces } from "./conventions.ts";
 import type { Nameable } from "./types.ts";
 
 /** One literal part of a path. */
 export interface PathSegment {
   word: string;
-  /** The word in the singular, as a parent is spelled. */
+  /** The word in the singular, which is how a parent is spelled in a name. */
   stem: string;
-  /** Whether a parameter follows, which picks one of them. */
+  /** A parameter follows it and picks one item. */
   picked: boolean;
 }
 
-/** An operation's address, as words. */
 export interface ParsedPath {
-  steps: PathSegment[];
+  segments: PathSegment[];
   params: string[];
   version: string;
-  /** Whether the one step is a procedure's name (`RunInstances`) rather than a thing's. */
+  /** The only segment is the name of a procedure (`RunInstances`), and not of a resource. */
   procedure: boolean;
 }
 
 const PARAM = /\{[^}]*\}/g;
-const EXTENSION = /\.(json|xml|php|aspx?|\{format\})$/;
-/** A dotted name within a path is a namespace, and the word before it its label: `/providers/Microsoft.Compute/…`. */
-const NAMESPACE = /\/[a-z]+\/[a-z]+(\.[a-z]\w*)+(?=\/.)/gi;
-/** The namespace of a name at some depth, as in `/me/microsoft.graph.sendMail`, unlike `/api/admin.users.list`. */
-const QUALIFIER = /(?<=[^/]\/)(?<!api\/|v\d\/)([a-z]+\.){2,}(?=\w+[(/]|\w+$)/g;
 const VERSION = /^(v\d+([._]\d+)*((p\d+)?(alpha|beta)\d*)?|\d(\.\d+)*|\d{4}-\d\d(-\d\d)?)$/i;
 
 /** A path or key without the names of its parameters, which a document may change freely. */
-export const shapeOf = (path: string): string => path.replace(PARAM, "{}");
+export const pathShape = (path: string): string => path.replace(PARAM, "{}");
 
-/** A shape without the endings in which a list and its detail differ: `/calls.json` and `/calls/{id}.json`. */
-export const outlineOf = (path: string): string => shapeOf(path.replace(EXTENSION, "")).replace(/\/$/, "");
+/** A shape without the endings that keep a list from being a prefix of its detail: `/calls.json`, `/calls/{id}.json`. */
+export const bareShape = (path: string): string => pathShape(withoutFormat(path)).replace(/\/$/, "");
 
-export const stepOf = (word: string, picked = false): PathSegment => ({ word, stem: singular(word), picked });
+export const toSegment = (word: string, picked = false): PathSegment => ({ word, stem: singular(word), picked });
 
-/** Whether the route ends by picking one thing. */
-export const isItem = ({ steps, params }: ParsedPath): boolean => steps.at(-1)?.picked ?? params.length > 0;
+/** Whether the path ends by picking one item. */
+export const isItem = ({ segments, params }: ParsedPath): boolean => segments.at(-1)?.picked ?? params.length > 0;
 
-/** How many parents the route picks on its way. */
-export const depthOf = ({ steps }: ParsedPath): number => steps.slice(0, -1).filter(({ picked }) => picked).length;
+/** How many parents the path picks on its way. */
+export const countPickedParents = ({ segments }: ParsedPath): number =>
+  segments.slice(0, -1).filter(({ picked }) => picked).length;
 
-/** The literal parts of a segment, with "" for each parameter. */
-function partsOf(segment: string): string[] {
-  const text = segment.replace(/\(.*\)/, (inside) => (inside.includes("{") ? "{}" : ""));
-  return (text.match(/\{[^}]*\}|[^{}.:]+/g) ?? []).flatMap((part) => {
-    if (part.startsWith("{")) return [""];
-    return VERSION.test(part) ? [] : kebab(part) || [];
-  });
-}
-
-function pickLast(steps: PathSegment[]): void {
-  const last = steps.at(-1);
-  if (last) last.picked = true;
-}
-
-/** Reads routes. A document repeats its segments many times over, so each is split once. */
-export function routeReader(): (operation: Nameable) => ParsedPath {
-  const known = new Map<string, PathSegment[]>();
-  const addSegment = (steps: PathSegment[], segment: string) => {
-    const parts = known.get(segment) ?? partsOf(segment).map((word) => stepOf(word));
-    known.set(segment, parts);
-    for (const { word, stem } of parts) {
-      if (word) steps.push({ word, stem, picked: false });
-      else pickLast(steps);
+/** Adds the words between two slashes, which may mix words and parameters: `{id}:cancel`, `users({id})`. */
+function addSegments(segments: PathSegment[], text: string): void {
+  const withoutCall = text.replace(/\(.*\)/, (inside) => (inside.includes("{") ? "{}" : ""));
+  for (const part of withoutCall.match(/\{[^}]*\}|[^{}.:]+/g) ?? []) {
+    const last = segments.at(-1);
+    if (part.startsWith("{")) {
+      if (last) last.picked = true;
+      continue;
     }
-  };
-  return ({ path, id = "", tags }) => {
-    const params = path.match(PARAM)?.map((param) => param.slice(1, -1)) ?? [];
-    const route: ParsedPath = { steps: [], params, version: "", procedure: false };
-    const address = path.replace(/[?#].*/s, "");
-    const query = path.slice(address.length + 1);
-    const plain = address.includes(".")
-      ? address.replace(EXTENSION, "").replace(NAMESPACE, "").replace(QUALIFIER, "")
-      : address;
-    for (const segment of shapeOf(plain).split("/")) {
-      if (segment === "{}") pickLast(route.steps);
-      else if (VERSION.test(segment)) route.version ||= kebab(segment).replace(/^\d/, "v$&");
-      else if (segment) addSegment(route.steps, segment);
-    }
-    // `/v1/{name}:cancel` says little, and its id `run.projects.jobs.cancel` says all.
-    if (/^\/(v\w+\/)?\{/.test(path) && /^\w+(\.\w+){2,}$/.test(id)) {
-      const words = id.split(".").slice(1).map(kebab).filter(Boolean);
-      const picks = words.length - (/\.(list|create)$/.test(id) ? 2 : 1);
-      return { ...route, steps: words.map((word, at) => stepOf(word, at < picks)) };
-    }
-    const action = query && /\b(?:action|target|method)=(?:[^&]*\d\.|[A-Z][^&]*\.)?([^&]+)/i.exec(query)?.[1];
-    const name = action || (route.steps.length === 0 && (query || tags.length === 0) ? id : "");
-    const procedure = name && kebab(name);
-    return procedure ? { ...route, steps: [stepOf(procedure)], procedure: true } : route;
-  };
-}
-
-/** Drops the leading steps that say where the API is mounted (`/rest/api`), and not what it holds. */
-export function dropSharedPrefix(routes: ParsedPath[]): void {
-  for (const { steps } of routes) {
-    while (steps.length > 1 && /^(apis?|rest)$/.test(steps[0]?.word ?? "") && !steps[0]?.picked) steps.shift();
+    const word = VERSION.test(part) ? "" : kebab(part);
+    if (word) segments.push(toSegment(word));
   }
-  const sharing = [...groupBy(routes, ({ steps }) => steps[0]?.word).values()].find(
-    (group) => group.length > routes.length * 0.8,
-  );
-  if (!sharing?.every(({ steps }) => steps.length > 1 && !steps[0]?.picked)) return;
-  // With few things under it, the shared word is more likely their subject: `/pets/search`, `/pets/mine`.
-  if (sharing.length < 10 && !sharing.some(({ steps }) => steps[1]?.picked)) return;
-  for (const { steps } of sharing) steps.shift();
-  dropSharedPrefix(routes);
 }
 
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+export function parsePath(operation: Nameable): ParsedPath {
+  const { path } = operation;
+  const params = path.match(PARAM)?.map((param) => param.slice(1, -1)) ?? [];
+  const parsed: ParsedPath = { segments: [], params, version: "", procedure: false };
+  const address = path.replace(/[?#].*/s, "");
+  for (const text of pathShape(withoutNamespaces(withoutFormat(address))).split("/")) {
+    if (VERSION.test(text)) parsed.version ||= kebab(text).replace(/^\d/, "v$&");
+    else addSegments(parsed.segments, text);
+  }
+
+  const query = path.slice(address.length + 1);
+  const standIn = findStandInPath(operation, { query, hasWords: parsed.segments.length > 0 });
+  if (!standIn) return parsed;
+  if ("procedure" in standIn) return { ...parsed, segments: [toSegment(standIn.procedure)], procedure: true };
+  return { ...parsed, segments: standIn.words.map((word, at) => toSegment(word, at < standIn.items)) };
+}
+
+/** Drops the leading segments that say where the API is mounted (`/rest/api`), and not what it holds. */
+export function dropSharedPrefix(paths: ParsedPath[]): void {
+  const canDropFirst = ({ segments }: ParsedPath) => segments.length > 1 && !segments[0]?.picked;
+  for (const path of paths) {
+    while (canDropFirst(path) && /^(apis?|rest)$/.test(path.segments[0]?.word ?? "")) path.segments.shift();
+  }
+  const byFirstWord = groupBy(paths, ({ segments }) => segments[0]?.word);
+  const sharing = [...byFirstWord.values()].find((group) => group.length > paths.length * 0.8);
+  if (!sharing?.every(canDropFirst)) return;
+  // With few paths under it, the shared word is more likely their subject: `/pets/search`, `/pets/mine`.
+  if (sharing.length < 10 && !sharing.some(({ segments }) => segments[1]?.picked)) return;
+  for (const { segments } of sharing) segments.shift();
+  dropSharedPrefix(paths);
+}
+
+/** `Map.groupBy`, which Node.js 20 lacks. */
+export function groupBy<Item, Key>(items: Item[], getKey: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    const key = getKey(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
   }
   return groups;
 }

@@ -4,7 +4,7 @@ import type { Effect } from "../model/command.ts";
 export interface Nameable {
   /** `GET /path`: unique, with the path as the document spells it. */
   key: string;
-  /** In lower case. */
+  /** The HTTP method, in lower case. */
   method: string;
   path: string;
   /** The operationId, which real documents repeat. */
@@ -14,7 +14,7 @@ export interface Nameable {
   deprecated?: boolean;
   /** Guessed from the other fields if it is absent. */
   effect?: Effect;
-  /** `x-reins-name`. */
+  /** The name that `x-reins-name` asks for. */
   fixedName?: string;
   /** Whether the reply is an array or wraps one; undefined if the document does not say. */
   returnsList?: boolean;
@@ -31,7 +31,7 @@ export interface Named {
 export interface NamingOptions {
   /** The names of the context parameters. */
   context: string[];
-  /** First words that are taken: such a module gets `-api`. */
+  /** The first words that are taken. A module with such a word gets the suffix `-api`. */
   reserved: string[];
   /** The stored name map, from key to name. */
   previous: Record<string, string>;
@@ -41,6 +41,6 @@ export interface Naming {
   commands: Named[];
   /** The new name map. It keeps operations that have gone, so that no other operation gets their names. */
   names: Record<string, string>;
-  /** Each `x-reins-name` that could not be honoured. */
+  /** Each `x-reins-name` that was refused. */
   clashes: { key: string; message: string }[];
 }

@@ -34,20 +34,26 @@ function otherMethodVerb(method: string, effect?: Effect): CommandVerb {
   return effect === "destructive" ? "delete" : "create";
 }
 
-export function chooseVerb(operation: Nameable, { steps, procedure }: ParsedPath): CommandVerb {
-  const { method, summary = "" } = operation;
+/** The verb that the path's end, the id or the summary leads with, if it is a naming verb. */
+function findStatedVerb(operation: Nameable, { segments, procedure }: ParsedPath): CommandVerb | undefined {
+  const last = segments.at(-1);
+  const words = last && (!last.picked || operation.method === "get") ? last.word.split("-") : [];
+  const inPath = verbFor(withoutModifiers(words)[0]);
+  if (inPath && (procedure || words.length === 1)) return inPath;
+  // A segment of several words may be a noun (`search-indexes`), so the id and the summary come before it.
+  return (
+    verbFor(withoutModifiers(idWords(operation))[0]) ??
+    verbFor(readSentence(operation.summary ?? "").verb?.word) ??
+    inPath
+  );
+}
+
+export function chooseVerb(operation: Nameable, path: ParsedPath): CommandVerb {
+  const { method } = operation;
   const { effect } = operation.effect ? operation : guessEffect(operation);
   if (method !== "get" && method !== "post") return METHOD_VERBS[method] ?? otherMethodVerb(method, effect);
   if (effect === "read") return "get";
-  const last = steps.at(-1);
-  const words = last && (!last.picked || method === "get") ? last.word.split("-") : [];
-  const inPath = verbFor(withoutModifiers(words)[0]);
-  // A longer step may be a noun (`search-indexes`), so there the id and the summary are asked first.
-  const verb =
-    (procedure || words.length === 1 ? inPath : undefined) ??
-    verbFor(withoutModifiers(idWords(operation))[0]) ??
-    verbFor(readSentence(summary).verb?.word) ??
-    inPath;
+  const verb = findStatedVerb(operation, path);
   if (method === "get") return verb === undefined || verb === "get" ? "create" : verb;
-  return verb ?? (last?.picked ? "update" : "create");
+  return verb ?? (path.segments.at(-1)?.picked ? "update" : "create");
 }
