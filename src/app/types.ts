@@ -88,6 +88,8 @@ export interface App {
   /** Variables that have another name than `APP_…`, by suffix. */
   envNames?: Record<string, string>;
   endpoint?: Endpoint;
+  /** Sent with every request to the API and for its document. The names are in lower case. */
+  headers?: Record<string, string>;
   oauth?: OAuthSettings;
   /** False for an app that has no API of its own. */
   callsApi: boolean;

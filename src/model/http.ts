@@ -19,6 +19,15 @@ export interface HttpRequest {
   headers: Record<string, string>;
   /** Already serialised: JSON and forms are strings. */
   body?: string | Uint8Array | Upload;
+  /** Added with the credentials, after plugins have seen the request. */
+  tls?: TlsOptions;
+}
+
+/** A client certificate with its key, and the authorities to trust in place of the system's. All are PEM text. */
+export interface TlsOptions {
+  cert?: string;
+  key?: string;
+  ca?: string[];
 }
 
 export interface HttpResponse {

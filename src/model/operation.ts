@@ -47,6 +47,11 @@ export interface SecurityScheme {
   openIdConnectUrl?: string;
   oauth2MetadataUrl?: string;
   flows?: Record<string, OAuthFlow>;
+  /** The text around a key in its header, as the description shows it: `SSWS `, or `Token token="` and `"`. */
+  prefix?: string;
+  suffix?: string;
+  /** Present where requests are signed as AWS asks. `service` is the name in the signature, if the document gives it. */
+  aws?: { version: 2 | 4; service?: string };
 }
 
 export interface OAuthFlow {
@@ -67,6 +72,10 @@ export interface Api {
   /** How the API marks success, for calls that match no operation. */
   success?: Success;
   security?: Requirement[];
+  /** The OAuth scopes that `security` requires or, where it names none, that the operations require. */
+  scopes?: string[];
+  /** The app's context parameters that are headers, and so go with every call. */
+  contextHeaders?: string[];
 }
 
 /** Something wrong with a document, as `doctor` shows it. */

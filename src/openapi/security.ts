@@ -1,9 +1,10 @@
 import { messageOf } from "../base/errors.ts";
 import { type JsonObject, own, setOwn } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { clip, kebab } from "../base/text.ts";
 import { decode } from "../base/url.ts";
-import type { Api, OAuthFlow, Problem, Requirement, SecurityScheme } from "../model/operation.ts";
-import { objectOf, stringOf } from "./parse.ts";
+import type { Api, OAuthFlow, Operation, Problem, Requirement, SecurityScheme } from "../model/operation.ts";
+import { readKeyFormat } from "./key-format.ts";
+import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 import { upgradeScheme } from "./swagger.ts";
 import { isAtLeast, isSwagger } from "./version.ts";
@@ -12,6 +13,8 @@ export interface Security {
   /** The declared schemes. One that a requirement names by URI is added when that requirement is read. */
   schemes: Api["schemes"];
   readRequirements(security: unknown): Promise<Requirement[] | undefined>;
+  /** Adds to `api` what is known only once every operation has been read. */
+  finish(api: Api, operations: Operation[], context: string[]): void;
 }
 
 export async function createSecurity(
@@ -22,9 +25,10 @@ export async function createSecurity(
   const schemes: Api["schemes"] = {};
   const namesByObject = new Map<JsonObject, string>();
   const namesByUri = new Map<string, string>();
+  const scopesByRequirement = new Map<Requirement, string[]>();
 
   function addScheme(name: string, raw: JsonObject): string {
-    setOwn(schemes, name, readScheme(isSwagger(document) ? upgradeScheme(raw) : raw));
+    setOwn(schemes, name, readScheme(name, isSwagger(document) ? { ...raw, ...upgradeScheme(raw) } : raw, document));
     namesByObject.set(raw, name);
     return name;
   }
@@ -55,10 +59,30 @@ export async function createSecurity(
     const requirements: Requirement[] = [];
     for (const requirement of security) {
       const names: Requirement = [];
-      for (const name of Object.keys(objectOf(requirement))) names.push(await resolveName(name));
+      const scopes: string[] = [];
+      for (const [given, listed] of Object.entries(objectOf(requirement))) {
+        const name = await resolveName(given);
+        names.push(name);
+        // For any other type of scheme, the list holds roles.
+        if (/^(oauth2|openIdConnect)$/i.test(own(schemes, name)?.type ?? ""))
+          scopes.push(...arrayOf(listed).flatMap((scope) => stringOf(scope) || []));
+      }
+      scopesByRequirement.set(names, scopes);
       requirements.push(names);
     }
     return requirements;
+  }
+
+  /** Any one alternative is enough, so a login need not ask for the scopes of the others. */
+  const listScopes = (alternatives: Requirement[] = []) =>
+    alternatives.map((one) => scopesByRequirement.get(one) ?? []).find((scopes) => scopes.length) ?? [];
+
+  function finish(api: Api, operations: Operation[], context: string[]): void {
+    const general = listScopes(api.security);
+    const scopes = general.length ? general : operations.flatMap(({ security }) => listScopes(security));
+    if (scopes.length) api.scopes = [...new Set(scopes)];
+    const headers = findContextHeaders(api, operations, context);
+    if (headers.length) api.contextHeaders = headers;
   }
 
   const declared = await references
@@ -68,16 +92,53 @@ export async function createSecurity(
     const raw = await references.follow(node).catch(() => undefined);
     if (raw) addScheme(name, raw);
   }
-  return { schemes, readRequirements };
+  return { schemes, readRequirements, finish };
 }
 
-function readScheme(raw: JsonObject): SecurityScheme {
-  const flows = Object.entries(objectOf(raw.flows)).map(([name, flow]) => [name, readFlow(objectOf(flow))]);
+/** The document's spelling of each context parameter that it has as a header. An undeclared `X-…` is a header too. */
+function findContextHeaders({ schemes }: Api, operations: Operation[], context: string[]): string[] {
+  const declared = [...operations.flatMap(({ parameters }) => parameters), ...Object.values(schemes)];
+  return context.flatMap((name) => {
+    const places = declared.filter((one) => one.name && kebab(one.name) === kebab(name));
+    if (!places.length) return /^x-[\w-]+$/i.test(name) ? name : [];
+    return places.find((one) => one.in === "header")?.name ?? [];
+  });
+}
+
+/** The values of `x-amazon-apigateway-authtype` that ask for a signature. S3's own document says `awsS3`. */
+const AWS_AUTH_TYPES: Record<string, SecurityScheme["aws"]> = {
+  awssigv4: { version: 4 },
+  aws_iam: { version: 4 },
+  awss3: { version: 4, service: "s3" },
+  awssigv2: { version: 2 },
+};
+
+const NAMES_SIGV4 = /aws4-hmac-sha256|sigv4|\b(aws|amazon) signature( authorization)? (v|version )4/i;
+
+function readAwsSigning(name: string, raw: JsonObject, document: JsonObject): SecurityScheme["aws"] {
+  const stated = stringOf(raw["x-amazon-apigateway-authtype"])?.toLowerCase();
+  const isAuthorizationKey = stringOf(raw.name)?.toLowerCase() === "authorization";
+  const words = isAuthorizationKey ? `${name} ${stringOf(raw.description)}` : (stringOf(raw.scheme) ?? "");
+  const signing = own(AWS_AUTH_TYPES, stated ?? (NAMES_SIGV4.test(words) ? "awssigv4" : ""));
+  if (!signing) return undefined;
+  const info = objectOf(document.info);
+  // The documents that APIs.guru makes from AWS's models name their service in `info`.
+  const isOfAws = (stringOf(info["x-providerName"]) ?? "amazonaws.com") === "amazonaws.com";
+  const service = stringOf(info["x-aws-signingName"]) ?? (isOfAws ? stringOf(info["x-serviceName"]) : undefined);
+  return { service, ...signing };
+}
+
+function readScheme(name: string, raw: JsonObject, document: JsonObject): SecurityScheme {
+  const flows = Object.entries(objectOf(raw.flows)).map(([flowName, flow]) => [flowName, readFlow(objectOf(flow))]);
+  const place = stringOf(raw.in)?.toLowerCase();
+  const header = (place ?? "header") === "header" ? stringOf(raw.name) : undefined;
   return {
     type: stringOf(raw.type) ?? "",
-    in: stringOf(raw.in)?.toLowerCase(),
+    in: place,
     name: stringOf(raw.name),
     scheme: stringOf(raw.scheme)?.toLowerCase(),
+    ...(header && readKeyFormat(header, `${name}. ${stringOf(raw.description)?.slice(0, 5000) ?? ""}`)),
+    aws: readAwsSigning(name, raw, document),
     description: clip(stringOf(raw.description) ?? "", 300) || undefined,
     openIdConnectUrl: stringOf(raw.openIdConnectUrl),
     oauth2MetadataUrl: stringOf(raw.oauth2MetadataUrl),
