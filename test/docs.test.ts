@@ -57,7 +57,8 @@ test("--check sees drift, and a new run removes only its own stale pages", async
   expect((await app.refused("docs --dir out --check")).hint).toBe("demo docs --dir out");
   printed(await app.run("docs --dir out"));
   expect(fs.existsSync(path.join(app.dir, "out/commands/bins.md"))).toBe(false);
-  expect([app.read("out/README.md").slice(0, 5), app.read("out/commands/notes.md")]).toEqual(["Ours.", "Mine"]);
+  expect(app.read("out/README.md").slice(0, 5)).toBe("Ours.");
+  expect(app.read("out/commands/notes.md")).toBe("Mine");
 });
 
 test("a folder that cannot be written is named", async () => {

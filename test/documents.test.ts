@@ -210,7 +210,8 @@ describe("Swagger 2.0", () => {
   test("host, basePath and schemes make the server, and produces the Accept header", async () => {
     const more = { host: "a.test", basePath: "/v1", schemes: ["http", "https"], produces: ["text/csv"] };
     const { url, headers } = await swagger({}, more, { baseUrl: undefined }).sent("call post");
-    expect([url, headers.accept]).toEqual(["https://a.test/v1/bins", "text/csv"]);
+    expect(url).toBe("https://a.test/v1/bins");
+    expect(headers.accept).toBe("text/csv");
   });
 
   test.each([
@@ -386,7 +387,8 @@ describe("describe", () => {
     const operation = { parameters: [param("like", ref("Bin"))], ...takes(ref("Bin")), ...gives(ref("Bin")) };
     const { body, parameters, returns } = JSON.parse(await described(operation, { Bin }));
     expect(Object.keys(body.properties)).toEqual(["pin", "tags"]);
-    expect([parameters[0].fields, returns]).toEqual(["{pin,tags:[string]}", "{id:int,tags:[string]}"]);
+    expect(parameters[0].fields).toBe("{pin,tags:[string]}");
+    expect(returns).toBe("{id:int,tags:[string]}");
   });
 
   test("descriptions lose their markup, unless --full is given", async () => {

@@ -22,7 +22,8 @@ function scratch() {
 }
 
 async function example(name) {
-  const [box, depot] = [machine(), await startDepot()];
+  const box = machine();
+  const depot = await startDepot();
   onTestFinished(depot.stop);
   const env = { [`${name.toUpperCase()}_BASE_URL`]: depot.url };
   return (line) =>

@@ -30,8 +30,12 @@ describe("arguments", () => {
     expect(
       await result(demo(), 'go 007 1.10 -2 --max-weight 5 --no-rush --to {"zip":"08001"} --day 2031-04-09'),
     ).toEqual({
-      ...{ id: "007", more: [1.1, -2], maxWeight: 5, rush: false },
-      ...{ to: { zip: "08001" }, day: "2031-04-09T00:00:00.000Z" },
+      id: "007",
+      more: [1.1, -2],
+      maxWeight: 5,
+      rush: false,
+      to: { zip: "08001" },
+      day: "2031-04-09T00:00:00.000Z",
     });
   });
 
@@ -39,6 +43,12 @@ describe("arguments", () => {
     const { params } = await demo().refused("go --max-weight 0 --state snet --code x --colour red");
     expect(params.map(({ param }) => param)).toEqual(["--colour", "<id>", "--max-weight", "--state", "--code"]);
     expect(params.map(({ message }) => message).join()).toMatch(/<id> is required.*Did you mean sent\?.*x is taken/);
+  });
+
+  test("an author's message is kept, even if it starts like one of Zod's", async () => {
+    const size = z.enum(["small", "large"], "Invalid option: ask the depot for its sizes");
+    const { message } = await only(echo({ schema: z.object({ size }) })).refused("go --size huge");
+    expect(message).toContain("ask the depot");
   });
 
   test("a number that would lose digits, and a key that would be dropped, are refused", async () => {
@@ -99,7 +109,8 @@ test("namespaces nest, are found like any command, and a declared command replac
     commands: { search: command(() => ({ data: "mine" })) },
     namespaces: { depot: { vans: { wash: command(() => ({ data: 1 })) } } },
   });
-  expect([await result(demo, "depot vans wash"), await result(demo, "search")]).toEqual([1, "mine"]);
+  expect(await result(demo, "depot vans wash")).toBe(1);
+  expect(await result(demo, "search")).toBe("mine");
   expect(printed(await demo.run("depot --help"))).toContain("vans wash  Does a thing");
   expect(await result(demo, "describe depot vans")).toEqual([{ command: "depot vans wash", summary: "Does a thing" }]);
 });
@@ -189,7 +200,8 @@ describe("ctx", () => {
       { reply: (_, index) => ({ status: index ? 429 : 201 }) },
     );
     const error = errorOf(await demo.run("go"), 1);
-    expect([error.outcome, error.retryable]).toEqual(["unknown", undefined]);
+    expect(error.outcome).toBe("unknown");
+    expect(error.retryable).toBeUndefined();
   });
 
   test("pipe keeps the mark of a partial list", async () => {
@@ -215,7 +227,8 @@ describe("ctx", () => {
     );
     const demo = generated(document, { commands: { go }, context: ["site"] });
     const run = await demo.run("go --n 1 --site oslo");
-    expect([dataOf(run), run.requests[0].url]).toEqual([[200, { site: "oslo" }], `${BASE}/oslo/vans/7?n=1`]);
+    expect(dataOf(run)).toEqual([200, { site: "oslo" }]);
+    expect(run.requests[0].url).toBe(`${BASE}/oslo/vans/7?n=1`);
     await demo.refused("go --n x --site oslo");
   });
 
@@ -227,7 +240,8 @@ describe("ctx", () => {
     const env = { DEMO_TOKEN: "s3cret" };
     expect((await demo.run("go", { env })).stderr).toBe("");
     const { stderr } = await demo.run("go --trace", { env });
-    expect([stderr.includes('"log":"info"'), stderr.includes("s3cret")]).toEqual([true, false]);
+    expect(stderr).toContain('"log":"info"');
+    expect(stderr).not.toContain("s3cret");
   });
 });
 
@@ -247,10 +261,8 @@ describe("policy", () => {
     const run = await only(
       command(readThenWrite, { policy: { mode: "write", confirmation: "required", dryRun: true } }),
     ).run("go --dry-run");
-    expect([dataOf(run).data, run.requests.map(({ method }) => method)]).toMatchObject([
-      { method: "POST", body: { n: 1 } },
-      ["GET"],
-    ]);
+    expect(dataOf(run).data).toMatchObject({ method: "POST", body: { n: 1 } });
+    expect(run.requests.map(({ method }) => method)).toMatchObject(["GET"]);
   });
 
   test("a read cannot write, and a confirmed write needs --yes", async () => {
@@ -297,7 +309,8 @@ describe("plugins", () => {
         mark("a", { enforce: "pre" }),
       ],
     });
-    expect([await result(demo, "go"), await result(demo, "mine")]).toEqual(["abcd", "acd"]);
+    expect(await result(demo, "go")).toBe("abcd");
+    expect(await result(demo, "mine")).toBe("acd");
   });
 
   test("a 401 is answered once, and beforeRequest runs again for the retry", async () => {
@@ -312,13 +325,11 @@ describe("plugins", () => {
       handleUnauthorized: ({ state }) => ({ action: (state.key = "new") && "retry" }),
     };
     const run = await only(get, { plugins: [plugin] }).run("go", { reply: () => ({ status: 401 }) });
-    expect([run.exitCode, run.requests.map(({ headers }) => headers["x-key"]), events]).toEqual([
-      3,
-      ["old", "new"],
-      [
-        [1, 401],
-        [2, 401],
-      ],
+    expect(run.exitCode).toBe(3);
+    expect(run.requests.map(({ headers }) => headers["x-key"])).toEqual(["old", "new"]);
+    expect(events).toEqual([
+      [1, 401],
+      [2, 401],
     ]);
   });
 
@@ -349,11 +360,9 @@ describe("plugins", () => {
       [only(broken), "go --output human"],
     ]) {
       const run = await demo.run(line);
-      expect([run.exitCode, run.stdout, run.stderr]).toEqual([
-        0,
-        expect.stringContaining("{}"),
-        expect.stringContaining("do not repeat it"),
-      ]);
+      expect(run.exitCode).toBe(0);
+      expect(run.stdout).toContain("{}");
+      expect(run.stderr).toContain("do not repeat it");
     }
     expect(noticeOf(await only(post, { plugins: [{ name: "p", transformOutput: fail }] }).run("go")).type).toBe(
       "output_failed",

@@ -139,7 +139,8 @@ describe("skills gen", () => {
     const before = app.read(SKILL);
     app.write("api.json", openapi(carts));
     expect((await app.refused("skills gen")).subtype).toBe("broken_markers");
-    expect([app.read(SKILL), filesIn(app, "skills/demo/references")]).toEqual([before, ["bins.md"]]);
+    expect(app.read(SKILL)).toBe(before);
+    expect(filesIn(app, "skills/demo/references")).toEqual(["bins.md"]);
   });
 
   test("refuses a name that the specification does not allow, and another app's skill", async () => {
@@ -193,7 +194,8 @@ describe("skills list, read and sync", () => {
     expect(await statuses(app, "skills sync")).toContain("claude updated");
     expect(filesIn(app, ".claude/skills/demo/references")).toEqual(["bins.md"]);
     expect(await statuses(app, "skills remove")).toEqual(["agents removed", "claude removed"]);
-    expect([filesIn(app, ".claude/skills"), app.read(".codex/skills/demo/SKILL.md")]).toEqual([[], "Theirs"]);
+    expect(filesIn(app, ".claude/skills")).toEqual([]);
+    expect(app.read(".codex/skills/demo/SKILL.md")).toBe("Theirs");
   });
 
   test("sync and remove keep what a user added to an installed skill", async () => {

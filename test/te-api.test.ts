@@ -52,13 +52,16 @@ test("the first run fetches a token and the document, and later runs neither", a
   const reply = { method: "GET", url: "/v1/companies/current_user/" };
   expect(dataOf(await run("companies get current-user"))).toEqual(reply);
   expect(dataOf(await readOnly("companies get current-user"))).toEqual(reply);
-  expect([count(TOKEN_PATH), count("/schema")]).toEqual([1, 1]);
+  expect(count(TOKEN_PATH)).toBe(1);
+  expect(count("/schema")).toBe(1);
 
   printed(await run("companies get current-user", { ...CLIENT, TRANSPARENT_CLIENT_ID: "client-2" }));
-  expect([count(TOKEN_PATH), count("/schema")]).toEqual([2, 2]);
+  expect(count(TOKEN_PATH)).toBe(2);
+  expect(count("/schema")).toBe(2);
   expect(dataOf(await run("login")).logged_in).toBe(true);
   expect(dataOf(await run("build")).commands).toBe(5);
-  expect([count(TOKEN_PATH), count("/schema")]).toEqual([3, 3]);
+  expect(count(TOKEN_PATH)).toBe(3);
+  expect(count("/schema")).toBe(3);
 });
 
 test("the company comes from the flag, the variable or set-company", async () => {
@@ -67,7 +70,9 @@ test("the company comes from the flag, the variable or set-company", async () =>
   printed(await readOnly("set-company 7"));
   expect(dataOf(await run("show-context"))).toEqual({ company_id: "7" });
   const env = { ...CLIENT, TRANSPARENT_COMPANY_ID: "8" };
-  expect([await company(""), await company("", env), await company(" --company-id 9", env)]).toEqual(["7", "8", "9"]);
+  expect(await company("")).toBe("7");
+  expect(await company("", env)).toBe("8");
+  expect(await company(" --company-id 9", env)).toBe("9");
   printed(await run("clear-company"));
   errorOf(await run("companies get sites"), 2);
 });

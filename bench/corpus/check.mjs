@@ -15,7 +15,12 @@ const DESCRIBE_BYTES = 8000;
 
 /** It has no network, so nothing is sent and no remote reference is read. */
 const offlineHost = (home) => ({
-  ...{ env: {}, cwd: home, home, dirs: dirsUnder(home), stdout: memorySink(), stderr: memorySink() },
+  env: {},
+  cwd: home,
+  home,
+  dirs: dirsUnder(home),
+  stdout: memorySink(),
+  stderr: memorySink(),
   stdin: { isTerminal: false, async *read() {} },
   transport: () => Promise.reject(new Error("the corpus is checked offline")),
   sleep: async () => {},

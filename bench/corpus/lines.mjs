@@ -31,11 +31,8 @@ function sampleParameters({ follow, random, sampleIf }, { path, item, operation 
     const names = [inner, inner.replace(/^[+*]|[+*]$|=.*/g, "")];
     const parameter = declared.find((one) => one.in === "path" && names.includes(one.name));
     const isInQuery = path.split(`{${inner}}`)[0].includes("?");
-    return parameter
-      ? [{ name: names[1], value: sampled(parameter) }]
-      : isInQuery
-        ? []
-        : [{ name: names[1], value: "x" }];
+    if (parameter) return [{ name: names[1], value: sampled(parameter) }];
+    return isInQuery ? [] : [{ name: names[1], value: "x" }];
   });
   const others = declared
     .filter((one) => one.name && one.in !== "path" && !(one.in === "header" && NOT_PARAMETERS.test(one.name)))
@@ -44,7 +41,12 @@ function sampleParameters({ follow, random, sampleIf }, { path, item, operation 
   return { inPath, others: others.filter(({ value }) => value !== undefined) };
 }
 
-/** The body twice: as field flags where it has fields, and whole. */
+function fileFlag(type, write) {
+  const file = /urlencoded/i.test(type) ? write("sample.txt", "a=1") : FILE;
+  return /^multipart/i.test(type) ? `--from-file=file=${file}` : `--body-file=${file}`;
+}
+
+/** Returns the flags for a body in two forms: field by field, and as a whole. */
 function sampleBody({ follow, sampleIf }, { operation }, write) {
   const body = follow(operation.requestBody);
   const offered = Object.entries(body?.content ?? {});
@@ -57,18 +59,18 @@ function sampleBody({ follow, sampleIf }, { operation }, write) {
   if (isRecord(value) && !Object.keys(value).length && !body.required) return [[], []];
   const hasNoRoot = /xml/i.test(type) && !media?.schema?.$ref && !media?.schema?.xml?.name;
   if (value === FILE || hasNoRoot || (!/json|\*/i.test(type) && !isRecord(value))) {
-    const file = /urlencoded/i.test(type) ? write("sample.txt", "a=1") : FILE;
-    const line = [...stated, /^multipart/i.test(type) ? `--from-file=file=${file}` : `--body-file=${file}`];
+    const line = [...stated, fileFlag(type, write)];
     return [line, line];
   }
   const whole = [...stated, `--json-body=${JSON.stringify(value)}`];
-  const flags = Object.entries(isRecord(value) ? value : {}).flatMap(([name, field]) =>
-    flagsFor(`--body.${name}`, field),
-  );
+  const flags = fieldFlags(value);
   return [flags.length ? [...stated, ...flags] : whole, whole];
 }
 
-/** Two ways to say the same: with arguments and flags, and with `--params` and `--json-body`. */
+const fieldFlags = (value) =>
+  Object.entries(isRecord(value) ? value : {}).flatMap(([name, field]) => flagsFor(`--body.${name}`, field));
+
+/** Returns two equivalent command lines: one with arguments and flags, and one with `--params` and `--json-body`. */
 export function commandLines(sampler, entry, described, write) {
   const { inPath, others } = sampleParameters(sampler, entry);
   const [fields, whole] = sampleBody(sampler, entry, write);

@@ -10,7 +10,8 @@ import { build } from "rolldown";
 import { documentPath } from "../documents.mjs";
 
 const LARGEST = "microsoft.com/graph-beta.json";
-const [LEAST_BUILT, MOST_MEGABYTES] = [0.995, 1500];
+const MIN_SHARE_BUILT = 0.995;
+const MAX_MEGABYTES = 1500;
 
 const here = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const cache = here("../../.cache/corpus");
@@ -71,5 +72,5 @@ const details = path.join(cache, "failures.jsonl");
 fs.writeFileSync(details, failures.map((failure) => `${JSON.stringify(failure)}\n`).join(""));
 console.log(`Each failure is in ${path.relative(".", details)}`);
 
-const isPassed = failures.length === failed("request") && built >= LEAST_BUILT && !(megabytes > MOST_MEGABYTES);
+const isPassed = failures.length === failed("request") && built >= MIN_SHARE_BUILT && !(megabytes > MAX_MEGABYTES);
 process.exitCode = isPassed ? 0 : 1;

@@ -5,21 +5,30 @@ import RandExp from "randexp";
 /** The schema admits no value, or none was found. */
 export class NoSample extends Error {}
 
-/** Stands where a file is wanted. */
+/** A placeholder for a file's path. */
 export const FILE = "sample.bin";
 
 const OPTIONAL_FIELDS = [8, 3, 2];
 const MAX_DEPTH = 12;
 const FORMATS = { date: "2031-04-09", "date-time": "2031-04-09T08:00:00Z", byte: "c2FtcGxl", binary: FILE };
 
-const typeOf = (value) =>
-  value === null ? "null" : Array.isArray(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
+function typeOf(value) {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  return Number.isInteger(value) ? "integer" : typeof value;
+}
+
+function impliedType(parts) {
+  if (stated(parts, "properties").length) return "object";
+  return stated(parts, "items").length ? "array" : "string";
+}
+
 const allows = (type, found) => [type].flat().some((one) => one === found || (one === "number" && found === "integer"));
 const stated = (parts, key) => parts.flatMap((part) => (part[key] === undefined ? [] : [part[key]]));
 const least = (parts, key, floor) => Math.max(floor, ...stated(parts, key));
 const most = (parts, key) => Math.min(...stated(parts, key));
 
-function regExpOf(pattern) {
+function tryRegExp(pattern) {
   for (const flags of ["u", ""]) {
     try {
       return new RegExp(pattern, flags);
@@ -38,7 +47,10 @@ function matches(pattern, text) {
 }
 
 export function createSampler(document, seed = 1) {
-  const random = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  function random(count) {
+    seed = (seed * 48271) % 2147483647;
+    return seed % count;
+  }
   const pick = (items) => items[random(items.length)];
 
   function target(ref) {
@@ -67,8 +79,9 @@ export function createSampler(document, seed = 1) {
   }
 
   function text(parts) {
-    const [min, max] = [least(parts, "minLength", 1), most(parts, "maxLength")];
-    const patterns = stated(parts, "pattern").flatMap((pattern) => regExpOf(pattern) ?? []);
+    const min = least(parts, "minLength", 1);
+    const max = most(parts, "maxLength");
+    const patterns = stated(parts, "pattern").flatMap((pattern) => tryRegExp(pattern) ?? []);
     const fits = (value) =>
       typeof value === "string" &&
       [...value].length >= Math.min(min, max) &&
@@ -158,8 +171,7 @@ export function createSampler(document, seed = 1) {
       if (!fitting.length) throw new NoSample("no choice fits the rest of its schema");
       return pick(fitting);
     }
-    const implied = stated(parts, "properties").length ? "object" : stated(parts, "items").length ? "array" : "string";
-    const type = [...types.flat(), implied].find(isAllowed);
+    const type = [...types.flat(), impliedType(parts)].find(isAllowed);
     const makers = {
       string: () => text(parts),
       integer: () => number(parts, true),
@@ -176,19 +188,21 @@ export function createSampler(document, seed = 1) {
   const isFitting = (parts, value) =>
     value.length >= least(parts, "minLength", 0) &&
     value.length <= most(parts, "maxLength") &&
-    stated(parts, "pattern").every((pattern) => regExpOf(pattern)?.test(value) ?? true);
+    stated(parts, "pattern").every((pattern) => tryRegExp(pattern)?.test(value) ?? true);
 
-  /** A sample. One that is not needed is `undefined` where none is found. */
+  /** Samples a value. If none is found, it throws for a needed value, and otherwise returns `undefined`. */
   function sampleIf(isNeeded, schema, depth = 0) {
-    for (let attempt = 1; ; attempt++) {
+    const attempts = isNeeded && depth === 0 ? 5 : 1;
+    let failure;
+    for (let attempt = 0; attempt < attempts; attempt++) {
       try {
         return sample(schema, depth);
       } catch (error) {
         if (!(error instanceof NoSample)) throw error;
-        if (!isNeeded) return undefined;
-        if (depth > 0 || attempt === 5) throw error;
+        failure = error;
       }
     }
+    if (isNeeded) throw failure;
   }
 
   return { follow, random, sampleIf };

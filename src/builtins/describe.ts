@@ -37,7 +37,8 @@ const describe = builtin({
       };
     }
     const found = all ? await listCommands(session, typed) : await findOrRefresh(session, () => lookUp(session, typed));
-    if (!found && /^\S+$|^[a-z]+ \//i.test(typed) && /[A-Z_./]/.test(typed)) await requireOperation(session, typed);
+    // This throws a better error for a mistyped operation id: it suggests the nearest one.
+    if (!found && looksLikeOperation(typed)) await requireOperation(session, typed);
     if (!found) throw await (await import("../app/unknown-command.ts")).unknownCommand(session, typed.split(" "));
     if (!Array.isArray(found)) {
       if (!isVisible(session, found))
@@ -51,13 +52,15 @@ const describe = builtin({
   },
 });
 
-/** A command by its words or its operation, or else the commands under those words. */
+const looksLikeOperation = (typed: string) => /^\S+$|^[a-z]+ \//i.test(typed) && /[A-Z_./]/.test(typed);
+
+/** Finds a command by its words or its operation, or else lists the commands that start with those words. */
 async function lookUp(session: Session, typed: string) {
   const named = (await findCommand(session, typed.split(" ")))?.command;
   if (named && named.kind !== "builtin") return named;
   const under = named ? [] : await listCommands(session, typed);
   if (under.length) return under;
-  // An operation's id may be a built-in's word, and a built-in has --help.
+  // An operation id may equal a built-in's name. The operation wins, since the built-in has --help.
   const operation = await findOperation(session, named?.forward ? typed.replace(/^\S+ /, "") : typed).catch((error) => {
     if (!named) throw error;
   });

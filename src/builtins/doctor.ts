@@ -14,7 +14,7 @@ const doctor = builtin({
   inputs: { all: toggle(`List more than the first ${SHOWN} problems and doubtful effects`) },
   async run({ session }, { all }) {
     const problems: Problem[] = [];
-    /** A check that throws has found a problem. */
+    /** Runs one check, and records an error that it throws as a problem. */
     const check = <T>(where: string, action: () => Promise<T>) =>
       action().catch((thrown) => {
         const { message, hint } = toError(thrown);
@@ -23,7 +23,7 @@ const doctor = builtin({
 
     const catalog = await check("document", () => session.catalog());
     const endpoint = await check("base URL", () => session.endpoint());
-    await check("context", async () => problems.push(...(await missingContext(session))));
+    await check("context", async () => problems.push(...(await findMissingContext(session))));
     const credentials = await check("credentials", async () => {
       const status = await readAuthStatus(session.credentials);
       problems.push(...(await credentialProblems(session.credentials, status)));
@@ -41,7 +41,7 @@ const doctor = builtin({
     const found = [...problems, ...(catalog?.problems() ?? [])]
       .sort((a, b) => a.level.localeCompare(b.level) || Number(!!b.prominent) - Number(!!a.prominent))
       .map(({ prominent, ...problem }) => problem);
-    // Those that a guard may miss come before those that it may stop for nothing.
+    // Possible writes that would go unguarded come before possible reads that would be refused needlessly.
     const doubts = (catalog?.doubts() ?? []).toSorted(
       (a, b) => Number(a.maybe === "read") - Number(b.maybe === "read"),
     );
@@ -65,7 +65,7 @@ const doctor = builtin({
   },
 });
 
-async function missingContext(session: Session): Promise<Problem[]> {
+async function findMissingContext(session: Session): Promise<Problem[]> {
   const values = await contextValues(session, {});
   return session.app.context
     .filter((name) => !Object.hasOwn(values, name))

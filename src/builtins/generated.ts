@@ -1,4 +1,4 @@
-/** Lays generated Markdown over a folder that an author also writes in. `skills` and `docs` share it. */
+/** Writes generated Markdown into a folder that an author also edits. `skills` and `docs` share this. */
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import type { Call } from "../app/types.ts";
@@ -20,26 +20,32 @@ export interface Generated {
   pages: string;
 }
 
-/** Text that is to be written back, and so may not lose a byte. */
+/** Decodes a file that will be written back. It refuses invalid UTF-8, since decoding that would lose bytes. */
 export function editableText({ content }: TreeFile, file: string): string {
   if (isUtf8(content)) return content.toString().replace(/^\ufeff/, "");
   throw new ValidationError({ subtype: "unreadable_file", message: `${file} is not text in UTF-8.` });
 }
 
-/** What brings `present` up to date. It throws for a file that it cannot change safely, before any is written. */
+/** Works out the changes that bring `present` up to date. It throws if a file cannot be changed safely. */
 export function changesFor({ app, dir, files, pages }: Generated, present: Tree): Changes {
   const changes: Changes = new Map();
   const leftovers = [...present]
     .filter(([path, { content }]) => path.startsWith(`${pages}/`) && content.includes("<!-- reins:"))
     .map(([path]) => path);
   for (const path of new Set([...leftovers, ...files.keys()])) {
-    const [file, fresh, full] = [present.get(path), files.get(path), join(dir, path)];
-    const before = file && editableText(file, full);
-    const after =
-      before === undefined ? fresh : fresh ? merged(before, fresh, full) : withoutGenerated(before, app, full);
+    const file = present.get(path);
+    const fullPath = join(dir, path);
+    const before = file && editableText(file, fullPath);
+    const after = updateText(before, files.get(path), app, fullPath);
     if (after !== before) changes.set(path, after === undefined ? undefined : { content: Buffer.from(after) });
   }
   return changes;
+}
+
+/** Returns a file's new text, or `undefined` if it should not exist. `fresh` is absent if it is no longer generated. */
+function updateText(before: string | undefined, fresh: string | undefined, app: string, file: string) {
+  if (before === undefined) return fresh;
+  return fresh ? merged(before, fresh, file) : withoutGenerated(before, app, file);
 }
 
 /** Writes what has changed, or with `check` fails if anything has. */

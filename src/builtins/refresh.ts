@@ -7,12 +7,13 @@ const refresh = builtin({
   summary: "Read the document again, and show what changed",
   changesFiles: true,
   async run({ session }) {
-    const keeper = await session.catalogCache();
-    if (!keeper) throw new ConfigError({ subtype: "no_document", message: "This app has no document." });
-    const old = keeper.stored;
-    const fresh = await keeper.refresh();
-    const [before, after] = [namesIn(old), namesIn(fresh)];
-    const hasChanged = old && changeTest(old, fresh);
+    const cache = await session.catalogCache();
+    if (!cache) throw new ConfigError({ subtype: "no_document", message: "This app has no document." });
+    const old = cache.stored;
+    const fresh = await cache.refresh();
+    const before = listNames(old);
+    const after = listNames(fresh);
+    const hasChanged = old && createChangeTest(old, fresh);
     return {
       data: {
         commands: after.size,
@@ -24,31 +25,39 @@ const refresh = builtin({
   },
 });
 
-const namesIn = (catalog?: Catalog) => new Set(catalog?.commands().map(({ name }) => name));
+const listNames = (catalog?: Catalog) => new Set(catalog?.commands().map(({ name }) => name));
 
-const refsIn = (json = "") =>
+const findRefs = (json = "") =>
   [...json.matchAll(/"\$ref":("(?:[^"\\]|\\.)*")/g)].map(([, ref = '""']): string => JSON.parse(ref));
 
 /** A command has changed if its record has, or any schema that it leads to. Each schema is compared once. */
-function changeTest(old: Catalog, fresh: Catalog): (name: string) => boolean {
+function createChangeTest(old: Catalog, fresh: Catalog): (name: string) => boolean {
   const unchanged = new Set<string>();
   const changed = new Set<string>();
+
+  /** Searches the schemas breadth first. `referrers` maps each to the schema that led to it, and grows in the loop. */
+  function findChangedSchema(referrers: Map<string, string | undefined>): string | undefined {
+    for (const ref of referrers.keys()) {
+      if (unchanged.has(ref)) continue;
+      const schema = JSON.stringify(fresh.resolve(ref));
+      if (changed.has(ref) || schema !== JSON.stringify(old.resolve(ref))) return ref;
+      const unseen = findRefs(schema).filter((inner) => !referrers.has(inner));
+      for (const inner of unseen) referrers.set(inner, ref);
+    }
+    return undefined;
+  }
+
   return (name) => {
     const record = JSON.stringify(fresh.command(name));
     if (record !== JSON.stringify(old.command(name))) return true;
-    // The loop also visits the entries that it adds. Each leads back to the schema that named it.
-    const reached = new Map<string, string | undefined>(refsIn(record).map((ref) => [ref, undefined]));
-    for (const ref of reached.keys()) {
-      if (unchanged.has(ref)) continue;
-      const schema = JSON.stringify(fresh.resolve(ref));
-      if (changed.has(ref) || schema !== JSON.stringify(old.resolve(ref))) {
-        for (let at: string | undefined = ref; at !== undefined; at = reached.get(at)) changed.add(at);
-        return true;
-      }
-      for (const inner of refsIn(schema)) if (!reached.has(inner)) reached.set(inner, ref);
+    const referrers = new Map<string, string | undefined>(findRefs(record).map((ref) => [ref, undefined]));
+    const found = findChangedSchema(referrers);
+    if (found === undefined) {
+      for (const ref of referrers.keys()) unchanged.add(ref);
+      return false;
     }
-    for (const ref of reached.keys()) unchanged.add(ref);
-    return false;
+    for (let ref: string | undefined = found; ref !== undefined; ref = referrers.get(ref)) changed.add(ref);
+    return true;
   };
 }
 

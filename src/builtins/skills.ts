@@ -44,14 +44,14 @@ const list = builtin({
   async run({ session }) {
     const entries = offeredSkills(session).map(async ({ name, file }) => ({
       name,
-      description: await descriptionOf(`${await file(SKILL_FILE)}`),
+      description: await readDescription(`${await file(SKILL_FILE)}`),
     }));
     return { data: await Promise.all(entries) };
   },
 });
 
 /** A skill whose front matter is not YAML is still listed. */
-async function descriptionOf(skill: string): Promise<unknown> {
+async function readDescription(skill: string): Promise<unknown> {
   const { loadAll } = await import("js-yaml");
   try {
     return loadAll(frontMatterOf(skill)).find(isObject)?.description;
@@ -68,17 +68,17 @@ const read = builtin({
     const [name = "", ...rest] = typed.split("/");
     const skills = new Map(offeredSkills(session).map((skill) => [skill.name, skill]));
     const skill = skills.get(name);
-    if (!skill) throw missing("skill", name, [...skills.keys()]);
+    if (!skill) throw notFound("skill", name, [...skills.keys()]);
     const path = rest.join("/") || SKILL_FILE;
     const content = await skill.file(path);
-    if (!content) throw missing("file", path, [...(await skill.files()).keys()]);
+    if (!content) throw notFound("file", path, [...(await skill.files()).keys()]);
     if (!isUtf8(content))
       throw new ValidationError({ message: `${typed} is not text.`, hint: `${session.app.bin} skills sync` });
     return { text: `${content}` };
   },
 });
 
-const missing = (kind: string, name: string, known: string[]) =>
+const notFound = (kind: string, name: string, known: string[]) =>
   new ValidationError({
     subtype: `unknown_${kind}`,
     message: `There is no ${kind} "${name}".${didYouMean(name, known)}`,

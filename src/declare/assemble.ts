@@ -21,12 +21,13 @@ export type Options = Omit<CliAppOptions, "dir"> & { dir?: string };
 const WORD = /^\w[\w.:-]*$/;
 const ORDER = { pre: 0, normal: 1, post: 2 };
 
-/** The app that the options declare. `entry` is the file that declares it. */
+/** Builds the app that the options declare. `entry` is the file that declares it. */
 export function assemble(options: Options, entry: string): App {
   const { name, openapi, baseUrl, dir, context = [], flagAliases = {} } = options;
   checkOptions(options);
 
   let root: string | undefined;
+  /** Resolves a path from the options against the app's package. */
   const locate = (path: string) => {
     if (isRemote(path)) return path;
     if (startsAtHome(path)) return expandHome(path, homedir());
@@ -51,7 +52,7 @@ export function assemble(options: Options, entry: string): App {
     endpoint: baseUrl ? { url: checkBaseUrl(baseUrl, "baseUrl"), source: "app" } : undefined,
     oauth: plugins.find((plugin) => plugin.oauth)?.oauth,
     callsApi: true,
-    // A local document is the author's own, so it may move the API. A remote one may not.
+    // A local document is the author's own, so it may change the API's URLs. A remote one may not.
     document:
       source === undefined
         ? undefined
@@ -62,7 +63,7 @@ export function assemble(options: Options, entry: string): App {
             names: locate(namesFile(name)),
           },
     objectQuery: openapi?.objectQuery,
-    commands: commandsOf(options, plugins),
+    commands: collectCommands(options, plugins),
     builtins: API_BUILTINS,
     envelope: options.envelope ?? true,
     defaultFormat: options.defaultFormat,
@@ -73,7 +74,7 @@ export function assemble(options: Options, entry: string): App {
     confirm: options.confirm ?? true,
     readOnly: options.readOnly ?? false,
     skillsDir: options.skillsDir && locate(options.skillsDir),
-    // `~` is left for the host that the app runs on.
+    // `~` is expanded later, on the machine where the app runs.
     skillsTargets: options.skillsTargets?.map(({ key, dir }) => ({ key, dir: startsAtHome(dir) ? dir : locate(dir) })),
     folders: ({ dirs }) => (dir ? { state: locate(dir), cache: join(locate(dir), "cache") } : cliFolders(dirs, name)),
   };
@@ -99,33 +100,43 @@ function checkOptions({ name, context = [], flagAliases = {}, effects = {}, succ
 const isDefinition = (value: CommandDefinition | Namespaces): value is CommandDefinition =>
   typeof value.run === "function" || typeof value.description === "string";
 
-function commandsOf(options: Options, plugins: Plugin[]): Map<string, Command> {
-  const commands = new Map<string, Command>();
-  /** Who has each command's name, and each namespace's. */
-  const owners = new Map<string, { owner: string; isCommand: boolean }>();
+/** Who declared each name, and whether it is a command or a namespace. Only a namespace can be shared. */
+type Owners = Map<string, { owner: string; isCommand: boolean }>;
 
-  function add(tree: Namespaces | undefined, prefix: string, plugin?: Plugin): void {
-    const owner = plugin ? `the plugin "${plugin.name}"` : "the app";
+function claimName(owners: Owners, name: string, isCommand: boolean, plugin?: Plugin): void {
+  const owner = plugin ? `the plugin "${plugin.name}"` : "the app";
+  const other = owners.get(name);
+  if (other && (isCommand || other.isCommand)) {
+    throw badDefinition(`"${name}" is declared twice, by ${other.owner} and by ${owner}. Rename one of them.`);
+  }
+  owners.set(name, { owner, isCommand });
+}
+
+/** Collects the commands and aliases of the app and its plugins, by their full names. */
+function collectCommands(options: Options, plugins: Plugin[]): Map<string, Command> {
+  const { context = [], aliases = {} } = options;
+  const commands = new Map<string, Command>();
+  const owners: Owners = new Map();
+
+  function add(tree: Namespaces | undefined, prefix = "", plugin?: Plugin): void {
     for (const [word, value] of Object.entries(tree ?? {})) {
       const name = prefix + word;
       if (!WORD.test(word))
         throw badDefinition(`"${name}" cannot be typed as a command. Use one word of letters, digits and "-".`);
       if (!isObject(value)) throw badDefinition(`"${name}" must be a command or a namespace.`);
-      const isCommand = isDefinition(value);
-      const other = owners.get(name);
-      if (other && (isCommand || other.isCommand)) {
-        throw badDefinition(`"${name}" is declared twice, by ${other.owner} and by ${owner}. Rename one of them.`);
-      }
-      owners.set(name, { owner, isCommand });
-      if (isDefinition(value)) commands.set(name, declaredCommand(name, value, options.context ?? [], plugin));
+      claimName(owners, name, isDefinition(value), plugin);
+      if (isDefinition(value)) commands.set(name, declaredCommand(name, value, context, plugin));
       else add(value, `${name} `, plugin);
     }
   }
 
-  for (const tree of [options.commands, options.namespaces]) add(tree, "");
-  for (const plugin of plugins)
-    for (const tree of [plugin.provides?.commands, plugin.provides?.namespaces]) add(tree, "", plugin);
-  const { aliases = {} } = options;
+  // `commands` and `namespaces` are one tree here. They are separate options only for compatibility.
+  add(options.commands);
+  add(options.namespaces);
+  for (const plugin of plugins) {
+    add(plugin.provides?.commands, "", plugin);
+    add(plugin.provides?.namespaces, "", plugin);
+  }
   for (const [word, meaning] of Object.entries(aliases)) {
     const standsFor = meaning.trim().split(/\s+/);
     const [first = ""] = standsFor;

@@ -1,4 +1,4 @@
-/** Between a declared schema and the model: its JSON Schema one way, and typed values the other. */
+/** Converts a declared command's schema to JSON Schema, and its input to the values that the schema expects. */
 
 import type { Command } from "../app/types.ts";
 import type { ParamProblem } from "../base/errors.ts";
@@ -7,18 +7,18 @@ import { paramAt } from "../input/check.ts";
 import { type Args, namedValues, type Resolve, type Schema } from "../model/command.ts";
 import { fieldSchema, flatten, typesOf } from "../schema/fold.ts";
 import { inputsOf } from "../schema/inputs.ts";
-import { validate } from "../schema/validate.ts";
-import { type ArgsSchema, validateOnce } from "./standard-schema.ts";
+import { type Fault, validate } from "../schema/validate.ts";
+import { type ArgsIssue, type ArgsSchema, validateArgs } from "./standard-schema.ts";
 
-/** Zod's types that JSON lacks, as a command line gives them. */
-const BEYOND_JSON: Record<string, Schema> = {
+/** How a command line gives the Zod types that JSON lacks. */
+const NON_JSON_TYPES: Record<string, Schema> = {
   bigint: { type: "integer", format: "bigint" },
   date: { type: "string", format: "instant" },
 };
 
-export function jsonSchemaOf(schema: ArgsSchema): Schema {
+export function toJsonSchema(schema: ArgsSchema): Schema {
   function override({ zodSchema, jsonSchema }: { zodSchema: { type?: string }; jsonSchema: Schema }): void {
-    Object.assign(jsonSchema, BEYOND_JSON[zodSchema.type ?? ""]);
+    Object.assign(jsonSchema, NON_JSON_TYPES[zodSchema.type ?? ""]);
     // Zod gives every integer the bounds of a safe one, which say nothing to a reader.
     for (const bound of ["minimum", "maximum"] as const)
       if (Math.abs(jsonSchema[bound] ?? 0) === Number.MAX_SAFE_INTEGER) delete jsonSchema[bound];
@@ -39,41 +39,47 @@ export async function parseArgs(
   report: (problem: ParamProblem) => void,
 ) {
   const isDocument = !!command.body;
-  const nameAt = (path: readonly PropertyKey[]) => {
-    const input = isDocument ? undefined : inputsOf(command).find(({ name }) => name === path[0]);
-    return input ? paramAt(command, path.slice(1), input) : isDocument ? paramAt(command, path) : "arguments";
+  const nameAt = (path: Path) => {
+    if (isDocument) return paramAt(command, path);
+    const input = inputsOf(command).find(({ name }) => name === path[0]);
+    return input ? paramAt(command, path.slice(1), input) : "arguments";
   };
-  const value = asDeclared(isDocument ? given.body : namedValues(given), root, command.resolve, [], (path) => {
-    report({ param: nameAt(path), message: `${nameAt(path)} has more digits than a JavaScript number can hold.` });
-  });
-  const outcome = await validateOnce(schema, value);
-  if (!outcome.issues) {
-    for (const path of dropped(value, outcome.value, root, command.resolve)) {
-      report({ param: nameAt(path), message: `${nameAt(path)} does not belong with the other fields.` });
+  /** `rest` continues a message that starts with the input's name. */
+  const reportAt = (path: Path, rest: string) => report({ param: nameAt(path), message: nameAt(path) + rest });
+
+  const value = convertValue(isDocument ? given.body : namedValues(given), root, command.resolve, [], (path) =>
+    reportAt(path, " has more digits than a JavaScript number can hold."),
+  );
+  const { value: output, issues } = await validateArgs(schema, value);
+  if (!issues) {
+    for (const path of findDroppedKeys(value, output, root, command.resolve)) {
+      reportAt(path, " does not belong with the other fields.");
     }
-    return outcome.value;
+    return output;
   }
 
-  // For what both can see, our own messages name the choices and the nearest spelling.
   const faults = validate(value, root, command.resolve);
-  for (const issue of outcome.issues) {
-    const path = (issue.path ?? []).map((step) => (typeof step === "object" ? step.key : step));
-    const fault =
-      /^Invalid (input|option)(?!: expected date)/.test(issue.message) &&
-      faults.find((one) => one.path.join() === path.map(String).join());
-    if (issue.message.startsWith("Unrecognized key")) continue;
-    report({
-      param: nameAt(path),
-      message: fault ? `${nameAt(path)} ${fault.message}` : `${nameAt(path)}: ${issue.message}`,
-    });
+  // Unknown keys have already been reported, with the nearest spelling.
+  for (const issue of issues.filter(({ code }) => code !== "unrecognized_keys")) {
+    const fault = findSameFault(issue, faults);
+    reportAt(issue.path, fault ? ` ${fault.message}` : `: ${issue.message}`);
   }
   return undefined;
 }
 
+/** For these Zod issues, Reins' own messages are better: they name the choices and the nearest spelling. */
+const REWORDED_CODES = new Set(["invalid_type", "invalid_value", "invalid_union"]);
+
+function findSameFault({ code = "", expected, path }: ArgsIssue, faults: Fault[]): Fault | undefined {
+  // A date has already been converted, so the JSON Schema would wrongly report that it is not a string.
+  if (!REWORDED_CODES.has(code) || expected === "date") return undefined;
+  return faults.find((fault) => fault.path.join() === path.map(String).join());
+}
+
 type Path = PropertyKey[];
 
-/** A value with its numbers and dates as the schema wants them. A number that would lose digits is reported. */
-function asDeclared(
+/** Converts numbers and dates to the types that the schema expects. Calls `onLoss` if a number loses digits. */
+function convertValue(
   value: unknown,
   schema: Schema | undefined,
   resolve: Resolve,
@@ -82,7 +88,7 @@ function asDeclared(
 ): unknown {
   const view = flatten(schema, resolve);
   const within = (key: PropertyKey, inner: unknown, of?: Schema) =>
-    asDeclared(inner, of, resolve, [...path, key], onLoss);
+    convertValue(inner, of, resolve, [...path, key], onLoss);
   if (Array.isArray(value)) return value.map((item, index) => within(index, item, view.items));
   if (isObject(value))
     return Object.fromEntries(
@@ -96,21 +102,25 @@ function asDeclared(
   return Number(value);
 }
 
-/** The keys that a union dropped because they belong to another of its alternatives. */
-function dropped(given: unknown, kept: unknown, schema: Schema | undefined, resolve: Resolve, path: Path = []): Path[] {
+/** Finds the keys that a union dropped because they belong to another of its alternatives. */
+function findDroppedKeys(
+  given: unknown,
+  kept: unknown,
+  schema: Schema | undefined,
+  resolve: Resolve,
+  path: Path = [],
+): Path[] {
   const view = flatten(schema, resolve);
   if (Array.isArray(given) && Array.isArray(kept))
-    return given.flatMap((item, at) => dropped(item, kept[at], view.items, resolve, [...path, at]));
+    return given.flatMap((item, at) => findDroppedKeys(item, kept[at], view.items, resolve, [...path, at]));
   if (!isObject(given) || !isObject(kept)) return [];
-  // A key that came from nowhere means that the schema transforms its value, and then nothing can be told.
-  const isChosen =
+  // An unknown key in the output means that the schema transforms its value, so a missing key proves nothing.
+  const isUnion =
     view.unions.flat().filter((branch) => flatten(branch, resolve).properties).length > 1 &&
     Object.keys(kept).every((key) => fieldSchema(view, key));
-  return Object.keys(given).flatMap((key) =>
-    key in kept
-      ? dropped(given[key], kept[key], fieldSchema(view, key), resolve, [...path, key])
-      : isChosen && fieldSchema(view, key)
-        ? [[...path, key]]
-        : [],
-  );
+  return Object.keys(given).flatMap((key) => {
+    const field = fieldSchema(view, key);
+    if (key in kept) return findDroppedKeys(given[key], kept[key], field, resolve, [...path, key]);
+    return isUnion && field ? [[...path, key]] : [];
+  });
 }

@@ -6,13 +6,13 @@ import type { Body, Parameter, Resolve, Schema } from "../model/command.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import type { Hooks } from "../model/plugin.ts";
 import { flatten } from "../schema/fold.ts";
-import { jsonSchemaOf, parseArgs } from "./declared-args.ts";
+import { parseArgs, toJsonSchema } from "./declared-args.ts";
 import type { CommandDefinition } from "./define-command.ts";
 
 export const badDefinition = (message: string): ConfigError =>
   new ConfigError({ subtype: "invalid_definition", message });
 
-/** A declaration as a command of the one model. Its JSON Schema is made only if that command is run or shown. */
+/** Converts a definition to a `Command`. Its JSON Schema is built only if the command is run or shown. */
 export function declaredCommand(
   name: string,
   definition: CommandDefinition,
@@ -23,12 +23,15 @@ export function declaredCommand(
   const isDocument = args?.type === "json";
   const positions: readonly string[] = (args?.type !== "json" && args?.pos) || [];
   let converted: Schema | undefined;
-  const root = () => (converted ??= args ? jsonSchemaOf(args.schema) : {});
+  function root(): Schema {
+    converted ??= args ? toJsonSchema(args.schema) : {};
+    return converted;
+  }
   const resolve: Resolve = (ref) => valueAt(root(), ref.split("/").slice(1)) as Schema | undefined;
   checkDefinition(name, definition, () => Object.keys(flatten(root(), resolve).properties ?? {}));
 
   let parameters: Parameter[] | undefined;
-  function parametersOf(): Parameter[] {
+  function listParameters(): Parameter[] {
     const { properties = {}, required = [] } = flatten(isDocument ? undefined : root(), resolve);
     return [...new Set([...positions, ...Object.keys(properties)])].map((key) => {
       const isContext = !positions.includes(key) && context.some((one) => kebab(one) === kebab(key));
@@ -53,12 +56,13 @@ export function declaredCommand(
     provider,
     resolve,
     description: more.join("\n").trim() || undefined,
-    effect: policy.mode === "read" ? "read" : confirm ? "destructive" : policy.mode,
+    effect: confirm && policy.mode !== "read" ? "destructive" : policy.mode,
     dryRun: policy.dryRun ? "request" : "arguments",
     idempotent: policy.idempotent,
     humanFormat: definition.humanFormat,
     get parameters() {
-      return (parameters ??= parametersOf());
+      parameters ??= listParameters();
+      return parameters;
     },
     get body(): Body | undefined {
       return isDocument
@@ -87,11 +91,15 @@ function checkDefinition(name: string, { args, run }: CommandDefinition, convert
     fail('needs a schema from "zod" 4.2 or later. Those of "zod/mini" cannot describe themselves.');
   if (args.type === "json") return;
 
-  // Converting every command's schema on every start would be slow, and an object tells its keys itself.
+  // Converting every command's schema at start-up would be slow, so a Zod object's keys are read from its shape.
   const { shape } = args.schema as { shape?: object };
   const keys = shape ? Object.keys(shape) : convertedKeys();
   if (!shape && !keys.length) fail('needs an object as its schema. Use z.object(), or `type: "json"`.');
-  const positions: readonly string[] = args.pos ?? [];
+  checkKeys(keys, args.pos ?? [], fail);
+}
+
+/** Checks that each key of a command's schema gets a position or a flag of its own. */
+function checkKeys(keys: string[], positions: readonly string[], fail: (problem: string) => never): void {
   for (const [index, key] of positions.entries()) {
     if (!keys.includes(key)) fail(`lists "${key}" in \`pos\`, but its schema has only: ${keys.join(", ")}.`);
     if (positions.indexOf(key) < index) fail(`lists "${key}" twice in \`pos\`.`);

@@ -8,7 +8,7 @@ import type { Cli, CliAppOptions, CliOptions } from "./options.ts";
 // A shared symbol, because an app's entry may bring its own copy of this module.
 const APP = Symbol.for("reins.app");
 
-/** The app behind a CLI, or `undefined` for any other value. */
+/** Returns the app behind a CLI, or `undefined` for any other value. */
 export function appOf(cli: Cli): App;
 export function appOf(cli: unknown): App | undefined;
 export function appOf(cli: unknown): App | undefined {
@@ -18,9 +18,9 @@ export function appOf(cli: unknown): App | undefined {
 /** What a CLI's `run` does. */
 export type Runner = (app: App, argv: readonly string[]) => Promise<void>;
 
-export const runAsCli: Runner = (app, argv) => runAsProcess((host) => runApp(app, argv, host));
+const runAsCli: Runner = (app, argv) => runAsProcess((host) => runApp(app, argv, host));
 
-/** The CLI that the options declare in the file `entry`. */
+/** Builds the CLI that the options declare in the file `entry`. */
 export function cliFor(options: Options, entry: string, run = runAsCli): Cli {
   const app = assemble(options, entry);
   const cli: Cli = { name: app.name, run: (argv) => run(app, argv) };
@@ -37,7 +37,7 @@ export function defineCli(options: CliOptions): Cli {
   return cliFor(options, callerFile(defineCli));
 }
 
-/** Declares a CLI that keeps its state in a folder of its own. */
+/** Like `defineCli`, but the CLI keeps its state in `dir`. It returns a promise only for compatibility. */
 export async function defineCliApp(options: CliAppOptions): Promise<Cli> {
   return cliFor(options, callerFile(defineCliApp));
 }

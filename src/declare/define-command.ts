@@ -32,13 +32,13 @@ export interface Policy {
 }
 
 export interface CommandDefinition<Args = Untyped, Data = Untyped> {
-  /** For the reader of the code: a command's word is its key in `commands`. */
+  /** Accepted for compatibility, and ignored. A command's name is its key in `commands`. */
   name?: string;
   /** What it does. The first line is its summary in help and search. */
   description: string;
   /** What it takes. The schema is the one source of types, validation and help. */
   args?: ArgvArgs<Args> | JsonArgs<Args>;
-  /** What it may do. With none it stays listed in read-only mode, and is stopped at its first write. */
+  /** What it may do. Without a policy it stays listed in read-only mode, but its first write is refused. */
   policy?: Policy;
   /** Does the work. Throw one of `errs` to fail with its exit code. */
   run(ctx: Ctx, args: Args): Result<Data> | PromiseLike<Result<Data>>;

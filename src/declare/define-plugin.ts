@@ -11,13 +11,13 @@ export interface Namespaces {
 }
 
 export interface Plugin extends Hooks {
-  /** Names it in errors. */
+  /** The name that errors use for the plugin. */
   name: string;
   /** Its hooks run before (`pre`) or after (`post`) those of other plugins. Otherwise list order holds. */
   enforce?: "pre" | "post";
   /** How the app logs in. `defineAuth` sets it. */
   oauth?: OAuthSettings;
-  /** What it adds to the app. */
+  /** The commands that it adds to the app. */
   provides?: { commands?: Commands; namespaces?: Namespaces };
 }
 

@@ -7,9 +7,9 @@ import type { Commands, Namespaces, Plugin } from "./define-plugin.ts";
 export interface OpenApiOptions {
   /** A URL, a path from the app's package, or (starting with `~api/`) a path below the base URL. */
   source: string;
-  /** An OpenAPI Overlay that mends the document: a URL, or a path from the app's package. */
+  /** An OpenAPI Overlay that corrects the document: a URL, or a path from the app's package. */
   overlay?: string;
-  /** Sends objects in a query as JSON, whatever their `style` says. */
+  /** Compatibility option: sends objects in a query as JSON, whatever their `style` says. */
   objectQuery?: "json";
 }
 
@@ -48,7 +48,10 @@ export interface CliOptions {
   bin?: string;
   /** What the app's variables start with. The default is `name` in capitals. */
   envPrefix?: string;
-  /** Other names for single variables, by what follows the prefix: `{ BASE_URL: "SHOP_API_URL" }`. */
+  /**
+   * Compatibility option: keeps an existing CLI's variable names. Each key is what follows the prefix: `{ BASE_URL:
+   * "SHOP_API_URL" }`.
+   */
   envNames?: Record<string, string>;
   /** Parameters that come from a flag, a variable or `context set`, and are never positional. */
   context?: string[];
@@ -61,9 +64,15 @@ export interface CliOptions {
   effects?: Record<`${Uppercase<string>} /${string}`, "read" | "write" | "destructive">;
   /** Hides and refuses every write. */
   readOnly?: boolean;
-  /** Words that stand for the start of a command line: `{ "set-shop": "context set shop_id" }`. Help lists them. */
+  /**
+   * Compatibility option: keeps an existing CLI's command names. Each word stands for the start of a command line: `{
+   * "set-shop": "context set shop_id" }`. Help lists them.
+   */
   aliases?: Record<string, string>;
-  /** Second names for global flags: `{ file: "params-file" }`. One yields to a parameter of the same name. */
+  /**
+   * Compatibility option: keeps an existing CLI's names for global flags: `{ file: "params-file" }`. A parameter with
+   * the same name takes precedence.
+   */
   flagAliases?: Record<string, GlobalFlagName>;
 }
 

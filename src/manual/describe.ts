@@ -5,7 +5,7 @@ import { kebab, toPlainText } from "../base/text.ts";
 import type { CommandInfo, Schema } from "../model/command.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf } from "../schema/inputs.ts";
-import { type Detail, expand, TooLarge } from "./expand.ts";
+import { type Detail, expand, TooLargeError } from "./expand.ts";
 import { sizeOf } from "./manual.ts";
 import { inputOutline, outline } from "./outline.ts";
 import { choicesOf, detailInputs, formatUsage, typeName } from "./usage.ts";
@@ -15,13 +15,13 @@ const BUDGET = 7800;
 const FULL_BUDGET = 2 ** 20;
 const FULL_OUTLINE = 2 ** 16;
 
-/** From the most that is worth showing to the least that will do. The first that fits is used. */
+/** The levels of detail, from most to least. The first whose result fits the budget is used. */
 const DEEPEST: Detail = { depth: 5, text: 300, entries: 200 };
 const NESTED: Detail[] = [
   { depth: 3, text: 160, entries: 100 },
   { depth: 2, text: 120, entries: 100 },
-  { depth: 1, text: 120, entries: 100, sketch: 240 },
-  { depth: 1, text: 50, entries: 100, sketch: 100 },
+  { depth: 1, text: 120, entries: 100, outlineBytes: 240 },
+  { depth: 1, text: 50, entries: 100, outlineBytes: 100 },
 ];
 const FLAT: Detail = { depth: 1, text: 50, entries: 100 };
 const BARE: Detail[] = [
@@ -38,7 +38,7 @@ export interface DescribeOptions {
   full?: boolean;
 }
 
-/** All that is needed to call a command, within a budget. */
+/** Describes everything that is needed to call a command, within a budget of bytes. */
 export function describeCommand(command: CommandInfo, { bin, at, full }: DescribeOptions): JsonObject {
   const budget = full ? FULL_BUDGET : BUDGET;
   let last: JsonObject = { command: command.name, cut: "--full" };
@@ -49,7 +49,7 @@ export function describeCommand(command: CommandInfo, { bin, at, full }: Describ
         last = at ? describePart(command, at, detail, budget) : describeWhole(command, bin, detail, budget);
         if (sizeOf(stringifyJson(last)) <= budget) return last;
       } catch (error) {
-        if (!(error instanceof TooLarge)) throw error;
+        if (!(error instanceof TooLargeError)) throw error;
       }
     }
     return undefined;
@@ -57,14 +57,14 @@ export function describeCommand(command: CommandInfo, { bin, at, full }: Describ
 
   const best = firstFitting(full ? [...FULL_STEPS, DEEPEST] : [DEEPEST]);
   if (best) return best;
-  // Where even the top fields are too many to describe, it is no use to read what lies below them.
+  // If even the top-level fields do not fit, the nested levels are not worth trying.
   const flat = firstFitting([FLAT]);
   return flat ? (firstFitting(NESTED) ?? flat) : (firstFitting(BARE) ?? last);
 }
 
 function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget: number): JsonObject {
   const { name, summary, description, operation, body, returns, resolve } = command;
-  // First, since it is what most often proves too large.
+  // The body comes first, since it is the part that is most often too large.
   const expanded = body && expand(body.content[0].schema, resolve, "body", detail, budget);
   const other = command.detail;
   const inputs = inputsOf(command);
@@ -72,7 +72,7 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
   const parameters = [...inputs, ...optional]
     .filter(({ parameter }) => parameter)
     .sort((a, b) => Number(!!a.flag) - Number(!!b.flag));
-  // Where some must go, the required ones stay.
+  // If there are too many parameters, the required ones are kept.
   const shown =
     parameters.length > detail.entries
       ? parameters.toSorted((a, b) => Number(!!a.flag && !a.required) - Number(!!b.flag && !b.required))
@@ -82,7 +82,8 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     .slice(0, detail.entries);
   const shape = (schema?: Schema) =>
     schema && outline(schema, resolve, budget > BUDGET ? FULL_OUTLINE : 600 + detail.text * 5);
-  const [list, item] = [shape(returns), shape(other?.returns)];
+  const list = shape(returns);
+  const item = shape(other?.returns);
   const about = toPlainText(description, 200 + detail.text * 3);
   const isCut = about.endsWith("…") || parameters.length > detail.entries || !detail.text;
   return {
@@ -162,7 +163,8 @@ function describePart(command: CommandInfo, at: string, detail: Detail, budget: 
         hint: `There is: ${joinNames(names) || "nothing"}`,
       });
     }
-    [schema, rest] = [field, rest.slice(length)];
+    schema = field;
+    rest = rest.slice(length);
   }
   const isReply = /^(detail_)?returns/.test(at);
   const part = isReply

@@ -9,7 +9,7 @@ export const COMMAND_PAGES = "commands";
 /** Well below the size at which code hosts stop rendering Markdown. */
 const PAGE_BYTES = 250_000;
 
-/** The Markdown reference, by path: a front page, and a page for each module and each family of built-ins. */
+/** Builds the Markdown reference, by path: a front page, and one for each module and each family of built-ins. */
 export function buildDocs(manual: Manual, modules: Chapter[], builtins: Chapter[]): Map<string, string> {
   const contents = (title: string, chapters: Chapter[]) =>
     chapters.length > 0 &&

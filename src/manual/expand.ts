@@ -12,15 +12,15 @@ export interface Detail {
   /** The most choices, and the most fields of one object. */
   entries: number;
   /** The most bytes for the outline of an object that lies below `depth`. */
-  sketch?: number;
-  /** The top object's fields past `entries` are not even named. */
+  outlineBytes?: number;
+  /** If true, the top object's fields past `entries` are not listed even by name. */
   omitsRest?: boolean;
 }
 
-/** Not an `Error`, whose stack would cost more than the attempt that it ends. */
-export class TooLarge {}
+/** Ends an expansion early, so that the caller can try again with less detail. */
+export class TooLargeError extends Error {}
 
-const KEPT = [
+const COPIED_KEYWORDS = [
   "format",
   "default",
   "minimum",
@@ -51,8 +51,8 @@ interface Position {
 }
 
 /**
- * An input's schema with its references written out and its `readOnly` fields left out. What is cut carries the flag
- * that opens it. It throws `TooLarge` as soon as it is plain that the result will pass `bytes`.
+ * Returns an input's schema with references inlined and `readOnly` fields removed. A part that is left out has a `cut`
+ * field, with the flag that shows it. Throws `TooLargeError` as soon as the result is certain to exceed `bytes`.
  */
 export function expand(root: Schema, resolve: Resolve, at: string, detail: Detail, bytes: number): JsonObject {
   return visit({ resolve, detail, room: bytes, ancestors: new Set() }, root, { path: at, depth: 0 });
@@ -71,7 +71,7 @@ function visit(run: Expansion, schema: Schema, at: Position, isBranch = false): 
   const cut = `--at ${at.path}`;
   if (ancestors.has(contents)) return { ...node, cut };
   if (at.depth >= detail.depth && (view.properties || alternatives)) {
-    const fields = detail.sketch ? inputOutline(schema, resolve, detail.sketch) : undefined;
+    const fields = detail.outlineBytes ? inputOutline(schema, resolve, detail.outlineBytes) : undefined;
     run.room -= cut.length + (fields?.length ?? 0);
     return { ...node, fields, cut };
   }
@@ -94,7 +94,7 @@ function objectAlternatives(schema: Schema, resolve: Resolve): Schema[] | undefi
 const mapValues = ({ additionalProperties }: Folded) =>
   typeof additionalProperties === "object" ? additionalProperties : undefined;
 
-/** What a schema says of its value, without the schemas inside it. */
+/** Returns a schema's own keywords, without the schemas inside it. */
 function ownKeywords(run: Expansion, view: Folded, { path, depth }: Position): JsonObject {
   const { text, entries } = run.detail;
   const types = typesOf(view);
@@ -104,8 +104,8 @@ function ownKeywords(run: Expansion, view: Folded, { path, depth }: Position): J
     node.description = description;
     run.room -= '"description":"",'.length + description.length;
   }
-  if (run.room < 0) throw new TooLarge();
-  for (const key of KEPT) if (text && view[key] !== undefined) node[key] = view[key];
+  if (run.room < 0) throw new TooLargeError();
+  for (const key of COPIED_KEYWORDS) if (text && view[key] !== undefined) node[key] = view[key];
   if (!view.enum || view.enum.length <= entries) return { ...node, enum: view.enum };
   return { ...node, examples: view.enum.slice(0, entries), cut: `--at ${path}` };
 }

@@ -40,17 +40,17 @@ export function rootHelp(manual: Manual): string {
   const flags = `Global flags (${bin} help flags): ${["pick", "jq", "output", "all-pages", "dry-run", "yes"].map(flagWithValue).join(", ")}`;
   const tail = [`Built-ins: ${builtins.join(", ")}`, flags, "Every level has --help."].join("\n");
 
-  // A declared command is worth its summary while all of them fit. Otherwise first words stand for them.
+  // Declared commands are listed with their summaries if all of them fit. Otherwise only their modules are named.
   let room = ROOT_BYTES - sizeOf(page(head, usage, tail)) - 100 - sizeOf(bin);
   const commands = fitting(
     columns(declared.map(({ name, summary }) => [name, clip(summary, 72)])),
     room - (manual.generated ? 400 : 0),
     "\n",
   );
-  const spelled = commands.left ? [] : declared;
+  const listed = commands.left ? [] : declared;
   room -= commands.left ? 0 : sizeOf(commands.text);
   const modules = manual.modules.filter(
-    ({ name, commands }) => spelled.filter((one) => `${one.name} `.startsWith(`${name} `)).length < commands,
+    ({ name, commands }) => listed.filter((one) => `${one.name} `.startsWith(`${name} `)).length < commands,
   );
   const names = fitting(
     modules.map(({ name }) => name),
@@ -61,7 +61,7 @@ export function rootHelp(manual: Manual): string {
   return page(
     head,
     usage,
-    spelled.length ? `Commands:\n${commands.text}` : "",
+    listed.length ? `Commands:\n${commands.text}` : "",
     names.text && `Modules: ${names.text}${more}`,
     tail,
   );
@@ -105,7 +105,8 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
     return [`${spell(input)} ${inputType(input, resolve)}`, facts.filter(Boolean).join(" ")];
   }
   const rows = (inputs: Input[], isOptional = false) => inputs.map((input) => row(input, isOptional));
-  const [inputs, extra] = [inputsOf(command), detailInputs(command)];
+  const inputs = inputsOf(command);
+  const extra = detailInputs(command);
   const isArgument = ({ flag }: Input) => !flag;
   const sends = [command, detail].flatMap((one) =>
     one?.operation ? [`${operationKey(one.operation)}${one === detail ? `: ${one.summary}` : ""}`] : [],
@@ -118,9 +119,11 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
       )
     : rows(inputs.filter(({ parameter }) => !parameter));
   const mediaType = body?.content[0].mediaType ?? "";
-  const ways: GlobalFlagName[] =
+  const bodyFlags: GlobalFlagName[] =
     body && takesFields(body.content[0], resolve) ? ["json-body", "body-file"] : ["body-file"];
-  const source = body?.document ? "--input JSON, --input-file FILE or stdin" : ways.map(flagWithValue).join(" or ");
+  const source = body?.document
+    ? "--input JSON, --input-file FILE or stdin"
+    : bodyFlags.map(flagWithValue).join(" or ");
   const shape =
     body && !fieldRows.length && hasFields(mediaType) ? inputOutline(body.content[0].schema, resolve, 800) : "";
 

@@ -1,7 +1,7 @@
 import type { ExitCodes } from "../base/errors.ts";
 import type { CommandSummary, Module } from "../model/command.ts";
 
-/** What the manual's pages know of an app. It needs no credential, and can do without a catalog. */
+/** The facts about an app that help, skills and docs are written from. It needs no credential and no catalog. */
 export interface Manual {
   name: string;
   /** What the user types to run it. */
@@ -17,14 +17,14 @@ export interface Manual {
   readOnlyVariable: string;
   /** What needs `--yes`: every destructive call, only the declared commands that ask for it, or nothing. */
   confirms: "destructive" | "declared" | "none";
-  /** Some of the generated commands that it shows may take a body. */
+  /** True if a visible generated command may take a body. */
   takesBodies: boolean;
-  /** It prints text even into a pipe. */
+  /** True if the app prints text even into a pipe. */
   prefersText: boolean;
   exitCodes?: ExitCodes;
-  /** Some commands come from a document. */
+  /** True if some commands come from a document. */
   generated: boolean;
-  /** It calls an API at all. */
+  /** True if the app calls an API. */
   callsApi: boolean;
   context: string[];
   /** Every first word but those of built-ins. Read-only mode has already been applied. */
@@ -33,15 +33,20 @@ export interface Manual {
   builtins: string[];
   /** The variables that can hold a credential. Those of one inner list go together. */
   credentials: string[][];
-  /** A person can log in through a browser. */
+  /** True if a person can log in through a browser. */
   login: boolean;
 }
 
 export const sizeOf = (text: string): number => Buffer.byteLength(text);
 
-/** As many of the items as fit in `bytes`, and the number left out. */
+/** Joins as many of the first items as fit in `bytes`, and returns the number left out. */
 export function fitting(items: string[], bytes: number, separator: string): { text: string; left: number } {
+  const kept: string[] = [];
   let used = 0;
-  const kept = items.filter((item) => (used += sizeOf(item + separator)) <= bytes);
+  for (const item of items) {
+    used += sizeOf(item + separator);
+    if (used > bytes) break;
+    kept.push(item);
+  }
   return { text: kept.join(separator), left: items.length - kept.length };
 }

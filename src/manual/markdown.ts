@@ -1,14 +1,14 @@
 import { clip, stripControlChars } from "../base/text.ts";
 
-/** What Markdown would act on anywhere in a line, and what it would act on only at the start of one. */
+/** Markdown syntax that is active anywhere in a line, and syntax that is active only at its start. */
 const INLINE = /[\\`*[\]<|~]|&(?=#?\w+;)|(?<![A-Za-z\d])_|_(?![A-Za-z\d])/g;
 const LEADING = /^[#>+=-]|(?<=^\d+)[.)](?= |$)/;
 
-/** Someone else's text as one line of Markdown that shows just that text. */
+/** Escapes untrusted text as one line of Markdown that renders literally. */
 export const prose = (text: string, limit = Infinity): string =>
   clip(stripControlChars(text), limit).replace(INLINE, "\\$&").replace(LEADING, "\\$&");
 
-/** The same as a code span. Its fence is longer than any run of backticks that it holds. */
+/** Formats untrusted text as a code span, with a fence longer than any run of backticks in it. */
 export function code(text: string): string {
   const line = clip(stripControlChars(text), Infinity);
   const longest = Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length));

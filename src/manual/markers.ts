@@ -6,7 +6,7 @@ const MARKER = /^[ \t]*<!-- reins:(begin|end)\b.*/gm;
 const BEGIN = /^\s*<!-- reins:begin v1 app=(\S+)(?: description=(\w+))? .*-->\s*$/;
 const END = "<!-- reins:end -->";
 const FRONT_MATTER = /^---\r?\n(?:.*?\n)?---(?=\r?\n|$)/s;
-/** With the indented lines that continue it. */
+/** The `description` field, with any indented lines that continue it. */
 const DESCRIPTION = /^description:.*(\r?\n[ \t].*)*/m;
 
 export const digestOf = (content: string | Uint8Array): string =>
@@ -17,8 +17,8 @@ export const frontMatterOf = (text: string): string => FRONT_MATTER.exec(text)?.
 const descriptionIn = (text: string) => DESCRIPTION.exec(frontMatterOf(text))?.[0];
 
 /**
- * A generated file. Front matter must come first, and so outside the markers. The digest of its description tells
- * later whether the author has written their own.
+ * Wraps generated text in markers. Front matter must come first, so it is outside them. The marker records a digest of
+ * its description, which later shows whether the author has edited it.
  */
 export function marked(app: string, body: string, frontMatter = ""): string {
   const description = descriptionIn(frontMatter);
@@ -32,10 +32,11 @@ interface Parts {
   block: string;
   after: string;
   app: string;
+  /** The digest of the description as it was generated. */
   description?: string;
 }
 
-/** A file's parts, or `undefined` if it has no markers. `file` names it in the error for broken ones. */
+/** Splits a file at its markers, or returns `undefined` if it has none. `file` names it in an error. */
 export function partsOf(text: string, file: string): Parts | undefined {
   const [begin, end, ...extra] = text.matchAll(MARKER);
   if (!begin) return undefined;
@@ -44,7 +45,7 @@ export function partsOf(text: string, file: string): Parts | undefined {
     throw new ValidationError({
       subtype: "broken_markers",
       message: `${file} must have one "reins:begin v1" marker, as it was written, and then one ${END}.`,
-      hint: "Mend the markers, or delete them with the text between them.",
+      hint: "Fix the markers, or delete them with the text between them.",
     });
   }
   const stop = end.index + end[0].length;
@@ -57,7 +58,7 @@ export function partsOf(text: string, file: string): Parts | undefined {
   };
 }
 
-/** The text of a file once its generated part is that of `fresh`. A file with no markers gets that part at its end. */
+/** Replaces a file's generated part with that of `fresh`. If the file has no markers, the part is appended. */
 export function merged(present: string, fresh: string, file: string): string {
   const next = partsOf(present.includes("\r\n") ? fresh.replaceAll("\n", "\r\n") : fresh, file);
   if (!next) return present;
@@ -74,15 +75,19 @@ export function merged(present: string, fresh: string, file: string): string {
       hint: "Choose another folder with --dir, or delete the file.",
     });
   }
-  const description = descriptionIn(old.before);
-  const isOurs = description !== undefined && digestOf(description) === old.description;
-  const before = !FRONT_MATTER.test(old.before)
-    ? next.before + old.before
-    : old.before.replace(DESCRIPTION, (own) => (isOurs && descriptionIn(next.before)) || own);
-  return before + next.block + old.after;
+  return mergeFrontMatter(old, next) + next.block + old.after;
 }
 
-/** What is left of a file that `app` no longer generates: nothing, unless its author wrote in it. */
+/** Returns the text before the markers. Its description is updated, unless the author has edited it. */
+function mergeFrontMatter(old: Parts, next: Parts): string {
+  if (!FRONT_MATTER.test(old.before)) return next.before + old.before;
+  const description = descriptionIn(old.before);
+  const isUnedited = description !== undefined && digestOf(description) === old.description;
+  const updated = isUnedited && descriptionIn(next.before);
+  return updated ? old.before.replace(DESCRIPTION, () => updated) : old.before;
+}
+
+/** Removes the generated part of a file that `app` no longer generates. Returns `undefined` if nothing is left. */
 export function withoutGenerated(present: string, app: string, file: string): string | undefined {
   const parts = partsOf(present, file);
   if (parts?.app !== app) return present;

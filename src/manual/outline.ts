@@ -33,7 +33,7 @@ const SHORT_TYPES: Record<string, string> = { integer: "int", number: "num", boo
 export function outline(schema: Schema, resolve: Resolve, bytes: number, hidden: Hidden = "writeOnly"): string {
   let text = "";
   for (const step of STEPS) {
-    const attempt = outlineTo(schema, resolve, step, step.isBare ? Infinity : bytes, hidden);
+    const attempt = tryOutline(schema, resolve, step, step.isBare ? Infinity : bytes, hidden);
     text = attempt ?? "";
     if (attempt !== undefined && sizeOf(text) <= bytes) return text || "string";
   }
@@ -46,8 +46,8 @@ export function outline(schema: Schema, resolve: Resolve, bytes: number, hidden:
 export const inputOutline = (schema: Schema, resolve: Resolve, bytes: number): string =>
   outline(schema, resolve, bytes, "readOnly");
 
-/** It gives up, with `undefined`, as soon as the outline is seen to pass `bytes`. */
-function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hidden: Hidden): string | undefined {
+/** Builds an outline at one level of detail. Returns `undefined` as soon as it is certain to exceed `bytes`. */
+function tryOutline(root: Schema, resolve: Resolve, step: Step, bytes: number, hidden: Hidden): string | undefined {
   const { depth: maxDepth, nestedFields, isBare } = step;
   const shown = new Map<object, string>();
   let spent = 0;
@@ -67,18 +67,18 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
 
   function objectShape(view: Folded, properties: Record<string, Schema>, path: string, depth: number): string {
     const before = shown.get(properties);
-    // Such as an id that becomes an object on request.
+    // Some fields are either text or an object, such as an id that can be expanded on request.
     const orText = view.types?.includes("string") && !isBare ? "string|" : "";
     if (before !== undefined) return `${orText}=${before || "."}`;
     if (depth >= maxDepth) return `${orText}{…}`;
     shown.set(properties, path);
 
     const all = Object.keys(properties);
-    // The items of a wrapped list are what the caller came for, so they count as the top.
+    // The items of a wrapped list are what the caller wants, so they count as the top level.
     const isWrapper = depth === 0 && !path && !properties.id && all.length <= 8;
     const chosen = depth === 0 ? all : firstFields(properties, nestedFields);
     // Counted before any field's schema is read, since reading is what takes time.
-    spent += leastBytes(properties, chosen, hidden);
+    spent += minimumBytes(properties, chosen, hidden);
     if (spent > bytes) return "";
     const parts = chosen.flatMap((name) => {
       const field = properties[name];
@@ -95,23 +95,23 @@ function outlineTo(root: Schema, resolve: Resolve, step: Step, bytes: number, hi
 }
 
 function plainShape(view: Folded, showsChoices: boolean): string {
-  const choices = showsChoices && view.enum && choicesIn(view.enum);
-  return choices && choices.length <= 40 ? choices : typeIn(view);
+  const choices = showsChoices && view.enum && formatChoices(view.enum);
+  return choices && choices.length <= 40 ? choices : formatType(view);
 }
 
-const choicesIn = (choices: unknown[]) =>
+const formatChoices = (choices: unknown[]) =>
   choices
     .filter((choice) => choice !== null)
     .map(textOf)
     .join("|");
 
-function typeIn(view: Folded): string {
+function formatType(view: Folded): string {
   if (view.format === "binary") return "bytes";
   const types = typesOf(view)?.filter((type) => type !== "null") ?? ["any"];
   return types.join() === "string" ? "" : types.map((type) => SHORT_TYPES[type] ?? type).join("|");
 }
 
-/** Links are many, and seldom what is wanted. */
+/** Links are numerous and seldom wanted, so they are the first fields to be left out. */
 const linksLast = memoize((properties: Record<string, Schema>) => {
   const isLink = (name: string) => /url$|href$/i.test(name);
   const names = Object.keys(properties);
@@ -123,7 +123,7 @@ function firstFields(properties: Record<string, Schema>, limit: number): string[
   return names.length <= limit ? names : linksLast(properties).slice(0, limit);
 }
 
-function leastBytes(properties: Record<string, Schema>, names: string[], hidden: Hidden): number {
+function minimumBytes(properties: Record<string, Schema>, names: string[], hidden: Hidden): number {
   let bytes = 0;
   for (const name of names) {
     const field = properties[name];

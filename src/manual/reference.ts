@@ -77,7 +77,7 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
   return { command, text };
 }
 
-/** A name that every file system and link accepts. It has no dot, so that none is taken for a part of another. */
+/** Returns a file name that is safe in any file system and link. Dots are escaped, since one marks a part's number. */
 export const pageName = (module: string, part?: number): string =>
   `${module.replace(/[^\p{L}\p{M}\p{N}_-]/gu, (sign) => `_${sign.codePointAt(0)?.toString(16)}_`)}${part ? `.${part}` : ""}.md`;
 
@@ -94,7 +94,7 @@ interface Layout {
   bytes: number;
 }
 
-/** A module's page, by file name. A module that is too long for one is split, and its page says what is where. */
+/** Lays out a module's pages, by file name. A long module is split into parts, and its main page indexes them. */
 export function pagesOf(
   { name, description }: Chapter,
   entries: Entry[],
@@ -126,7 +126,8 @@ export function pagesOf(
 const resourceOf = ({ command: { name } }: Entry) => name.slice(name.lastIndexOf(" ") + 1);
 
 function byResource(a: Entry, b: Entry): number {
-  const [first, second] = [resourceOf(a), resourceOf(b)];
+  const first = resourceOf(a);
+  const second = resourceOf(b);
   return Number(first > second) - Number(first < second);
 }
 

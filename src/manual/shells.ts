@@ -4,8 +4,8 @@ import type { Manual } from "./manual.ts";
 export const SHELLS = ["bash", "zsh", "fish"] as const;
 
 /**
- * The scripts hold no word of the API. On each key press they run `APP completion __complete -- WORDS…`, which prints
- * a candidate a line, with a tab before its description. Where it prints none, they complete file names.
+ * The scripts contain no command names. For each completion they run `APP completion __complete -- WORDS…`, which
+ * prints one candidate per line, with a tab before its description. If it prints none, they complete file names.
  */
 export const COMPLETE = "__complete";
 
@@ -62,8 +62,9 @@ complete -c ${program} -f -a '(${name})'`,
 };
 
 export function scriptFor(shell: (typeof SHELLS)[number], { name, bin }: Pick<Manual, "name" | "bin">): string {
-  // A shell completes one word's arguments. `reins` hands those of `reins NAME` on to that app.
-  const word = bin === `reins ${name}` ? "reins" : bin.includes(" ") ? name : bin;
+  // A completion is registered for one word. For `reins NAME` that is `reins`, which passes the request to the app.
+  const ownWord = bin.includes(" ") ? name : bin;
+  const word = bin === `reins ${name}` ? "reins" : ownWord;
   const program = shellLine([word]);
   const ask = `command ${program} completion ${COMPLETE} --`;
   return SCRIPTS[shell](program, `_${word.replace(/\W/g, "_")}_completion`, ask);

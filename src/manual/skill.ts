@@ -8,7 +8,7 @@ export const SKILL_FILE = "SKILL.md";
 export const REFERENCES = "references";
 
 /** 5 KB, less the markers. */
-const ROUTER_BYTES = 4900;
+const SKILL_BYTES = 4900;
 /** About 6,000 tokens. */
 const REFERENCE_BYTES = 24_000;
 /** A module with more commands than this gets a line for each, and not a section. */
@@ -21,12 +21,12 @@ export const skillNameOf = (app: string): string => kebab(app).slice(0, 64).repl
 
 const largestFirst = ({ modules }: Manual) => modules.toSorted((a, b) => b.commands - a.commands);
 
-/** At most `bytes` of some text, whatever its script. */
+/** Shortens text to at most `bytes` of UTF-8. */
 const clipBytes = (text: string, bytes: number): string =>
   sizeOf(text) <= bytes ? text : clipBytes(clip(text, Math.min(bytes, text.length - 8)), bytes);
 
 /** An agent chooses a skill by this alone, so it says what the app is, and names the things that it works on. */
-function descriptionOf(manual: Manual): string {
+function writeDescription(manual: Manual): string {
   const { name, bin, description, about = "", readOnly, callsApi, generated, declared } = manual;
   const opening = about.replace(/\[([^\]]*)\]\([^)]*\)|<[^>]*>/g, "$1").split(/(?<=\.)\s|(?<=。)/, 1)[0] ?? "";
   const subject = [description || name, opening === description ? "" : opening]
@@ -53,7 +53,7 @@ function descriptionOf(manual: Manual): string {
  * at any `---`, and some refuse a description that holds a tag.
  */
 function descriptionLine(manual: Manual): string {
-  const text = stripControlChars(descriptionOf(manual))
+  const text = stripControlChars(writeDescription(manual))
     .replace(/[<>\ufffe\uffff]/g, " ")
     .replace(/-{3,}/g, "—")
     .toWellFormed();
@@ -68,7 +68,7 @@ export const frontMatter = (manual: Manual, name = skillNameOf(manual.name)): st
 export function router(manual: Manual, name: string): string {
   const { bin, modules } = manual;
   const start = `${guide(manual)}\n\n## Modules\nTo see all of a module's commands, read \`${REFERENCES}/MODULE.md\`.`;
-  const room = ROUTER_BYTES - sizeOf(frontMatter(manual, name) + start + bin) - 60;
+  const room = SKILL_BYTES - sizeOf(frontMatter(manual, name) + start + bin) - 60;
   const lines = modules.map(({ name: module, description = "" }) =>
     [`- [${prose(module)}](${REFERENCES}/${pageName(module)})`, prose(description, 80)].filter(Boolean).join(": "),
   );
@@ -85,10 +85,10 @@ export function router(manual: Manual, name: string): string {
 export function referencesOf({ bin }: Manual, chapter: Chapter): [file: string, text: string][] {
   const { commands } = chapter;
   const layout = { separator: "\n\n", bytes: REFERENCE_BYTES };
-  const pages = (entryOf: typeof fullEntry, more?: object) =>
+  const pages = (formatEntry: typeof fullEntry, more?: object) =>
     pagesOf(
       chapter,
-      commands.map((command) => entryOf(bin, command)),
+      commands.map((command) => formatEntry(bin, command)),
       { ...layout, ...more },
     );
   const full = commands.length <= FEW_COMMANDS ? pages(fullEntry) : [];

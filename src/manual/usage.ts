@@ -3,12 +3,13 @@ import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/comm
 import { flatten, typesOf } from "../schema/fold.ts";
 import { type Input, inputsOf, isSwitch, standIn, takesFields } from "../schema/inputs.ts";
 
-/** A type in a word: `integer`, `string[]`, `string|null`. */
+/** Names a type briefly, such as `integer`, `string[]` or `string|null`. */
 export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
   const view = flatten(schema, resolve);
   const named = (type: string) => {
     const item = type === "array" && view.items && depth < 3 ? typeName(view.items, resolve, depth + 1) : "any";
-    return item === "any" ? type : item.includes("|") ? `(${item})[]` : `${item}[]`;
+    if (item === "any") return type;
+    return item.includes("|") ? `(${item})[]` : `${item}[]`;
   };
   return typesOf(view)?.map(named).join("|") ?? "any";
 }
@@ -40,14 +41,15 @@ function placeholder({ schema, file }: Input, resolve: Resolve): string {
   if (isSwitch(view)) return "=true|false";
   const choices = choicesOf(schema, resolve)?.map(textOf).join("|");
   if (choices && choices.length <= 40 && /^[\w|.:/+-]+$/.test(choices)) return ` <${choices}>`;
+  if (file) return " <file>";
   const type = typeName(schema, resolve).replace("|null", "");
-  return ` <${file ? "file" : type.includes("object") ? "json" : type.replace(/\[\]$/, "...")}>`;
+  return ` <${type.includes("object") ? "json" : type.replace(/\[\]$/, "...")}>`;
 }
 
 const MAX_FLAGS = 12;
 const MAX_OPTIONS = 8;
 
-/** The shortest command line that works: the words, and what is required. `withOptions` names the other flags too. */
+/** Formats the shortest valid command line: the name and the required inputs. `withOptions` adds optional flags. */
 export function formatUsage(bin: string, command: CommandInfo, withOptions = false): string {
   const { body, resolve } = command;
   const inputs = inputsOf(command).filter(({ parameter }) => !parameter?.context);

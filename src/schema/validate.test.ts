@@ -15,16 +15,24 @@ const { example } = fc.letrec((tie) => ({
     { maxDepth: 4 },
     fc.integer().map((n) => ({ schema: { ...integer, maximum: n }, good: n, bad: n + 1, at: [] })),
     fc.string({ unit: "binary" }).map((s) => ({
-      ...{ schema: { ...string, maxLength: [...s].length }, good: s, bad: `${s}x`, at: [] },
+      schema: { ...string, maxLength: [...s].length },
+      good: s,
+      bad: `${s}x`,
+      at: [],
     })),
     fc.string().map((s) => ({ schema: { enum: [s] }, good: s, bad: `${s}x`, at: [] })),
     tie("example").map(({ schema, good, bad, at }) => ({
-      ...{ schema: list(schema), good: [good], bad: [good, bad], at: [1, ...at] },
+      schema: list(schema),
+      good: [good],
+      bad: [good, bad],
+      at: [1, ...at],
     })),
     fc
       .tuple(fc.constantFrom("a", "constructor", "__proto__"), tie("example"))
       .map(([key, { schema, good, bad, at }]) => ({
-        ...{ schema: record({ [key]: schema }, { required: [key] }), good: { [key]: good }, bad: { [key]: bad } },
+        schema: record({ [key]: schema }, { required: [key] }),
+        good: { [key]: good },
+        bad: { [key]: bad },
         at: [key, ...at],
       })),
     tie("example").map((inner) => ({ ...inner, schema: { allOf: [{}, inner.schema] } })),

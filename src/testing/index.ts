@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import { isReinsError, messageOf, NetworkError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
 import { runApp } from "../cli/main.ts";
@@ -6,7 +7,7 @@ import type { Cli } from "../declare/options.ts";
 import { remove, temporaryFolder } from "../host/fs/files.ts";
 import { dirsUnder } from "../host/fs/paths.ts";
 import { type Host, memorySink } from "../host/host.ts";
-import { isUpload, type Transport } from "../model/http.ts";
+import { type HttpRequest, isUpload, type Transport } from "../model/http.ts";
 
 /** A request that the app sent, with its credentials. */
 export interface SentRequest {
@@ -64,7 +65,8 @@ export async function runCli(cli: Cli, argv: readonly string[], options: RunOpti
   if (!app) throw new TypeError("runCli needs the result of defineCli or defineCliApp.");
   const { terminal, stdin = "", home = temporaryFolder() } = options;
   const requests: SentRequest[] = [];
-  const [stdout, stderr] = [memorySink(!!terminal, terminal?.columns), memorySink(!!terminal, terminal?.columns)];
+  const stdout = memorySink(!!terminal, terminal?.columns);
+  const stderr = memorySink(!!terminal, terminal?.columns);
   const dirs = dirsUnder(home);
   const host: Host = {
     env: options.env ?? {},
@@ -86,7 +88,7 @@ export async function runCli(cli: Cli, argv: readonly string[], options: RunOpti
       return terminal?.answer ?? "";
     },
   };
-  // An app's own `dir` holds the developer's real login.
+  // The app's folders are replaced, because its own `dir` holds the developer's real login.
   const exitCode = await runApp({ ...app, folders: () => ({ state: dirs.state, cache: dirs.cache }) }, argv, host);
   if (!options.home) remove(home);
   return { stdout: `${stdout.bytes()}`, stderr: `${stderr.bytes()}`, exitCode, requests };
@@ -94,20 +96,27 @@ export async function runCli(cli: Cli, argv: readonly string[], options: RunOpti
 
 function fakeTransport(requests: SentRequest[], reply: NonNullable<RunOptions["reply"]>): Transport {
   return async ({ method, url, headers, body }) => {
-    const chunks: Uint8Array[] = [];
-    for await (const chunk of isUpload(body) ? body.open() : [Buffer.from(body ?? "")]) chunks.push(chunk);
-    const request = { method, url, headers, body: body === undefined ? undefined : `${Buffer.concat(chunks)}` };
+    const request = { method, url, headers, body: await readBodyText(body) };
+    requests.push(request);
     try {
-      const answer = await reply(request, requests.push(request) - 1);
-      const given = Object.entries(answer.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]);
-      const content = answer.body ?? (answer.json === undefined ? "" : stringifyJson(answer.json));
-      return {
-        status: answer.status ?? 200,
-        headers: { "content-type": "application/json", ...Object.fromEntries(given) },
-        body: [Buffer.from(content)],
-      };
+      return toResponse(await reply(request, requests.length - 1));
     } catch (error) {
-      throw isReinsError(error) ? error : new NetworkError({ message: messageOf(error), url, outcome: "unknown" });
+      if (isReinsError(error)) throw error;
+      throw new NetworkError({ message: messageOf(error), url, outcome: "unknown", cause: error });
     }
+  };
+}
+
+async function readBodyText(body: HttpRequest["body"]): Promise<string | undefined> {
+  if (body === undefined) return undefined;
+  return `${isUpload(body) ? await buffer(body.open()) : Buffer.from(body)}`;
+}
+
+function toResponse({ status = 200, headers = {}, body, json }: FakeReply) {
+  const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+  return {
+    status,
+    headers: { "content-type": "application/json", ...Object.fromEntries(given) },
+    body: [Buffer.from(body ?? (json === undefined ? "" : stringifyJson(json)))],
   };
 }

@@ -6,15 +6,15 @@ import { isPageOf } from "../../manual/reference.ts";
 import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
 
 /**
- * The app's generated skill: each file's text, by its path inside the skill's own folder. With `only`, a path, it
- * skips the modules that that file does not need.
+ * Generates the app's skill: each file's text, by its path inside the skill's folder. If `only` names a file, the
+ * modules that it does not need are skipped.
  */
 export async function skillFiles(
   session: Session,
   name = skillNameOf(session.app.name),
   only?: string,
 ): Promise<Map<string, string>> {
-  // First, because the manual makes do without a catalog that has not been fetched yet.
+  // This comes first because it fetches the catalog, and `buildManual` uses one only if it is already cached.
   const chapters = await buildChapters(session, (module) => !only || isPageOf(module, basename(only)));
   const manual = await buildManual(session);
   const references = chapters.flatMap((chapter) => referencesOf(manual, chapter));

@@ -1,4 +1,7 @@
-/** An installed skill has a receipt, which says what app wrote it and what each file held. Only that is ever changed. */
+/**
+ * Installs skills. Each gets a receipt that names the app and has a digest of every file, so that a later sync changes
+ * only files that the app wrote and nobody has edited.
+ */
 
 import { basename, join } from "node:path";
 import { isObject, own, setOwn } from "../../base/json.ts";
@@ -16,9 +19,9 @@ interface Receipt {
   app: string;
   /** The folder that it was written in. A copy under another name is the user's own. */
   skill: string;
-  /** A digest by path. */
+  /** The digest of each file, by its path. */
   files: Record<string, string>;
-  /** The same for the files that a sync was about to write. It stays only if that sync was killed. */
+  /** The digests of the files that a sync is about to write. It remains only if that sync was killed. */
   pending?: Record<string, string>;
 }
 
@@ -49,21 +52,21 @@ export async function syncTarget(app: string, target: SkillTarget, skills: Map<s
     const obstacle = explainUnwritable(path);
     const isOwn = receipt?.app === app && receipt.skill === skill;
     const reason = obstacle ? `${obstacle} is not a folder` : `${app} did not install what is there`;
-    if (isOwn || (wanted && !obstacle && isVacant(path)))
+    if (isOwn || (wanted && !obstacle && isEmptyFolder(path)))
       outcomes.push({ ...where, ...(await syncSkill(app, path, wanted, receipt)) });
     else if (wanted) outcomes.push({ ...where, status: "skipped", reason });
   }
   return outcomes;
 }
 
-/** A file is written under its name and a number, and then renamed. This gives the name that such a file was to have. */
+/** A file is written as `NAME.NUMBER` and then renamed. This returns `NAME` for such a temporary file. */
 const intendedName = (path: string) => /^(.+)\.\d+$/.exec(path)?.[1];
 
-/** True for a folder that holds no file, except what a kill may have left of its first receipt. */
-const isVacant = (dir: string): boolean =>
+/** True for a folder with no files, apart from the temporary receipt of a sync that was killed. */
+const isEmptyFolder = (dir: string): boolean =>
   listFolder(dir).every((name) => {
     const path = join(dir, name);
-    return intendedName(name) === RECEIPT || (statOf(path)?.isDirectory() && isVacant(path));
+    return intendedName(name) === RECEIPT || (statOf(path)?.isDirectory() && isEmptyFolder(path));
   });
 
 async function syncSkill(
@@ -75,7 +78,7 @@ async function syncSkill(
   const { changes, kept, unedited } = planSync(dir, wanted, receipt);
   const keptIfAny = kept.length ? kept : undefined;
   if (!wanted) {
-    // With an edited SKILL.md left behind, a later sync must still know the folder for its own.
+    // If an edited file is left behind, the receipt stays too, so that a later sync recognises the folder.
     if (!kept.some((path) => own(receipt?.files, path))) changes.set(RECEIPT, undefined);
     await applyChanges(dir, changes);
     return { status: "removed", kept: keptIfAny };
@@ -83,7 +86,7 @@ async function syncSkill(
 
   const owner = { app, skill: basename(dir) };
   const files = Object.fromEntries([...wanted].map(([path, { content }]) => [path, digestOf(content)]));
-  // The receipt comes first, so that after a kill the next sync knows both the old files and the new for its own.
+  // The receipt is written first, so that if this sync is killed, the next recognises both the old and new files.
   if (changes.size) await receiptIn(dir).write({ ...owner, files: { ...receipt?.files, ...unedited }, pending: files });
   await applyChanges(dir, changes);
   await receiptIn(dir).write({ ...owner, files });
@@ -91,17 +94,17 @@ async function syncSkill(
   return { status: changes.size ? "updated" : "unchanged", kept: keptIfAny };
 }
 
-interface Plan {
+interface SyncPlan {
   changes: Changes;
   kept: string[];
   /** The digests of the files that are still as a sync wrote them. */
   unedited: Record<string, string>;
 }
 
-function planSync(dir: string, wanted: Tree | undefined, receipt: Receipt | undefined): Plan {
+function planSync(dir: string, wanted: Tree | undefined, receipt: Receipt | undefined): SyncPlan {
   const present = readTree(dir, (path) => path !== RECEIPT);
   const missing = [...(wanted ?? [])].filter(([path]) => !present.has(path));
-  const plan: Plan = { changes: new Map(missing), kept: [], unedited: {} };
+  const plan: SyncPlan = { changes: new Map(missing), kept: [], unedited: {} };
   for (const [path, file] of present) {
     const fresh = wanted?.get(path);
     const digest = digestOf(file.content);
@@ -125,7 +128,7 @@ function isLeftover(path: string, receipt: Receipt | undefined): boolean {
   return name !== undefined && (name === RECEIPT || own(receipt?.pending, name) !== undefined);
 }
 
-/** An edited file still gets its generated part brought up to date, if it has one. */
+/** Updates the generated part of an edited file, if it has one. */
 function withGeneratedPart(file: TreeFile, fresh: TreeFile, path: string): TreeFile | undefined {
   if (!path.endsWith(".md") || !partsOf(`${file.content}`, path)) return undefined;
   return { content: Buffer.from(merged(editableText(file, path), `${fresh.content}`, path)) };

@@ -9,29 +9,29 @@ import { skillFiles } from "./files.ts";
 
 export interface Skill {
   name: string;
-  /** Its files as they are today: what its author wrote, around what the app would generate now. */
+  /** Returns its current files: what its author wrote, merged with what the app would generate now. */
   files(): Promise<Tree>;
-  /** One of them, without the work of generating all. */
+  /** Returns one file, without generating the others. */
   file(path: string): Promise<Buffer | undefined>;
 }
 
-/** These are a folder's own affair, and no part of its skill. */
+/** Dotfiles are not part of a skill. */
 const isHidden = (path: string) => basename(path).startsWith(".");
 
-/** The skills in the app's folder, and its generated one, whether or not that has been written there. */
+/** Lists the skills in the app's folder. The generated skill is included even if it has not been written there. */
 export function offeredSkills(session: Session): Skill[] {
   const { name: app, skillsDir, shippedSkills = skillsDir } = session.app;
   const generated = new Set<string>();
   const folders = new Map<string, string>();
   for (const name of shippedSkills ? listFolder(shippedSkills) : []) {
     const dir = join(shippedSkills ?? "", name);
-    const router = readIfPresent(join(dir, SKILL_FILE));
-    if (router) folders.set(name, dir);
-    if (router && partsOf(`${router}`, join(dir, SKILL_FILE))?.app === app) generated.add(name);
+    const skillFile = readIfPresent(join(dir, SKILL_FILE));
+    if (skillFile) folders.set(name, dir);
+    if (skillFile && partsOf(`${skillFile}`, join(dir, SKILL_FILE))?.app === app) generated.add(name);
   }
   if (!generated.size) generated.add(skillNameOf(app));
 
-  async function filesOf(name: string, only?: string): Promise<Tree> {
+  async function readFiles(name: string, only?: string): Promise<Tree> {
     const dir = folders.get(name);
     const isWanted = (path: string) => !isHidden(path) && (!only || `${only}/`.startsWith(`${path}/`));
     const tree: Tree = dir ? readTree(dir, isWanted) : new Map();
@@ -46,7 +46,7 @@ export function offeredSkills(session: Session): Skill[] {
 
   return [...new Set([...generated, ...folders.keys()])].map((name) => ({
     name,
-    files: () => filesOf(name),
-    file: async (path) => (await filesOf(name, path)).get(path)?.content,
+    files: () => readFiles(name),
+    file: async (path) => (await readFiles(name, path)).get(path)?.content,
   }));
 }

@@ -19,7 +19,7 @@ const AGENTS: Record<string, { home: string; project: string }> = {
   windsurf: { home: ".codeium/windsurf", project: ".windsurf" },
 };
 
-/** The folder that agents share, and then the app's own targets or those of the agents that are present. */
+/** Returns the folder that all agents share, and either the app's own targets or those of the installed agents. */
 export function findSkillTargets({ app, host }: Session, inProject = false): SkillTarget[] {
   const shared = { key: "agents", dir: join(inProject ? host.cwd : host.home, ".agents", "skills") };
   const present = Object.entries(AGENTS).flatMap(([key, { home, project }]) => {
