@@ -11,9 +11,8 @@ import { isSkillName, REFERENCES, SKILL_FILE, skillNameOf } from "../manual/skil
 import type { Result } from "../model/result.ts";
 import { builtin, optionalWord, text, toggle, word } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
-import { skillFiles } from "./skills/files.ts";
 import { type SyncOutcome, syncTarget } from "./skills/install.ts";
-import { offeredSkills } from "./skills/offered.ts";
+import { offeredSkills, skillFiles } from "./skills/offered.ts";
 import { findSkillTargets } from "./skills/targets.ts";
 
 const gen = builtin({

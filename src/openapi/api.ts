@@ -2,9 +2,9 @@ import type { JsonObject } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import { isAbsoluteUrl, PLACEHOLDER } from "../base/url.ts";
 import type { Api } from "../model/operation.ts";
+import { readSuccess } from "./extensions.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 import type { Security } from "./security.ts";
-import { readSuccess } from "./success.ts";
 import { upgradeServer } from "./swagger.ts";
 import { isSwagger } from "./version.ts";
 

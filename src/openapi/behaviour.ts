@@ -1,12 +1,11 @@
-/** Reads an operation's `x-reins-*` keys. */
-
+/** Reads what an author states about operations: their `x-reins-*` keys, and the app's `effects` option. */
 import type { JsonObject } from "../base/json.ts";
-import { EFFECTS, parseEffect } from "../model/effects.ts";
+import { EFFECTS, isMilder, parseEffect, type StatedEffects, statedRules } from "../model/effects.ts";
 import type { Operation, Problem } from "../model/operation.ts";
+import type { Paging } from "../model/paging.ts";
 import type { Nameable } from "../naming/index.ts";
-import { findOperationStrays, mayGuard, type Stray, strayProblem } from "./extensions.ts";
-import { PAGING_STYLES, readPaging } from "./paging.ts";
-import { readSuccess } from "./success.ts";
+import { findOperationStrays, mayGuard, readSuccess, type Stray, strayProblem } from "./extensions.ts";
+import { objectOf, stringOf } from "./parse.ts";
 
 interface Source {
   raw: JsonObject;
@@ -74,4 +73,40 @@ function readHidden(source: Source, report: Report): boolean {
     "Use true or false, without quotes.",
   );
   return true;
+}
+
+const PAGING_STYLES: Paging["style"][] = ["link", "url", "cursor", "last-id", "page", "offset", "none"];
+
+/** The value of `x-reins-paging`, or `undefined` if it names no style. */
+function readPaging(raw: unknown): Paging | undefined {
+  const given = raw === false ? { style: "none" } : objectOf(raw);
+  const style = PAGING_STYLES.find((known) => known === given.style);
+  if (!style) return undefined;
+  const [param, next, items, more] = [given.param, given.next, given.items, given.more].map(stringOf);
+  const start = typeof given.start === "number" ? given.start : undefined;
+  return { style, param, next, items, more, start, in: given.in === "body" ? "body" : undefined };
+}
+
+/** Gives operations the effects that `--effect` or `defineCli` states, and reports each pattern that matches none. */
+export function applyStatedEffects(operations: Operation[], effects: StatedEffects | undefined, problems: Problem[]) {
+  const rules = statedRules(effects ?? {});
+  const used = new Set<string>();
+  for (const operation of operations) {
+    const matches = rules.filter((rule) => rule.matches(operation.method, operation.path));
+    for (const { pattern } of matches) used.add(pattern);
+    const [rule] = matches;
+    if (!rule) continue;
+    // A wildcard pattern may not weaken an effect that the document or its overlay states for one operation.
+    if (rule.isWide && operation.stated && isMilder(rule.effect, operation.effect)) continue;
+    Object.assign(operation, { effect: rule.effect, maybe: undefined, stated: true });
+  }
+  for (const { pattern } of rules.filter((rule) => !used.has(rule.pattern))) {
+    problems.push({
+      level: "warning",
+      where: pattern,
+      prominent: true,
+      message: "This stated effect matches no operation of the document, so it holds only for requests that it lacks.",
+      fix: "Check its method and path. `*` stands for text within one segment, and `**` for any.",
+    });
+  }
 }

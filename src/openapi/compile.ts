@@ -6,6 +6,7 @@ import { type Api, type Operation, operationKey, type Problem } from "../model/o
 import { type NamingOptions, nameOperations } from "../naming/index.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
+import { applyStatedEffects } from "./behaviour.ts";
 import { finishBody, nameXmlComponents } from "./bodies.ts";
 import { checkExtensions } from "./extensions.ts";
 import { guessEffects } from "./guessed-effects.ts";
@@ -15,7 +16,6 @@ import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./par
 import { createReferences, type Fetch } from "./references.ts";
 import { createSchemas } from "./schemas.ts";
 import { createSecurity } from "./security.ts";
-import { applyStatedEffects } from "./stated-effects.ts";
 import { checkVersion, isAtLeast } from "./version.ts";
 
 export interface DocumentFile {

@@ -1,12 +1,12 @@
 /**
- * Finds `x-reins-*` keys that are misspelt or misplaced. This matters most for the guards, `x-reins-effect` and
- * `x-reins-hidden`, since ignoring one could let a dangerous call through.
+ * Checks `x-reins-*` keys for ones that are misspelt, misplaced or malformed. This matters most for the guards,
+ * `x-reins-effect` and `x-reins-hidden`, since ignoring one could let a dangerous call through.
  */
 import { distance } from "fastest-levenshtein";
 import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../model/operation.ts";
+import { findSuccessFault, SUCCESS_FORM, type Success } from "../model/success.ts";
 import { unusable } from "./parse.ts";
-import { readSuccess } from "./success.ts";
 
 const EFFECT = "x-reins-effect";
 const HIDDEN = "x-reins-hidden";
@@ -137,4 +137,13 @@ export function checkExtensions(document: JsonObject, name: string, problems: Pr
       throw unusable(name, `has ${stray.where}, which guards nothing: put ${stray.meant} on an operation or a path`);
     problems.push(strayProblem(stray, "document"));
   }
+}
+
+/** The `x-reins-success` of a document or an operation, if it has one. A malformed one is reported. */
+export function readSuccess(holder: JsonObject, report: (message: string, fix: string) => void): Success | undefined {
+  if (!(SUCCESS in holder)) return undefined;
+  const fault = findSuccessFault(holder[SUCCESS]);
+  if (!fault) return holder[SUCCESS] as Success;
+  report(`${SUCCESS} ${fault}.`, SUCCESS_FORM);
+  return undefined;
 }

@@ -6,8 +6,7 @@ import { type Api, type Operation, operationKey, type Problem } from "../model/o
 import type { Nameable } from "../naming/index.ts";
 import { readServer } from "./api.ts";
 import { readBehaviour } from "./behaviour.ts";
-import { readReplies, readRequestBody } from "./bodies.ts";
-import { markBracketFields } from "./bracket-fields.ts";
+import { markBracketFields, readReplies, readRequestBody } from "./bodies.ts";
 import { followWithContent } from "./media.ts";
 import { readParameters } from "./parameters.ts";
 import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
