@@ -1,6 +1,6 @@
 import type { App } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
-import { COMPLETE, SHELLS, scriptFor } from "../manual/shells.ts";
+import { COMPLETE, completionScript, SHELLS } from "../manual/shells.ts";
 import type { TextOutput } from "../model/result.ts";
 import { builtin, rest, word } from "./builtin.ts";
 import { candidatesFor } from "./completion/candidates.ts";
@@ -27,7 +27,7 @@ const candidates = builtin({
 
 function script(app: App, typed: string): TextOutput {
   const shell = SHELLS.find((known) => known === typed);
-  if (shell) return { text: scriptFor(shell, app) };
+  if (shell) return { text: completionScript(shell, app) };
   throw new ValidationError({ message: `<shell> must be one of ${SHELLS.join(", ")}.` });
 }
 

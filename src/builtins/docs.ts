@@ -1,7 +1,7 @@
 import { builtinsUnder, isVisible } from "../app/commands.ts";
 import { buildChapters, buildManual } from "../app/manual.ts";
 import { buildDocs, COMMAND_PAGES } from "../manual/docs.ts";
-import { marked } from "../manual/markers.ts";
+import { addMarkers } from "../manual/markers.ts";
 import { builtin, text } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
 
@@ -25,7 +25,9 @@ const docs = builtin({
     );
     const builtins = families.filter(({ commands }) => commands.length);
     const app = manual.name;
-    const files = new Map([...buildDocs(manual, modules, builtins)].map(([path, page]) => [path, marked(app, page)]));
+    const files = new Map(
+      [...buildDocs(manual, modules, builtins)].map(([path, page]) => [path, addMarkers(app, page)]),
+    );
     return writeGenerated(call, { app, dir: call.files.resolve(dir, "--dir"), files, pages: COMMAND_PAGES }, check);
   },
 });

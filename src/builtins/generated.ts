@@ -5,7 +5,7 @@ import type { Call } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { joinNames } from "../base/nearest.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../host/fs/tree.ts";
-import { merged, withoutGenerated } from "../manual/markers.ts";
+import { mergeGenerated, withoutGenerated } from "../manual/markers.ts";
 import type { Result } from "../model/result.ts";
 import { toggle } from "./builtin.ts";
 
@@ -27,7 +27,7 @@ export function editableText({ content }: TreeFile, file: string): string {
 }
 
 /** Works out the changes that bring `present` up to date. It throws if a file cannot be changed safely. */
-export function changesFor({ app, dir, files, pages }: Generated, present: Tree): Changes {
+export function planChanges({ app, dir, files, pages }: Generated, present: Tree): Changes {
   const changes: Changes = new Map();
   const leftovers = [...present]
     .filter(([path, { content }]) => path.startsWith(`${pages}/`) && content.includes("<!-- reins:"))
@@ -45,7 +45,7 @@ export function changesFor({ app, dir, files, pages }: Generated, present: Tree)
 /** Returns a file's new text, or `undefined` if it should not exist. `fresh` is absent if it is no longer generated. */
 function updateText(before: string | undefined, fresh: string | undefined, app: string, file: string) {
   if (before === undefined) return fresh;
-  return fresh ? merged(before, fresh, file) : withoutGenerated(before, app, file);
+  return fresh ? mergeGenerated(before, fresh, file) : withoutGenerated(before, app, file);
 }
 
 /** Writes what has changed, or with `check` fails if anything has. */
@@ -53,7 +53,7 @@ export async function writeGenerated(call: Call, generated: Generated, check = f
   const { dir, files, pages } = generated;
   const isOurs = (path: string) =>
     files.has(path) || path === pages || (path.startsWith(`${pages}/`) && path.endsWith(".md"));
-  const changes = changesFor(generated, readTree(dir, isOurs));
+  const changes = planChanges(generated, readTree(dir, isOurs));
   if (check && changes.size) {
     throw new ValidationError({
       subtype: "drift",

@@ -6,13 +6,13 @@ import { isObject } from "../base/json.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
 import { recordInstall } from "../host/fs/installs.ts";
 import type { Tree } from "../host/fs/tree.ts";
-import { frontMatterOf } from "../manual/markers.ts";
-import { isSkillName, REFERENCES, SKILL_FILE, skillNameOf } from "../manual/skill.ts";
+import { findFrontMatter } from "../manual/markers.ts";
+import { isSkillName, REFERENCES, SKILL_FILE, toSkillName } from "../manual/skill.ts";
 import type { Result } from "../model/result.ts";
 import { builtin, optionalWord, text, toggle, word } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
 import { type SyncOutcome, syncTarget } from "./skills/install.ts";
-import { offeredSkills, skillFiles } from "./skills/offered.ts";
+import { generateSkill, offeredSkills } from "./skills/offered.ts";
 import { findSkillTargets } from "./skills/targets.ts";
 
 const gen = builtin({
@@ -25,14 +25,14 @@ const gen = builtin({
     check: CHECK,
   },
   changesFiles: true,
-  async run(call, { name = skillNameOf(call.session.app.name), dir, check }) {
+  async run(call, { name = toSkillName(call.session.app.name), dir, check }) {
     const { session } = call;
     if (!isSkillName(name)) {
       const message = `"${name}" cannot name a skill. Use up to 64 lower-case letters, digits and single hyphens.`;
-      throw new ValidationError({ message, hint: `${session.app.bin} skills gen ${skillNameOf(name)}` });
+      throw new ValidationError({ message, hint: `${session.app.bin} skills gen ${toSkillName(name)}` });
     }
     const folder = join(call.files.resolve(dir ?? session.app.skillsDir ?? "skills", "--dir"), name);
-    const files = await skillFiles(session, name);
+    const files = await generateSkill(session, name);
     return writeGenerated(call, { app: session.app.name, dir: folder, files, pages: REFERENCES }, check);
   },
 });
@@ -53,7 +53,7 @@ const list = builtin({
 async function readDescription(skill: string): Promise<unknown> {
   const { loadAll } = await import("js-yaml");
   try {
-    return loadAll(frontMatterOf(skill)).find(isObject)?.description;
+    return loadAll(findFrontMatter(skill)).find(isObject)?.description;
   } catch {
     return undefined;
   }

@@ -8,7 +8,7 @@ import { kebab } from "../base/text.ts";
 import type { Args, Parameter } from "../model/command.ts";
 import type { RunFlags } from "../model/global-flags.ts";
 import { withConstants } from "../schema/constants.ts";
-import { type Input, inputsOf, isIdempotencyKey, spell, standIn } from "../schema/inputs.ts";
+import { fallbackValue, type Input, inputsOf, isIdempotencyKey, spell } from "../schema/inputs.ts";
 import { skipsSchemas } from "./check.ts";
 import { gatherProblems, type InputProblem, type Problems, type Report } from "./problems.ts";
 import { findTarget } from "./targets.ts";
@@ -123,7 +123,7 @@ export async function withImplied(call: Call, given: Args["params"], report: Rep
 
   function impliedValue(input: Input, parameter: Parameter): unknown {
     const text = impliedText(call, parameter, context);
-    if (text === undefined) return standIn(input, resolve);
+    if (text === undefined) return fallbackValue(input, resolve);
     return readParameter({ label: spell(input), texts: [text], schema: input.schema }, parameter, reading);
   }
 

@@ -8,7 +8,7 @@ import { type Input, inputsOf } from "../schema/inputs.ts";
 import { type Detail, expand, TooLargeError } from "./expand.ts";
 import { sizeOf } from "./manual.ts";
 import { inputOutline, outline } from "./outline.ts";
-import { choicesOf, detailInputs, formatUsage, typeName } from "./usage.ts";
+import { detailInputs, formatUsage, listChoices, typeName } from "./usage.ts";
 
 /** 8 KB, less room for an envelope. */
 const BUDGET = 7800;
@@ -118,7 +118,7 @@ function describeParameter(
   detail: Detail,
 ): JsonObject {
   const view = flatten(schema, resolve);
-  const choices = choicesOf(schema, resolve);
+  const choices = listChoices(schema, resolve);
   const hasFields = view.properties ?? flatten(view.items, resolve).properties;
   return {
     name,

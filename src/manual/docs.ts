@@ -2,7 +2,7 @@ import { GLOBAL_FLAGS, globalFlag } from "../model/global-flags.ts";
 import { guide } from "./guide.ts";
 import type { Manual } from "./manual.ts";
 import { code, paragraphs, prose, table } from "./markdown.ts";
-import { type Chapter, fullEntry, pageName, pagesOf } from "./reference.ts";
+import { buildPages, type Chapter, fullEntry, pageName } from "./reference.ts";
 
 export const COMMAND_PAGES = "commands";
 
@@ -36,7 +36,7 @@ export function buildDocs(manual: Manual, modules: Chapter[], builtins: Chapter[
     table(["Flag", "Meaning"], flags),
   );
   const pages = [...modules, ...builtins].flatMap((chapter) =>
-    pagesOf(
+    buildPages(
       chapter,
       chapter.commands.map((command) => fullEntry(manual.bin, command)),
       { separator: "\n\n", bytes: PAGE_BYTES },

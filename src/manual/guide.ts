@@ -1,6 +1,6 @@
 import { EXIT_CODES } from "../base/errors.ts";
 import { kebab, stripControlChars, variableName } from "../base/text.ts";
-import { fitting, type Manual } from "./manual.ts";
+import { joinWithin, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
 /** A heading and its lines. A line that is not true of the app is `false`, and a section with none is left out. */
@@ -38,7 +38,7 @@ function finding({ bin, generated, builtins }: Manual): Section {
 function calling(manual: Manual): Section {
   const { bin, envPrefix, generated, readOnly, context } = manual;
   const verbs = readOnly ? "get" : "get|create|update|delete";
-  const contexts = fitting(
+  const contexts = joinWithin(
     context.map((name) => `\`--${kebab(name)}\` or ${envPrefix}_${variableName(name)}`),
     200,
     "; ",
@@ -91,7 +91,7 @@ const shrinking = ({ callsApi, envelope, generated, builtins }: Manual): Section
 ];
 
 function authenticating({ credentials, callsApi, login, builtins }: Manual): Section {
-  const variables = fitting(
+  const variables = joinWithin(
     credentials.map((names) => names.join(" + ")),
     240,
     ", or ",

@@ -7,9 +7,9 @@ import { hasFields } from "../model/http.ts";
 import { operationKey } from "../model/operation.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell, takesFields } from "../schema/inputs.ts";
-import { fitting, type Manual, sizeOf } from "./manual.ts";
+import { joinWithin, type Manual, sizeOf } from "./manual.ts";
 import { inputOutline } from "./outline.ts";
-import { choicesOf, detailInputs, formatUsage, inputType } from "./usage.ts";
+import { detailInputs, formatUsage, inputType, listChoices } from "./usage.ts";
 
 const ROOT_BYTES = 2450;
 
@@ -42,7 +42,7 @@ export function rootHelp(manual: Manual): string {
 
   // Declared commands are listed with their summaries if all of them fit. Otherwise only their modules are named.
   let room = ROOT_BYTES - sizeOf(page(head, usage, tail)) - 100 - sizeOf(bin);
-  const commands = fitting(
+  const commands = joinWithin(
     columns(declared.map(({ name, summary }) => [name, clip(summary, 72)])),
     room - (manual.generated ? 400 : 0),
     "\n",
@@ -52,7 +52,7 @@ export function rootHelp(manual: Manual): string {
   const modules = manual.modules.filter(
     ({ name, commands }) => listed.filter((one) => `${one.name} `.startsWith(`${name} `)).length < commands,
   );
-  const names = fitting(
+  const names = joinWithin(
     modules.map(({ name }) => name),
     room,
     ", ",
@@ -75,7 +75,7 @@ export const flagsHelp = (): string =>
 
 export function groupHelp(bin: string, prefix: string, commands: CommandSummary[]): string {
   const rows = commands.map(({ name, summary }) => [name.slice(prefix.length + 1), clip(summary, 80)]);
-  const { text, left } = fitting(columns(rows), 24_000, "\n");
+  const { text, left } = joinWithin(columns(rows), 24_000, "\n");
   const more = left ? `\n  and ${left} more: ${bin} search WORDS, or ${bin} describe ${prefix}` : "";
   return page(`Usage: ${bin} ${prefix} COMMAND [ARGS] [--flags]`, `Commands:\n${text}${more}`);
 }
@@ -91,7 +91,7 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
   const isBrief = inputsOf(command).length > 50;
   function row(input: Input, isOptional = false): string[] {
     const view = flatten(input.schema, resolve);
-    const choices = choicesOf(input.schema, resolve);
+    const choices = listChoices(input.schema, resolve);
     const facts = [
       input.required && !isOptional && "(required)",
       toPlainText(input.parameter?.description ?? view.description, 240),

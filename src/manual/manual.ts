@@ -40,7 +40,7 @@ export interface Manual {
 export const sizeOf = (text: string): number => Buffer.byteLength(text);
 
 /** Joins as many of the first items as fit in `bytes`, and returns the number left out. */
-export function fitting(items: string[], bytes: number, separator: string): { text: string; left: number } {
+export function joinWithin(items: string[], bytes: number, separator: string): { text: string; left: number } {
   const kept: string[] = [];
   let used = 0;
   for (const item of items) {

@@ -12,16 +12,16 @@ const DESCRIPTION = /^description:.*(\r?\n[ \t].*)*/m;
 export const digestOf = (content: string | Uint8Array): string =>
   createHash("sha256").update(content).digest("hex").slice(0, 16);
 
-export const frontMatterOf = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? "";
+export const findFrontMatter = (text: string): string => FRONT_MATTER.exec(text)?.[0] ?? "";
 
-const descriptionIn = (text: string) => DESCRIPTION.exec(frontMatterOf(text))?.[0];
+const findDescription = (text: string) => DESCRIPTION.exec(findFrontMatter(text))?.[0];
 
 /**
  * Wraps generated text in markers. Front matter must come first, so it is outside them. The marker records a digest of
  * its description, which later shows whether the author has edited it.
  */
-export function marked(app: string, body: string, frontMatter = ""): string {
-  const description = descriptionIn(frontMatter);
+export function addMarkers(app: string, body: string, frontMatter = ""): string {
+  const description = findDescription(frontMatter);
   const facts = `v1 app=${app}${description ? ` description=${digestOf(description)}` : ""}`;
   const block = `<!-- reins:begin ${facts} (generated: write outside the markers) -->\n${body}\n\n${END}\n`;
   return frontMatter ? `${frontMatter}\n\n${block}` : block;
@@ -37,7 +37,7 @@ interface Parts {
 }
 
 /** Splits a file at its markers, or returns `undefined` if it has none. `file` names it in an error. */
-export function partsOf(text: string, file: string): Parts | undefined {
+export function splitAtMarkers(text: string, file: string): Parts | undefined {
   const [begin, end, ...extra] = text.matchAll(MARKER);
   if (!begin) return undefined;
   const [, app, description] = BEGIN.exec(begin[0]) ?? [];
@@ -59,11 +59,11 @@ export function partsOf(text: string, file: string): Parts | undefined {
 }
 
 /** Replaces a file's generated part with that of `fresh`. If the file has no markers, the part is appended. */
-export function merged(present: string, fresh: string, file: string): string {
-  const next = partsOf(present.includes("\r\n") ? fresh.replaceAll("\n", "\r\n") : fresh, file);
+export function mergeGenerated(present: string, fresh: string, file: string): string {
+  const next = splitAtMarkers(present.includes("\r\n") ? fresh.replaceAll("\n", "\r\n") : fresh, file);
   if (!next) return present;
   const newline = next.after;
-  const old = partsOf(present, file) ?? {
+  const old = splitAtMarkers(present, file) ?? {
     ...next,
     before: present && present.trimEnd() + newline + newline,
     description: undefined,
@@ -81,15 +81,15 @@ export function merged(present: string, fresh: string, file: string): string {
 /** Returns the text before the markers. Its description is updated, unless the author has edited it. */
 function mergeFrontMatter(old: Parts, next: Parts): string {
   if (!FRONT_MATTER.test(old.before)) return next.before + old.before;
-  const description = descriptionIn(old.before);
+  const description = findDescription(old.before);
   const isUnedited = description !== undefined && digestOf(description) === old.description;
-  const updated = isUnedited && descriptionIn(next.before);
+  const updated = isUnedited && findDescription(next.before);
   return updated ? old.before.replace(DESCRIPTION, () => updated) : old.before;
 }
 
 /** Removes the generated part of a file that `app` no longer generates. Returns `undefined` if nothing is left. */
 export function withoutGenerated(present: string, app: string, file: string): string | undefined {
-  const parts = partsOf(present, file);
+  const parts = splitAtMarkers(present, file);
   if (parts?.app !== app) return present;
   const rest = parts.before + parts.after;
   return rest.trim() ? rest : undefined;

@@ -4,10 +4,10 @@ import type { CommandInfo, Module } from "../model/command.ts";
 import { operationKey } from "../model/operation.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell } from "../schema/inputs.ts";
-import { fitting, sizeOf } from "./manual.ts";
+import { joinWithin, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose, table } from "./markdown.ts";
 import { outline } from "./outline.ts";
-import { choicesOf, detailInputs, formatUsage, typeName } from "./usage.ts";
+import { detailInputs, formatUsage, listChoices, typeName } from "./usage.ts";
 
 /** A module with its visible commands. */
 export interface Chapter extends Pick<Module, "name" | "description"> {
@@ -35,7 +35,7 @@ export function briefEntry(bin: string, command: CommandInfo): Entry {
   const others = allInputs(command)
     .filter(({ flag }) => flag && !shown.has(`--${flag}`))
     .map(spell);
-  const { text: flags, left } = fitting(others, 160, " ");
+  const { text: flags, left } = joinWithin(others, 160, " ");
   const more = flags && `. Also ${code(left ? `${flags} …` : flags)}`;
   return { command, text: `- ${code(usage)}: ${summaryLine(command, 120).replace(/\.$/, "")}${more}` };
 }
@@ -45,7 +45,7 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
   const { name, description, body, returns, resolve } = command;
   const row = (input: Input, label = spell(input)) => {
     const view = flatten(input.schema, resolve);
-    const choices = choicesOf(input.schema, resolve)?.map((choice) => code(textOf(choice)));
+    const choices = listChoices(input.schema, resolve)?.map((choice) => code(textOf(choice)));
     const hasFields = view.properties ?? flatten(view.items, resolve).properties;
     const facts = [
       prose(input.parameter?.description ?? view.description ?? "", 400),
@@ -95,7 +95,7 @@ interface Layout {
 }
 
 /** Lays out a module's pages, by file name. A long module is split into parts, and its main page indexes them. */
-export function pagesOf(
+export function buildPages(
   { name, description }: Chapter,
   entries: Entry[],
   { intro, separator, bytes }: Layout,
@@ -110,7 +110,7 @@ export function pagesOf(
   const resources = parts.map((part) => [...new Set(part.map(resourceOf))]);
   const named = resources.map((names, index) => `- ${link(index)}: ${prose(names.join(", "))}`);
   const ranges = resources.map((names, index) => `- ${link(index)}: ${prose(`${names[0]} to ${names.at(-1)}`)}`);
-  const { text, left } = fitting(sizeOf(named.join("\n")) < room - 200 ? named : ranges, room - 200, "\n");
+  const { text, left } = joinWithin(sizeOf(named.join("\n")) < room - 200 ? named : ranges, room - 200, "\n");
   const contents = paragraphs(
     head,
     `Its ${entries.length} commands are in ${parts.length} parts, in the order of their last word:`,

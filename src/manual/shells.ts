@@ -61,7 +61,7 @@ complete -c ${program} -e
 complete -c ${program} -f -a '(${name})'`,
 };
 
-export function scriptFor(shell: (typeof SHELLS)[number], { name, bin }: Pick<Manual, "name" | "bin">): string {
+export function completionScript(shell: (typeof SHELLS)[number], { name, bin }: Pick<Manual, "name" | "bin">): string {
   // A completion is registered for one word. For `reins NAME` that is `reins`, which passes the request to the app.
   const ownWord = bin.includes(" ") ? name : bin;
   const word = bin === `reins ${name}` ? "reins" : ownWord;

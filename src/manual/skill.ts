@@ -1,8 +1,8 @@
 import { clip, kebab, stripControlChars } from "../base/text.ts";
 import { guide } from "./guide.ts";
-import { fitting, type Manual, sizeOf } from "./manual.ts";
+import { joinWithin, type Manual, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose } from "./markdown.ts";
-import { briefEntry, type Chapter, fullEntry, pageName, pagesOf } from "./reference.ts";
+import { briefEntry, buildPages, type Chapter, fullEntry, pageName } from "./reference.ts";
 
 export const SKILL_FILE = "SKILL.md";
 export const REFERENCES = "references";
@@ -17,7 +17,7 @@ const FEW_COMMANDS = 12;
 /** The rule of the Agent Skills specification. */
 export const isSkillName = (name: string): boolean => /^[a-z\d]+(-[a-z\d]+)*$/.test(name) && name.length <= 64;
 
-export const skillNameOf = (app: string): string => kebab(app).slice(0, 64).replace(/-$/, "") || "cli";
+export const toSkillName = (app: string): string => kebab(app).slice(0, 64).replace(/-$/, "") || "cli";
 
 const largestFirst = ({ modules }: Manual) => modules.toSorted((a, b) => b.commands - a.commands);
 
@@ -34,8 +34,8 @@ function writeDescription(manual: Manual): string {
     .filter(Boolean);
   const own = declared.map(({ summary }) => clip(summary, 60).replace(/\.$/, ""));
   const areas = generated ? largestFirst(manual).map((module) => module.name) : [];
-  const tasks = fitting(own, areas.length ? 120 : 260, "; ").text;
-  const topics = fitting(areas, 260 - sizeOf(tasks), ", ").text;
+  const tasks = joinWithin(own, areas.length ? 120 : 260, "; ").text;
+  const topics = joinWithin(areas, 260 - sizeOf(tasks), ", ").text;
   return [
     ...subject,
     callsApi
@@ -60,12 +60,12 @@ function descriptionLine(manual: Manual): string {
   return `description: ${JSON.stringify(clip(text, 1000))}`;
 }
 
-export const frontMatter = (manual: Manual, name = skillNameOf(manual.name)): string =>
+export const frontMatter = (manual: Manual, name = toSkillName(manual.name)): string =>
   // YAML would read a bare `404` or `null` as something other than text.
   `---\nname: ${/^(\d|(null|true|false|yes|no|on|off)$)/.test(name) ? `"${name}"` : name}\n${descriptionLine(manual)}\n---`;
 
 /** The body of SKILL.md: the guide, and as much about the modules as there is room for. */
-export function router(manual: Manual, name: string): string {
+export function buildSkillBody(manual: Manual, name: string): string {
   const { bin, modules } = manual;
   const start = `${guide(manual)}\n\n## Modules\nTo see all of a module's commands, read \`${REFERENCES}/MODULE.md\`.`;
   const room = SKILL_BYTES - sizeOf(frontMatter(manual, name) + start + bin) - 60;
@@ -73,7 +73,7 @@ export function router(manual: Manual, name: string): string {
     [`- [${prose(module)}](${REFERENCES}/${pageName(module)})`, prose(description, 80)].filter(Boolean).join(": "),
   );
   if (sizeOf(lines.join("\n")) <= room) return [start, ...lines].join("\n");
-  const { text, left } = fitting(
+  const { text, left } = joinWithin(
     largestFirst(manual).map((module) => prose(module.name)),
     Math.min(room, 1200),
     ", ",
@@ -82,11 +82,11 @@ export function router(manual: Manual, name: string): string {
 }
 
 /** A module's reference pages, by file name. */
-export function referencesOf({ bin }: Manual, chapter: Chapter): [file: string, text: string][] {
+export function buildReferences({ bin }: Manual, chapter: Chapter): [file: string, text: string][] {
   const { commands } = chapter;
   const layout = { separator: "\n\n", bytes: REFERENCE_BYTES };
   const pages = (formatEntry: typeof fullEntry, more?: object) =>
-    pagesOf(
+    buildPages(
       chapter,
       commands.map((command) => formatEntry(bin, command)),
       { ...layout, ...more },

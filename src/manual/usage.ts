@@ -1,7 +1,7 @@
 import { type JsonObject, textOf } from "../base/json.ts";
 import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
-import { type Input, inputsOf, isSwitch, standIn, takesFields } from "../schema/inputs.ts";
+import { fallbackValue, type Input, inputsOf, isSwitch, takesFields } from "../schema/inputs.ts";
 
 /** Names a type briefly, such as `integer`, `string[]` or `string|null`. */
 export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
@@ -21,7 +21,7 @@ export function inputType({ schema, file }: Input, resolve: Resolve): string {
 }
 
 /** The choices of an input, or of its items. */
-export function choicesOf(schema: Schema, resolve: Resolve): unknown[] | undefined {
+export function listChoices(schema: Schema, resolve: Resolve): unknown[] | undefined {
   const view = flatten(schema, resolve);
   return view.items ? flatten(view.items, resolve).enum : view.enum;
 }
@@ -39,7 +39,7 @@ export function detailInputs(command: CommandInfo): Input[] {
 function placeholder({ schema, file }: Input, resolve: Resolve): string {
   const view = flatten(schema, resolve);
   if (isSwitch(view)) return "=true|false";
-  const choices = choicesOf(schema, resolve)?.map(textOf).join("|");
+  const choices = listChoices(schema, resolve)?.map(textOf).join("|");
   if (choices && choices.length <= 40 && /^[\w|.:/+-]+$/.test(choices)) return ` <${choices}>`;
   if (file) return " <file>";
   const type = typeName(schema, resolve).replace("|null", "");
@@ -65,7 +65,8 @@ export function formatUsage(bin: string, command: CommandInfo, withOptions = fal
 
   const fields = inputs.filter(({ parameter }) => !parameter);
   // An optional body is sent only if one of its fields is given, even a constant.
-  const isImplied = (input: Input) => (input.parameter || body?.required) && standIn(input, resolve) !== undefined;
+  const isImplied = (input: Input) =>
+    (input.parameter || body?.required) && fallbackValue(input, resolve) !== undefined;
   const needed = inputs.filter((input) => input.flag && input.required && !isImplied(input));
   const upload = needed.some(({ file }) => file) ? [] : fields.filter(({ file }) => file).slice(0, 1);
   const flags = [...needed, ...upload].map((input) => `--${input.flag}${placeholder(input, resolve)}`);

@@ -106,7 +106,7 @@ export function isSwitch(view: Folded): boolean {
 export const spell = ({ flag, name }: Input): string => (flag ? `--${flag}` : `<${name}>`);
 
 /** Returns the value to send for a missing required input: a parameter's default, or else its only choice. */
-export function standIn({ parameter, required, schema }: Input, resolve: Resolve): unknown {
+export function fallbackValue({ parameter, required, schema }: Input, resolve: Resolve): unknown {
   if (!required || parameter?.positional || parameter?.in === "args") return undefined;
   const declared = parameter ? flatten(schema, resolve).default : undefined;
   // Documents often write a number's default as text, and a list's as one item.

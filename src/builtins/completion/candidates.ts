@@ -7,7 +7,7 @@ import { appFlagTakesValue, globalName, isWord, tokenise } from "../../argv/toke
 import { textOf } from "../../base/json.ts";
 import { clip, kebab, stripControlChars } from "../../base/text.ts";
 import { findTarget } from "../../input/targets.ts";
-import { choicesOf, detailInputs } from "../../manual/usage.ts";
+import { detailInputs, listChoices } from "../../manual/usage.ts";
 import { FORMATS, GLOBAL_FLAGS } from "../../model/global-flags.ts";
 import { flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
@@ -61,7 +61,7 @@ async function candidatesAfter(session: Session, before: string[], current: stri
 
 function choices({ resolve }: Command, input?: Pick<Input, "schema">): string[] {
   if (!input) return [];
-  const values = isSwitch(flatten(input.schema, resolve)) ? [true, false] : choicesOf(input.schema, resolve);
+  const values = isSwitch(flatten(input.schema, resolve)) ? [true, false] : listChoices(input.schema, resolve);
   return values?.map(textOf) ?? [];
 }
 

@@ -9,7 +9,7 @@ import { listFolder, statOf } from "../../host/fs/files.ts";
 import { explainUnwritable } from "../../host/fs/paths.ts";
 import { stored } from "../../host/fs/stored.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/fs/tree.ts";
-import { digestOf, merged, partsOf } from "../../manual/markers.ts";
+import { digestOf, mergeGenerated, splitAtMarkers } from "../../manual/markers.ts";
 import { editableText } from "../generated.ts";
 import type { SkillTarget } from "./targets.ts";
 
@@ -130,6 +130,6 @@ function isLeftover(path: string, receipt: Receipt | undefined): boolean {
 
 /** Updates the generated part of an edited file, if it has one. */
 function withGeneratedPart(file: TreeFile, fresh: TreeFile, path: string): TreeFile | undefined {
-  if (!path.endsWith(".md") || !partsOf(`${file.content}`, path)) return undefined;
-  return { content: Buffer.from(merged(editableText(file, path), `${fresh.content}`, path)) };
+  if (!path.endsWith(".md") || !splitAtMarkers(`${file.content}`, path)) return undefined;
+  return { content: Buffer.from(mergeGenerated(editableText(file, path), `${fresh.content}`, path)) };
 }

@@ -3,10 +3,17 @@ import { buildChapters, buildManual } from "../../app/manual.ts";
 import type { Session } from "../../app/types.ts";
 import { listFolder, readIfPresent } from "../../host/fs/files.ts";
 import { readTree, type Tree } from "../../host/fs/tree.ts";
-import { marked, partsOf } from "../../manual/markers.ts";
+import { addMarkers, splitAtMarkers } from "../../manual/markers.ts";
 import { isPageOf } from "../../manual/reference.ts";
-import { frontMatter, REFERENCES, referencesOf, router, SKILL_FILE, skillNameOf } from "../../manual/skill.ts";
-import { changesFor } from "../generated.ts";
+import {
+  buildReferences,
+  buildSkillBody,
+  frontMatter,
+  REFERENCES,
+  SKILL_FILE,
+  toSkillName,
+} from "../../manual/skill.ts";
+import { planChanges } from "../generated.ts";
 
 export interface Skill {
   name: string;
@@ -28,17 +35,17 @@ export function offeredSkills(session: Session): Skill[] {
     const dir = join(shippedSkills ?? "", name);
     const skillFile = readIfPresent(join(dir, SKILL_FILE));
     if (skillFile) folders.set(name, dir);
-    if (skillFile && partsOf(`${skillFile}`, join(dir, SKILL_FILE))?.app === app) generated.add(name);
+    if (skillFile && splitAtMarkers(`${skillFile}`, join(dir, SKILL_FILE))?.app === app) generated.add(name);
   }
-  if (!generated.size) generated.add(skillNameOf(app));
+  if (!generated.size) generated.add(toSkillName(app));
 
   async function readFiles(name: string, only?: string): Promise<Tree> {
     const dir = folders.get(name);
     const isWanted = (path: string) => !isHidden(path) && (!only || `${only}/`.startsWith(`${path}/`));
     const tree: Tree = dir ? readTree(dir, isWanted) : new Map();
     if (!generated.has(name)) return tree;
-    const files = await skillFiles(session, name, only);
-    for (const [path, file] of changesFor({ app, dir: dir ?? name, files, pages: REFERENCES }, tree)) {
+    const files = await generateSkill(session, name, only);
+    for (const [path, file] of planChanges({ app, dir: dir ?? name, files, pages: REFERENCES }, tree)) {
       if (file) tree.set(path, file);
       else tree.delete(path);
     }
@@ -56,17 +63,17 @@ export function offeredSkills(session: Session): Skill[] {
  * Generates the app's skill: each file's text, by its path inside the skill's folder. If `only` names a file, the
  * modules that it does not need are skipped.
  */
-export async function skillFiles(
+export async function generateSkill(
   session: Session,
-  name = skillNameOf(session.app.name),
+  name = toSkillName(session.app.name),
   only?: string,
 ): Promise<Map<string, string>> {
   // This comes first because it fetches the catalog, and `buildManual` uses one only if it is already cached.
   const chapters = await buildChapters(session, (module) => !only || isPageOf(module, basename(only)));
   const manual = await buildManual(session);
-  const references = chapters.flatMap((chapter) => referencesOf(manual, chapter));
+  const references = chapters.flatMap((chapter) => buildReferences(manual, chapter));
   return new Map([
-    [SKILL_FILE, marked(manual.name, router(manual, name), frontMatter(manual, name))],
-    ...references.map(([file, text]) => [`${REFERENCES}/${file}`, marked(manual.name, text)] as const),
+    [SKILL_FILE, addMarkers(manual.name, buildSkillBody(manual, name), frontMatter(manual, name))],
+    ...references.map(([file, text]) => [`${REFERENCES}/${file}`, addMarkers(manual.name, text)] as const),
   ]);
 }
