@@ -38,11 +38,13 @@ const doctor = builtin({
         fix: `Fix it, and run: ${session.app.bin} refresh`,
       });
 
-    const found = [...problems, ...(catalog?.problems() ?? [])]
+    // In a built app only the author can fix the document, and `reins build` has already told them.
+    const reported = session.app.document?.prebuilt ? undefined : catalog;
+    const found = [...problems, ...(reported?.problems() ?? [])]
       .sort((a, b) => a.level.localeCompare(b.level) || Number(!!b.prominent) - Number(!!a.prominent))
-      .map(({ prominent, ...problem }) => problem);
+      .map(({ prominent, failsBuild, ...problem }) => problem);
     // Possible writes that would go unguarded come before possible reads that would be refused needlessly.
-    const doubts = (catalog?.doubts() ?? []).toSorted(
+    const doubts = (reported?.doubts() ?? []).toSorted(
       (a, b) => Number(a.maybe === "read") - Number(b.maybe === "read"),
     );
     const limit = all ? Infinity : SHOWN;

@@ -40,11 +40,13 @@ export interface RebuildOptions {
   hurried?: boolean;
   /** The catalog is for other machines, so it may hold no path of this one. */
   portable?: boolean;
+  /** Changes what was compiled, before the catalog and the names are made from it. */
+  revise?(compiled: Compiled): Compiled;
 }
 
 /** Reads a document and compiles it. */
 export async function rebuild(from: CatalogSource, options: RebuildOptions = {}): Promise<Rebuilt> {
-  const { unless, repin, hurried, portable } = options;
+  const { unless, repin, hurried, portable, revise = (compiled) => compiled } = options;
   const { source, overlay, folders } = from;
   if (!source) {
     const message = "This app's commands were fixed when it was built, so there is no document to read.";
@@ -64,7 +66,7 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
   if (unchanged && digest && digest === unless.meta.digest) return unchanged;
 
   const previous = (await nameMap(folders.state).read())?.names;
-  const compiled = await compile(
+  const original = await compile(
     { bytes, name: source },
     {
       location: reply ? new URL(reply.url) : pathToFileURL(source),
@@ -76,6 +78,7 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
       previous: mergeNames(previous, await readProjectNames(from, stamps)),
     },
   );
+  const compiled = revise(original);
   const pinned = await readPins(from, repin);
   const { api, baseUrl } = withPins(compiled, pinned);
   const { etag, "last-modified": lastModified } = reply?.headers ?? {};

@@ -89,7 +89,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   }));
   const { commands, names, clashes } = nameOperations(nameables, options);
   for (const { key, message } of clashes)
-    problems.push({ level: "warning", where: key, message, fix: "Change its x-reins-name." });
+    problems.push({ level: "warning", where: key, message, fix: "Change its x-reins-name.", failsBuild: true });
 
   return {
     api,

@@ -113,6 +113,7 @@ export const strayProblem = ({ message, meant }: Stray, where: string, outcome =
   where,
   message: message + outcome,
   prominent: true,
+  failsBuild: meant === "x-reins-name" || undefined,
   fix: `Correct it. An operation takes ${KEYS.operation.join(", ")}.`,
 });
 

@@ -70,7 +70,14 @@ function resolveAction({ $ref, ...fields }: JsonObject, overlay: JsonObject): Js
 function reportNoEffect({ description, ...action }: JsonObject, why: string, where: string): Problem {
   const guard = GUARD.exec(JSON.stringify(action))?.[0];
   if (guard) throw new Error(`${why}, so its ${guard} would be lost`);
-  return { level: "warning", where, message: `It has no effect: ${why}.`, fix: "Correct the action.", prominent: true };
+  return {
+    level: "warning",
+    where,
+    message: `It has no effect: ${why}.`,
+    fix: "Correct the action.",
+    prominent: true,
+    failsBuild: true,
+  };
 }
 
 /** Applies one action. If it does nothing, returns the reason. */
