@@ -44,10 +44,13 @@ export function matchRoutes(method: string, target: string, bucket: (key: string
   };
   const keys = new Set([`${segments.length} ${segments[0]?.toLowerCase()}`, `${segments.length} *`, "*"]);
   const lower = subject.toLowerCase();
-  return [...keys]
-    .flatMap((key) => bucket(`${method} ${key}`))
-    .filter((route) => lower.includes(findLiteral(route).text) && fits(route))
-    .sort((a, b) => compareText(scoreRoute(b, path), scoreRoute(a, path)));
+  const matches: Route[] = [];
+  for (const key of keys) {
+    matches.push(
+      ...bucket(`${method} ${key}`).filter((route) => lower.includes(findLiteral(route).text) && fits(route)),
+    );
+  }
+  return matches.sort((a, b) => compareText(scoreRoute(b, path), scoreRoute(a, path)));
 }
 
 const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
