@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { isAbsoluteUrl } from "../base/url.ts";
-import { openFile, statOf, touch, writeAtomically } from "../host/fs/files.ts";
+import { listFolder, openFile, statOf, touch, writeAtomically } from "../host/fs/files.ts";
 import { type Catalog, openCatalog } from "./catalog.ts";
 import type { RebuildOptions } from "./rebuild.ts";
 import { type CatalogSource, catalogPath, fileSignature, hashSettings } from "./source.ts";
@@ -28,7 +28,11 @@ export interface CatalogCache {
 export function createCatalogCache(source: CatalogSource): CatalogCache {
   const remote = isAbsoluteUrl(source.source ?? "");
   let { catalog, path } = findStored(source);
+  const borrowed = !catalog && remote && !source.account ? borrowCatalog(source) : undefined;
+  // A borrowed catalog has never been checked, so its first use tries to download the document.
   let checkedAt = catalog?.file.modified ?? 0;
+  catalog ??= borrowed?.catalog;
+  path ??= borrowed?.path;
   let filesCheckedAt = 0;
   let stale: string | undefined;
   let pending: Promise<Catalog> | undefined;
@@ -57,7 +61,8 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
 
   /** Revalidates the document, and keeps the old catalog on failure. Concurrent callers share one check. */
   function check(old: Catalog | undefined): Promise<Catalog> {
-    pending ??= refresh({ unless: old && matchesFiles(old) ? old : undefined, hurried: !!old })
+    const isReusable = old && old !== borrowed?.catalog && matchesFiles(old);
+    pending ??= refresh({ unless: isReusable ? old : undefined, hurried: !!old })
       .catch(async (error) => {
         if (!old) throw error;
         stale = messageOf(error);
@@ -117,4 +122,23 @@ function findStored(source: CatalogSource): { catalog?: Catalog; path?: string }
   }
   const file = source.prebuilt?.();
   return { catalog: file && openCatalog(file) };
+}
+
+/**
+ * Opens the newest catalog that any account has downloaded. It lets `search` and `describe` work when the document needs
+ * a credential and none is set.
+ */
+function borrowCatalog(source: CatalogSource): { catalog: Catalog; path: string } | undefined {
+  const { cache } = source.folders;
+  const modified = (path: string) => statOf(path)?.mtimeMs ?? 0;
+  const paths = listFolder(cache)
+    .filter((name) => /^catalog-.*\.bin$/.test(name))
+    .map((name) => join(cache, name));
+  for (const path of paths.sort((a, b) => modified(b) - modified(a))) {
+    const file = openFile(path);
+    const catalog = file && openCatalog(file);
+    if (catalog?.meta.recipe === hashSettings(source)) return { catalog, path };
+    file?.close();
+  }
+  return undefined;
 }

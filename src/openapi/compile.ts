@@ -74,6 +74,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   );
   const operations = found.map(({ operation }) => operation);
   normaliseServers(api, operations, location);
+  security.finish(api, operations, context);
   addImpliedKey(api, operations);
   problems.push(...findRepeatedIds(operations));
 
