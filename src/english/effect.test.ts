@@ -43,6 +43,18 @@ test.each([
   "POST /volatility | Volatility | Compute the volatility of a portfolio.",
   "POST /ocr | Convert a scanned image into words",
   "POST /sentiment | Performs sentiment analysis on the given document",
+  "POST /predict | Make a prediction",
+  "POST /language-detection | Language Detection Service",
+  "POST /xmltojson",
+  "POST /uuid | Parse a UUID",
+  "POST /names | Check the availability of a name",
+  "POST /uploads/report | Get a bulk status report for a list of uploads",
+  "POST /carts/simulate | Calculate the prices of a cart",
+  "POST /assets/returns | Compute the returns of an asset",
+  "POST /{resource}:testIamPermissions | Returns permissions that a caller has",
+  "POST /vat | Verify a VAT number",
+  "POST /billing-preview | Generate a billing preview",
+  "POST /categorize | Categorize transactions without storing them",
 ])("%s is a read", (line) => expect(guess(line).effect).toBe("read"));
 
 test.each([
@@ -71,6 +83,11 @@ test.each([
   "POST /listings | List an item for sale",
   "POST /workers/{id}/checkin | Check in",
   "POST /licenses | Videos | This endpoint gets licenses for videos.",
+  "POST /identify | Identify a user",
+  "POST /connections/test | Test a connection",
+  "POST /emails/verify | Verify an email address",
+  "POST /payments | Make a payment",
+  "POST /drafts | Send a draft without saving it",
   "POST /leads/convert | Convert a lead",
   "POST /calls/speak | Speak text | Convert text to speech and play it on the call.",
   "POST /#Action=ReceiveMessage | Retrieves one or more messages",
@@ -107,6 +124,49 @@ test.each([
 ])("a search that answers %j is a %s", (statuses, effect) =>
   expect(guess("POST /bins/search", { statuses }).effect).toBe(effect),
 );
+
+const PDF = { mediaType: "application/pdf" };
+const PAGED = ["limit", "offset"];
+const twin = (line, inputs) => {
+  const [path, summary] = line.split(" | ");
+  return { method: "get", path, summary, inputs };
+};
+
+test.each([
+  ["POST /points/scroll | Scroll points", { inputs: PAGED }],
+  ["POST /peers | Peers | Returns an array of peers.", { reply: { isList: true } }],
+  ["POST /keywords | Extract the keywords", { inputs: ["text"] }],
+  ["POST /receipts | Transcribe a receipt", { inputs: ["file"] }],
+  ["POST /charts | Generate a chart", { inputs: ["data"], reply: { mediaType: "image/png" } }],
+  ["POST /remove_pages | Remove pages from a PDF", { inputs: ["file", "pages"], reply: PDF }],
+  ["POST /pdf | Create a PDF", { inputs: ["html"], reply: { fields: ["pdfBase64"] } }],
+  ["POST /prices | Market prices", { inputs: ["a", "b"], siblingGet: twin("/prices | Market prices", ["b", "a"]) }],
+  ["POST /getStatus", { inputs: ["jobId"], reply: { fields: ["jobId", "state"] } }],
+])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
+
+test.each([
+  ["POST /views | Views", { inputs: [...PAGED, "name"] }],
+  ["POST /bins | Bins", { inputs: PAGED, siblingGet: twin("/bins | List bins", PAGED) }],
+  ["POST /bins/archive | Archive bins", { inputs: PAGED }],
+  ["POST /peers | Peers | Returns the peers.", { reply: { isList: true }, siblingGet: twin("/peers | List", []) }],
+  ["POST /keywords | Extract the keywords", { inputs: ["text", "documentId"] }],
+  ["POST /receipts | Transcribe a receipt", { inputs: ["file"], reply: { fields: ["id", "total"] } }],
+  ["POST /labels | Create a PDF label", { inputs: ["address"], reply: PDF }],
+  ["POST /pdf | Create a PDF", { inputs: ["html"], reply: PDF, statuses: ["201"] }],
+  ["POST /pdf | Create a PDF", { inputs: ["documentId"], reply: PDF }],
+  ["POST /files/{id}/pdf | Create a PDF", { inputs: ["html"], reply: PDF }],
+  ["POST /remove_pages | Remove pages from a PDF", { inputs: ["name", "pages"], reply: PDF }],
+  ["POST /notes | Manage notes", { inputs: ["body"], siblingGet: twin("/notes | Manage notes", ["page"]) }],
+  ["POST /logout | Log out", { inputs: ["all"], siblingGet: twin("/logout | Log out", ["all"]) }],
+  [
+    "POST /hook | Resolve and execute a hook",
+    { inputs: ["e"], siblingGet: twin("/hook | Resolve and execute a hook", ["e"]) },
+  ],
+  ["POST /#Action=RetrieveTapeArchive", { inputs: ["TapeARN", "GatewayARN"], reply: { fields: ["TapeARN"] } }],
+  ["POST /{store}:batchRead | Reads values | Fetches them.", { reply: { fields: ["done", "metadata", "name"] } }],
+  ["POST /translate | Translate a text", { reply: { fields: ["job_id"] } }],
+  ["POST /mail/fetch | Fetch mail", { statuses: ["204"] }],
+])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 
 const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];
 const capital = (word) => word[0].toUpperCase() + word.slice(1);

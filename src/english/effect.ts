@@ -2,17 +2,22 @@
 import type { Effect } from "../model/command.ts";
 import type { Guess } from "../model/effects.ts";
 import { guessGet } from "./get.ts";
-import { type Phrase, takesObject, verbAt } from "./phrases.ts";
+import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { guessPost } from "./post.ts";
-import { bareVerb, destroys, isSure, statementOf } from "./signs.ts";
-import type { Verb } from "./verbs.ts";
-import { type Described, readWording, type Wording } from "./wording.ts";
+import { destroysData, isLikelyVerb, type Verb } from "./verbs.ts";
+import { type Described, mainSentence, readWording, type Wording } from "./wording.ts";
 import { singular } from "./words.ts";
 
 /** The methods that settle an effect by their definitions: HTTP's own, WebDAV's, and the PURGE of caches. */
 const METHOD_EFFECTS = new Map<string, Effect>([
-  ...["query", "propfind", "report", "search"].map((method) => [method, "read"] as const),
-  ...["delete", "purge", "unlink", "unbind"].map((method) => [method, "destructive"] as const),
+  ["query", "read"],
+  ["propfind", "read"],
+  ["report", "read"],
+  ["search", "read"],
+  ["delete", "destructive"],
+  ["purge", "destructive"],
+  ["unlink", "destructive"],
+  ["unbind", "destructive"],
 ]);
 
 /** The effect of a request that no document describes. Its path alone is too little to take a POST for a read. */
@@ -33,20 +38,20 @@ export function guessEffect(operation: Described): Guess {
   const guess: Guess = method === "post" ? guessPost(wording, operation) : { effect: "write" };
   if (guess.effect === "read") return guess;
   if (isDestructive(wording)) return { effect: "destructive" };
-  return statementOf(wording).others.some(destroys) ? { effect: "write", maybe: "destructive" } : guess;
+  return mainSentence(wording).others.some(destroysData) ? { effect: "write", maybe: "destructive" } : guess;
 }
 
 /** A call that changes something is destructive if its own verb is, wherever that stands. */
 function isDestructive(wording: Wording): boolean {
   const { path, parent, id } = wording;
-  const statement = statementOf(wording);
+  const statement = mainSentence(wording);
   if (asksForReset(wording)) return false;
-  if (destroys(statement.verb) && (isSure(statement.verb) || takesObject(statement))) return true;
-  if (destroys(bareVerb(path)) || alsoDestroys(statement)) return true;
+  if (destroysData(statement.verb) && (isLikelyVerb(statement.verb) || takesObject(statement))) return true;
+  if (destroysData(bareVerb(path)) || alsoDestroys(statement)) return true;
   // After another verb, a destructive word is part of a thing's name: "Update the purge schedule".
-  const isOther = (verb?: Verb) => isSure(verb) && !destroys(verb);
-  if (isOther(statement.verb) && !destroys(id.verb)) return false;
-  if (destroys(bareVerb(parent)) && isSure(parent.verb) && !path.verb) return true;
+  const isOther = (verb?: Verb) => isLikelyVerb(verb) && !destroysData(verb);
+  if (isOther(statement.verb) && !destroysData(id.verb)) return false;
+  if (destroysData(bareVerb(parent)) && isLikelyVerb(parent.verb) && !path.verb) return true;
   const names = statement.verb ? [path, id] : [path, id, wording.summary];
   return !isOther(id.verb) && names.some((name) => nameDestroys(name, name === wording.summary));
 }
@@ -54,18 +59,18 @@ function isDestructive(wording: Wording): boolean {
 /** "Reboot and factory reset" and "Add or delete rules" may destroy. "Add or remove members" only edits a list. */
 const alsoDestroys = ({ words, others }: Phrase) =>
   others.some(
-    (verb) => destroys(verb) && verb.word !== "remove" && words.slice(0, 5).map(singular).includes(verb.word),
+    (verb) => destroysData(verb) && verb.word !== "remove" && words.slice(0, 5).map(singular).includes(verb.word),
   );
 
 /** Whether the first verb of a name is destructive, wherever it stands: `force-delete`, `cacheClearAll`. */
 function nameDestroys({ words, verb, others }: Phrase, atEndOnly: boolean): boolean {
-  if (destroys(verb) || others.some(destroys)) return true;
+  if (destroysData(verb) || others.some(destroysData)) return true;
   const found = words.map((_, at) => verbAt(words, at));
-  const first = found.find(isSure);
-  return atEndOnly ? destroys(first) && first === found.at(-1) : destroys(first ?? found.at(-1));
+  const first = found.find(isLikelyVerb);
+  return atEndOnly ? destroysData(first) && first === found.at(-1) : destroysData(first ?? found.at(-1));
 }
 
-/** To ask for a password's reset only sends a message. */
+/** A request for a password reset only sends a message. */
 function asksForReset({ path, id, summary }: Wording): boolean {
   const words = [path, id, summary].flatMap((phrase) => phrase.words).map(singular);
   const asks = words.some((word) => ["request", "send", "email", "link", "forgot"].includes(word));

@@ -14,41 +14,44 @@ export interface Phrase {
 /** Words that may stand before a verb: `bulk-delete`, `hard_delete`. Adverbs in "ly" may too. */
 const MODIFIERS = wordSet("batch bulk mass multi force hard soft factory admin quick");
 const CONJUNCTIONS = wordSet("and or then");
+const PARTICLES = wordSet("up down in out off");
 const DETERMINERS = wordSet("a an the this these all your one multiple");
 
-/** The words with which documents put off a sentence's verb: "This endpoint allows you to". */
+/** The words that documents put before a sentence's verb: "This endpoint allows you to". */
 const PREAMBLE = wordSet(`
   this the a an it you we use used using call api endpoint method operation service action request route resource function
   can may will is be to for lets let allows allow enables enable users user clients client caller callers us one
   description deprecated beta preview experimental internal attempts attempt tries try helps provides way ability`);
 
-/** The verb at a place in a list of words, where `log out` and `logout` are the same one. */
+/** The phrasal verbs that are often written as one word. */
+const JOINED_VERB = /^(log|sign|check)(?=in$|out$|off$)/;
+
+/** The verb at a position in a list of words, where `log out` and `logout` are the same one. */
 export function verbAt(words: string[], at: number): Verb | undefined {
   const word = words[at] ?? "";
-  const table = verbs();
-  const phrasal =
-    table.get(`${word}-${words[at + 1]}`) ?? table.get(word.replace(/^(log|sign|check)(?=in$|out$|off$)/, "$1-"));
-  const verb = phrasal && phrasal.isVerb !== "never" ? phrasal : table.get(word);
+  const next = words[at + 1] ?? "";
+  const phrasal = verbs().get(PARTICLES.has(next) ? `${word}-${next}` : word.replace(JOINED_VERB, "$1-"));
+  const verb = phrasal && phrasal.isVerb !== "never" ? phrasal : verbs().get(word);
   return verb?.isVerb === "never" ? undefined : verb;
 }
 
 const isModifier = (word: string) => MODIFIERS.has(word) || (word.endsWith("ly") && !verbs().has(word));
 
 /** The words from the first that is no modifier. */
-export const withoutModifiers = (words: string[]): string[] =>
-  words.slice(
-    Math.max(
-      words.findIndex((word) => !isModifier(word)),
-      0,
-    ),
-  );
+export function withoutModifiers(words: string[]): string[] {
+  const start = words.findIndex((word) => !isModifier(word));
+  return start > 0 ? words.slice(start) : words;
+}
 
-function phraseFrom(words: string[], forms: string[]): Phrase {
-  const others = forms.flatMap((word, at) => {
-    if (!CONJUNCTIONS.has(word)) return [];
-    return verbAt(withoutModifiers(forms.slice(at + 1, at + 5)), 0) ?? [];
-  });
-  return { words, verb: verbAt(forms, 0), others };
+/** Finds the verb that opens the words, and those after a conjunction. `baseForm` removes a word's ending. */
+function buildPhrase(words: string[], baseForm: (word: string) => string): Phrase {
+  const verbFrom = (at: number) => verbAt(withoutModifiers(words.slice(at, at + 4)).map(baseForm), 0);
+  const others: Verb[] = [];
+  for (const [at, word] of words.entries()) {
+    const verb = CONJUNCTIONS.has(word) && verbFrom(at + 1);
+    if (verb) others.push(verb);
+  }
+  return { words, verb: verbFrom(0), others };
 }
 
 /** The endings that make another word of a verb, and not an object: `cancelled`, `cancellation`, `revokes`. */
@@ -68,7 +71,7 @@ function splitGlued(word: string): string[] {
 /** Reads a name. Its verb is in the base form, so `updates` and `searches` are things. */
 export function readName(all: string[]): Phrase {
   const words = withoutModifiers(all.flatMap(splitGlued));
-  return phraseFrom(words, words);
+  return buildPhrase(words, (word) => word);
 }
 
 /** A sentence without the name of its group: "Users - Delete a user". */
@@ -87,7 +90,7 @@ export function readSentence(sentence: string): Phrase {
     .replace(/[&/,]/g, " and ");
   const all = splitWords(plain);
   const words = withoutModifiers(all.slice(preambleLength(all)));
-  return phraseFrom(words, words.map(singular));
+  return buildPhrase(words, singular);
 }
 
 /** A preamble ends in "to" or "you", or names its subject. Otherwise its words are the sentence's own: "Enable users". */
@@ -106,7 +109,7 @@ function preambleLength(words: string[]): number {
 }
 
 /** The first sentences of a description. Later ones are about permissions, limits and other operations. */
-export const sentencesOf = (description: string): string[] =>
+export const splitSentences = (description: string): string[] =>
   withoutMarkup(description.slice(0, 600))
     .split(/(?<=[.!?])\s+|\n\s*\n/)
     .filter((sentence) => sentence.trim())
@@ -114,3 +117,14 @@ export const sentencesOf = (description: string): string[] =>
 
 /** Whether the grammar shows that the first word is a verb: "Refund an order", unlike "Import errors". */
 export const takesObject = ({ words }: Phrase): boolean => DETERMINERS.has(words[1] ?? "");
+
+export const lastVerb = ({ words }: Phrase): Verb | undefined => verbAt(words, words.length - 1);
+
+/** The verb of a phrase that has no other word. */
+export const bareVerb = ({ words, verb }: Phrase): Verb | undefined => (words.length === 1 ? verb : undefined);
+
+/** Whether any of the phrases has any of the words. */
+export const mentions = (phrases: (Phrase | undefined)[], words: ReadonlySet<string>): boolean =>
+  phrases.some((phrase) => phrase?.words.some((word) => words.has(word)));
+
+export const endsInPlural = ({ words }: Phrase): boolean => words.slice(-1).some((word) => singular(word) !== word);

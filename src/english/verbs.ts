@@ -41,8 +41,10 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     action: "read",
     effect: "compute",
     always: "calculate validate geocode",
-    usually: "compute determine infer forecast estimate compare preview predict translate detect classify recognize",
-    sometimes: "check convert transform render match parse extract analyze analyse locate",
+    usually: `compute determine infer forecast estimate compare preview predict translate detect classify recognize
+      parse decode summarize visualize`,
+    sometimes: `check convert transform render match extract analyze analyse locate identify categorize transcribe
+      encode concatenate recommend`,
   },
   {
     action: "read",
@@ -129,3 +131,10 @@ export function verbs(): ReadonlyMap<string, Verb> {
   table ??= buildTable();
   return table;
 }
+
+export const changesData = (verb?: Verb): boolean => verb?.effect === "write" || verb?.effect === "destructive";
+export const destroysData = (verb?: Verb): boolean => verb?.effect === "destructive";
+export const onlyReads = (verb?: Verb): boolean => verb?.effect === "read" || verb?.effect === "compute";
+
+/** Whether the word is more often a verb than a noun. */
+export const isLikelyVerb = (verb?: Verb): boolean => verb?.isVerb === "always" || verb?.isVerb === "usually";

@@ -2,7 +2,7 @@
 
 import { splitWords } from "../base/text.ts";
 import { decode } from "../base/url.ts";
-import { type Phrase, readName, readSentence, sentencesOf, verbAt } from "./phrases.ts";
+import { type Phrase, readName, readSentence, splitSentences, verbAt } from "./phrases.ts";
 import { wordSet } from "./words.ts";
 
 /** An operation, or a request that no document describes. */
@@ -40,7 +40,8 @@ export interface Wording {
   /** The first part of an id, which is its verb in `CREATE_Payment` and only a group in `Payments_Create`. */
   group: Phrase;
   summary: Phrase;
-  description: Phrase[];
+  /** Its first few sentences. */
+  readonly description: Phrase[];
 }
 
 /** Query parameters whose value is the name of the call. */
@@ -56,10 +57,7 @@ export function readWording(operation: Described): Wording {
   const path = readPath(operation.path);
   // A summary such as "GET /users" only repeats the address.
   const sentence = /^[a-z]+ \//i.test(summary) ? "" : summary;
-  // Only the rules for a POST look past the first sentence.
-  const sentences = sentencesOf(description)
-    .slice(0, method === "post" ? undefined : 1)
-    .map(readSentence);
+  let sentences: Phrase[] | undefined;
   return {
     ...path,
     hasParameter: operation.path.includes("{"),
@@ -68,8 +66,19 @@ export function readWording(operation: Described): Wording {
     group: readName(splitWords(operation.id?.split(ID_PARTS, 1)[0] ?? "")),
     id: readName(withoutMethod(idWords(operation), method)),
     summary: readSentence(sentence),
-    description: sentences,
+    // Most operations are settled without their description, which is by far the longest part.
+    get description() {
+      sentences ??= splitSentences(description).map(readSentence);
+      return sentences;
+    },
   };
+}
+
+/** The summary, or the description's first sentence where the summary has no verb. */
+export function mainSentence(wording: Wording): Phrase {
+  if (wording.summary.verb) return wording.summary;
+  const [first] = wording.description;
+  return first?.verb ? first : wording.summary;
 }
 
 function readPath(target: string): Pick<Wording, "path" | "parent" | "procedure"> {
