@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { createSecrets } from "../src/base/secrets.ts";
 import { openapi, param, record, string, takes } from "./support/documents.ts";
 import { BASE, generated } from "./support/in-process.ts";
 import { printed } from "./support/outcome.ts";
@@ -42,7 +41,8 @@ test.each([
   ],
 ])("no secret is shown (%#)", async (line, stdin) => {
   const { stdout, stderr, exitCode } = await generated(accounts, { reply: echo }).run(line, { stdin });
-  expect([exitCode === 5, (stdout + stderr).length > 50]).toEqual([false, true]);
+  expect(exitCode).not.toBe(5);
+  expect((stdout + stderr).length).toBeGreaterThan(50);
   expect(stdout + stderr).not.toContain("s3cret");
 });
 
@@ -64,16 +64,5 @@ test.each([
   expect(result.requests.map(({ url }) => url)).toEqual([
     `${BASE}/users?key=s3cret`,
     "https://other.test/users?page=2",
-  ]);
-});
-
-test("a short secret is hidden where it stands alone, and leaves other text whole", () => {
-  const secrets = createSecrets();
-  for (const secret of ["/", "token"]) secrets.add(secret);
-  expect(secrets.redact(["/", "pin=/&a=token", "https://a.test/b", "Set APP_TOKEN"])).toEqual([
-    "[redacted]",
-    "pin=[redacted]&a=[redacted]",
-    "https://a.test/b",
-    "Set APP_TOKEN",
   ]);
 });

@@ -8,6 +8,7 @@ export interface Notice {
     | "output_failed"
     | "possible_failure"
     | "server_warning"
+    | "credential_masked"
     | "deprecated"
     | "location";
   message: string;

@@ -10,10 +10,11 @@ const MAX_BODY = 4096;
 
 /** An error as it may be shown. The body is cut after redaction, so that the cut cannot leave half a secret. */
 export function toErrorReport(error: ErrorReport, secrets: Secrets): ErrorReport & { body_truncated?: true } {
-  const { type, subtype, message, hint, status, url, body, retryable, retry_after, params, outcome } = error;
+  const { type, subtype, message, hint, status, url, retryable, retry_after, params, outcome } = error;
+  const body = secrets.redactQuoted(error.body);
   const details = secrets.redact({ message, hint, status, url, body, retryable, retry_after, params, outcome });
   const report = { type, subtype, ...details };
-  const bytes = Buffer.from(body === undefined ? "" : textOf(details.body));
+  const bytes = Buffer.from(body === undefined ? "" : textOf(body));
   if (bytes.length <= MAX_BODY) return report;
   let cut = bytes.toString("utf8", 0, MAX_BODY);
   while (Buffer.byteLength(JSON.stringify(cut)) > MAX_BODY) cut = cut.slice(0, Math.floor(cut.length * 0.95));
@@ -27,9 +28,9 @@ export function stackTrace(error: ReinsError, secrets: Secrets): string {
   return `${jsonFor({ trace: "stack", stack: secrets.redact(stack).split("\n") }, { terminal: true })}\n`;
 }
 
-type Look = Pick<Style, "format" | "terminal" | "colour">;
+type ReportStyle = Pick<Style, "format" | "terminal" | "colour">;
 
-export function errorText(report: ErrorReport, style: Look): string {
+export function errorText(report: ErrorReport, style: ReportStyle): string {
   if (style.format !== "human")
     return `${jsonFor({ ok: false, error: report }, style, style.format === "pretty" ? 2 : undefined)}\n`;
   const { message, url, body, hint } = report;
@@ -43,7 +44,7 @@ export function errorText(report: ErrorReport, style: Look): string {
 export const mergeNotices = ([first, ...also]: Notice[]): (Notice & { also?: Notice[] }) | undefined =>
   first && also.length ? { ...first, also } : first;
 
-export function noticeText(notices: Notice[], style: Look): string {
+export function noticeText(notices: Notice[], style: ReportStyle): string {
   if (style.format !== "human") return `${jsonFor({ notice: mergeNotices(notices) }, style)}\n`;
   return notices
     .map(

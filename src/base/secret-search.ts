@@ -1,0 +1,219 @@
+/** Finds a secret in a text, however the text encodes it, and decides whether what was found is the secret. */
+import { splitWords } from "./text.ts";
+import { decode } from "./url.ts";
+
+/** A secret of this length cannot be anything else, so it is hidden even inside other text. */
+const LONG_SECRET = 16;
+
+/** How much of the text before a match is read to find its place. */
+export const CONTEXT_LENGTH = 120;
+
+export interface Secret {
+  value: string;
+  /** The caller typed it for this call, as with a `format: password` field. It is not a credential. */
+  isInput: boolean;
+  /** It could be an ordinary word, name or number, such as `admin` or `1234`. */
+  isWordLike: boolean;
+  /** Every spelling of it starts with one of these. */
+  anchors: string[];
+  /** The spellings of each of its parts, in order. They are worked out at the first possible match. */
+  parts?: string[][];
+}
+
+export function describeSecret(value: string, isInput: boolean): Secret {
+  const isWord = value.length < 6 || /^([A-Z]?[a-z]+|[A-Z]+|\d{1,7})$/.test(value);
+  const start = /^[a-zA-Z\d]+/.exec(value)?.[0];
+  const anchors = start ? [start] : spell([...value][0] ?? "");
+  return { value, isInput, isWordLike: isWord && value.length < LONG_SECRET, anchors };
+}
+
+const OTHER_SPELLINGS: Record<string, string[]> = {
+  " ": ["+", "%2B"],
+  "/": ["\\/", "\\\\/", "\\\\\\/"],
+  "'": ["'\\''", "&apos;"],
+  '"': ["&quot;"],
+  "&": ["&amp;"],
+  "<": ["&lt;"],
+  ">": ["&gt;"],
+};
+
+const escapeAsJson = (text: string) => JSON.stringify(text).slice(1, -1);
+
+/** Encoders disagree on what to escape, so a character may be written as in a URL, JSON, XML or a shell. */
+function spell(character: string): string[] {
+  const bytes = Buffer.from(character);
+  const units = Buffer.from(character, "utf16le").swap16().toString("hex");
+  const code = character.codePointAt(0) ?? 0;
+  const inBothCases = (hex: string, write: (hex: string) => string) => [write(hex), write(hex.toUpperCase())];
+  const spellings = [
+    character,
+    bytes.toString("latin1"),
+    escapeAsJson(character),
+    escapeAsJson(escapeAsJson(character)),
+    ...inBothCases(bytes.toString("hex"), (hex) => hex.replace(/../g, "%$&")),
+    // A URL that is quoted inside another one is encoded twice.
+    ...inBothCases(bytes.toString("hex"), (hex) => hex.replace(/../g, "%25$&")),
+    ...inBothCases(units, (hex) => hex.replace(/..../g, "\\u$&")),
+    ...inBothCases(units, (hex) => hex.replace(/..../g, "\\\\u$&")),
+    ...inBothCases(code.toString(16), (hex) => `&#x${hex};`),
+    `&#${code};`,
+    `&#0${code};`,
+    ...(OTHER_SPELLINGS[character] ?? []),
+  ];
+  return [...new Set(spellings)];
+}
+
+/** No encoder escapes a letter or a digit, so a run of them is one part with one spelling. */
+function splitIntoParts(value: string): string[][] {
+  return [...value.matchAll(/([a-zA-Z\d]+)|./gsu)].map(([part, run]) => (run ? [run] : spell(part)));
+}
+
+interface Reading {
+  /** Where the longest whole spelling ends, if there is one. */
+  end?: number;
+  /** The text ended inside a spelling. */
+  isCutOff: boolean;
+}
+
+/** Reads the secret at `start`. Several spellings may fit at once, as `%` and `%25` do. */
+function readSecret(secret: Secret, text: string, start: number): Reading {
+  secret.parts ??= splitIntoParts(secret.value);
+  let positions = [start];
+  let isCutOff = false;
+  for (const spellings of secret.parts) {
+    const next: number[] = [];
+    for (const at of positions) {
+      for (const spelling of spellings) {
+        if (text.startsWith(spelling, at)) next.push(at + spelling.length);
+        else isCutOff ||= endsInside(text, at, spelling);
+      }
+    }
+    if (!next.length) return { isCutOff };
+    positions = next.length > 1 ? [...new Set(next)] : next;
+  }
+  return { end: Math.max(...positions), isCutOff };
+}
+
+const endsInside = (text: string, at: number, spelling: string) =>
+  text.length - at < spelling.length && spelling.startsWith(text.slice(at));
+
+/** What a search looks for. */
+export interface Search {
+  secrets: Secret[];
+  /** True for the name of a field, parameter, header or flag that holds a secret. */
+  isPlace(name: string): boolean;
+  /** The text is a server's own message, in which a word-like secret is hidden wherever it is a whole word. */
+  isQuoted: boolean;
+}
+
+export interface Match {
+  start: number;
+  end: number;
+}
+
+/** The secrets in `text` that start at `from` or later, in order. Matches that overlap are joined. */
+export function findSecrets(search: Search, text: string, from = 0): Match[] {
+  const found = search.secrets.flatMap((secret) =>
+    secret.anchors.flatMap((anchor) => findFromAnchor(search, secret, anchor, text, from)),
+  );
+  const joined: Match[] = [];
+  for (const match of found.sort((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    if (last && match.start < last.end) last.end = Math.max(last.end, match.end);
+    else joined.push(match);
+  }
+  return joined;
+}
+
+function findFromAnchor(search: Search, secret: Secret, anchor: string, text: string, from: number): Match[] {
+  const matches: Match[] = [];
+  let start = text.indexOf(anchor, from);
+  while (start >= 0) {
+    const { end } = readSecret(secret, text, start);
+    const isFound = end !== undefined && isSecretHere(search, secret, text, { start, end });
+    if (isFound) matches.push({ start, end });
+    start = text.indexOf(anchor, isFound ? end : start + 1);
+  }
+  return matches;
+}
+
+/** The most characters that one UTF-16 unit takes when it is escaped: three bytes, each encoded twice. */
+const LONGEST_ESCAPE = 15;
+
+/** How much of the text after a match is read, which is enough for an escaped quote. */
+const LOOKAHEAD = 6;
+
+/** Where the end of a text starts that may yet become a secret, or turn out not to be one. */
+export function findUndecided({ secrets }: Search, text: string, from: number): number {
+  let undecided = text.length;
+  for (const secret of secrets) {
+    const earliest = Math.max(from, text.length - secret.value.length * LONGEST_ESCAPE - LOOKAHEAD);
+    const firstCharacters = secret.anchors.map((anchor) => anchor.charAt(0));
+    for (let start = earliest; start < undecided; start++) {
+      if (firstCharacters.includes(text.charAt(start)) && isUndecided(secret, text, start)) undecided = start;
+    }
+  }
+  return undecided;
+}
+
+function isUndecided(secret: Secret, text: string, start: number): boolean {
+  const { end, isCutOff } = readSecret(secret, text, start);
+  if (isCutOff || end === undefined) return isCutOff;
+  const after = text.slice(end, end + LOOKAHEAD);
+  const awaitsBoundary = secret.value.length < LONG_SECRET || /^\d+$/.test(secret.value);
+  return awaitsBoundary && after.length < LOOKAHEAD && /^("|[\\%&][\w\\]*)?$/.test(after);
+}
+
+/** Undoes the escapes that may surround a value, so that its neighbours can be recognised. */
+function unescapeContext(text: string): string {
+  const unicode = (_: string, hex: string) => String.fromCharCode(Number.parseInt(hex, 16));
+  return decode(decode(text))
+    .replace(/\\+u([\da-f]{4})/gi, unicode)
+    .replace(/\\+[nrtbf]/g, "\n")
+    .replaceAll("\\", "")
+    .replaceAll("&quot;", '"');
+}
+
+/**
+ * The one rule for the command line and the gateway. A long secret is hidden everywhere. A short one is hidden only as
+ * a whole value, and if it is word-like, only in a place that holds secrets.
+ */
+function isSecretHere(search: Search, secret: Secret, text: string, { start, end }: Match): boolean {
+  if (secret.value.length >= LONG_SECRET) return true;
+  const after = unescapeContext(text.slice(end, end + LOOKAHEAD));
+  if (/^[\w-]/.test(after) && /\w$/.test(secret.value)) return false;
+  const before = unescapeContext(text.slice(Math.max(0, start - CONTEXT_LENGTH), start));
+  if (/[\w-]/.test(before.slice(-1)) && /^\w/.test(secret.value)) return false;
+  if (!secret.isWordLike) return true;
+  const isKey = after.startsWith('":');
+  if (search.isQuoted && secret.value.length >= 3) return !isKey;
+  return !isKey && isInPlace(search, secret, before, after);
+}
+
+/** A name and what leads from it to its value: `name=`, `"name":"`, `Name: Bearer `, `<name>` or `--name `. */
+const NAME_BEFORE = /(?:--([\w.-]+) |(?<![\w.-])([\w.-]+)["']?\s*[:=>]\s*\[?)["']?(?:(?:Bearer|Token|Basic|SSWS) )?$/i;
+
+function isInPlace({ isPlace }: Search, { isInput }: Secret, before: string, after: string): boolean {
+  const isPartOfQuoted = /["']$/.test(before) && !/^(["']|$)/.test(after);
+  if (isPartOfQuoted) return false;
+  if (/(Bearer|Basic) $/.test(before)) return true;
+  const isInUserInfo = after.startsWith("@") && /:\/\/[^/\s]*:$/.test(before);
+  if (isInUserInfo) return true;
+  // The caller's own password is in this very request, so any whole value that equals it is taken for it.
+  if (isInput && /[="'/>]$/.test(before) && /^([\s"'&/?<]|$)/.test(after)) return true;
+  const [, flag, field] = NAME_BEFORE.exec(before) ?? [];
+  const name = flag ?? field;
+  return name !== undefined && isPlace(name);
+}
+
+const SECRET_NAME =
+  /(^|-)(authorization|cookie|(api|rapid-?api|access|secret|private|subscription|auth)-?key|(api|access|auth)?token|secret|password|passwd|signature)$/;
+
+/** `X-Next-Page-Token` is a cursor, but `X-Statuspage-Api-Key` and `X-Nextcloud-Token` are secrets. */
+const CURSOR_NAME = /(^|-)(page|next|nextpage|continuation)-token$/;
+
+/** True for a header, field or parameter whose name says that it holds a secret. Only whole words count. */
+export function isSecretName(name: string): boolean {
+  const words = splitWords(name).join("-");
+  return SECRET_NAME.test(words) && !CURSOR_NAME.test(words);
+}
