@@ -6,6 +6,14 @@ const project = (name, include, more) => ({
 
 export default defineConfig({
   test: {
+    // Many tests wait for a child process, so even two cores have room for a worker each.
+    maxWorkers: "100%",
+    coverage: {
+      provider: "v8",
+      include: ["src/**/*.ts"],
+      reporter: ["json"],
+      reportsDirectory: ".cache/coverage/in-process",
+    },
     projects: [
       project("fast", ["src/**/*.test.ts", "test/*.test.ts"]),
       // These start real servers: Gitea, Prefect, Kubernetes and Redis.

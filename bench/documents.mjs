@@ -49,7 +49,8 @@ export function multiplied(document, times) {
       );
     for (const [route, item] of Object.entries(copy(paths))) result.paths[n ? `/${suffix}${route}` : route] = item;
     for (const [kind, entries] of Object.entries(copy(components))) {
-      for (const [name, entry] of Object.entries(entries)) (result.components[kind] ??= {})[name + suffix] = entry;
+      result.components[kind] ??= {};
+      for (const [name, entry] of Object.entries(entries)) result.components[kind][name + suffix] = entry;
     }
   }
   return result;
@@ -82,9 +83,10 @@ export function asSwagger({ info, paths, components = {} }) {
     responses: mapped(responses, (reply) => ({ description: inlined(reply).description, schema: schemaOf(reply) })),
   });
   const itemOf = (item) =>
-    mapped(item, (value, key) =>
-      key === "parameters" ? value.map(inlined).map(parameterOf) : value.responses ? operationOf(value) : value,
-    );
+    mapped(item, (value, key) => {
+      if (key === "parameters") return value.map(inlined).map(parameterOf);
+      return value.responses ? operationOf(value) : value;
+    });
   const swagger = { swagger: "2.0", info, paths: mapped(paths, itemOf), definitions: components.schemas };
   return JSON.stringify(swagger, null, 2).replaceAll("#/components/schemas/", "#/definitions/");
 }

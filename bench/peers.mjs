@@ -25,7 +25,8 @@ export function peers() {
 }
 
 async function compare(rig) {
-  const [document, url] = [documentPath(GITHUB), rig.url + GITHUB_PATH];
+  const document = documentPath(GITHUB);
+  const url = rig.url + GITHUB_PATH;
   await rig.add("github", document);
   await rig.run(reins("build", "github", "--binary", "--out", path.join(rig.dir, "github")), { cwd: ROOT });
   const env = {

@@ -10,6 +10,14 @@ const root = path.resolve(import.meta.dirname, "..");
 process.chdir(root);
 const { version } = JSON.parse(fs.readFileSync("package.json", "utf8"));
 
+/** A build for measuring coverage has source maps, and loads its chunks with a plain `require`, so that V8 names them. */
+const isForCoverage = process.argv.includes("--coverage");
+const plainLoader = {
+  name: "plain-loader",
+  load: (id) =>
+    isForCoverage && id === path.resolve("src/bin/loader.ts") ? "export const createLoader = (_, load) => load;" : null,
+};
+
 // It is built aside and moved in, so that a program that is starting never meets half a build.
 const out = fs.mkdtempSync(path.join(root, ".build-"));
 process.on("exit", () => fs.rmSync(out, { recursive: true, force: true }));
@@ -37,26 +45,6 @@ const globalProcess = {
   load: (id) => (id === "\0process" ? "export default process;" : null),
 };
 
-/** No export is ever reassigned, and a getter for each of the two hundred would be paid for on every start. */
-const plainExports = {
-  name: "plain-exports",
-  renderChunk: (code) =>
-    code.replace(
-      /^Object\.defineProperty\(exports, ['"]([\w$]+)['"], \{\s+enumerable: true,\s+get: function ?\(\) \{\s+return ([\w$]+);\s+\}\s+\}\);$/gm,
-      "exports.$1 = $2;",
-    ),
-};
-
-/** An imported built-in module is seen through a prototype, which is quicker than a getter for each of its exports. */
-const plainBuiltins = {
-  name: "plain-builtins",
-  renderChunk: (code) =>
-    code.replace(
-      /require_rolldown_runtime\.\w+\((node_\w+|require\("node:[\w/]+"\)), 1\)/g,
-      "({ __proto__: $1, default: $1 })",
-    ),
-};
-
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -64,12 +52,17 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [absentLibraries, jqMemory, globalProcess, plainExports, plainBuiltins],
+    plugins: [absentLibraries, jqMemory, plainLoader, globalProcess],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },
     // One character beyond ASCII would make V8 hold a whole file at two bytes a character.
-    output: { generatedCode: { symbols: false }, minify: { codegen: { asciiOnly: true } }, ...output },
+    output: {
+      generatedCode: { symbols: false },
+      minify: !isForCoverage && { codegen: { asciiOnly: true } },
+      sourcemap: isForCoverage,
+      ...output,
+    },
   });
   for (const chunk of result.output) for (const id of chunk.moduleIds ?? []) bundled.add(id);
   return result.output;

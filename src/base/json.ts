@@ -7,6 +7,15 @@ import { messageOf } from "./errors.ts";
 
 export const MAX_DEPTH = 512;
 
+/** The codes of the characters that give JSON its structure. */
+export const QUOTE = 0x22;
+export const BACKSLASH = 0x5c;
+export const OPEN_ARRAY = 0x5b;
+export const CLOSE_ARRAY = 0x5d;
+export const OPEN_OBJECT = 0x7b;
+export const CLOSE_OBJECT = 0x7d;
+const MINUS = 0x2d;
+
 const MARK = `#${Math.random().toString(36).slice(2)}#`;
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 let marked: number | undefined;
@@ -135,32 +144,51 @@ function markNumbers(text: string): string | undefined {
   let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === 34) at = endOfString(text, at);
-    else if (code === 91 || code === 123) {
-      if (++depth > MAX_DEPTH) throw new SyntaxError(`Nested more than ${MAX_DEPTH} deep, which is the limit`);
-    } else if (code === 93 || code === 125) depth--;
-    else if (code === 45 || isDigit(code)) {
-      const start = at;
-      while (isDigit(text.charCodeAt(at + 1))) at++;
-      const wholeEnd = at;
-      while (inNumber(text.charCodeAt(at + 1))) at++;
-      if (at === wholeEnd && at - start < 15 && code !== 45) continue;
-      const digits = text.slice(start, at + 1);
-      if (!(parseNumber(digits) instanceof ExactNumber) || /^\s*:/.test(text.slice(at + 1, at + 20))) continue;
-      parts.push(text.slice(copied, start), `"${MARK}${digits}"`);
-      copied = at + 1;
+    if (code === QUOTE) at = endOfString(text, at);
+    else if (code === OPEN_ARRAY || code === OPEN_OBJECT) checkDepth(++depth);
+    else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
+    else if (code === MINUS || isDigit(code)) {
+      const end = endOfNumber(text, at);
+      if (wouldChange(text, at, end)) {
+        parts.push(text.slice(copied, at), `"${MARK}${text.slice(at, end)}"`);
+        copied = end;
+      }
+      at = end - 1;
     }
   }
   return copied ? parts.join("") + text.slice(copied) : undefined;
 }
 
+function checkDepth(depth: number): void {
+  if (depth > MAX_DEPTH) throw new SyntaxError(`Nested more than ${MAX_DEPTH} deep, which is the limit`);
+}
+
+function endOfNumber(text: string, start: number): number {
+  let end = start + 1;
+  while (inNumber(text.charCodeAt(end))) end++;
+  return end;
+}
+
+/** A number that stands where a key should is left alone, since marking it would make invalid JSON valid. */
+function wouldChange(text: string, start: number, end: number): boolean {
+  let at = start;
+  while (at < end && isDigit(text.charCodeAt(at))) at++;
+  const isSmallInteger = at === end && end - start <= 15;
+  return (
+    !isSmallInteger &&
+    parseNumber(text.slice(start, end)) instanceof ExactNumber &&
+    !/^\s*:/.test(text.slice(end, end + 19))
+  );
+}
+
 const isDigit = (code: number) => code >= 48 && code <= 57;
-const inNumber = (code: number) => isDigit(code) || code === 46 || (code | 32) === 101 || code === 43 || code === 45;
+/** A digit, a point, an exponent or a sign. */
+const inNumber = (code: number) => isDigit(code) || code === 46 || (code | 32) === 101 || code === 43 || code === MINUS;
 
 export function endOfString(text: string, start: number): number {
   for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
     let slashes = 0;
-    while (text.charCodeAt(end - slashes - 1) === 92) slashes++;
+    while (text.charCodeAt(end - slashes - 1) === BACKSLASH) slashes++;
     if (slashes % 2 === 0) return end;
   }
   return text.length;

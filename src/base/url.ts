@@ -83,7 +83,8 @@ export function editQuery(url: string, pairs: Pair[]): string {
 
 /** The path and query that follow `base` in `url`, or `undefined` if `url` is not under it. */
 export function pathUnder(base: string, url: string): string | undefined {
-  const [from, to] = [new URL(base), new URL(url)];
+  const from = new URL(base);
+  const to = new URL(url);
   const prefix = from.pathname.replace(/\/+$/, "");
   if (from.origin !== to.origin || !`${to.pathname}/`.startsWith(`${prefix}/`)) return undefined;
   return (to.pathname.slice(prefix.length) || "/") + to.search;

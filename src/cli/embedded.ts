@@ -140,5 +140,6 @@ function asJson(bytes: Buffer, kind: Rendered["kind"]): string {
   if (kind === "lines") return `[${text.trimEnd().replaceAll("\n", ",")}]`;
   // A reply over 1 MiB is passed on without a parse, and must not be able to break the line that holds it.
   const isJson = kind === "json" && (bytes.length <= 2 ** 20 || tryParseJson(text) !== undefined);
-  return !text ? "null" : isJson ? text.trimEnd() : JSON.stringify(text);
+  if (!text) return "null";
+  return isJson ? text.trimEnd() : JSON.stringify(text);
 }

@@ -1,11 +1,6 @@
 /** Finds where one JSON value ends and the next begins, without parsing either. */
 
-export const QUOTE = 0x22;
-export const BACKSLASH = 0x5c;
-export const OPEN_ARRAY = 0x5b;
-export const CLOSE_ARRAY = 0x5d;
-export const OPEN_OBJECT = 0x7b;
-export const CLOSE_OBJECT = 0x7d;
+import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "../base/json.ts";
 
 /** White space, and the record separator of `application/json-seq`, are all at most this. */
 const SPACE = 0x20;

@@ -47,7 +47,8 @@ async function holdBack(source: Source, mayStream: boolean): Promise<Pick<Reply,
     rest: resumed(source, pending),
     values,
   });
-  try {
+
+  async function read(): Promise<Pick<Reply, "head" | "rest" | "values">> {
     for (let size = 0; size <= HELD_BACK; ) {
       pending = source.next();
       const step = await (watch ? Promise.race([pending, watch.found]) : pending);
@@ -58,6 +59,10 @@ async function holdBack(source: Source, mayStream: boolean): Promise<Pick<Reply,
     }
     pending = undefined;
     return asStream(mayStream && holdsSeveralValues(Buffer.concat(chunks)) ? "several" : undefined);
+  }
+
+  try {
+    return await read();
   } catch (error) {
     // The values that came are kept, and the stream's reader meets the failure after them.
     const values = watch?.verdict();

@@ -46,7 +46,7 @@ const MAX_ITEMS = 3;
 const MAX_DEPTH = 4;
 
 /** A field's name without its style, so that `errorMessage`, `error_message` and `ErrorMessage` are one. */
-export const plainName = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
+export const plainFieldName = (name: string): string => name.toLowerCase().replace(/[-_]/g, "");
 
 /** The server's own message on one line. It is redacted before it is cut, so that the cut cannot leave half a secret. */
 export function quoteServer(body: unknown, secrets: Secrets): string | undefined {
@@ -67,7 +67,7 @@ function findInValue(value: unknown, depth: number): string | undefined {
   if (Array.isArray(value)) return joinMessages(value, (item) => findInValue(item, depth + 1));
   if (!isObject(value)) return undefined;
 
-  const fields = new Map(Object.entries(value).map(([name, field]) => [plainName(name), field]));
+  const fields = new Map(Object.entries(value).map(([name, field]) => [plainFieldName(name), field]));
   for (const { field, nestedOnly } of MESSAGE_FIELDS) {
     const inner = fields.get(field);
     if (nestedOnly && !isObject(inner)) continue;

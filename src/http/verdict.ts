@@ -1,7 +1,7 @@
 /** Whether the value of a 2xx reply says that the call failed. */
 import { isNumber, isObject, type JsonObject, stringifyJson, textOf, valueAt } from "../base/json.ts";
 import type { Success } from "../model/success.ts";
-import { plainName } from "./server-message.ts";
+import { plainFieldName } from "./server-message.ts";
 
 export interface Verdict {
   /** False for a weaker sign, which leaves the reply a result. */
@@ -136,7 +136,7 @@ function meets(found: unknown, wanted: unknown): boolean {
 
 function judgeBySigns(value: JsonObject, { isRead, asksForErrors }: Circumstances): Verdict | undefined {
   const entries = Object.entries(value).filter(([, field]) => holdsSomething(field));
-  const fields: Fields = new Map(entries.map(([name, field]) => [plainName(name), field]));
+  const fields: Fields = new Map(entries.map(([name, field]) => [plainFieldName(name), field]));
   // In JSON-RPC the id is the request's, and not a record's.
   if (fields.has("jsonrpc") && fields.has("error")) return { failed: true, sign: "it is a JSON-RPC error" };
   if (hasField(fields, OWN_ID, holdsSomething)) return undefined;

@@ -88,7 +88,6 @@ export const JSON_PATCH = "application/json-patch+json";
 export const bareMediaType = (contentType = ""): string => (contentType.split(";", 1)[0] ?? "").trim().toLowerCase();
 
 export function mediaKind(contentType?: string): MediaKind {
-  if (contentType?.startsWith("application/json") && (contentType[16] ?? ";") === ";") return "json";
   const essence = bareMediaType(contentType);
   return MEDIA_KINDS.find(([, pattern]) => pattern.test(essence))?.[0] ?? "binary";
 }
@@ -97,10 +96,4 @@ export function mediaKind(contentType?: string): MediaKind {
 export const hasFields = (contentType: string): boolean =>
   ["json", "form", "multipart"].includes(mediaKind(contentType));
 
-let lastOrigin = "";
-
-/** Nearly every URL of a run has the same origin, and parsing one costs as much as building a request. */
-export function originOf(url: string): string {
-  if (!lastOrigin || !(url === lastOrigin || url.startsWith(`${lastOrigin}/`))) lastOrigin = new URL(url).origin;
-  return lastOrigin;
-}
+export const originOf = (url: string): string => new URL(url).origin;

@@ -1,5 +1,13 @@
-import { isObject, tryParseJson } from "../base/json.ts";
-import { BACKSLASH, CLOSE_ARRAY, CLOSE_OBJECT, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "../http/json-values.ts";
+import {
+  BACKSLASH,
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  isObject,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  tryParseJson,
+} from "../base/json.ts";
 import { cutOff } from "../http/reply.ts";
 
 const NEWLINE = 0x0a;
@@ -31,6 +39,7 @@ export function createCompactor(outlines = true): Compactor {
     if (outlineSize <= MAX_OUTLINE) outline.push(Buffer.from(bytes));
   };
 
+  // biome-ignore lint/complexity/noExcessiveCognitiveComplexity: it runs for every byte of a reply, and calls would make it several times slower
   function push(bytes: Uint8Array): Uint8Array {
     const { length } = bytes;
     let from = 0;
@@ -41,14 +50,18 @@ export function createCompactor(outlines = true): Compactor {
     let items = itemLevel;
     let quoted = inString;
     if (escaped && length) {
-      from = to = 1;
+      from = 1;
+      to = 1;
       escaped = false;
     }
 
     while (from < length) {
       if (quoted) {
         let byte = 0;
-        while (from < length && byte !== QUOTE && byte !== BACKSLASH) bytes[to++] = byte = bytes[from++] as number;
+        while (from < length && byte !== QUOTE && byte !== BACKSLASH) {
+          byte = bytes[from++] as number;
+          bytes[to++] = byte;
+        }
         if (byte === QUOTE) quoted = false;
         else if (byte === BACKSLASH && from < length) bytes[to++] = bytes[from++] as number;
         else escaped = byte === BACKSLASH;

@@ -22,6 +22,9 @@ export interface Picker {
   fault(): ValidationError | undefined;
 }
 
+/** How many values are looked at for the list of fields that an error shows. */
+const SAMPLED_VALUES = 50;
+
 export function createPicker(names: string[]): Picker {
   const root = levelFor(names);
   return {
@@ -52,20 +55,27 @@ const after = (key: string, name: string) => (name.startsWith(`${key}.`) ? [name
 function pickFrom(value: unknown, level: Level): unknown {
   if (Array.isArray(value)) return value.map((item) => pickFrom(item, level));
   if (value === null || value === undefined) return value;
-  if (level.values++ < 50 && isObject(value)) for (const key in value) level.existing.add(key);
+  level.values++;
   if (!isObject(value)) return value;
+  if (level.values <= SAMPLED_VALUES) for (const key in value) level.existing.add(key);
   level.first ??= value;
   const picked: JsonObject = {};
   for (const key of level.keys) {
     if (!Object.hasOwn(value, key)) continue;
-    let inner = level.found.get(key);
-    if (inner === undefined) {
-      inner = level.wanted.includes(key) ? null : levelFor(level.wanted.flatMap((name) => after(key, name)));
-      level.found.set(key, inner);
-    }
+    const inner = levelBelow(level, key);
     setOwn(picked, key, inner ? pickFrom(value[key], inner) : value[key]);
   }
   return picked;
+}
+
+/** Notes that a field was found, and returns what is wanted inside it: `null` for all of it. */
+function levelBelow(level: Level, key: string): Level | null {
+  let inner = level.found.get(key);
+  if (inner === undefined) {
+    inner = level.wanted.includes(key) ? null : levelFor(level.wanted.flatMap((name) => after(key, name)));
+    level.found.set(key, inner);
+  }
+  return inner;
 }
 
 /** Why a name matched nothing. Below an empty list or a `null` there is no telling, so any name passes. */

@@ -15,7 +15,8 @@ async function* drawing<T>(values: AsyncIterable<T>, terminal: Sink, line: (valu
     for await (const value of values) {
       const text = line(value);
       if (Date.now() >= due) {
-        [due, drawn] = [Date.now() + FRAME_MS, true];
+        due = Date.now() + FRAME_MS;
+        drawn = true;
         await terminal.write(`\r${text.slice(0, (terminal.columns || 80) - 1)}\x1b[K`);
       }
       yield value;

@@ -1,10 +1,14 @@
 import { isObject, type JsonObject, textOf } from "../base/json.ts";
+import { findArray, listWithSiblings } from "../paging/list.ts";
 
 /** The list in an object that only wraps one, such as `{ total, items }`. */
 export function wrappedList(data: unknown): [name: string, items: unknown[]] | undefined {
   if (!isObject(data) || "id" in data) return undefined;
-  const [list, other] = Object.entries(data).filter(([, field]) => Array.isArray(field) && isObject(field[0]));
-  return list && !other ? (list as [string, unknown[]]) : undefined;
+  const path = findArray(data) ?? [];
+  const [name, deeper] = path;
+  if (name === undefined || deeper !== undefined) return undefined;
+  const { items, parts } = listWithSiblings(data, path, []);
+  return isObject(items[0]) && parts.filter((part) => isObject(part.items[0])).length === 1 ? [name, items] : undefined;
 }
 
 /** An item's fields as text, nested ones under dotted names. */

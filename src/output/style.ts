@@ -35,4 +35,8 @@ export const unshaped = (style: Style): Style => ({ ...style, pick: undefined, j
 export const paint = (text: string, code: number, { colour }: Pick<Style, "colour">): string =>
   colour ? `\x1b[${code}m${text}\x1b[0m` : text;
 
-export const [BOLD, DIM, RED, YELLOW] = [1, 2, 31, 33] as const;
+export const BOLD = 1;
+export const DIM = 2;
+export const RED = 31;
+export const GREEN = 32;
+export const YELLOW = 33;

@@ -106,15 +106,19 @@ function followCounter(input: PageInput): (page: PageContext) => Next {
     if (page.hasMore === false || (page.count === 0 && !page.hasMore)) return END;
     const role = input.roles.includes("page") ? "page" : "offset";
     const at = toCount(sentValue(page.request, input)) ?? numberWithRole(page.signals, role) ?? input.assumed;
-    if (role === "offset") {
-      const distance = offsetDistance(page);
-      return { more: judgeLength(page), step: distance ? { input, value: (at ?? 0) + distance } : undefined, scheme };
-    }
-    const more = judgePageCount(page, input, at) ?? judgeLength(page);
-    if (at !== undefined) return { more, step: { input, value: at + 1 }, scheme };
-    // Nothing says whether pages count from 0 or from 1. Page 1 tells: it is the second page, or the first again.
-    return { more, step: { input, value: 1 }, scheme, isGuess: true };
+    return { ...(role === "page" ? nextPageNumber(page, input, at) : nextOffset(page, input, at)), scheme };
   };
+}
+
+function nextPageNumber(page: PageContext, input: PageInput, at: number | undefined): Next {
+  const more = judgePageCount(page, input, at) ?? judgeLength(page);
+  // Where nothing says whether pages count from 0 or from 1, page 1 tells: it is the second page, or the first again.
+  return { more, step: { input, value: (at ?? 0) + 1 }, isGuess: at === undefined };
+}
+
+function nextOffset(page: PageContext, input: PageInput, at = 0): Next {
+  const distance = offsetDistance(page);
+  return { more: judgeLength(page), step: distance ? { input, value: at + distance } : undefined };
 }
 
 /** Of several lists, the shortest is the safe one to count by: a step that is too short only repeats items. */

@@ -22,24 +22,28 @@ export function judgeUnexplained(page: PageContext): Next | undefined {
   const field = findPagingField(page);
   if (field) return { more: "maybe", doubt: field };
   if (page.count === 0) return undefined;
-
-  const { total, value } = page;
-  const more = judgeLength(page);
-  if (more === "yes" && total) {
-    // A bare `total` or `count` may as well be a sum of money.
-    if (!total.isDoubtful) return { more };
-    if (!(isObject(value) && "id" in value)) return { more: "maybe", doubt: { name: "total" } };
-  }
-  const range = judgeRange(page);
-  if (range) return range;
-  const input = findPagingInput(page);
-  if (input) return more === "unlikely" ? END : { more: "maybe", doubt: { name: input.name, isInput: true } };
-  const isPaged =
-    page.inputs.some(({ roles }) => roles.length) ||
-    numberWithRole(page.signals, "size") !== undefined ||
-    itemsBefore(page).most + page.count === total?.value;
-  return isPaged ? END : undefined;
+  return judgeHighTotal(page) ?? judgeRange(page) ?? judgeInputs(page) ?? (describesPages(page) ? END : undefined);
 }
+
+function judgeHighTotal(page: PageContext): Next | undefined {
+  const { total, value } = page;
+  if (!total || judgeLength(page) !== "yes") return undefined;
+  if (!total.isDoubtful) return { more: "yes" };
+  // A bare `total` or `count` may as well be a sum of money.
+  return isObject(value) && "id" in value ? undefined : { more: "maybe", doubt: { name: "total" } };
+}
+
+function judgeInputs(page: PageContext): Next | undefined {
+  const input = findPagingInput(page);
+  if (!input) return undefined;
+  return judgeLength(page) === "unlikely" ? END : { more: "maybe", doubt: { name: input.name, isInput: true } };
+}
+
+/** True where the operation or the reply shows that this is a list, though nothing says that it goes on. */
+const describesPages = (page: PageContext) =>
+  page.inputs.some(({ roles }) => roles.length) ||
+  numberWithRole(page.signals, "size") !== undefined ||
+  itemsBefore(page).most + page.count === page.total?.value;
 
 function findPagingField(page: PageContext): Doubt | undefined {
   return page.signals.find((signal) => {

@@ -16,20 +16,27 @@ function partValue({ items, keys }: Pick<Part, "items" | "keys">): unknown {
 
 /** One array, or, where pages hold several lists or items by id, one object with each part joined. */
 export async function joinBatches(batches: AsyncIterable<Batch>): Promise<unknown> {
-  const joined = new Map<string, Part>();
+  const byName = new Map<string, Part[]>();
   for await (const { parts } of batches) {
-    for (const { name, items, keys } of parts) {
-      const whole = joined.get(name) ?? { name, items: [] };
-      joined.set(name, whole);
-      for (const item of items) whole.items.push(item);
-      if (keys) whole.keys ??= [];
-      for (const key of keys ?? []) whole.keys?.push(key);
+    for (const part of parts) {
+      if (!byName.has(part.name)) byName.set(part.name, []);
+      byName.get(part.name)?.push(part);
     }
   }
-  const [only, other] = joined.values();
+  const joined = [...byName].map(([name, parts]) => joinParts(name, parts));
+  const [only, other] = joined;
   if (!only) return [];
   if (!other && (!only.keys || only.name === "")) return partValue(only);
-  return Object.fromEntries([...joined.values()].map((part) => [part.name || "items", partValue(part)]));
+  return Object.fromEntries(joined.map((part) => [part.name || "items", partValue(part)]));
+}
+
+function joinParts(name: string, parts: Part[]): Part {
+  const isKeyed = parts.some(({ keys }) => keys?.length);
+  return {
+    name,
+    items: parts.flatMap(({ items }) => items),
+    keys: isKeyed ? parts.flatMap(({ keys = [] }) => keys) : undefined,
+  };
 }
 
 /** An item a line. From the first page that shows a second part, each line is the joined object with one item in it. */

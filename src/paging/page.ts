@@ -40,43 +40,43 @@ const PAGING_WORDS = /next|more|pag|cursor|link|meta|offset|after|token|marker|s
 
 /** Reads a reply as a page, or returns `undefined` if it is no list. */
 export function readPage(response: PageResponse, pager: Pager): Page | undefined {
-  const { value, reply } = response;
-  const isKnown = !!(pager.declared ?? response.path);
-  if (!isKnown && !mayBeList(response, pager)) return undefined;
+  const isKnownList = !!(pager.declared ?? response.path);
+  if (!isKnownList && !mayBeList(response, pager)) return undefined;
   const list = locateList(response, pager);
-  const page = list && createContext(response, pager, list);
-  if (!page) return undefined;
+  if (!list) return undefined;
+  const page = createContext(response, pager, list);
+  const found = findNext(page) ?? judgeUnpaged(page, isKnownList);
+  const next = found && !pager.mayProbe ? withoutRepeatedWrite(found, page) : found;
+  if (!next) return undefined;
 
-  const explained = findNext(page);
-  const isEntity = !isKnown && isObject(value) && "id" in value;
-  const isKeyed = !!page.list.parts.find(({ isRelated }) => !isRelated)?.keys;
-  const found = explained ?? judgeUnexplained(page);
-  // An entity with arrays of its own, or an object of objects, is a list only where something pages it.
-  if ((isEntity || (isKeyed && !isKnown)) && !explained && !isAboutReply(found, reply.status)) return undefined;
-  const next = found ?? (isWrapper(value, page.list.path) ? END : undefined);
-  const safe = next && (pager.mayProbe ? next : withoutRepeatedWrite(next, page));
-  if (!safe) return undefined;
-
-  const before = itemsBefore(page);
   const partial = findPartial(page.signals);
-  const { step } = safe;
-  // An input that the conventions lack has turned out to page, and the request set it.
-  const startsMidway =
-    !response.before &&
-    step &&
-    "input" in step &&
-    !isCounter(step.input) &&
-    sentValue(response.request, step.input) !== undefined;
   return {
-    list: page.list,
+    list,
     count: page.count,
-    next: step && !canApply(response.request, step) ? { more: safe.more } : safe,
-    before: startsMidway ? { least: 0, most: Infinity } : before,
+    next: next.step && !canApply(response.request, next.step) ? { more: next.more } : next,
+    before: startsMidway(response, next) ? { least: 0, most: Infinity } : itemsBefore(page),
     total: page.total,
     hasFlag: page.hasMore !== undefined,
     pageCount: numberWithRole(page.signals, "pageCount"),
     partial: partial && { name: partial.name, isAdmission: true },
   };
+}
+
+/** What follows a reply that no scheme pages, or `undefined` if it is no list after all. */
+function judgeUnpaged(page: PageContext, isKnownList: boolean): Next | undefined {
+  const { value, list, reply } = page;
+  const next = judgeUnexplained(page);
+  const isEntity = isObject(value) && "id" in value;
+  const isKeyed = !!list.parts.find(({ isRelated }) => !isRelated)?.keys;
+  // An entity with arrays of its own, or an object of objects, is a list only where the reply suggests more.
+  if (!isKnownList && (isEntity || isKeyed) && !isAboutReply(next, reply.status)) return undefined;
+  return next ?? (isWrapper(value, list.path) ? END : undefined);
+}
+
+/** True where the first request already set the input that has turned out to be the cursor. */
+function startsMidway({ before, request }: PageResponse, { step }: Next): boolean {
+  if (before || !step || !("input" in step)) return false;
+  return !isCounter(step.input) && sentValue(request, step.input) !== undefined;
 }
 
 /** True where the reply itself, and not only the document, suggests more. */
@@ -142,29 +142,38 @@ function withoutRepeatedWrite(next: Next, { inputs, reply, value }: PageContext)
 }
 
 /** What a reply that is no JSON list says about more pages: CSV, XML, or JSON with nothing in it to join. */
-export function readUnjoinable({ reply, request, value }: PageResponse, { inputs, mayProbe, declared }: Pager): Next {
+export function readUnjoinable(response: PageResponse, { inputs, mayProbe, declared }: Pager): Next {
+  const { reply, request } = response;
   // What a write has made may link onwards for its own reasons.
   if (!mayProbe || declared?.style === "none") return END;
   const link = parseLinks(reply.headers.link).get("next");
-  const kind = mediaKind(reply.headers["content-type"]);
   if (link && link.parameters.get("results") !== "false") {
     return {
       more: "yes",
       step: request.method === "GET" ? stepToUrl({ request, reply, inputs }, link.url) : undefined,
     };
   }
-  if (kind === "xml" && /<IsTruncated>true<|<[Nn]ext(Token|Marker)>[^<]/.test(reply.head.toString("latin1"))) {
-    return { more: "yes" };
-  }
-  const signals = readSignals(isObject(value) && !("id" in value) ? value : undefined, undefined, reply.headers);
-  const promises = signalsWithRole(signals, "nextCursor").some(({ key, value }) => key !== "next" && !isBlank(value));
-  if (signalsWithRole(signals, "hasMore").some(({ key, value }) => key !== "truncated" && value === true) || promises)
-    return { more: "yes" };
-  const isRows = kind === "xml" || kind === "ndjson" || /csv|tab-separated/.test(reply.headers["content-type"] ?? "");
-  const input =
-    isRows &&
-    reply.head.length > 0 &&
-    !reply.head.includes("<IsTruncated>false<") &&
-    inputs.find(({ roles }) => roles.some((role) => role !== "size"));
+  if (promisesMore(response)) return { more: "yes" };
+  const input = holdsRows(reply) && inputs.find(({ roles }) => roles.some((role) => role !== "size"));
   return input ? { more: "maybe", doubt: { name: input.name, isInput: true } } : END;
+}
+
+const XML_PROMISE = /<IsTruncated>true<|<[Nn]ext(Token|Marker)>[^<]/;
+
+function promisesMore({ reply, value }: PageResponse): boolean {
+  if (mediaKind(reply.headers["content-type"]) === "xml" && XML_PROMISE.test(reply.head.toString("latin1")))
+    return true;
+  const signals = readSignals(isObject(value) && !("id" in value) ? value : undefined, undefined, reply.headers);
+  // With no list beside them, a bare `next` or `truncated` is as likely to be about something else.
+  return (
+    signalsWithRole(signals, "nextCursor").some((signal) => signal.key !== "next" && !isBlank(signal.value)) ||
+    signalsWithRole(signals, "hasMore").some((signal) => signal.key !== "truncated" && signal.value === true)
+  );
+}
+
+/** True for a reply in a format that lists things, unless it says that it is whole. */
+function holdsRows({ headers, head }: PageResponse["reply"]): boolean {
+  const type = headers["content-type"] ?? "";
+  const isList = ["xml", "ndjson"].includes(mediaKind(type)) || /csv|tab-separated/.test(type);
+  return isList && head.length > 0 && !head.includes("<IsTruncated>false<");
 }

@@ -97,11 +97,8 @@ const ROLES: InputRole[] = ["cursor", "page", "offset", "size", "afterId", "befo
 function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve): PageInput {
   const key = plainName(declared.leaf ?? declared.name);
   const input: PageInput = { name: declared.name, in: declared.in, key, roles: [] };
-  const named = ROLES.filter((role) => isInputRole(key, role));
   const prose = declared.description ?? declared.schema.description ?? "";
-  // `first` is an offset beside `max`, and a page size beside `after`.
-  if (key === "first") named.push(siblings.has("after") ? "size" : "offset");
-  if (!named.length && OFFSET_PROSE.test(prose)) named.push("offset");
+  const named = possibleRoles(key, prose, siblings);
   const isSuggestive = (PAGING_NAME.test(key) && !NOT_PAGING.test(key)) || PAGING_PROSE.test(prose);
   if (!named.length && !isSuggestive) return input;
 
@@ -113,6 +110,13 @@ function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve
   const isCursor = (key === "page" || key === "offset") && !!typesOf(schema)?.includes("string");
   if (isCursor) return { ...input, roles: ["cursor"] };
   return { ...input, roles: isSuggestive && typesOf(schema)?.join() !== "boolean" ? ["other"] : [] };
+}
+
+function possibleRoles(key: string, description: string, siblings: Set<string>): InputRole[] {
+  // `first` is a page size beside `after`, as in Relay, and otherwise an offset, as in Keycloak.
+  if (key === "first") return [siblings.has("after") ? "size" : "offset"];
+  const named = ROLES.filter((role) => isInputRole(key, role));
+  return !named.length && OFFSET_PROSE.test(description) ? ["offset"] : named;
 }
 
 /** Tells an input that pages from one that only shares its name: `start`, `from` and `after` are as often times. */

@@ -72,11 +72,16 @@ export function createPrefetcher(fetch: FetchPage, concurrency: number): Prefetc
     }
     early?.allowRetry();
     const reply = early?.reply ?? fetch(request, { onRateLimit });
-    for (const later of isSerial ? [] : upcoming) {
-      if (pending.size >= concurrency - 1) break;
-      if (!pending.has(requestKey(later))) pending.set(requestKey(later), start(later));
-    }
+    if (!isSerial) startSome(upcoming);
     return reply;
+  }
+
+  function startSome(upcoming: Iterable<HttpRequest>): void {
+    for (const request of upcoming) {
+      if (pending.size >= concurrency - 1) return;
+      const key = requestKey(request);
+      if (!pending.has(key)) pending.set(key, start(request));
+    }
   }
 
   return { get, close };

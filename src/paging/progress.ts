@@ -56,16 +56,21 @@ function judgeRepeat(progress: Progress, otherwise: WalkVerdict): WalkVerdict {
   const { page, fruitless, isStuck, loops, isProven, looksFinished } = progress;
   const { more, step } = page.next;
   const isCounted = !!step && "input" in step && isCounter(step.input);
-  const isPromised = page.hasFlag ? more === "yes" : more === "yes" && !isCounted;
+  const isPromised = more === "yes" && (page.hasFlag || !isCounted);
+  // Past the end, servers repeat their last page or go back to their first.
+  if (looksFinished && !isPromised) return "whole";
   const hasEnded = loops || fruitless > MAX_REPEATED_PAGES || (isStuck && (fruitless > 1 || !isProven));
-  if (isPromised) {
-    if (!hasEnded) return otherwise;
-    if (page.hasFlag || !isProven) return "broken";
-    return looksFinished ? "whole" : "unknown";
-  }
-  // Past the end, servers repeat their last page or go back to their first. So does one that ignores the request.
-  if (looksFinished) return "whole";
   if (!hasEnded) return otherwise;
-  if (!isProven) return more === "yes" ? "broken" : "unknown";
+  return isPromised ? judgeRepeatedPromise(progress) : judgeRepeatedSilence(progress);
+}
+
+function judgeRepeatedPromise({ page, isProven, looksFinished }: Progress): WalkVerdict {
+  if (page.hasFlag || !isProven) return "broken";
+  return looksFinished ? "whole" : "unknown";
+}
+
+/** A server that ignores the request repeats its page too, so only a scheme that has worked shows an end this way. */
+function judgeRepeatedSilence({ page, isProven, fruitless }: Progress): WalkVerdict {
+  if (!isProven) return page.next.more === "yes" ? "broken" : "unknown";
   return fruitless > MAX_REPEATED_PAGES ? "unknown" : "whole";
 }

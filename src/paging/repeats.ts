@@ -68,19 +68,16 @@ export function createSifter(): (part: Part) => Sifted {
 
   /** Only the first and the previous page are kept whole, so only repeats from those can be compared. */
   function compareRepeats(part: Part, own: unknown[], isRepeat: boolean[]) {
-    const result = { changed: 0, unseen: 0 };
-    if (!isRepeat.includes(true)) return result;
-    const earlier = new Map<unknown, unknown>();
-    for (const page of [first, previous]) {
-      for (const [index, id] of (page && idsOf(page))?.entries() ?? []) earlier.set(id, page?.items[index]);
-    }
-    for (const [index, id] of own.entries()) {
-      if (!isRepeat[index]) continue;
-      if (!earlier.has(id)) result.unseen++;
-      else if (!isEqual(earlier.get(id), part.items[index])) result.changed++;
-    }
-    return result;
+    if (!isRepeat.includes(true)) return { changed: 0, unseen: 0 };
+    const earlier = new Map([first, previous].flatMap((page) => (page ? itemsById(page) : [])));
+    const repeats = own.map((id, index) => ({ id, item: part.items[index] })).filter((_, index) => isRepeat[index]);
+    return {
+      changed: repeats.filter(({ id, item }) => earlier.has(id) && !isEqual(earlier.get(id), item)).length,
+      unseen: repeats.filter(({ id }) => !earlier.has(id)).length,
+    };
   }
+
+  const itemsById = (page: Part) => (idsOf(page) ?? []).map((id, index) => [id, page.items[index]] as const);
 
   return (part) => {
     if (!part.items.length) return { isRepeat: [], doubtful: 0 };

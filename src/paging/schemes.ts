@@ -144,16 +144,18 @@ function byItemId(page: PageContext): Next | undefined {
   const goesBack = before !== undefined && sentValue(request, before) !== undefined;
   // These names leave no doubt about the direction.
   if (goesBack && before.key === "endingbefore") return followItem(before, 0)(page);
-  if (after && !goesBack && (after.key.startsWith("start") || signalsWithRole(signals, "lastId").length)) {
-    return followItem(after, -1)(page);
-  }
-  if (inputs.some(isCounter) || (!after && !before)) return undefined;
+  const namesLastId = after?.key.startsWith("start") || signalsWithRole(signals, "lastId").length > 0;
+  if (after && !goesBack && namesLastId) return followItem(after, -1)(page);
+  if (inputs.some(isCounter)) return undefined;
   if (after && !before && hasMore) return followItem(after, -1)(page);
+  return guessDirection(page, goesBack ? undefined : after, before);
+}
 
-  // `after` and `before` may follow the list's order or run against it, so each is tried until one brings new items.
-  const forwards = after && !goesBack ? [followItem(after, -1)] : [];
-  const backwards = before ? [followItem(before, -1), ...(goesBack ? [followItem(before, 0)] : [])] : [];
-  const [first, ...others] = [...forwards, ...backwards].map((scheme) => scheme(page)).filter(({ step }) => step);
+/** `after` and `before` may follow the list's order or run against it, so each is tried until one brings new items. */
+function guessDirection(page: PageContext, after?: PageInput, before?: PageInput): Next | undefined {
+  const goesBack = before && sentValue(page.request, before) !== undefined;
+  const schemes = [after && followItem(after, -1), before && followItem(before, -1), goesBack && followItem(before, 0)];
+  const [first, ...others] = schemes.flatMap((scheme) => (scheme ? [scheme(page)] : [])).filter(({ step }) => step);
   return first && { ...first, isGuess: true, others };
 }
 
@@ -171,12 +173,15 @@ function byDeclaration(page: PageContext, paging: Paging): Next | undefined {
   if (style === "page" || style === "offset") return byCounting(page, input);
   if (style === "last-id") return input ? followItem(input, -1, next)(page) : byItemId(page);
   if (!next) return style === "url" ? byNextUrl(page) : byCursor(input ? { ...page, inputs: [input] } : page);
+  return byDeclaredField(page, next, style === "url" ? "url" : (input ?? inputWithRole(page.inputs, "cursor")));
+}
 
+/** Follows the field or the header that a declaration names, as a URL or as the value of an input. */
+function byDeclaredField(page: PageContext, next: string, target: PageInput | "url" | undefined): Next | undefined {
   const field = isObject(page.value) ? (own(page.value, next) ?? valueAt(page.value, next.split("."))) : undefined;
   const value = field ?? own(page.reply.headers, next.toLowerCase());
   if (isBlank(value)) return undefined;
-  if (style === "url") return toUrl(page, textOf(value));
-  const target = input ?? inputWithRole(page.inputs, "cursor");
+  if (target === "url") return toUrl(page, textOf(value));
   return { more: "yes", step: target && { input: target, value } };
 }
 

@@ -12,6 +12,17 @@ import { argvOf, printed } from "./outcome.ts";
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const REINS = path.join(ROOT, "dist/bin/reins.cjs");
 
+/** Under `npm run test:coverage`, each child records what it ran, and can be asked to write that down and leave. */
+const COVERAGE_ENV = process.env.CHILD_COVERAGE && {
+  NODE_V8_COVERAGE: process.env.CHILD_COVERAGE,
+  NODE_OPTIONS: `--require ${path.join(ROOT, "test/support/exit-on-signal.cjs")}`,
+};
+
+async function stop(child) {
+  if (COVERAGE_ENV && child.kill("SIGUSR2")) await Promise.race([once(child, "exit"), sleep(3000)]);
+  child.kill("SIGKILL");
+}
+
 /** A loopback server. `reply(request, response, index)` returns `{ status, headers, json | body }`, or answers itself. */
 export async function serve(reply = () => ({ json: {} }), create = http.createServer) {
   const requests = [];
@@ -51,8 +62,11 @@ export function machine() {
   const [work, home] = [folder(), folder()];
   const env = { PATH: process.env.PATH, HOME: home.dir, REINS_HOME: path.join(home.dir, "reins") };
   function start([program, ...argv], options = {}) {
-    const child = spawn(program, argv, { cwd: options.cwd ?? work.dir, env: { ...env, ...options.env } });
-    onTestFinished(() => void child.kill("SIGKILL"));
+    const child = spawn(program, argv, {
+      cwd: options.cwd ?? work.dir,
+      env: { ...COVERAGE_ENV, ...env, ...options.env },
+    });
+    onTestFinished(() => stop(child));
     child.stdin.on("error", () => {});
     if (options.stdin !== undefined) child.stdin.end(options.stdin);
     return child;

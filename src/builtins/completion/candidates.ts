@@ -43,8 +43,10 @@ async function candidatesAfter(session: Session, before: string[], current: stri
     const input = inputOf(name);
     return input && command ? !isSwitch(flatten(input.schema, command.resolve)) : appFlagTakesValue(app, name);
   };
-  const valuesOf = (name: string) =>
-    globalName(app, name) === "output" ? [...FORMATS] : command ? choices(command, inputOf(name)) : [];
+  function valuesOf(name: string): string[] {
+    if (globalName(app, name) === "output") return [...FORMATS];
+    return command ? choices(command, inputOf(name)) : [];
+  }
   const tokens = tokenise(before, takesValue);
   const last = tokens.at(-1);
 
