@@ -1,6 +1,8 @@
 import { defineConfig } from "vitest/config";
+import { embed } from "./scripts/embed.mjs";
 
 const project = (name, include, more) => ({
+  plugins: [embed()],
   test: { name, include, testTimeout: 60_000, hookTimeout: 300_000, ...more },
 });
 

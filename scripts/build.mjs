@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
+import { embed } from "./embed.mjs";
 import { jqMemory } from "./jq-memory.mjs";
 
 const root = path.resolve(import.meta.dirname, "..");
@@ -52,7 +53,7 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [absentLibraries, jqMemory, plainLoader, globalProcess],
+    plugins: [embed([absentLibraries, jqMemory]), absentLibraries, jqMemory, plainLoader, globalProcess],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },

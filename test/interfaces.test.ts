@@ -44,7 +44,7 @@ const CASES = [
     writes: true,
   },
   { id: "deleteBins", argv: ["--label", "", "--yes"], params: { label: "" }, fails: "empty_filter", writes: true },
-  { id: "addBin", argv: [], body: {}, fails: "missing_input", writes: true },
+  { id: "addBin", argv: ["--size.grams", "7"], body: { size: { grams: 7 } }, fails: "missing_input", writes: true },
   { id: "getBin", argv: [".."], params: { id: ".." }, fails: "invalid_path" },
   { id: "listBins", argv: ["--limit", "many"], params: { limit: "many" }, fails: "invalid_input" },
 ];

@@ -4,7 +4,14 @@ import { memoize } from "../base/memoize.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { shellLine } from "../base/text.ts";
 import type { Catalog, CommandRecord } from "../catalog/catalog.ts";
-import { type CommandInfo, type CommandSummary, type Module, moduleOf, writes } from "../model/command.ts";
+import {
+  type CommandInfo,
+  type CommandSummary,
+  type Module,
+  moduleOf,
+  writes,
+  YIELDING_BUILTINS,
+} from "../model/command.ts";
 import { operationKey } from "../model/operation.ts";
 import { operationCommand } from "./operation-command.ts";
 import type { App, Command, OperationCommand, Session } from "./types.ts";
@@ -14,6 +21,14 @@ export async function builtinsUnder({ builtins, commands }: App, word: string): 
   const family = commands.has(word) ? [] : ((await own(builtins, word)?.()) ?? []);
   const isReplaced = (name: string) => [...commands.keys()].some((other) => `${other} `.startsWith(`${name} `));
   return family.filter(({ name }) => !isReplaced(name));
+}
+
+/** True if a word names built-ins. A newer one yields where the document has a module of its name. */
+export async function isBuiltinWord(session: Session, word: string): Promise<boolean> {
+  if (!own(session.app.builtins, word)) return false;
+  if (!YIELDING_BUILTINS.includes(word)) return true;
+  const catalog = await session.catalog().catch(() => undefined);
+  return !catalog?.modules().some(({ name }) => name === word);
 }
 
 const commandsByRecord = new WeakMap<CommandRecord, OperationCommand>();
@@ -49,7 +64,7 @@ export async function findCommand(
   const declared = app.commands.size ? first((name) => app.commands.get(name)) : undefined;
   if (declared || !words[0]) return declared;
   const module = moduleOf(words[0]);
-  if (own(app.builtins, module)) {
+  if (await isBuiltinWord(session, module)) {
     const family = await builtinsUnder(app, module);
     return first((name) => family.find((command) => command.name === name));
   }
@@ -134,7 +149,7 @@ export function listModules(session: Session, catalog: Catalog | undefined): Mod
 export async function listCommands(session: Session, prefix = ""): Promise<CommandSummary[]> {
   const { app } = session;
   const word = moduleOf(prefix);
-  const builtins = await builtinsUnder(app, word);
+  const builtins = (await isBuiltinWord(session, word)) ? await builtinsUnder(app, word) : [];
   const catalog = builtins.length ? undefined : await session.catalog();
   const modules = prefix ? [word] : (catalog?.modules().map(({ name }) => name) ?? []);
   return [

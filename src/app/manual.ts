@@ -33,7 +33,9 @@ export async function buildManual(session: Session): Promise<Manual> {
     generated: !!app.document && catalog?.meta.commands !== 0,
     modules: listModules(session, catalog),
     declared: declaredCommands(session).map(summarise),
-    builtins: Object.keys(app.builtins).filter((word) => !app.commands.has(word)),
+    builtins: Object.keys(app.builtins).filter(
+      (word) => !app.commands.has(word) && !catalog?.modules().some(({ name }) => name === word),
+    ),
     credentials: await credentials.variables(),
     login: await credentials.canLogin(),
   };

@@ -51,6 +51,10 @@ export interface ErrorOptions {
   suggestions?: Suggestion[];
   /** A write was sent, and may or may not have been applied. */
   outcome?: "unknown";
+  /** The line of a script at which it failed. */
+  line?: number;
+  /** The writes that a script had made when it failed. */
+  writes?: object[];
   /** The error that led to this one. It is kept as the standard `cause`, and is not printed. */
   cause?: unknown;
 }
@@ -77,6 +81,8 @@ export class ReinsError extends Error implements ErrorReport {
   declare params?: ParamProblem[];
   declare suggestions?: Suggestion[];
   declare outcome?: "unknown";
+  declare line?: number;
+  declare writes?: object[];
 
   constructor(type: ErrorType, fallback: string, { message, subtype, cause, ...details }: ErrorOptions) {
     super(message, cause === undefined ? undefined : { cause });

@@ -21,7 +21,7 @@ import { invokeLine } from "./invoke-line.ts";
 import { chooseStyle } from "./style.ts";
 
 /** What the outer command gives each line, and what it allows. */
-export interface Embedding extends Pick<CallOptions, "readOnly" | "signal" | "beforeWrite"> {
+export interface Embedding extends Pick<CallOptions, "readOnly" | "signal" | "beforeWrite" | "onProgress"> {
   /** The outer command, which has stdin and the terminal. */
   by: string;
   allowsFiles: boolean;
@@ -35,8 +35,8 @@ export interface Embedding extends Pick<CallOptions, "readOnly" | "signal" | "be
 }
 
 export type Answer =
-  /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. */
-  | { ok: true; json: string; notice?: Notice }
+  /** `json` is the bare result as compact JSON text, so that its numbers keep their digits. `unshapedBy` is the command, if no flag shaped the result. */
+  | { ok: true; json: string; notice?: Notice; unshapedBy?: RunnableCommand }
   /**
    * `argv` is there if the input was valid, so that its secrets are known and have been redacted. `received` is what a
    * stream gave before a time limit.
@@ -45,7 +45,7 @@ export type Answer =
 
 /** Runs the line, and returns what it would have printed. It never rejects. */
 export async function runEmbedded(outer: Session, argv: readonly string[], embedding: Embedding): Promise<Answer> {
-  const { by, allowsFiles, readOnly, signal, beforeWrite } = embedding;
+  const { by, allowsFiles, readOnly, signal, beforeWrite, onProgress } = embedding;
   let session = outer;
   let validArgv: readonly string[] | undefined;
   let flags = embedding.flags;
@@ -62,7 +62,11 @@ export async function runEmbedded(outer: Session, argv: readonly string[], embed
     const beforeRun = () => {
       validArgv = argv;
     };
-    const outcome = await invokeLine(session, { ...routed, line }, { files, readOnly, signal, beforeWrite, beforeRun });
+    const outcome = await invokeLine(
+      session,
+      { ...routed, line },
+      { files, readOnly, signal, beforeWrite, onProgress, beforeRun },
+    );
     return await toAnswer(outcome, argv);
   } catch (thrown) {
     const error = toError(thrown);
@@ -100,7 +104,13 @@ async function toAnswer({ call, output }: Outcome, argv: readonly string[]): Pro
   );
   try {
     const { kind, notices } = await emit(call, "exitCode" in output ? { data: null } : output, style, stdout);
-    return { ok: true, json: asJson(stdout.bytes(), kind), notice: session.secrets.redact(mergeNotices(notices)) };
+    const unshapedBy = (pick ?? jq ?? options.output) === undefined ? call.command : undefined;
+    return {
+      ok: true,
+      json: asJson(stdout.bytes(), kind),
+      unshapedBy,
+      notice: session.secrets.redact(mergeNotices(notices)),
+    };
   } catch (error) {
     const failure = "failure" in output ? output.failure?.() : undefined;
     if (!failure || failure !== error) throw error;

@@ -19,7 +19,7 @@ const outFile = ({ command, options }: Call) =>
 export async function checkOutput(call: Call): Promise<void> {
   const { jq } = call.options;
   const out = outFile(call);
-  if (jq !== undefined) await (await import("../output/jq.ts")).checkJq(jq);
+  if (jq !== undefined) await (await import("../output/jq.ts")).checkJq(jq, call.options.signal);
   if (out !== undefined) await (await import("./out-file.ts")).checkOut(call, out);
 }
 
@@ -110,6 +110,7 @@ async function shape(call: Call, output: Printable, given: Style): Promise<Rende
     ...given,
     humanFormat: call.command.kind === "declared" ? call.command.humanFormat : undefined,
     deadline: call.deadline(),
+    signal: call.options.signal,
     // The envelope is written after the last page of a walk, which may add notices.
     get notice() {
       return envelopeNotice(call);

@@ -61,7 +61,10 @@ export async function walkPages(
   const { stdout, stderr } = call.session.host;
   const showsProgress = call.options.ownsTerminal && stderr.isTerminal && !(streams && stdout.isTerminal);
   const bounded = streams ? walk.batches() : withinMemory(walk.batches());
-  const batches = showsProgress ? withPagesProgress(bounded, stderr, () => walk.ending.count) : bounded;
+  const reported = reportingPages(bounded, (page) =>
+    call.options.onProgress?.(`Page ${page}, ${walk.ending.count} items`),
+  );
+  const batches = showsProgress ? withPagesProgress(reported, stderr, () => walk.ending.count) : reported;
   return {
     items: linesOfBatches(batches),
     join: () => joinBatches(batches),
@@ -104,6 +107,14 @@ async function* withinMemory(batches: AsyncIterable<Batch>): AsyncIterable<Batch
   for await (const batch of batches) {
     bytes += batch.bytes;
     if (bytes > MAX_IN_MEMORY) throw tooLargeToHold("The list", "Stream it with --output ndjson, and without --jq.");
+    yield batch;
+  }
+}
+
+async function* reportingPages(batches: AsyncIterable<Batch>, report: (page: number) => void): AsyncIterable<Batch> {
+  let page = 0;
+  for await (const batch of batches) {
+    report(++page);
     yield batch;
   }
 }

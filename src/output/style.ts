@@ -17,6 +17,8 @@ export interface Style {
   jq?: string;
   /** When `--max-time` runs out, as `Date.now()` gives it. */
   deadline?: number;
+  /** Stops `--jq`. */
+  signal?: AbortSignal;
   humanFormat?(data: unknown): string;
 }
 

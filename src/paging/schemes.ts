@@ -172,8 +172,13 @@ function byDeclaration(page: PageContext, paging: Paging): Next | undefined {
   const input = declaredInput(paging, page.inputs);
   if (style === "page" || style === "offset") return byCounting(page, input);
   if (style === "last-id") return input ? followItem(input, -1, next)(page) : byItemId(page);
-  if (!next) return style === "url" ? byNextUrl(page) : byCursor(input ? { ...page, inputs: [input] } : page);
-  return byDeclaredField(page, next, style === "url" ? "url" : (input ?? inputWithRole(page.inputs, "cursor")));
+  if (style === "url") return next ? byDeclaredField(page, next, "url") : byNextUrl(page);
+  return byDeclaredCursor(page, input, next);
+}
+
+function byDeclaredCursor(page: PageContext, input?: PageInput, next?: string): Next | undefined {
+  if (!next) return byCursor(input ? { ...page, inputs: [input] } : page);
+  return byDeclaredField(page, next, input ?? inputWithRole(page.inputs, "cursor"));
 }
 
 /** Follows the field or the header that a declaration names, as a URL or as the value of an input. */
