@@ -40,60 +40,51 @@ export interface Stray {
   message: string;
 }
 
-/** An object or array in the document. It links to its parent, so that a path is built only for a stray. */
-interface Located {
-  value: JsonObject;
-  key: string;
-  parent?: Located;
-}
-
-const pathTo = ({ key, parent }: Located): string[] => (parent ? [...pathTo(parent), key] : []);
-
 const lettersOnly = (key: string) => key.toLowerCase().replace(/[^a-z]/g, "");
 const SPELLINGS = KEYS.operation.map((key) => ({ key, letters: lettersOnly(key) }));
 
-function checkKey(key: string, holder: Located): Stray | undefined {
+function checkKey(key: string, path: string[]): Stray | undefined {
   if (!/^(x|reins)/i.test(key)) return undefined;
   const letters = lettersOnly(key);
   const meant = SPELLINGS.find((known) => distance(letters, known.letters) <= 2)?.key;
   if (!meant && !/^x[-_]?reins[-_]/i.test(key)) return undefined;
-  const where = [...pathTo(holder), key].join(".");
+  const where = [...path, key].join(".");
   if (meant === key) return { where, meant, message: `${where} has no effect in that place.` };
   return { where, meant, message: `${where} is not a key that Reins knows.${meant ? ` Did you mean ${meant}?` : ""}` };
 }
 
-/** Lists `root` and the objects and arrays below it, breadth first, except those that `skip` selects. */
-function listNodes(root: JsonObject, skip: (node: Located) => boolean): Located[] {
-  // A YAML anchor makes one object appear in many places.
-  const seen = new Set<unknown>([root]);
-  const nodes: Located[] = [{ value: root, key: "" }];
-  // The loop also visits the entries that it adds.
-  for (const parent of nodes) {
-    for (const key of Object.keys(parent.value)) {
-      const value = parent.value[key];
-      if (!isContainer(value) || isData(key, parent) || seen.has(value)) continue;
-      const child = { value, key, parent };
-      if (skip(child)) continue;
-      seen.add(value);
-      nodes.push(child);
-    }
-  }
-  return nodes;
-}
-
 const isContainer = (value: unknown): value is JsonObject => typeof value === "object" && value !== null;
-const isData = (key: string, parent: Located) => DATA_KEYS.has(key) && !NAME_MAPS.has(parent.key);
+
+/** Selects the nodes that are checked elsewhere. */
+type Skip = (path: string[], node: JsonObject) => boolean;
 
 /** Finds the strays at any depth. The `allowed` keys are valid on `root` itself. */
-function findStrays(root: JsonObject, allowed: string[], skip: (node: Located) => boolean): Stray[] {
+function findStrays(root: JsonObject, allowed: string[], skip: Skip): Stray[] {
   const strays: Stray[] = [];
-  for (const node of listNodes(root, skip)) {
-    if (NAME_MAPS.has(node.key) || Array.isArray(node.value)) continue;
-    for (const key of Object.keys(node.value)) {
-      const stray = checkKey(key, node);
-      if (stray && (node.parent || !allowed.includes(key))) strays.push(stray);
+  // A YAML anchor makes one object appear in many places, and its strays are reported only for the first.
+  const reported = new Set<JsonObject>();
+  const path: string[] = [];
+
+  function check(node: JsonObject, key: string): void {
+    const stray = checkKey(key, path);
+    if (!stray || (node === root && allowed.includes(key))) return;
+    strays.push(stray);
+    reported.add(node);
+  }
+
+  function visit(node: JsonObject, holdsNames: boolean): void {
+    if (reported.has(node)) return;
+    for (const key in node) {
+      if (!holdsNames) check(node, key);
+      const value = node[key];
+      if (!isContainer(value) || (!holdsNames && DATA_KEYS.has(key))) continue;
+      path.push(key);
+      if (!skip(path, value)) visit(value, NAME_MAPS.has(key));
+      path.pop();
     }
   }
+
+  visit(root, false);
   return strays;
 }
 
@@ -102,7 +93,7 @@ const METHOD = /^(get|put|post|delete|options|head|patch|trace|query|additionalO
 /** Finds the strays of an operation and of the path item that holds it. */
 export const findOperationStrays = (operation: JsonObject, item: JsonObject): Stray[] => [
   ...findStrays(operation, KEYS.operation, () => false),
-  ...findStrays(item, KEYS.item, ({ key, parent }) => parent?.value === item && METHOD.test(key)),
+  ...findStrays(item, KEYS.item, ([key = ""]) => METHOD.test(key)),
 ];
 
 /** True if the author may have meant a stray to set an operation's effect, or to hide it. */
@@ -117,15 +108,12 @@ export const strayProblem = ({ message, meant }: Stray, where: string, outcome =
   fix: `Correct it. An operation takes ${KEYS.operation.join(", ")}.`,
 });
 
-/** The key of the document's top-level field that a node is in. */
-const topKey = ({ key, parent }: Located): string => (parent?.parent ? topKey(parent) : key);
-
 /** True for a path item or an operation. `findOperationStrays` checks those, if a path leads to them. */
-function holdsOperations(node: Located): boolean {
-  const top = topKey(node);
-  if (top === "paths" || top === "x-ms-paths") return pathTo(node).length > 1;
-  if (top === "components") return node.key === "pathItems" && pathTo(node).length === 2;
-  return "responses" in node.value || "operationId" in node.value;
+function holdsOperations(path: string[], node: JsonObject): boolean {
+  const top = path[0];
+  if (top === "paths" || top === "x-ms-paths") return path.length > 1;
+  if (top === "components") return path.length === 2 && path[1] === "pathItems";
+  return "responses" in node || "operationId" in node;
 }
 
 /** Checks everything outside the operations. A guard there cannot be matched to an operation, so it throws. */

@@ -1,4 +1,4 @@
-import { endOfString, MAX_DEPTH, tryParseJson } from "../base/json.ts";
+import { endOfString, type JsonObject, MAX_DEPTH, tryParseJson } from "../base/json.ts";
 
 /** A key that its object already has. Lines count from 1. */
 export interface RepeatedKey {
@@ -36,9 +36,9 @@ export function scanJson(text: string): { tooDeep: boolean; keyCount: number } {
 /** Counts the keys of every object in a parsed value. The text had more if it repeated any. */
 export function countKeys(value: unknown): number {
   if (typeof value !== "object" || value === null) return 0;
-  const children = Array.isArray(value) ? value : Object.values(value);
-  let count = Array.isArray(value) ? 0 : children.length;
-  for (const child of children) count += countKeys(child);
+  let count = 0;
+  if (Array.isArray(value)) for (const item of value) count += countKeys(item);
+  else for (const key in value) count += 1 + countKeys((value as JsonObject)[key]);
   return count;
 }
 

@@ -60,7 +60,7 @@ function readDeclared(raws: JsonObject[], reading: ParameterReading): Declared {
     if (!name || !place) {
       reading.warn(`The parameter ${name ?? "without a name"} is left out.`, 'Give it a "name" and a valid "in".');
     } else if (place !== "header" || !IGNORED_HEADERS.has(name.toLowerCase())) {
-      const parameter = readParameter(raw, name, place, reading);
+      const parameter = readShared(raw, name, place, reading);
       declared.set(declarationKey(parameter), parameter);
     }
   }
@@ -70,6 +70,15 @@ function readDeclared(raws: JsonObject[], reading: ParameterReading): Declared {
 function declarationKey({ name, in: place, wholeQuery }: Parameter): string {
   if (wholeQuery) return "querystring";
   return `${place} ${place === "header" ? name.toLowerCase() : name}`;
+}
+
+const alreadyRead = new WeakMap<JsonObject, Parameter>();
+
+/** Thousands of operations may refer to one parameter. It is read once, and each gets its own copy. */
+function readShared(raw: JsonObject, name: string, place: Place, reading: ParameterReading): Parameter {
+  const parameter = alreadyRead.get(raw) ?? readParameter(raw, name, place, reading);
+  alreadyRead.set(raw, parameter);
+  return { ...parameter };
 }
 
 function readParameter(raw: JsonObject, name: string, place: Place, reading: ParameterReading): Parameter {
