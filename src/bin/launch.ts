@@ -8,7 +8,7 @@ import { createLoader } from "./loader.ts";
 declare const FIRST_CHUNK: string;
 
 export function launch(manifest: Manifest, readOnly: boolean): Promise<void> {
-  // With nothing left to do, exiting spares the teardown of the heap.
+  // Exiting as soon as nothing is left to do saves the time that Node.js takes to free the heap.
   process.on("beforeExit", () => process.listenerCount("beforeExit") === 1 && process.exit());
   const root = __dirname.slice(0, -"/bin".length);
   const load = createLoader(`${root}/lib`, require);

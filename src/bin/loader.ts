@@ -1,8 +1,6 @@
 /**
- * Loads the bundled program with V8's code cache, which spares every start the parsing and compiling of it. A chunk's
- * name holds the hash of its content, so a cache can never belong to other code.
- *
- * A cache takes time to read too, so it holds only the functions that have run. Each new kind of run adds its own.
+ * Loads the bundled program with V8's code cache, which saves parsing and compiling it on every start. A chunk's name
+ * holds the hash of its content, so a cache can never belong to other code.
  */
 import type { Script } from "node:vm";
 
@@ -22,23 +20,36 @@ type Wrapper = (
 ) => void;
 
 interface Cache {
-  /** The kinds of run that it has learnt from. */
-  kinds: string;
+  /** The signatures of the runs whose functions it holds, one after another. See `runSignature`. */
+  runs: string;
   code: Buffer;
 }
 
-/** V8 crashes on a cache with a damaged body. A checksum is too slow, so a whole cache is marked with this time. */
-const SEALED = Date.UTC(2000, 0, 1);
+/**
+ * V8 does not check a cache's body, and crashes if it is damaged. A checksum would cost most of the time that the cache
+ * saves. So a file's modification time is set to this date once it is completely written. Whatever changes the file
+ * afterwards also changes that time, and a file with any other time is ignored and written again.
+ */
+const COMPLETE_MTIME = Date.UTC(2000, 0, 1);
+
+/**
+ * V8 compiles a function when it is first called, so a cache that was saved after a search lacks the functions that send
+ * a request. Compiling all of them would make the cache slow to read, and saving it after every run would be slow too.
+ * So a cache lists the kinds of run that it has seen, and is saved again, with more functions, after each new kind. This
+ * is a rough signature of a kind. If two kinds share one, the second is only a little slower.
+ */
+const runSignature = (loaded: Set<string>, exitCode: number) =>
+  `(${loaded.size} ${[...loaded].pop()} ${process.argv.length} ${exitCode})`;
 
 const OPENING = Buffer.from("(function(exports,require,module,__filename,__dirname){");
 const CLOSING = Buffer.from("\n})");
 
 export function createLoader(folder: string, nodeRequire: Require): Require {
   const modules = new Map<string, { exports: object }>();
-  const scripts: { file: string; script: Script; kinds: string; found?: string }[] = [];
+  const scripts: { file: string; script: Script; runs: string; found?: string }[] = [];
   const loaded = new Set<string>();
 
-  /** The second is for an install that its user cannot write to, and is worked out only if it is reached. */
+  /** The second folder is for an install that its user cannot write to. */
   function* cacheFolders(): Generator<string> {
     yield `${folder}/cache`;
     const { REINS_HOME, HOME, USERPROFILE } = process.env;
@@ -47,26 +58,26 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
     else if (home) yield `${home}/.cache/reins/code`;
   }
 
-  /** A cache holds its script's name, so that is not the whole path: the folder may be moved, or handed on. */
+  /** A cache holds its script's name. That is only the file's name, because the folder may be moved or shipped. */
   function compile(filename: string): Script {
     const file = `${filename}.${process.version}-${process.arch}.v2`;
     const cache = readCache(cacheFolders(), file);
-    // Joined as bytes, so that the heap holds the text once. A second copy is enough to bring on a collection.
+    // The parts are joined as bytes, because a second copy of the text on the heap triggers a garbage collection.
     const source = Buffer.concat([OPENING, readFileSync(`${folder}/${filename}`), CLOSING]).toString();
     const script = new vm.Script(source, { filename, cachedData: cache?.code });
-    const kinds = cache && !script.cachedDataRejected ? cache.kinds : "";
-    // V8 rejects a cache that was made under other flags. An odd run with flags leaves it for the usual ones.
+    const runs = cache && !script.cachedDataRejected ? cache.runs : "";
+    // V8 rejects a cache that was made under other flags. A run with flags does not overwrite the usual cache.
     if (!script.cachedDataRejected || !process.execArgv.length)
-      scripts.push({ file, script, found: cache?.folder, kinds });
+      scripts.push({ file, script, found: cache?.folder, runs });
     return script;
   }
 
   process.on("exit", (exitCode) => {
-    const kind = `(${loaded.size} ${[...loaded].pop()} ${process.argv.length} ${exitCode})`;
-    for (const { file, script, kinds, found } of scripts) {
+    const run = runSignature(loaded, exitCode);
+    for (const { file, script, runs, found } of scripts) {
       // A cache is brought up to date where it was found, or the next run would not see that.
-      const cache = () => ({ kinds: kinds + kind, code: script.createCachedData() });
-      if (!kinds.includes(kind)) writeCache(found ? [found] : cacheFolders(), file, cache);
+      const cache = () => ({ runs: runs + run, code: script.createCachedData() });
+      if (!runs.includes(run)) writeCache(found ? [found] : cacheFolders(), file, cache);
     }
   });
 
@@ -84,14 +95,14 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   };
 }
 
-/** A file holds the code, a line feed, and the kinds. */
+/** A cache file holds the code, a line feed, and the signatures of the runs. */
 function readCache(folders: Iterable<string>, file: string): (Cache & { folder: string }) | undefined {
   for (const folder of folders) {
     try {
-      if (statSync(`${folder}/${file}`, { throwIfNoEntry: false })?.mtimeMs !== SEALED) continue;
+      if (statSync(`${folder}/${file}`, { throwIfNoEntry: false })?.mtimeMs !== COMPLETE_MTIME) continue;
       const bytes = readFileSync(`${folder}/${file}`);
       const end = bytes.lastIndexOf(10);
-      return { folder, code: bytes.subarray(0, end), kinds: bytes.toString("utf8", end + 1) };
+      return { folder, code: bytes.subarray(0, end), runs: bytes.toString("utf8", end + 1) };
     } catch {} // Without a cache a start is only slower.
   }
   return undefined;
@@ -103,11 +114,11 @@ function writeCache(folders: Iterable<string>, file: string, make: () => Cache):
     try {
       mkdirSync(folder, { recursive: true });
       accessSync(folder, constants.W_OK);
-      const { code, kinds } = make();
-      writeFileSync(partial, Buffer.concat([code, Buffer.from(`\n${kinds}`)]), { flush: true });
-      utimesSync(partial, new Date(), new Date(SEALED));
+      const { code, runs } = make();
+      writeFileSync(partial, Buffer.concat([code, Buffer.from(`\n${runs}`)]), { flush: true });
+      utimesSync(partial, new Date(), new Date(COMPLETE_MTIME));
       renameSync(partial, `${folder}/${file}`);
       return;
-    } catch {} // The next folder may do.
+    } catch {} // The next folder may be writable.
   }
 }

@@ -8,8 +8,8 @@ declare const FIRST_CHUNK: string;
 const program = createLoader(__dirname, require)(FIRST_CHUNK) as { main: typeof main };
 
 /**
- * A launcher requires this file, and calls this with its app's name first. Every write has been waited for by the end,
- * and exiting there spares the teardown of the heap.
+ * A launcher requires this file, and calls this with its app's name first. All output has been written by the end,
+ * and exiting there saves the time that Node.js takes to free the heap.
  */
 export const run: typeof main = (argv, launch) => program.main(argv, launch).then(() => process.exit());
 

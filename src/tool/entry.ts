@@ -10,17 +10,18 @@ import { type Bundle, bundleEntry, unusableEntry } from "./ship/bundle.ts";
 import { packageIn } from "./ship/files.ts";
 import { type Program, startProgram } from "./ship/program.ts";
 
-/** True for an argument that names a source file, and so no registered app. */
+/** True for an argument that names a source file, and not a registered app. */
 export const isEntry = (target: string): boolean => /\.[cm]?[jt]s$/.test(target);
 
-/** The app that an entry exports or runs. It is not run. */
+/** Loads the app that an entry exports or runs, without running it. */
 export const loadEntry = async (path: string, host: Host): Promise<App> => (await readEntry(path, host)).app;
 
 export async function readEntry(path: string, host: Host): Promise<{ app: App; bundle: Bundle; project: JsonObject }> {
   const given = resolve(host.cwd, path);
-  if (!statOf(given)?.isFile()) throw new ValidationError({ subtype: "no_such_file", message: `${given} is no file.` });
+  if (!statOf(given)?.isFile())
+    throw new ValidationError({ subtype: "no_such_file", message: `${given} is not a file.` });
   const file = realPath(given);
-  // First, since Node.js reads it too as it looks for the bundler, and would fail less clearly.
+  // This is read first, since Node.js reads it too as it looks for the bundler, and would fail less clearly.
   const project = packageIn(packageRoot(file));
   const bundle = await bundleEntry(file);
   const app = await runAsGuest(
@@ -31,9 +32,13 @@ export async function readEntry(path: string, host: Host): Promise<{ app: App; b
         startProgram(evaluate<Program>(bundle.code, file), file, hold).then(found, fail);
       }),
   ).catch((error) => {
-    throw isReinsError(error) ? error : unusableEntry(file, `failed as it was loaded: ${messageOf(error)}`);
+    throw isReinsError(error)
+      ? error
+      : unusableEntry(file, `failed as it was loaded: ${messageOf(error)}`, { cause: error });
   });
   if (!app)
-    throw unusableEntry(file, "neither exports nor runs an app.", "End it with: export default defineCli({ … })");
+    throw unusableEntry(file, "neither exports nor runs an app.", {
+      hint: "End it with: export default defineCli({ … })",
+    });
   return { app, bundle, project };
 }

@@ -1,4 +1,4 @@
-/** Takes away what an app has put outside its own folders. */
+/** Removes what an app has put outside its own folders. */
 import { join } from "node:path";
 import { type SyncOutcome, syncTarget } from "../builtins/skills/install.ts";
 import { possibleTargets } from "../builtins/skills/targets.ts";
@@ -8,7 +8,7 @@ import type { Host } from "../host/host.ts";
 import { foldersOf } from "./registry.ts";
 import { findLaunchers } from "./ship/launchers.ts";
 
-/** Paths. A list that would be empty is left out. */
+/** Each field is a list of paths. A list that would be empty is left out. */
 export interface Uninstalled {
   launchers?: string[];
   skills?: string[];

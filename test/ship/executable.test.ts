@@ -34,7 +34,7 @@ test("an executable behaves as the package does, with no Node.js", async () => {
   errorOf(await author.reins("build demo --binary --out demo"), 10);
   const [user, bin] = [bare(), path.join(author.dir, "demo")];
   const run = (line, env?) => user.exec([bin, ...line.split(" ")], { env });
-  expect(filesHolding(bin, [ROOT, path.join(os.tmpdir(), "reins-")])).toEqual([]);
+  expect(filesHolding(bin, [ROOT, path.join(os.tmpdir(), ".reins-")])).toEqual([]);
 
   expect(printed(await run("call listBins --jq .[0].id"))).toBe("1\n");
   expect(dataOf(await run("search make a bin"))[0].method).toBe("post");

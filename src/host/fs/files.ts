@@ -22,7 +22,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { codeOf, DISK_FAULTS } from "../../base/errors.ts";
 
-/** A path's facts, or `undefined` if nothing is there. */
+/** Returns the stats of a path, or `undefined` if nothing is there. */
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
@@ -32,7 +32,7 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-/** True even for a link that leads nowhere. */
+/** Whether anything is at this path, including a broken symbolic link. */
 export const isPresent = (path: string): boolean =>
   !!(statOf(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false }));
 
@@ -41,6 +41,19 @@ export function checkReadable(path: string): void {
   accessSync(path, constants.R_OK);
   if (statSync(path).isDirectory()) throw new Error("it is a folder");
 }
+
+function mayAccess(path: string, mode: number): boolean {
+  try {
+    accessSync(path, mode);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const isReadable = (path: string): boolean => mayAccess(path, constants.R_OK);
+
+export const isWritable = (path: string): boolean => mayAccess(path, constants.W_OK);
 
 export const readBytes = (path: string): Buffer => readFileSync(path);
 
@@ -54,7 +67,20 @@ export const listFolder = (path: string): string[] => (statOf(path)?.isDirectory
 
 export const makeFolder = (path: string, mode?: number): void => void mkdirSync(path, { recursive: true, mode });
 
-export const temporaryFolder = (): string => mkdtempSync(join(tmpdir(), "reins-"));
+export const temporaryFolder = (parent = tmpdir()): string => mkdtempSync(join(parent, ".reins-"));
+
+/** Runs `work` with a new folder in `parent`. The folder is removed afterwards, or when the process exits. */
+export async function withTemporaryFolder<T>(work: (folder: string) => Promise<T>, parent?: string): Promise<T> {
+  const folder = temporaryFolder(parent);
+  const cleanUp = () => remove(folder);
+  process.on("exit", cleanUp);
+  try {
+    return await work(folder);
+  } finally {
+    process.off("exit", cleanUp);
+    cleanUp();
+  }
+}
 
 export const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
@@ -62,7 +88,7 @@ export const realPath = (path: string): string => realpathSync(path);
 
 export const touch = (path: string): void => utimesSync(path, new Date(), new Date());
 
-/** Replaces a file in one step, so that a reader or a crash never meets half of it. */
+/** Replaces a file in one step, so that neither a reader nor a crash can find it half written. */
 export async function writeAtomically(
   path: string,
   content: string | Buffer,
@@ -103,22 +129,25 @@ const FILE_FAULTS: Record<string, string> = {
   ...DISK_FAULTS,
 };
 
-/** Why a file could not be used, without the system call's name. */
+/** Explains why a file could not be used, without the system call's name. */
 export const fileFault = (error: unknown): string =>
   FILE_FAULTS[codeOf(error) ?? ""] ?? (error instanceof Error ? error.message : String(error));
 
-/** A private file that only grows. */
+/** An append-only file that only its owner can read. */
 export interface AppendFile {
-  /** Returns once the system has all of the text, and throws otherwise. */
+  /** Returns once the operating system has all of the text, and throws otherwise. */
   append(text: string): void;
-  /** Lets go of a file that was moved or removed, so that the next text starts a new one. */
+  /** Closes the file if it was moved or removed, so that the next `append` creates a new one. */
   follow(): void;
 }
 
 export function appendFile(path: string): AppendFile {
   let descriptor: number | undefined;
   return {
-    append: (text) => writeFileSync((descriptor ??= openSync(path, "a", 0o600)), text),
+    append(text) {
+      descriptor ??= openSync(path, "a", 0o600);
+      writeFileSync(descriptor, text);
+    },
     follow() {
       if (descriptor === undefined || fstatSync(descriptor).ino === statOf(path)?.ino) return;
       closeSync(descriptor);
@@ -132,7 +161,7 @@ declare const Bun: {
   peek<Value>(promise: Promise<Value>): Value | Promise<Value>;
 };
 
-/** A file inside an executable that Bun made. node:fs can only copy such a file whole, which is slow for a large one. */
+/** Opens a file inside a Bun executable. node:fs can only copy such a file whole, which is slow for a large one. */
 export function openBunFile(path: string): OpenFile | undefined {
   const stats = statOf(path);
   if (!stats) return undefined;
@@ -147,9 +176,9 @@ export function openBunFile(path: string): OpenFile | undefined {
           .slice(offset, offset + length)
           .arrayBuffer(),
       );
-      return piece instanceof Promise
-        ? (whole ??= readBytes(path)).subarray(offset, offset + length)
-        : Buffer.from(piece);
+      if (!(piece instanceof Promise)) return Buffer.from(piece);
+      whole ??= readBytes(path);
+      return whole.subarray(offset, offset + length);
     },
     close() {},
   };

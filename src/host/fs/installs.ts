@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { stored } from "./stored.ts";
 
 export interface Installs {
-  /** Where `reins link` wrote. */
+  /** The folders that `reins link` wrote to. */
   launchers: string[];
-  /** Where `skills sync --project` ran. */
+  /** The folders in which `skills sync --project` ran. */
   projects: string[];
 }
 

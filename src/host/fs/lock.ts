@@ -6,14 +6,15 @@ import { makeFolder, remove, statOf } from "./files.ts";
 const HEARTBEAT_MS = 1000;
 /** A holder touches its lock at every heartbeat, so a lock this old belongs to a process that was killed. */
 const STALE_MS = 7000;
-const PATIENCE_MS = 90_000;
+const MAX_WAIT_MS = 90_000;
 
 type Release = () => Promise<void>;
 
 /** Waits until no other process holds the lock for `path`, and takes it. */
 export async function lock(path: string): Promise<Release> {
   makeFolder(dirname(path), 0o700);
-  for (const giveUpAt = Date.now() + PATIENCE_MS; Date.now() < giveUpAt; ) {
+  const deadline = Date.now() + MAX_WAIT_MS;
+  while (Date.now() < deadline) {
     const release = await tryLock(path, Number.MAX_SAFE_INTEGER);
     if (release) return release;
     await clearIfStale(`${path}.lock`);
@@ -34,7 +35,7 @@ async function tryLock(path: string, stale: number): Promise<Release | undefined
 
 /**
  * The library would let every waiter remove a stale lock, so that a slow one removes the lock that a quick one has
- * just taken. Here they take turns, under a second lock, and each looks again first.
+ * just taken. Here they take turns, under a second lock, and each checks the lock's age again first.
  */
 async function clearIfStale(held: string): Promise<void> {
   const isStale = () => Date.now() - (statOf(held)?.mtimeMs ?? Infinity) > STALE_MS;

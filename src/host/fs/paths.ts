@@ -35,7 +35,7 @@ export const startsAtHome = (path: string): boolean => /^~([/\\]|$)/.test(path);
 export const expandHome = (path: string, home: string): string =>
   startsAtHome(path) ? join(home, path.slice(1)) : path;
 
-/** The file or broken link that keeps a folder from being made, at its own path or on the way there. */
+/** Finds the file or broken link that prevents creating a folder, at the folder's own path or at a parent's. */
 export function explainUnwritable(folder: string): string | undefined {
   const nearest = ancestors(folder).find(isPresent);
   return nearest && !statOf(nearest)?.isDirectory() ? nearest : undefined;

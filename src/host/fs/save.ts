@@ -1,3 +1,7 @@
+/**
+ * Saves a stream to a file. It is written beside its target as `TARGET.PID.part` and renamed at the end. A partial file
+ * is removed when its process ends or, if that was killed, by the next download of the same target.
+ */
 import {
   accessSync,
   constants,
@@ -27,7 +31,7 @@ export async function saveStream(
   // A device or a pipe cannot be replaced, only written to.
   const partial = present && !present.isFile() ? undefined : claimPartial(target);
   try {
-    // Opened at once, so that a signal never finds the file half made.
+    // It is opened synchronously, so that it cannot appear after a signal's handler has cleaned up.
     const fd = partial === undefined ? undefined : openSync(partial, "wx", mode ?? present?.mode);
     const file = createWriteStream(partial ?? target, { fd, highWaterMark: 1 << 20 });
     await pipeline(chunks, file);
@@ -44,11 +48,11 @@ const SIGNALS = ["SIGTERM", "SIGHUP"] as const;
 const PARTIAL = /^(.+)\.(\d+)(?:-\d+)?\.part$/;
 
 const inUse = new Set<string>();
-/** By folder. Each is listed once, since a batch may save thousands of files in one. */
+/** The partial files that were in each folder. A folder is listed once, since a batch may save thousands of files in one. */
 const foundEarlier = new Map<string, string[]>();
 
-/** The path to write to. Until it is released, it is removed if the process ends. */
-export function claimPartial(target: string): string {
+/** Returns the path to write to. Until it is released, it is removed if the process ends. */
+function claimPartial(target: string): string {
   removeAbandoned(target);
   let path = `${target}.${process.pid}.part`;
   // Two lines of a batch may save to one target at once.
@@ -60,7 +64,7 @@ export function claimPartial(target: string): string {
   return path;
 }
 
-export function releasePartial(path: string): void {
+function releasePartial(path: string): void {
   inUse.delete(path);
   if (!inUse.size) listen("off");
   rmSync(path, { force: true });
@@ -76,25 +80,25 @@ function removeAll(): void {
 }
 
 function onSignal(signal: NodeJS.Signals): void {
-  // Another listener has taken on ending the process, and `exit` will follow.
+  // Another listener will end the process, and `exit` will follow.
   if (process.listenerCount(signal) > 1) return;
   removeAll();
   listen("off");
   process.kill(process.pid, signal);
 }
 
-/** Removes what a process that was killed outright left of this target. */
+/** Removes the partial files of this target that belong to processes which no longer run. */
 function removeAbandoned(target: string): void {
   const folder = dirname(target);
   try {
     const names = foundEarlier.get(folder) ?? readdirSync(folder).filter((name) => PARTIAL.test(name));
     foundEarlier.set(folder, names);
     for (const name of names) {
-      const [, of, pid] = PARTIAL.exec(name) ?? [];
-      if (of === basename(target) && hasEnded(Number(pid))) rmSync(join(folder, name), { force: true });
+      const [, targetName, pid] = PARTIAL.exec(name) ?? [];
+      if (targetName === basename(target) && hasEnded(Number(pid))) rmSync(join(folder, name), { force: true });
     }
   } catch {
-    // A leftover that cannot be listed or removed is in nobody's way.
+    // A leftover that cannot be listed or removed does not affect this download.
   }
 }
 

@@ -14,32 +14,30 @@ export interface Stored<T> {
 export function stored<T extends object>(
   path: string,
   version: number,
-  isSound: (value: Record<string, unknown>) => boolean,
+  isValid: (value: Record<string, unknown>) => boolean,
 ): Stored<T> {
-  const unusable = (why: string, hint = "Mend the file, or move it away and set it up again.") =>
+  const unusable = (why: string, hint = "Fix the file, or move it away and set it up again.") =>
     new ConfigError({ subtype: "damaged_file", message: `${path} cannot be used: ${why}.`, hint });
 
   async function read(): Promise<T | undefined> {
+    let parsed: unknown;
     try {
       const bytes = readIfPresent(path);
       if (!bytes) return undefined;
-      // What Reins wrote starts with a brace. Only a file that an editor saved again needs the decoder loaded.
-      const parsed: unknown = JSON.parse(
-        bytes[0] === 123 ? `${bytes}` : (await import("../../base/encoding.ts")).decodeText(bytes),
-      );
-      const { version: found, ...value } = isObject(parsed) ? parsed : { version: undefined };
-      if (typeof found === "number" && found > version) throw unusable("a newer Reins wrote it", "Upgrade Reins.");
-      if (found !== version || !isSound(value)) throw unusable("it does not have the expected fields");
-      return value as T;
+      parsed = JSON.parse(await decode(bytes));
     } catch (error) {
-      // The parser's message quotes the file, which may hold secrets.
-      throw isReinsError(error) ? error : unusable(error instanceof SyntaxError ? "it is not JSON" : fileFault(error));
+      // The parser's message quotes the file, which may hold secrets, so it is not kept as the cause either.
+      throw unusable(error instanceof SyntaxError ? "it is not JSON" : fileFault(error));
     }
+    const { version: found, ...value } = isObject(parsed) ? parsed : { version: undefined };
+    if (typeof found === "number" && found > version) throw unusable("a newer Reins wrote it", "Upgrade Reins.");
+    if (found !== version || !isValid(value)) throw unusable("it does not have the expected fields");
+    return value as T;
   }
 
   function unwritable(error: unknown): never {
     if (isReinsError(error)) throw error;
-    throw unwritableFile(path, fileFault(error));
+    throw Object.assign(unwritableFile(path, fileFault(error)), { cause: error });
   }
 
   const write = (value: T) =>
@@ -58,4 +56,10 @@ export function stored<T extends object>(
   }
 
   return { path, read, write, update };
+}
+
+/** What Reins wrote is UTF-8 and starts with a brace. Only a file that an editor saved again needs the decoder loaded. */
+async function decode(bytes: Buffer): Promise<string> {
+  if (bytes.toString("latin1", 0, 1) === "{") return `${bytes}`;
+  return (await import("../../base/encoding.ts")).decodeText(bytes);
 }

@@ -1,3 +1,4 @@
+/** Finds and runs JavaScript that is not Reins' own: an app's entry, and the tools that its project has installed. */
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -8,20 +9,20 @@ import { packageRoot } from "../fs/paths.ts";
 /** The folder that Reins is installed in. */
 export const reinsRoot = (): string => packageRoot(import.meta.filename);
 
-/** A package as `file` would find it, or `undefined` if it is not installed there. */
+/** Loads a package as `file` would, or returns `undefined` if it is not installed there. */
 export function installedFor<Exports>(file: string, name: string): Exports | undefined {
   const require = createRequire(file);
   return require.resolve.paths(name)?.some((folder) => statOf(join(folder, name))) ? require(name) : undefined;
 }
 
-/** The exports of CommonJS code, run as if it were `file`. */
+/** Runs CommonJS code as if it were `file`, and returns its exports. */
 export function evaluate<Exports>(code: string, file: string): Exports {
   const module = { exports: {} };
   compileFunction(code, ["module", "require"], { filename: file })(module, createRequire(file));
   return module.exports as Exports;
 }
 
-/** Runs someone else's code, which may neither end this process nor print among its results. */
+/** Runs an app author's code. It cannot exit this process, and what it writes to stdout goes to stderr. */
 export async function runAsGuest<T>(code: () => Promise<T>): Promise<T> {
   const { exit, stdout, stderr } = process;
   const { write } = stdout;

@@ -1,40 +1,80 @@
-import { execFile, spawn, spawnSync } from "node:child_process";
-import { accessSync, constants } from "node:fs";
+/** Finds and starts other programs. */
+import { once } from "node:events";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import type { Readable } from "node:stream";
+// On Windows, Node.js neither looks for a `.cmd` file nor starts one. This library does both, and quotes for cmd.exe.
+import spawn from "cross-spawn";
 import { fileFault, statOf } from "../fs/files.ts";
 import type { Host } from "../host.ts";
 
-/** What a program prints. It is run without a shell and without stdin. */
-export function runForOutput(
-  [program = "", ...args]: string[],
-  options: { cwd: string; env: Host["env"]; timeout: number },
-): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const child = execFile(program, args, { ...options, killSignal: "SIGKILL" }, (error, stdout) => {
-      if (!error) return resolve(stdout);
-      // Node.js' own message quotes the arguments and stderr, either of which may hold a secret.
-      const ending = error.killed
-        ? `it took over ${options.timeout / 1000} s`
-        : `it ended with ${error.signal ?? `exit code ${error.code}`}`;
-      reject(new Error(`${typeof error.code === "string" ? fileFault(error) : ending}.`));
-    });
-    child.stdin?.end();
-  });
+interface RunOptions {
+  cwd: string;
+  env: Host["env"];
+  /** In milliseconds. */
+  timeout?: number;
 }
 
-/** Runs a program to its end, and returns what it said if it failed. */
-export function runForError(program: string, argv: string[], cwd: string): string | undefined {
-  const { status, error, stderr } = spawnSync(program, argv, { cwd, encoding: "utf8" });
-  return status === 0 ? undefined : (error?.message ?? stderr.trim());
+export interface ProgramResult {
+  stdout: string;
+  stderr: string;
+  /** Why it failed, if it did. This quotes neither its arguments nor its output, which may hold secrets. */
+  failure?: string;
+}
+
+/** A program that prints more than this is not giving the answer that it was started for. */
+const MAX_OUTPUT_BYTES = 1 << 20;
+
+/** Runs a program to its end, without stdin. No argument is read as shell syntax. */
+export async function runToEnd([program = "", ...args]: string[], options: RunOptions): Promise<ProgramResult> {
+  const { cwd, env, timeout } = options;
+  const child = spawn(program, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+  let failure: string | undefined;
+  function stop(reason: string): void {
+    failure ??= reason;
+    child.kill("SIGKILL");
+    // A program that it started may keep the pipes open.
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }
+  function collect(stream: Readable | null): Buffer[] {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stream?.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > MAX_OUTPUT_BYTES) stop("it printed over 1 MiB");
+      else chunks.push(chunk);
+    });
+    return chunks;
+  }
+  const stdout = collect(child.stdout);
+  const stderr = collect(child.stderr);
+  const timer = timeout && setTimeout(() => stop(`it took over ${timeout / 1000} s`), timeout);
+  try {
+    const [code, signal] = await once(child, "close");
+    if (code !== 0) failure ??= `it ended with ${signal ?? `exit code ${code}`}`;
+  } catch (error) {
+    failure ??= fileFault(error);
+  } finally {
+    clearTimeout(timer);
+  }
+  return { stdout: `${Buffer.concat(stdout)}`, stderr: `${Buffer.concat(stderr)}`, failure };
+}
+
+/** Runs a program, and returns its stdout. Throws if it fails. */
+export async function runForOutput(argv: string[], options: RunOptions): Promise<string> {
+  const { stdout, failure } = await runToEnd(argv, options);
+  if (failure) throw new Error(`${failure}.`);
+  return stdout;
 }
 
 const OPENERS: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };
 
-/** Shows a page, if `BROWSER` names a program or the user is at this machine's desktop. */
+/** Opens a page, if `BROWSER` names a program or the user is at this machine's desktop. */
 export function openBrowser(url: string, { env, stderr }: Host): void {
   const desktop = OPENERS[process.platform] ?? (env.DISPLAY || env.WAYLAND_DISPLAY ? ["xdg-open"] : []);
-  const [program, ...args] = env.BROWSER ? [env.BROWSER] : stderr.isTerminal && !env.SSH_CONNECTION ? desktop : [];
-  if (!program) return;
+  const isAtDesktop = stderr.isTerminal && !env.SSH_CONNECTION;
+  const [program, ...args] = env.BROWSER ? [env.BROWSER] : desktop;
+  if (!program || !(env.BROWSER || isAtDesktop)) return;
   spawn(program, [...args, url], { env, stdio: "ignore", detached: true })
     .on("error", () => {}) // The link is printed as well.
     .unref();
@@ -42,9 +82,9 @@ export function openBrowser(url: string, { env, stderr }: Host): void {
 
 export const isWindows = process.platform === "win32";
 
-/** The folders on `PATH`, less any that depend on the working folder. */
+/** The folders on `PATH`, except those that are relative to the working folder. */
 export const searchPath = ({ env }: Host): string[] =>
-  (env.PATH ?? "")
+  (env.PATH ?? env.Path ?? "")
     .split(delimiter)
     .filter(isAbsolute)
     .map((folder) => resolve(folder));
@@ -60,15 +100,6 @@ function isProgram(path: string): boolean {
     const stats = statOf(path);
     return !!stats?.isFile() && (isWindows || !!(stats.mode & 0o111));
   } catch {
-    return false; // A shell passes over a folder that it may not enter.
-  }
-}
-
-export function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
+    return false; // A shell skips a folder that it may not enter.
   }
 }

@@ -4,8 +4,8 @@ import type { Plugin } from "rolldown";
 const ABSENT = "\0absent:";
 
 /**
- * Libraries try to load optional others, and make do if that fails. Where one is not installed, this makes it fail for
- * good. Otherwise it would be looked for at run time, and an executable of Bun's looks in the working folder.
+ * Some libraries try to load optional packages, and work without them. If such a package is not installed, this plugin
+ * makes loading it always fail. Otherwise it would be looked for at run time, and Bun looks in the working folder.
  */
 export const absentLibraries: Plugin = {
   name: "absent-libraries",

@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Plugin } from "rolldown";
-import { ConfigError, messageOf } from "../../base/errors.ts";
+import { ConfigError, type ErrorOptions, messageOf } from "../../base/errors.ts";
 import { installedFor, reinsRoot } from "../../host/process/modules.ts";
 import { absentLibraries } from "./absent-libraries.ts";
 
@@ -17,7 +17,7 @@ const START = "\0start";
 const REQUIRED = "\0required:";
 
 /**
- * An entry and all that it imports, but for Reins. CommonJS starts faster than an ES module and has no top-level
+ * Bundles an entry and all that it imports, except Reins. CommonJS starts faster than an ES module and has no top-level
  * `await`, so this makes a module that neither imports nor exports, and takes it as the body of an async function.
  */
 export async function bundleEntry(entry: string): Promise<Bundle> {
@@ -37,7 +37,7 @@ export async function bundleEntry(entry: string): Promise<Bundle> {
     write: false,
     output: { format: "esm", minify: { codegen: { asciiOnly: true } }, codeSplitting: false, polyfillRequire: false },
   }).catch((error) => {
-    throw unusableEntry(entry, `cannot be bundled: ${stripVTControlCharacters(messageOf(error))}`);
+    throw unusableEntry(entry, `cannot be bundled: ${stripVTControlCharacters(messageOf(error))}`, { cause: error });
   });
   const [{ code, moduleIds }] = output;
   const body = code.replace(/export\{\};\s*$/, "");
@@ -47,8 +47,8 @@ export async function bundleEntry(entry: string): Promise<Bundle> {
   };
 }
 
-export const unusableEntry = (entry: string, problem: string, hint?: string): ConfigError =>
-  new ConfigError({ subtype: "invalid_entry", message: `${entry} ${problem}`, hint });
+export const unusableEntry = (entry: string, problem: string, more?: Partial<ErrorOptions>): ConfigError =>
+  new ConfigError({ subtype: "invalid_entry", message: `${entry} ${problem}`, ...more });
 
 function bundlerFor(entry: string): typeof import("rolldown") {
   const find = (file: string) => installedFor<typeof import("rolldown")>(file, "rolldown");

@@ -5,7 +5,7 @@ import { readBytes, remove, statOf, temporaryFolder } from "../../host/fs/files.
 import { ancestors } from "../../host/fs/paths.ts";
 import { applyChanges, type Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import { isWindows, programsNamed, runForError } from "../../host/process/program.ts";
+import { isWindows, programsNamed, runToEnd } from "../../host/process/program.ts";
 import { treeOf } from "./files.ts";
 import { runtimeChunks } from "./package.ts";
 import type { Manifest } from "./shipped.ts";
@@ -44,7 +44,10 @@ export async function compileExecutable(bun: string, manifest: Manifest, tree: T
   const stage = temporaryFolder();
   try {
     await applyChanges(stage, new Map([...tree, ...treeOf([["main.mjs", mainModule(manifest, tree)]])]));
-    const failure = runForError(bun, ["build", ...FLAGS, "main.mjs", "--outfile", "app.exe"], stage);
+    const { failure } = await runToEnd([bun, "build", ...FLAGS, "main.mjs", "--outfile", "app.exe"], {
+      cwd: stage,
+      env: process.env,
+    });
     if (failure !== undefined)
       throw new ConfigError({
         subtype: "bun_failed",

@@ -1,12 +1,12 @@
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ValidationError } from "../../base/errors.ts";
-import { checkReadable, isPresent, listFolder, openFile, statOf } from "../../host/fs/files.ts";
+import { isPresent, isReadable, isWritable, listFolder, openFile, statOf } from "../../host/fs/files.ts";
 import { recordInstall } from "../../host/fs/installs.ts";
 import { applyChanges } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
 import { reinsRoot } from "../../host/process/modules.ts";
-import { isWindows, isWritable, programsNamed, searchPath } from "../../host/process/program.ts";
+import { isWindows, programsNamed, searchPath } from "../../host/process/program.ts";
 import { requireRegistration } from "../apps.ts";
 import { foldersOf, type Launch } from "../registry.ts";
 import { treeOf } from "./files.ts";
@@ -15,7 +15,7 @@ import { treeOf } from "./files.ts";
 const SHELL_WORDS =
   /^(alias|bg|case|cd|do|done|eval|exec|exit|export|fg|for|history|if|jobs|read|set|source|time|type|wait)$/;
 
-/** Every launcher holds this, which is how a later `link` knows its own. */
+/** Every launcher holds this, so that a later `link` can tell it from another program. */
 const signature = (app: string) => `Reins launcher v1 for the app "${app}".`;
 
 export async function linkApp(
@@ -57,7 +57,7 @@ function isLauncher(path: string, app: string): boolean {
   }
 }
 
-/** An app's launchers, under whatever name: in the given folders, in the default one, and on PATH. */
+/** Finds an app's launchers, under any name: in the given folders, in the default one, and on PATH. */
 export function findLaunchers(host: Host, app: string, linkedIn: string[]): string[] {
   const folders = new Set([...linkedIn, userFolder(host), ...searchPath(host).filter(isWritable)]);
   const paths = [...folders].flatMap((folder) => {
@@ -70,15 +70,6 @@ export function findLaunchers(host: Host, app: string, linkedIn: string[]): stri
     return candidates.map((name) => join(folder, name));
   });
   return paths.filter((path) => isReadable(path) && isLauncher(path, app));
-}
-
-function isReadable(path: string): boolean {
-  try {
-    checkReadable(path);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 const userFolder = (host: Host) => join(host.home, ".local", "bin");

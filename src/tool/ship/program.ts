@@ -34,5 +34,7 @@ export async function runProgram(program: Program, file: string, argv: string[],
     return runHere.get(app) ?? run(app, line);
   });
   if (!exported || runByEntry.has(exported)) return;
-  await runHere.set(exported, run(exported, argv)).get(exported);
+  const running = run(exported, argv);
+  runHere.set(exported, running);
+  await running;
 }

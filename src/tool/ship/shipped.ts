@@ -1,4 +1,4 @@
-/** What starts a built app. But for this file and program.ts, this folder runs only on the machine that builds one. */
+/** Starts a built app. Except for this file and program.ts, this folder runs only on the machine that builds one. */
 import { join } from "node:path";
 import type { App } from "../../app/types.ts";
 import type { DocumentSettings } from "../../catalog/source.ts";
@@ -25,7 +25,7 @@ export interface Manifest {
   program?: string;
   /** For an app that was registered. */
   registration?: Omit<Registration, "source" | "overlay">;
-  /** Only a document or an overlay that is remote has its place here. */
+  /** It names the document and the overlay only where they are URLs. */
   document?: { source?: string; overlay?: string; shipsOverlay?: boolean };
 }
 
@@ -53,15 +53,15 @@ export async function runShipped(manifest: Manifest, start: Start): Promise<void
 function asShipped(app: App, manifest: Manifest, start: Start): App {
   const mode = start.readOnly && { readOnly: true, bin: `${app.bin}-ro` };
   const files = app.name === manifest.name && {
-    document: documentOf(manifest, start),
-    // Its skills are there to be read. `skills gen` must not write into an install.
+    document: documentSettings(manifest, start),
+    // Its skills can only be read. `skills gen` must not write into an install.
     skillsDir: undefined,
     shippedSkills: join(start.root, SHIPPED.skills),
   };
   return { ...app, ...mode, ...files };
 }
 
-function documentOf({ document, builtAt }: Manifest, { root, executable }: Start): DocumentSettings | undefined {
+function documentSettings({ document, builtAt }: Manifest, { root, executable }: Start): DocumentSettings | undefined {
   if (!document) return undefined;
   return {
     source: document.source,
@@ -71,7 +71,7 @@ function documentOf({ document, builtAt }: Manifest, { root, executable }: Start
     edition: builtAt,
     prebuilt() {
       const file = (executable ? openBunFile : openFile)(join(root, SHIPPED.catalog));
-      // A file's own time is that of the install.
+      // The file's own modification time is that of the install.
       return file && { ...file, modified: builtAt };
     },
   };
