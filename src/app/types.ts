@@ -173,6 +173,8 @@ export interface CallOptions extends RunFlags, OutputFlags {
   context?: Record<string, string>;
   /** Abandons the call's requests. */
   signal?: AbortSignal;
+  /** Stops before anything is sent or changed, with every check and confirmation done. */
+  checkOnly?: boolean;
   /** Refuses writes, even where the session allows them. */
   readOnly?: boolean;
   /** Without this, the call can read no file and no stdin. */

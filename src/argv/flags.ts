@@ -21,10 +21,10 @@ const atLeast = (least: number) => (value: string, name: string) => {
   throw badFlag(name, `must be a whole number, ${least} or more.`);
 };
 
-function pageConcurrency(value: string, name: string): number {
-  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 16) return Number(value);
-  throw badFlag(name, "must be a whole number from 1 to 16.");
-}
+const upTo = (most: number) => (value: string, name: string) => {
+  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= most) return Number(value);
+  throw badFlag(name, `must be a whole number from 1 to ${most}.`);
+};
 
 function seconds(value: string, name: string): number {
   if (Number(value) > 0 && Number(value) < 2e6) return Number(value);
@@ -83,7 +83,12 @@ const READERS = {
   "max-items": atLeast(1),
   "max-pages": atLeast(1),
   "skip-items": atLeast(0),
-  "page-concurrency": pageConcurrency,
+  "page-concurrency": upTo(16),
+  "for-each": filled,
+  concurrency: upTo(64),
+  "only-failures": truth,
+  "wait-until": filled,
+  "wait-every": seconds,
   params: text,
   "params-file": filled,
   "json-body": text,
@@ -105,7 +110,7 @@ const READERS = {
 const fieldFor = (name: GlobalFlagName) => name.replace(/-(\w)/g, (_, letter) => letter.toUpperCase()) as keyof Flags;
 
 /** The last of two would silently drop the first one's data. */
-const ONCE = ["params", "params-file", "json-body", "body-file"];
+const ONCE = ["params", "params-file", "json-body", "body-file", "for-each", "wait-until"];
 
 /** The value of a flag's text. `earlier` is what its earlier uses gave. */
 export function readFlag<Name extends GlobalFlagName>(

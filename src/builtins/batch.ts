@@ -1,9 +1,13 @@
+import type { Session } from "../app/types.ts";
 import { toFlags } from "../argv/flags.ts";
+import { route } from "../argv/route.ts";
 import { toError } from "../base/errors.ts";
 import { kebab } from "../base/text.ts";
+import { type Embedding, runEmbedded, toFailedAnswer } from "../cli/embedded.ts";
+import { createJobRunner, endRun, type Job, type JobRunner } from "../cli/runner.ts";
+import { isSafeMethod } from "../http/redirect.ts";
 import { badFlag } from "../input/problems.ts";
-import { type BatchEntry, type BatchInput, openBatch } from "./batch/entries.ts";
-import { type BatchRunner, createRunner } from "./batch/runner.ts";
+import { type BatchEntry, type BatchInput, openBatch } from "./batch-input.ts";
 import { builtin, integer, requiredText } from "./builtin.ts";
 
 /** These would mean the wrong thing if every line shared them. */
@@ -21,37 +25,46 @@ const batch = builtin({
     concurrency: integer("How many lines run at once", { default: 1, minimum: 1, maximum: 64 }),
   },
   async run(call, { "input-file": file, concurrency }) {
-    const { yes, ...flags } = toFlags(call.options);
+    const { session, options } = call;
+    const { yes, onlyFailures, ...flags } = toFlags(options);
     const misplaced = PER_LINE.find((name) => name in flags);
     if (misplaced) throw badFlag(kebab(misplaced), "belongs in a line's own argv.");
+    const embedding: Embedding = {
+      by: "batch",
+      allowsFiles: true,
+      hintsStandAlone: true,
+      flags,
+      context: options.context,
+    };
+    const toJob = ({ line, argv }: BatchEntry): Job => ({
+      line,
+      run: (beforeWrite) =>
+        Array.isArray(argv) ? runEmbedded(session, argv, { ...embedding, beforeWrite }) : toFailedAnswer(argv, session),
+    });
     const input = await openBatch(call, file);
-    const runner = createRunner(call.session, { flags, context: call.options.context, concurrency });
-    const { tally } = runner;
+    const runner = createJobRunner(session, { concurrency, onlyFailures });
     try {
-      const reached = await runAll(input, runner).finally(runner.finish);
-      if (!tally.outputFault) return { exitCode: tally.exitCode };
-      const { endStopped } = await import("./batch/stopped.ts");
-      return { exitCode: await endStopped(call, { ...reached, tally, input }) };
+      const left = await runAll(input, runner, toJob).finally(runner.finish);
+      const unstarted = { any: left.length > 0, mayWrite: () => leavesWrites(session, left, input) };
+      return { exitCode: await endRun(runner.progress, unstarted, options.dryRun) };
     } finally {
       await input.groups.return?.();
     }
   },
 });
 
-/** Starts each entry in its turn, until the input ends or the output fails. */
+/** Starts each entry in its turn, until the input ends or the output fails. Returns those that were read and not started. */
 async function runAll(
   { groups }: BatchInput,
-  runner: BatchRunner,
-): Promise<{ lastStarted: number; unstarted: BatchEntry[] }> {
-  let lastStarted = 0;
+  runner: JobRunner,
+  toJob: (entry: BatchEntry) => Job,
+): Promise<BatchEntry[]> {
   for (;;) {
-    const step = await groups.next().catch((thrown) => Promise.reject(withPlace(thrown, lastStarted)));
-    if (step.done) return { lastStarted, unstarted: [] };
+    const step = await groups.next().catch((thrown) => Promise.reject(withPlace(thrown, runner.progress.lastStarted)));
+    if (step.done) return [];
     const entries = step.value;
     for (const [index, entry] of entries.entries()) {
-      const isStarted = await runner.start(entry, index === entries.length - 1);
-      if (!isStarted) return { lastStarted, unstarted: entries.slice(index) };
-      lastStarted = entry.line;
+      if (!(await runner.start(toJob(entry), index === entries.length - 1))) return entries.slice(index);
     }
   }
 }
@@ -60,6 +73,21 @@ function withPlace(thrown: unknown, lastStarted: number): Error {
   const error = toError(thrown);
   error.message += lastStarted ? ` No line after line ${lastStarted} was run.` : " No line was run.";
   return error;
+}
+
+async function leavesWrites(session: Session, unstarted: BatchEntry[], input: BatchInput): Promise<boolean> {
+  for (let entries: BatchEntry[] | undefined = unstarted; entries; ) {
+    for (const { argv } of entries) if (Array.isArray(argv) && (await mayWrite(session, argv))) return true;
+    // A pipe may never end, so only a file is read on.
+    entries = input.isFile ? (await input.groups.next()).value : undefined;
+  }
+  return false;
+}
+
+async function mayWrite(session: Session, argv: string[]): Promise<boolean> {
+  const { command, line } = (await route(session, argv).catch(() => undefined)) ?? {};
+  if (!command || !line || line.flags.dryRun) return false;
+  return command.name === "request" ? !isSafeMethod(line.words[0]?.toUpperCase() ?? "") : command.effect !== "read";
 }
 
 export const commands = [batch];

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import type { CallOptions, RunnableCommand, Session } from "../app/types.ts";
 import { flagsToTokens, flagToken, inheritFlags } from "../argv/flags.ts";
 import type { Line } from "../argv/line.ts";
-import { earlyFlags, route } from "../argv/route.ts";
+import { earlyFlags, type Routed, route } from "../argv/route.ts";
 import { type ErrorReport, exitCodeOf, PolicyError, type ReinsError, toError } from "../base/errors.ts";
 import { tryParseJson } from "../base/json.ts";
 import { createSecrets } from "../base/secrets.ts";
@@ -12,6 +12,7 @@ import type { Outcome } from "../exec/outcome.ts";
 import { memorySink } from "../host/host.ts";
 import { checkLength, MAX_IN_MEMORY, tooLargeToHold } from "../http/reply.ts";
 import { createLocalFiles } from "../input/files.ts";
+import { badFlag } from "../input/problems.ts";
 import type { Flags } from "../model/global-flags.ts";
 import type { Notice } from "../model/notice.ts";
 import { mergeNotices, stackTrace, toErrorReport } from "../output/report.ts";
@@ -21,7 +22,8 @@ import { invokeLine } from "./invoke-line.ts";
 import { chooseStyle } from "./style.ts";
 
 /** What the outer command gives each line, and what it allows. */
-export interface Embedding extends Pick<CallOptions, "readOnly" | "signal" | "beforeWrite" | "onProgress"> {
+export interface Embedding
+  extends Pick<CallOptions, "readOnly" | "signal" | "beforeWrite" | "onProgress" | "checkOnly"> {
   /** The outer command, which has stdin and the terminal. */
   by: string;
   allowsFiles: boolean;
@@ -45,32 +47,42 @@ export type Answer =
 
 /** Runs the line, and returns what it would have printed. It never rejects. */
 export async function runEmbedded(outer: Session, argv: readonly string[], embedding: Embedding): Promise<Answer> {
-  const { by, allowsFiles, readOnly, signal, beforeWrite, onProgress } = embedding;
   let session = outer;
-  let validArgv: readonly string[] | undefined;
-  let flags = embedding.flags;
   try {
     const { profile } = earlyFlags(outer.app, argv);
     if (profile !== undefined) session = await outer.withProfile(profile);
-    // A line's own passwords are forgotten with it, or each line would be searched for all before it.
-    session = { ...session, secrets: createSecrets(session.secrets) };
-    const routed = await route(session, argv, session.readOnly || !!readOnly);
+    const routed = await route(session, argv, session.readOnly || !!embedding.readOnly);
+    if (routed.line.flags.forEach !== undefined) throw badFlag("for-each", `cannot be used inside ${embedding.by}.`);
+    return await runRouted(session, routed, argv, embedding);
+  } catch (thrown) {
+    return toFailedAnswer(toError(thrown), session);
+  }
+}
+
+/** Like `runEmbedded`, for a line whose command has been found. A failure shows `argv`. */
+export async function runRouted(
+  outer: Session,
+  routed: Routed,
+  argv: readonly string[],
+  embedding: Embedding,
+): Promise<Answer> {
+  const { by, allowsFiles, readOnly, signal, beforeWrite, onProgress, checkOnly } = embedding;
+  // A line's own passwords are forgotten with it, or each line would be searched for all before it.
+  const session = { ...outer, secrets: createSecrets(outer.secrets) };
+  const line = inherit(routed.line, embedding);
+  let validArgv: readonly string[] | undefined;
+  const beforeRun = () => {
+    validArgv = argv;
+  };
+  try {
     checkEmbeddable(routed.command, embedding);
-    const line = inherit(routed.line, embedding);
-    flags = line.flags;
     const files = createLocalFiles(session.host, { allowsFiles, stdinOwner: by });
-    const beforeRun = () => {
-      validArgv = argv;
-    };
-    const outcome = await invokeLine(
-      session,
-      { ...routed, line },
-      { files, readOnly, signal, beforeWrite, onProgress, beforeRun },
-    );
-    return await toAnswer(outcome, argv);
+    const options = { files, readOnly, signal, beforeWrite, onProgress, checkOnly, beforeRun };
+    const outcome = await invokeLine(session, { ...routed, line }, options);
+    return checkOnly ? { ok: true, json: "null" } : await toAnswer(outcome, argv);
   } catch (thrown) {
     const error = toError(thrown);
-    if (flags.trace) await session.host.stderr.write(stackTrace(error, session.secrets));
+    if (line.flags.trace) await session.host.stderr.write(stackTrace(error, session.secrets));
     return toFailedAnswer(error, session, validArgv);
   }
 }
@@ -100,7 +112,7 @@ async function toAnswer({ call, output }: Outcome, argv: readonly string[]): Pro
   const style = chooseStyle(
     session.app,
     { stdout, env: {} },
-    { output: format, json: format === "compact", envelope: false, pick, jq },
+    { output: options.output === "brief" ? "brief" : format, json: format === "compact", envelope: false, pick, jq },
   );
   try {
     const { kind, notices } = await emit(call, "exitCode" in output ? { data: null } : output, style, stdout);

@@ -27,6 +27,8 @@ export interface Emitted {
   kind: Rendered["kind"];
   /** What the result does not say for itself. */
   notices: Notice[];
+  /** Nothing was written. */
+  isEmpty: boolean;
 }
 
 const NOTHING: Rendering = { chunks: [], kind: "text", contentType: "text/plain" };
@@ -42,8 +44,10 @@ export async function emit(call: Call, output: Printable, style: Style, sink: Si
 /** A write that has succeeded never fails here, or it would be repeated. */
 async function writeOutput(call: Call, output: Printable, style: Style, sink: Sink): Promise<Emitted> {
   let hasStarted = false;
+  let isEmpty = true;
   function put(chunk: string | Uint8Array) {
     hasStarted = true;
+    isEmpty &&= chunk.length === 0;
     return chunk.length ? sink.write(chunk) : undefined;
   }
   async function write(rendering: Rendering): Promise<Emitted> {
@@ -54,6 +58,7 @@ async function writeOutput(call: Call, output: Printable, style: Style, sink: Si
     const unsaid = wrapped ? [] : [...pagingNotices(rendering.meta?.()), staleNotice(call)];
     return {
       kind,
+      isEmpty,
       notices: [failureNotice(call), ...unsaid, ...call.log.notices].filter((notice) => notice !== undefined),
     };
   }
@@ -103,11 +108,15 @@ async function hold(call: Call, output: Printable, { pick, jq }: Style): Promise
 const showsDownload = ({ options, session }: Call, output: Printable, { terminal }: Style): output is ReplyOutput =>
   "reply" in output && !!output.reply.rest && !terminal && !!options.ownsTerminal && session.host.stderr.isTerminal;
 
-async function shape(call: Call, output: Printable, given: Style): Promise<Rendering> {
-  if (showsDownload(call, output, given))
-    (await import("../output/progress.ts")).showDownload(output.reply, call.session.host.stderr);
+async function shape(call: Call, whole: Printable, given: Style): Promise<Rendering> {
+  if (showsDownload(call, whole, given))
+    (await import("../output/progress.ts")).showDownload(whole.reply, call.session.host.stderr);
+  const brief = given.isBrief || given.format === "human" ? await import("./brief.ts") : undefined;
+  const subject = await brief?.briefSubject(call);
+  const output = brief && subject && given.isBrief ? await brief.briefOutput(whole, subject) : whole;
   const style: Style = {
     ...given,
+    subject,
     humanFormat: call.command.kind === "declared" ? call.command.humanFormat : undefined,
     deadline: call.deadline(),
     signal: call.options.signal,

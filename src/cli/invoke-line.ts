@@ -4,6 +4,7 @@ import { createHints } from "../argv/hints.ts";
 import type { Routed } from "../argv/route.ts";
 import { invoke } from "../exec/invoke.ts";
 import type { Outcome } from "../exec/outcome.ts";
+import { badFlag } from "../input/problems.ts";
 import { checkOutput } from "./emit.ts";
 
 /** Reads a command line's values and options, and runs it. */
@@ -13,7 +14,7 @@ export async function invokeLine(
   options: CallOptions & { files: LocalFiles },
 ): Promise<Outcome> {
   const { command, values } = await readValues({ session, line, files: options.files }, merged);
-  return invoke(session, command, values, {
+  const all: CallOptions = {
     ...line.flags,
     ...options,
     context: line.context,
@@ -22,5 +23,9 @@ export async function invokeLine(
       await options.beforeRun?.(call);
       await checkOutput(call);
     },
-  });
+  };
+  const { waitUntil, waitEvery } = line.flags;
+  if (waitUntil === undefined && waitEvery !== undefined) throw badFlag("wait-every", "needs --wait-until.");
+  if (waitUntil === undefined) return invoke(session, command, values, all);
+  return (await import("./wait.ts")).invokeUntil(session, command, values, all, { waitUntil, waitEvery });
 }

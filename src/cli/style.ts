@@ -28,6 +28,7 @@ export function chooseStyle(app: App, { stdout, env }: Pick<Host, "stdout" | "en
     format,
     terminal,
     json,
+    isBrief: flags.output === "brief" && !flags.pick,
     pick: flags.pick,
     jq: flags.jq,
     envelope: wraps && (format === "pretty" || format === "compact") && flags.jq === undefined ? app.name : undefined,
@@ -40,7 +41,14 @@ function chooseFormat(app: App, flags: Flags, terminal: boolean): Style["format"
   const asked = flags.output ?? app.defaultFormat ?? "auto";
   const plainJson = terminal ? "pretty" : "compact";
   if (asked === "pretty" || asked === "compact" || asked === "ndjson") return asked;
-  if (asked === "json" || flags.json) return plainJson;
+  if (asked === "brief" && terminal && !flags.json) return "human";
+  if (asked === "json" || asked === "brief" || flags.json) return plainJson;
   if (asked !== "auto") return asked;
   return terminal && app.envelope && flags.envelope === undefined ? "human" : plainJson;
+}
+
+/** True where errors and notices are for a person: stderr is a terminal and no flag asks for JSON, or the output is text. */
+export function speaksToPerson(host: Host, flags: Flags, style: Style): boolean {
+  const asksForJson = flags.json || flags.envelope || /^(json|pretty|compact|ndjson)$/.test(flags.output ?? "");
+  return style.format === "human" || (host.stderr.isTerminal && host.stdout.isTerminal && !asksForJson);
 }

@@ -31,7 +31,7 @@ const SHOWN_FILTERS = 300;
 export async function guardRequest(call: Call, { method, url }: HttpRequest, args: Args, written = ""): Promise<void> {
   const { app, secrets } = call.session;
   refuseEmptyFilter(args, written);
-  if (!app.confirm || call.options.dryRun) return;
+  if (!app.confirm || (call.options.dryRun && !call.options.checkOnly)) return;
   const filters = bodyFilters(args.body);
   const shown = Object.keys(filters).length
     ? ` with ${clip(stringifyJson(secrets.redact(filters)), SHOWN_FILTERS)}`

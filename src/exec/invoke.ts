@@ -4,7 +4,7 @@ import type { Call, CallOptions, DeclaredCommand, RunnableCommand, Session } fro
 import { InternalError, type ReinsError, toError } from "../base/errors.ts";
 import { ReaderGone } from "../host/host.ts";
 import { withOutcome } from "../http/outcome.ts";
-import { type Values, withImplied } from "../input/binding.ts";
+import { takesAnyInput, type Values, withImplied } from "../input/binding.ts";
 import { checkArgs, nameInCode, paramAt } from "../input/check.ts";
 import { gatherProblems } from "../input/problems.ts";
 import { type Args, namedValues } from "../model/command.ts";
@@ -40,6 +40,7 @@ export async function invoke(
     return toOutcome(bare, { data: bare.log.preview });
   }
   await guard(bare, args);
+  if (options.checkOnly) return toOutcome(bare, await checkRequest(bare, args));
   // The parent's hooks and error handling already surround this call.
   if (options.parent) return toOutcome(bare, await run(bare, args));
   const call =
@@ -66,6 +67,18 @@ async function guard(call: Call, args: Args): Promise<void> {
   else if (command.confirm && !options.dryRun) {
     await (await import("./confirm.ts")).confirm(call, `run "${options.hints?.typed ?? command.name}"`);
   }
+}
+
+/** Builds the command's request and applies policy to it, if that needs no code of the app's own. */
+async function checkRequest(call: Call, args: Args): Promise<Output> {
+  const { command } = call;
+  const stopAtFirstRequest = { ...call, options: { ...call.options, dryRun: true } };
+  try {
+    if (command.kind === "operation" || takesAnyInput(command)) await run(stopAtFirstRequest, args);
+  } catch (error) {
+    if (!call.log.preview) throw error;
+  }
+  return { data: null };
 }
 
 async function runWithHooks(call: Call, args: Args): Promise<Output> {

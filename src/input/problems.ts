@@ -32,7 +32,7 @@ export function gatherProblems(bin: string, command: Command, earlier: readonly 
       const canSkip = command.operation && problems.every(({ bySchema }) => bySchema);
       throw new ValidationError({
         subtype: first.subtype,
-        message: more ? `${first.message} (And ${more} more, in "params".)` : first.message,
+        message: more ? `${first.message} (And ${more} more.)` : first.message,
         hint: `${bin} describe ${command.name}${canSkip ? " # If the document is too strict, add --no-validate." : ""}`,
         params: problems.slice(0, MAX_PROBLEMS).map(({ param, message }) => ({ param, message })),
       });

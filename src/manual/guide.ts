@@ -1,125 +1,72 @@
-import { EXIT_CODES } from "../base/errors.ts";
-import { kebab, stripControlChars, variableName } from "../base/text.ts";
-import { joinWithin, type Manual } from "./manual.ts";
+/** The short guide. An agent pays for it in every conversation, so it teaches only the shortest path, by example. */
+import { kebab, stripControlChars } from "../base/text.ts";
+import { fitting, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
-/** A heading and its lines. A line that is not true of the app is `false`, and a section with none is left out. */
-type Section = [heading: string, ...lines: (string | false)[]];
+const MAX_BYTES = 1600;
 
-/** How to drive an app, for an agent. It is the text of `agents`, and the core of the app's skill. */
+/** It is the text of `agents`, and the core of the app's skill. */
 export function guide(manual: Manual, introduction?: string): string {
   const title = `# ${manual.name}${manual.version ? ` ${prose(manual.version, 20)}` : ""}`;
-  const shown = [finding, calling, reading, shrinking, authenticating].flatMap((section) => {
-    const [heading, ...lines] = section(manual);
-    return lines.some(Boolean) ? [[`## ${heading}`, ...lines.filter(Boolean)].join("\n")] : [];
-  });
-  return stripControlChars(paragraphs(title, introduction, ...shown));
+  const text = (lines: string[]) =>
+    stripControlChars(paragraphs(title, shape(manual), ["```sh", ...lines, "```"].join("\n"), facts(manual)));
+  // An app with a long name has room for fewer examples.
+  const lines = examples(manual);
+  while (lines.length > 1 && Buffer.byteLength(text(lines)) >= MAX_BYTES) lines.pop();
+  return introduction
+    ? text(lines).replace(title, () => paragraphs(title, stripControlChars(introduction)))
+    : text(lines);
 }
 
-function finding({ bin, generated, builtins }: Manual): Section {
-  const returns = generated
-    ? ", and `returns`, the reply's fields (untyped ones are strings; `=a` is shaped like `a`)"
-    : "";
-  // An app's own command may have taken a built-in's word.
-  const steps = [
-    builtins.includes("search")
-      ? `\`${bin} search WORDS\`: the best five, each with a \`usage\` that is often all you need. Only the first lists its optional flags.`
-      : `\`${bin} --help\` lists the commands.`,
-    builtins.includes("describe")
-      ? `\`describe COMMAND\`: every input${returns}. \`describe PREFIX\` lists commands. Never guess a name or a flag.`
-      : "`COMMAND --help`: every input. Never guess a name or a flag.",
-    builtins.includes("search") &&
-      builtins.includes("batch") &&
-      'With several things to do, look them all up in one call: pipe one `{"argv":["search","WORDS"]}` a line into `batch --input-file - --pick usage`.',
-  ];
-  return ["Find the command", ...steps.filter(Boolean).map((step, at) => `${at + 1}. ${step}`)];
-}
-
-function calling(manual: Manual): Section {
-  const { bin, envPrefix, generated, readOnly, context } = manual;
+function shape({ bin, generated, readOnly }: Manual): string {
+  if (!generated) return `\`${bin} COMMAND [ARGS] [--flags]\`. Inputs are \`--kebab-case\` flags.`;
   const verbs = readOnly ? "get" : "get|create|update|delete";
-  const contexts = joinWithin(
-    context.map((name) => `\`--${kebab(name)}\` or ${envPrefix}_${variableName(name)}`),
-    200,
-    "; ",
-  ).text;
-  return [
-    "Call it",
-    `\`${bin} ${generated ? `MODULE ${verbs} RESOURCE` : "COMMAND"} [ARGS] [--flags]\``,
-    `- ${generated ? "Path parameters are positional. Other parameters and body fields" : "Inputs"} are \`--kebab-case\` flags. Repeat a flag for an array, give objects as JSON, and booleans as \`--x\` or \`--no-x\`.`,
-    generated &&
-      manual.takesBodies &&
-      "- Whole body: `--json-body JSON` or `--body-file FILE` (JSON or YAML). A nested field: `--a.b x`. Where a field takes several types, `5` is the number and `'\"5\"'` the text. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
-    manual.builtins.includes("request") &&
-      "- For what has no command, such as a download link in a reply: `request METHOD PATH|URL`.",
-    readOnly ? "- This app is read-only: writes are refused." : guards(manual),
-    contexts && `- Set context on each call, not with \`context set\`, which other runs share: ${contexts}.`,
-  ];
+  return `\`${bin} MODULE ${verbs} RESOURCE [PATH ARGS] [--flags]\`. A wrong guess sends nothing and returns the right usage. With made-up commands:`;
 }
 
-const CONFIRMATIONS = {
-  destructive: "Destructive calls need `--yes`. ",
-  declared: "A `usage` shows if `--yes` is needed. ",
-  none: "",
-};
-
-const guards = ({ confirms, readOnlyVariable }: Manual) =>
-  `- Input is checked before anything is sent. \`--dry-run\` previews. ${CONFIRMATIONS[confirms]}${readOnlyVariable}=1 refuses every write.`;
-
-function reading(manual: Manual): Section {
-  const { generated, callsApi, readOnly } = manual;
-  const bare = callsApi ? ": the API's reply as it is" : "";
-  const format = manual.prefersText ? "With `--json`, stdout is JSON" : "stdout is JSON (`--json` forces it)";
+function examples({ bin, generated, readOnly, callsApi, builtins, confirms }: Manual): string[] {
+  const question = readOnly ? "list orders; show a customer" : "list orders; cancel an order";
+  const find = builtins.includes("search")
+    ? `${bin} search '${question}'  # usage for every step at once`
+    : `${bin} --help`;
+  if (!generated) return [find, `${bin} COMMAND --pick id,name  # or --output brief, or --jq EXPR`];
+  const yes = confirms === "destructive" ? " --yes" : "";
+  const eachItem = readOnly
+    ? "orders get items {.id} --for-each -"
+    : `orders delete orders {.id} --for-each -${yes} --only-failures`;
   return [
-    "Read the result",
-    `- ${format}${manual.envelope ? ': `{"ok":true,"data":…,"meta":…}`' : bare}.`,
-    generated && "- A reply that is not JSON comes byte for byte, and an empty one prints nothing.",
-    '- A failure prints `{"ok":false,"error":{"type","subtype","message","hint"}}` on stderr. Follow `hint`; `body` has the server\'s reason.',
-    `- Exit codes: ${exitCodes(manual)}.`,
-    callsApi && !readOnly && '- `"outcome":"unknown"` means that a write may have happened: check before repeating it.',
-  ];
+    find,
+    `${bin} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
+    !readOnly &&
+      `${bin} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
+    `${bin} orders get orders --all-pages --jq 'map(select(.qty>5))' |\n  ${bin} ${eachItem}`,
+    callsApi && `${bin} orders get orders 7 --wait-until '.state=="done"' --pick state`,
+  ].filter((line) => line !== false);
 }
 
-const shrinking = ({ callsApi, envelope, generated, builtins }: Manual): Section => [
-  "Keep it small",
-  "- `--pick id,user.login` keeps only those fields. Use it on every call that returns objects, writes too. `--jq EXPR` filters and counts.",
-  callsApi &&
-    `- ${envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list may not be whole. ${generated ? "A list is one page; `--all-pages` gets all of it as one array. " : ""}\`--max-items N\` stops early.`,
-  "- Save every download with `--out FILE`. `--max-bytes N` moves a larger result to a file.",
-  builtins.includes("batch") &&
-    '- Many calls: `batch --input-file -` reads one `{"argv":["word",…]}` a line, and answers each in order. Any command can be a line, and flags such as `--pick` apply to all. If it exits 0, every line succeeded.',
-];
-
-function authenticating({ credentials, callsApi, login, builtins }: Manual): Section {
-  const variables = joinWithin(
-    credentials.map((names) => names.join(" + ")),
-    240,
-    ", or ",
-  ).text;
-  const status = builtins.includes("auth") ? " `auth status` shows what is used." : "";
-  return [
-    "Credentials",
+function facts(manual: Manual): string {
+  const { builtins, callsApi, readOnly, envelope, prefersText, context, credentials, login } = manual;
+  const [variables] = credentials;
+  const lines = [
+    builtins.includes("describe")
+      ? "`describe COMMAND` has every input and reply field."
+      : "`COMMAND --help` has every input.",
+    `${prefersText ? "With `--json`, stdout" : "stdout"} is JSON${envelope ? ", with the result in `data`" : ""}. A failure exits non-zero with JSON on stderr: follow its \`hint\`.${callsApi ? ` ${envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list is not whole.` : ""}`,
+    readOnly && "This app is read-only.",
+    callsApi && !readOnly && '`--dry-run` previews. `"outcome":"unknown"` means that a write may have happened.',
+    context.length > 0 &&
+      `Give ${
+        fitting(
+          context.map((name) => `\`--${kebab(name)}\``),
+          60,
+          ", ",
+        ).text
+      } on each call.`,
     callsApi &&
       variables &&
-      `Set ${variables} in the environment or \`.env\`; never put one on a command line.${status}`,
-    login && "To log in, run `auth login --no-wait`, show the user the link, then run `auth login --resume`.",
+      `Credentials: ${fitting(variables, 80, " + ").text}${login ? ", or `auth login --no-wait`" : ""}.`,
+    callsApi && !variables && login && "To log in: `auth login --no-wait`.",
+    builtins.includes("agents") && "`agents --full` has the rest: files, batches, logins, exit codes.",
   ];
+  return lines.flatMap((line) => (line ? [`- ${line}`] : [])).join("\n");
 }
-
-const MEANINGS: Partial<Record<keyof typeof EXIT_CODES, string>> = {
-  api: "API error, even in a 2xx reply",
-  validation: "wrong input, nothing changed",
-  authentication: "credentials or set-up",
-  network: "network",
-  internal: "bug",
-  policy: "refused by policy",
-  confirmation: "needs `--yes`",
-};
-
-const exitCodes = ({ exitCodes }: Manual) =>
-  Object.entries(MEANINGS)
-    .map(
-      ([type, meaning]) =>
-        `${exitCodes?.[type as keyof typeof EXIT_CODES] ?? EXIT_CODES[type as keyof typeof EXIT_CODES]} ${meaning}`,
-    )
-    .join("; ");

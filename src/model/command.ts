@@ -158,6 +158,8 @@ export interface CommandInfo {
   parameters: Parameter[];
   body?: Body;
   returns?: Schema;
+  /** The fields of tables and of brief output, as dotted paths, where an author has chosen them. */
+  columns?: string[];
   /** The API operation that it sends, if it is one. */
   operation?: Operation;
   /** The same command with one more argument, where a list and its detail are merged. */

@@ -1,4 +1,4 @@
-export const FORMATS = ["auto", "pretty", "compact", "human", "ndjson", "csv"] as const;
+export const FORMATS = ["auto", "pretty", "compact", "brief", "human", "ndjson", "csv"] as const;
 export type Format = (typeof FORMATS)[number];
 
 interface GlobalFlag {
@@ -23,6 +23,15 @@ export const GLOBAL_FLAGS = {
   "max-pages": { value: "N", help: "Follow up to N pages" },
   "skip-items": { value: "N", help: "Follow pages, leaving out the first N items" },
   "page-concurrency": { value: "N", help: "Fetch up to N pages at once (default: 4)", yields: true },
+  "for-each": {
+    value: "FILE",
+    help: "Run once for each item, which {.} or {.a.b} stands for; - is stdin",
+    yields: true,
+  },
+  concurrency: { value: "N", help: "With --for-each, how many items run at once", yields: true },
+  "only-failures": { help: "With --for-each or batch, print only the failures and a count", yields: true },
+  "wait-until": { value: "JQ", help: "Repeat a read until the condition holds", yields: true },
+  "wait-every": { value: "SECONDS", help: "How often --wait-until asks (default: 2)", yields: true },
   params: { value: "JSON", help: "Parameters by exact name" },
   "params-file": { value: "FILE", help: "The same from a file, or - for stdin" },
   "json-body": { value: "JSON", help: "The whole body; field flags are laid over it" },
@@ -89,7 +98,16 @@ export interface InputFlags {
   fromFileBase64?: [field: string, path: string][];
 }
 
-export interface Flags extends RunFlags, OutputFlags, InputFlags {
+/** The flags that run a command more than once. */
+export interface RepeatFlags {
+  forEach?: string;
+  concurrency?: number;
+  onlyFailures?: boolean;
+  waitUntil?: string;
+  waitEvery?: number;
+}
+
+export interface Flags extends RunFlags, OutputFlags, InputFlags, RepeatFlags {
   help?: boolean;
 }
 

@@ -1,9 +1,14 @@
 import type { Format } from "../model/global-flags.ts";
 import type { Notice } from "../model/notice.ts";
+import type { BriefSubject } from "./brief-fields.ts";
 
 /** How one result is to be printed. */
 export interface Style {
-  format: Exclude<Format, "auto">;
+  format: Exclude<Format, "auto" | "brief">;
+  /** Only the brief fields are kept. */
+  isBrief?: boolean;
+  /** What the brief fields, and the columns of a table, are chosen by. */
+  subject?: BriefSubject;
   /** The app's name, where the result is wrapped. */
   envelope?: string;
   /** Goes into the envelope's `meta`. */
@@ -32,7 +37,13 @@ export interface Rendered {
   wrapped?: boolean;
 }
 
-export const unshaped = (style: Style): Style => ({ ...style, pick: undefined, jq: undefined, humanFormat: undefined });
+export const unshaped = (style: Style): Style => ({
+  ...style,
+  isBrief: false,
+  pick: undefined,
+  jq: undefined,
+  humanFormat: undefined,
+});
 
 export const paint = (text: string, code: number, { colour }: Pick<Style, "colour">): string =>
   colour ? `\x1b[${code}m${text}\x1b[0m` : text;

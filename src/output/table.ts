@@ -1,31 +1,89 @@
+/** Data as a person reads it: a table for a list, and names and values for an object. */
 import stringWidth from "string-width";
-import { isObject } from "../base/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { stripControlChars } from "../base/text.ts";
-import { cellsOf, cellText, columnsOf, wrappedList } from "./rows.ts";
+import { chooseListFields, findList } from "./brief.ts";
+import { chooseFields, type FieldPath } from "./brief-fields.ts";
+import { cellsOf, cellText, columnsOf } from "./rows.ts";
 import { BOLD, DIM, paint, type Style } from "./style.ts";
 
 const GAP = "  ";
 const NARROWEST = 12;
+/** An item with no more fields than this is shown whole. */
+const FEW_FIELDS = 6;
 
-/** Data as a person reads it: a table for a list, names and values for an object. */
 export function toTable(data: unknown, style: Style): string {
   if (Array.isArray(data)) return data.length ? table(data, style) : "(no items)";
   if (!isObject(data)) return stripControlChars(cellText(data));
-  const [listName, items] = wrappedList(data) ?? [];
-  const cells = [...cellsOf(data)]
-    .filter(([name]) => name !== listName)
-    .map(([name, value]) => [oneLine(name), stripControlChars(cellText(value))]);
-  const width = cells.reduce((widest, [name = ""]) => Math.max(widest, stringWidth(name)), 0);
-  const pairs = cells.map(([name = "", text = ""]) =>
-    `${paint(pad(name, width), BOLD, style)}${GAP}${text.replaceAll("\n", `\n${" ".repeat(width)}${GAP}`)}`.trimEnd(),
-  );
-  return [pairs.join("\n"), items && table(items, style)].filter(Boolean).join("\n\n");
+  const [name] = findList(data) ?? [];
+  const list = name === undefined ? undefined : data[name];
+  if (list === undefined || (Array.isArray(list) && !list.length)) return record(data, style);
+  const others = Object.fromEntries(Object.entries(data).filter(([key]) => key !== name));
+  return [
+    toTable(list, style),
+    pairs(
+      [...cellsOf(others)].filter(([, value]) => !isBlank(value)),
+      style,
+    ),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
+
+/** What the user picked or shaped is shown as it is. */
+const subjectFor = ({ subject, pick, isBrief }: Style) => (pick || isBrief ? undefined : subject);
+
+const valuesAt = (value: unknown, [key, ...rest]: FieldPath): unknown[] =>
+  [value].flat().flatMap((one) => {
+    if (key === undefined) return [one];
+    return isObject(one) ? valuesAt(one[key], rest) : [];
+  });
+
+const cellAt = (item: unknown, path: FieldPath) => valuesAt(item, path).map(cellText).join(", ");
+
+const isBlank = (value: unknown) => value === null || value === "" || /^(\[\]|\{\})$/.test(cellText(value));
+
+/** One object: what matters first, then its other plain fields. Links, empty fields and nested records are only counted. */
+function record(data: JsonObject, style: Style): string {
+  const all = [...cellsOf(data)];
+  const subject = subjectFor(style);
+  if (!subject || all.length <= 2 * FEW_FIELDS) return pairs(all, style);
+  const first = chooseFields([data], subject).map((path): [string, unknown] => [path.join("."), cellAt(data, path)]);
+  const isWorthShowing = ([name, value]: [string, unknown]) =>
+    !first.some(([shown]) => shown === name) &&
+    !isBlank(value) &&
+    name.split(".").length <= (/^(spec|status|metadata|attributes|fields|data)\./.test(name) ? 3 : 1) &&
+    !(Array.isArray(value) && value.some(isObject)) &&
+    (!/^\w+:\/\//.test(`${value}`) || /^(html_url|web_url|website)$/.test(name));
+  const isLong = ([, value]: [string, unknown]) =>
+    Number(cellText(value).length > 80 || cellText(value).includes("\n"));
+  const rest = all.filter(isWorthShowing).sort((a, b) => isLong(a) - isLong(b));
+  const hidden = all.length - first.length - rest.length;
+  const shown = pairs([...first, ...rest], style);
+  return hidden > 0 ? `${shown}\n${footnote(`${hidden} more fields: see --pick or --json`, style)}` : shown;
+}
+
+function pairs(entries: [string, unknown][], style: Style): string {
+  const cells = entries.map(([name, value]) => ({ name: oneLine(name), text: stripControlChars(cellText(value)) }));
+  const width = cells.reduce((widest, { name }) => Math.max(widest, stringWidth(name)), 0);
+  const indent = `\n${" ".repeat(width)}${GAP}`;
+  return cells
+    .map(({ name, text }) => `${paint(pad(name, width), BOLD, style)}${GAP}${text.replaceAll("\n", indent)}`.trimEnd())
+    .join("\n");
+}
+
+const footnote = (text: string, style: Style) => paint(pad(text, style.columns ?? text.length).trimEnd(), DIM, style);
 
 function table(items: unknown[], style: Style): string {
   const cells = items.map((item) => cellsOf(item));
-  const names = columnsOf(cells).sort((a, b) => Number(a.includes(".")) - Number(b.includes(".")));
-  const rows = [names.map(oneLine), ...cells.map((row) => names.map((name) => oneLine(cellText(row.get(name)))))];
+  const all = columnsOf(cells).sort((a, b) => Number(a.includes(".")) - Number(b.includes(".")));
+  const subject = subjectFor(style);
+  const chosen = subject && (subject.columns || all.length > FEW_FIELDS) ? chooseListFields(items, subject) : [];
+  const names = chosen.length ? chosen.map((path) => path.join(".")) : all;
+  const texts = chosen.length
+    ? items.map((item) => chosen.map((path) => cellAt(item, path)))
+    : cells.map((row) => all.map((name) => cellText(row.get(name))));
+  const rows = [names, ...texts].map((row) => row.map(oneLine));
   const natural = names.map((_, at) => rows.reduce((widest, row) => Math.max(widest, stringWidth(row[at] ?? "")), 1));
   const widths = widthsWithin(natural, style.columns ?? Infinity);
   const [head = "", ...body] = rows.map((row) =>
@@ -34,10 +92,8 @@ function table(items: unknown[], style: Style): string {
       .join(GAP)
       .trimEnd(),
   );
-  const hidden = names.length - widths.length;
-  const note = hidden
-    ? [paint(pad(`${hidden} more columns: see --pick or --json`, style.columns ?? 0).trimEnd(), DIM, style)]
-    : [];
+  const hidden = all.length - widths.length;
+  const note = hidden > 0 ? [footnote(`${hidden} more columns: see --pick or --json`, style)] : [];
   return [paint(head, BOLD, style), ...body, ...note].join("\n");
 }
 

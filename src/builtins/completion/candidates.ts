@@ -4,10 +4,11 @@ import type { Command, Session } from "../../app/types.ts";
 import { DOCUMENT_FLAGS } from "../../argv/line.ts";
 import { readCommandWords, resolveWords } from "../../argv/route.ts";
 import { appFlagTakesValue, globalName, isWord, tokenise } from "../../argv/tokens.ts";
-import { textOf } from "../../base/json.ts";
+import { own, textOf } from "../../base/json.ts";
 import { clip, kebab, stripControlChars } from "../../base/text.ts";
 import { findTarget } from "../../input/targets.ts";
 import { detailInputs, listChoices } from "../../manual/usage.ts";
+import type { Schema } from "../../model/command.ts";
 import { FORMATS, GLOBAL_FLAGS } from "../../model/global-flags.ts";
 import { flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
@@ -43,22 +44,38 @@ async function candidatesAfter(session: Session, before: string[], current: stri
     const input = inputOf(name);
     return input && command ? !isSwitch(flatten(input.schema, command.resolve)) : appFlagTakesValue(app, name);
   };
-  function valuesOf(name: string): string[] {
+  function valuesOf(name: string, start: string): string[] {
     if (globalName(app, name) === "output") return [...FORMATS];
-    return command ? choices(command, inputOf(name)) : [];
+    if (!command) return [];
+    return globalName(app, name) === "pick" ? pickableFields(command, start) : choices(command, inputOf(name));
   }
   const tokens = tokenise(before, takesValue);
   const last = tokens.at(-1);
 
   if (!before.includes("--")) {
     const [, joined] = /^--([^=]+)=/.exec(current) ?? [];
-    if (joined) return valuesOf(joined).map((value) => [`--${joined}=${value}`]);
+    if (joined) return valuesOf(joined, current.slice(joined.length + 3)).map((value) => [`--${joined}=${value}`]);
     if (last && !isWord(last) && last.value === undefined && takesValue(last.name))
-      return valuesOf(last.name).map((value) => [value]);
+      return valuesOf(last.name, current).map((value) => [value]);
     if (current.startsWith("-")) return flagsOf(session, command, current);
   }
   if (!command) return nextWords(session, words, current);
   return argumentsOf(session, command, words.slice(length), tokens.filter(isWord).length - length, current);
+}
+
+/** What a value of `--pick` may become: the fields of the reply, at the depth that its last name has reached. */
+function pickableFields({ returns, resolve }: Command, start: string): string[] {
+  const settled = start.slice(0, Math.max(start.lastIndexOf(","), start.lastIndexOf(".")) + 1);
+  const parents = settled
+    .slice(settled.lastIndexOf(",") + 1)
+    .split(".")
+    .slice(0, -1);
+  const fieldsOf = (schema?: Schema) => {
+    const view = flatten(schema, resolve);
+    return (view.items ? flatten(view.items, resolve) : view).properties ?? {};
+  };
+  const schema = parents.reduce((outer, key) => own(fieldsOf(outer), key), returns);
+  return Object.keys(fieldsOf(schema)).map((name) => settled + name);
 }
 
 function choices({ resolve }: Command, input?: Pick<Input, "schema">): string[] {
@@ -89,10 +106,10 @@ async function nextWords(session: Session, words: string[], current: string): Pr
 }
 
 function flagsOf({ app }: Session, command: Command | undefined, current: string): Candidate[] {
-  const own = command ? ownFlags(command, current.startsWith("--no")) : [];
+  const ofCommand = command ? ownFlags(command, current.startsWith("--no")) : [];
   const global = Object.entries(GLOBAL_FLAGS).map(([name, { help }]): Candidate => [`--${name}`, help]);
   const context = app.context.map((name): Candidate => [`--${kebab(name)}`]);
-  return [...context, ...own, ...global];
+  return [...context, ...ofCommand, ...global];
 }
 
 function ownFlags(command: Command, negated = false): Candidate[] {

@@ -1,12 +1,12 @@
 /** The commands in a batch's input: JSON Lines, or one JSON array. */
 
-import type { Call } from "../../app/types.ts";
-import { encodingOf } from "../../base/encoding.ts";
-import { type ReinsError, ValidationError } from "../../base/errors.ts";
-import { isNumber, isObject, parseJson, whyNotJson } from "../../base/json.ts";
-import { readLines } from "../../base/lines.ts";
-import { statOf } from "../../host/fs/files.ts";
-import { openInput, parseInput } from "../../input/files.ts";
+import type { Call } from "../app/types.ts";
+import { encodingOf } from "../base/encoding.ts";
+import { type ReinsError, ValidationError } from "../base/errors.ts";
+import { isNumber, isObject, parseJson, whyNotJson } from "../base/json.ts";
+import { readLines } from "../base/lines.ts";
+import { statOf } from "../host/fs/files.ts";
+import { openInput, parseInput } from "../input/files.ts";
 
 export interface BatchEntry {
   /** The number of its line, or its place in an array, from 1. */
