@@ -35,7 +35,8 @@ export function createHints(typed: Typed): Hints {
 }
 
 /** Arguments as a command that can be pasted into a shell. */
-const commandLine = ({ session }: Typed, argv: string[]) => `${session.app.bin} ${shellLine(argv)}`;
+const commandLine = ({ session }: Typed, argv: string[]) =>
+  `${session.app.bin} ${shellLine(session.secrets.redactArgv(argv))}`;
 
 const NOT_REPEATED = /^(skip-items|out|idempotency-key)$/;
 const INPUT_FLAGS = /^(params|params-file|json-body|body-file|from-file)/;
@@ -52,7 +53,7 @@ function resumeCommand(typed: Typed, request: HttpRequest, position?: Position):
     const stillWalks = wantsPages({ ...line.flags, skipItems: undefined }) || skip > 0;
     const walks = !stillWalks && (!position || wantsPages(line.flags)) ? [{ raw: ["--all-pages"] }] : [];
     const skips = skip ? [flagToken("skip-items", `${skip}`)] : [];
-    return typed.session.secrets.redact(commandLine(typed, toArgv(words, [...tokens, ...skips, ...walks])));
+    return commandLine(typed, toArgv(words, [...tokens, ...skips, ...walks]));
   }
 
   const { step, size, skip = 0, index = 0 } = position ?? {};
@@ -81,7 +82,7 @@ function requestPath({ session, command, line }: Typed, request: HttpRequest, st
   const setsHeader = (name: string) => /^(header|cookie)$/.test(findTarget(command, name)?.input.parameter?.in ?? "");
   if (line.ownTokens.some(({ name }) => setsHeader(name))) return undefined;
   const path = pathUnder(base.url, step.url);
-  return path && session.secrets.redact(path) === path ? path : undefined;
+  return path && !session.secrets.isIn(path) ? path : undefined;
 }
 
 /** The flags that would make the command take those steps, if it has them. */
@@ -113,6 +114,6 @@ function linkValues(
   const sent = queryOf(request.url);
   // A link may repeat a credential, which the next call will add by itself.
   return [...queryOf(step.url)]
-    .filter(([name, value]) => !sent.getAll(name).includes(value) && session.secrets.redact(value) === value)
+    .filter(([name, value]) => !sent.getAll(name).includes(value) && !session.secrets.isIn(`${name}=${value}`))
     .map(([name, value]) => [`query.${name}`, value] as const);
 }

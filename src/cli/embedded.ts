@@ -140,7 +140,7 @@ export const toFailedAnswer = (
   ok: false,
   error: { ...toErrorReport(error, secrets), received },
   exitCode: exitCodeOf(error, app.exitCodes),
-  argv: secrets.redact(argv),
+  argv: argv && secrets.redactArgv(argv),
 });
 
 /** An embedded result is held in memory, so it has the limit of a reply that is. */

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Call } from "../app/types.ts";
 import { toError } from "../base/errors.ts";
 import { hasHook, transformOutput } from "../exec/hooks.ts";
+import { maskOutput } from "../exec/mask.ts";
 import { ReaderGone, type Sink } from "../host/host.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { collect, isStream } from "../http/reply.ts";
@@ -71,7 +72,7 @@ async function writeOutput(call: Call, output: Printable, style: Style, sink: Si
   } catch (error) {
     const fault = excuse(call, error);
     call.log.outputFault ??= fault;
-    return write(hasStarted ? NOTHING : await renderPlainly(source, style));
+    return write(hasStarted ? NOTHING : await renderPlainly(await maskOutput(call, source), style));
   }
 }
 

@@ -3,6 +3,7 @@
 import type { Call } from "../app/types.ts";
 import { isReinsError, ValidationError } from "../base/errors.ts";
 import { confirm } from "../exec/confirm.ts";
+import { maskOutput } from "../exec/mask.ts";
 import { fileFault, statOf } from "../host/fs/files.ts";
 import { checkWritable, saveStream } from "../host/fs/save.ts";
 import { type Printable, type Rendering, render, renderExactly } from "../output/render.ts";
@@ -29,7 +30,7 @@ export async function checkOut(call: Call, out: string): Promise<void> {
 export async function saveTo(call: Call, out: string, output: Printable, style: Style): Promise<Rendering> {
   const asked = call.options.output;
   const isTable = asked === "csv" || asked === "ndjson";
-  const isExact = "reply" in output && !isTable && (style.pick ?? style.jq) === undefined;
+  const isExact = "reply" in output && !isTable && !style.isBrief && (style.pick ?? style.jq) === undefined;
   const format = style.format === "human" && asked !== "human" ? "compact" : style.format;
   const content = isExact ? renderExactly(output) : await render(output, { ...style, format, envelope: undefined });
 
@@ -38,5 +39,5 @@ export async function saveTo(call: Call, out: string, output: Printable, style: 
     throw isReinsError(error) ? error : unwritable(out, fileFault(error));
   });
   const receipt = { data: { path, bytes, content_type: content.contentType }, meta: content.meta?.() };
-  return render(receipt, { ...unshaped(style), format: isTable ? "compact" : style.format });
+  return render(await maskOutput(call, receipt), { ...unshaped(style), format: isTable ? "compact" : style.format });
 }

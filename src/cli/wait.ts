@@ -46,8 +46,7 @@ export async function invokeUntil(
     if (options.dryRun || options.checkOnly) return outcome;
     const result = await readWhole(outcome);
     last = result.data;
-    if (await holds(waitUntil, last, options))
-      return "reply" in outcome.output ? outcome : toOutcome(outcome.call, result);
+    if (await holds(waitUntil, last)) return "reply" in outcome.output ? outcome : toOutcome(outcome.call, result);
     await session.host.sleep(Math.min(waitEvery * 1000, Math.max(deadline - Date.now(), 0)), options.signal);
     if (options.signal?.aborted) throw abandoned();
   }
@@ -68,8 +67,8 @@ async function readWhole({ output, result }: Outcome) {
 }
 
 /** A condition with several outputs, such as `.[].done`, holds when all of them do. */
-async function holds(condition: string, data: unknown, { signal }: CallOptions): Promise<boolean> {
-  const outputs = await runJq(condition, stringifyJson(data), undefined, signal).catch(renameFlag);
+async function holds(condition: string, data: unknown): Promise<boolean> {
+  const outputs = await runJq(condition, stringifyJson(data)).catch(renameFlag);
   return outputs.length > 0 && outputs.every((output) => output !== "false" && output !== "null");
 }
 

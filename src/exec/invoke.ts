@@ -12,6 +12,7 @@ import type { Output, Result } from "../model/result.ts";
 import { refuseWriteCommand } from "../policy/read-only.ts";
 import { createCall } from "./call.ts";
 import { beforeCommand, handleError, hasHooks } from "./hooks.ts";
+import { maskOutput } from "./mask.ts";
 import { guardOperation, runOperation } from "./operation.ts";
 import { type Outcome, toOutcome } from "./outcome.ts";
 
@@ -45,7 +46,9 @@ export async function invoke(
   if (options.parent) return toOutcome(bare, await run(bare, args));
   const call =
     hasHooks(bare) || command.kind === "declared" ? await (await import("./ctx.ts")).withCtx(bare, invoke) : bare;
-  return toOutcome(call, await runWithHooks(call, args));
+  const output = await runWithHooks(call, args);
+  // A file gets the exact reply.
+  return toOutcome(call, options.out === undefined ? await maskOutput(call, output) : output);
 }
 
 /** The arguments to run with. A declared command's own schema has the last word, and its value travels as the body. */

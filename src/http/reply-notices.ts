@@ -27,7 +27,7 @@ export function readHeaderNotices(reply: Reply, secrets: Secrets): Notice[] {
   const warnings = parseWarnings(decodeHeader(reply.headers.warning ?? "")).map(
     (text): Notice => ({
       type: "server_warning",
-      message: `The server warns: ${clip(secrets.redact(text), MAX_LENGTH)}`,
+      message: `The server warns: ${clip(secrets.redactQuoted(text), MAX_LENGTH)}`,
     }),
   );
   return [...warnings, readDeprecation(reply), readLocation(reply)].filter((notice) => notice !== undefined);

@@ -50,8 +50,8 @@ export const plainFieldName = (name: string): string => name.toLowerCase().repla
 
 /** The server's own message on one line. It is redacted before it is cut, so that the cut cannot leave half a secret. */
 export function quoteServer(body: unknown, secrets: Secrets): string | undefined {
-  const message = typeof body === "string" ? findInText(secrets.redact(body)) : findInValue(body, 0);
-  return (message && clip(secrets.redact(message), MAX_LENGTH)) || undefined;
+  const message = typeof body === "string" ? findInText(secrets.redactQuoted(body)) : findInValue(body, 0);
+  return (message && clip(secrets.redactQuoted(message), MAX_LENGTH)) || undefined;
 }
 
 function findInText(text: string): string | undefined {

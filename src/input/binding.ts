@@ -146,5 +146,6 @@ function impliedText(
   if (parameter.context) return own(context, contextName(session.app, kebab(parameter.name)) ?? "");
   if (parameter.in !== "header") return undefined;
   const key = isIdempotencyKey(parameter) ? options.idempotencyKey : undefined;
-  return key ?? own(options.header, parameter.name.toLowerCase());
+  const name = parameter.name.toLowerCase();
+  return key ?? own(options.header, name) ?? own(session.app.headers, name);
 }

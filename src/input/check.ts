@@ -55,14 +55,18 @@ export function checkArgs(call: Call, args: Args, report: Report, nameAt: Naming
       if (isNeeded(call, input)) report(describeMissing(call, input, nameAt(command, [], input)));
       continue;
     }
-    if (isSecret(input)) secrets.add(textOf(value));
+    hideIfSecret(input, value, secrets);
     check(value, input.schema, input);
   }
   if (args.body !== undefined && content) check(args.body, content.schema);
 }
 
-const isSecret = ({ parameter, name }: Input) =>
-  parameter?.in === "cookie" || (parameter?.in === "header" && isSecretHeader(name.toLowerCase()));
+function hideIfSecret({ parameter, name }: Input, value: unknown, secrets: Secrets): void {
+  if (parameter?.in !== "cookie" && !(parameter?.in === "header" && isSecretHeader(name))) return;
+  // A context value may come from a variable that the caller has never seen, so it is a credential.
+  if (parameter.context) secrets.add(textOf(value), name);
+  else secrets.addInput(textOf(value));
+}
 
 function isNeeded({ command, options }: Call, { required, parameter }: Input): boolean {
   if (!required || (command.kind === "declared" && !parameter?.context)) return false;
@@ -96,6 +100,6 @@ export function hidePasswords(value: unknown, schema: Schema | undefined, resolv
     for (const name in value) hidePasswords(value[name], fieldSchema(view, name), resolve, secrets);
   } else if (isPassword(view) || (typeof value === "string" && Object.values(view.properties ?? {}).some(isPassword))) {
     // Text that was given for an object may hold that object's password, and an error will quote it.
-    secrets.add(textOf(value));
+    secrets.addInput(textOf(value));
   }
 }

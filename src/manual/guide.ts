@@ -1,6 +1,6 @@
 /** The short guide. An agent pays for it in every conversation, so it teaches only the shortest path, by example. */
 import { kebab, stripControlChars } from "../base/text.ts";
-import { fitting, type Manual } from "./manual.ts";
+import { joinWithin, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
 const MAX_BYTES = 1600;
@@ -56,7 +56,7 @@ function facts(manual: Manual): string {
     callsApi && !readOnly && '`--dry-run` previews. `"outcome":"unknown"` means that a write may have happened.',
     context.length > 0 &&
       `Give ${
-        fitting(
+        joinWithin(
           context.map((name) => `\`--${kebab(name)}\``),
           60,
           ", ",
@@ -64,7 +64,7 @@ function facts(manual: Manual): string {
       } on each call.`,
     callsApi &&
       variables &&
-      `Credentials: ${fitting(variables, 80, " + ").text}${login ? ", or `auth login --no-wait`" : ""}.`,
+      `Credentials: ${joinWithin(variables, 80, " + ").text}${login ? ", or `auth login --no-wait`" : ""}.`,
     callsApi && !variables && login && "To log in: `auth login --no-wait`.",
     builtins.includes("agents") && "`agents --full` has the rest: files, batches, logins, exit codes.",
   ];
