@@ -89,7 +89,8 @@ export async function benchGateway() {
       ["Gateway, 100 URLs in turn", () => `/items/${++serial % 100}?view=full`],
       ["Gateway, a new URL each time", unseen],
     ]) {
-      const [ours, floor] = [[], []];
+      const ours = [];
+      const floor = [];
       // They take turns, after one round to warm up, so that noise falls on both alike.
       for (let round = 0; round <= ROUNDS; round++) {
         floor.push(await load(bare, A_ROUND, targetFor));

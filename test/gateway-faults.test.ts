@@ -72,8 +72,10 @@ test("nothing is forwarded while the audit log or the revocations cannot be used
   fs.mkdirSync(audit);
   await soon("GET /bins").toBe("audit_unavailable");
   const forwarded = requests.length;
-  expect([await outcome("GET /bins", allowed), await outcome(HEALTH)]).toEqual(["audit_unavailable", 503]);
-  expect([requests.length, stderr()]).toEqual([forwarded, expect.stringContaining("audit log")]);
+  expect(await outcome("GET /bins", allowed)).toBe("audit_unavailable");
+  expect(await outcome(HEALTH)).toBe(503);
+  expect(requests.length).toBe(forwarded);
+  expect(stderr()).toEqual(expect.stringContaining("audit log"));
   fs.rmdirSync(audit);
   await soon(HEALTH).toBe(200);
   expect(decisions().at(-1).reason).toBe("audit_unavailable");
@@ -86,14 +88,19 @@ test("each subject has its own rate, and only listed addresses get in", async ()
   const { api, send, outcome, token } = await guarded(DOCUMENT, undefined, {
     flags: "--rate-limit 2/h --allow-from 127.0.0.0/8",
   });
-  const [first, second] = [await token(), await token()];
+  const first = await token();
+  const second = await token();
   const other = dataOf(await api.reins("gateway token demo --subject other")).token;
-  expect([await outcome("GET /bins", first), await outcome("GET /bins", second)]).toEqual([200, 200]);
+  expect(await outcome("GET /bins", first)).toBe(200);
+  expect(await outcome("GET /bins", second)).toBe(200);
   const { status, headers } = await send("GET /bins", first);
-  expect([status, headers["retry-after"] > 3000, await outcome("GET /bins", other)]).toEqual([429, true, 200]);
+  expect(status).toBe(429);
+  expect(Number(headers["retry-after"])).toBeGreaterThan(3000);
+  expect(await outcome("GET /bins", other)).toBe(200);
 
   const fenced = await startGateway(api, "demo", "--allow-from 10.0.0.0/8");
-  expect([await fenced.outcome("GET /bins", other), await fenced.outcome(HEALTH)]).toEqual(["address_denied", 200]);
+  expect(await fenced.outcome("GET /bins", other)).toBe("address_denied");
+  expect(await fenced.outcome(HEALTH)).toBe(200);
 });
 
 test("a stop lets a request that is under way finish", async () => {
@@ -102,12 +109,15 @@ test("a stop lets a request that is under way finish", async () => {
     DOCUMENT,
     () => new Promise((end) => (finish = end)),
   );
-  const [pending, exited] = [send("GET /bins", await token()), once(child, "exit")];
+  const pending = send("GET /bins", await token());
+  const exited = once(child, "exit");
   await expect.poll(() => finish).toBeDefined();
   child.kill("SIGTERM");
   await expect.poll(() => outcome(HEALTH).catch(() => "closed")).toBe("closed");
   finish({ json: [1] });
-  expect([(await pending).body, (await exited)[0], decisions().length]).toEqual(["[1]", 0, 1]);
+  expect((await pending).body).toBe("[1]");
+  expect((await exited)[0]).toBe(0);
+  expect(decisions().length).toBe(1);
 });
 
 test("it serves https from a certificate and a key", async () => {
@@ -137,7 +147,8 @@ test("it renews the API's token after a 401, and sends the body again", async ()
 
 test("a revoked token stays refused when the gateway's files are lost", async () => {
   const { api, outcome, audit } = await guarded(DOCUMENT);
-  const [revoked, other] = [await issue(api, "demo"), await issue(api, "demo")];
+  const revoked = await issue(api, "demo");
+  const other = await issue(api, "demo");
   printed(await api.reins(["gateway", "revoke", "demo", revoked.id]));
   expect(await outcome("GET /bins", revoked.token)).toBe("revoked_token");
   fs.rmSync(path.join(path.dirname(audit), "revoked.json"));
@@ -189,7 +200,8 @@ test.each([
   const reply = () => pack(JSON.stringify({ key: KEY }).padStart(size));
   const { send, token } = await guarded(DOCUMENT, reply, { env: { DEMO_TOKEN: KEY } });
   const { body, headers } = await send("GET /bins", await token());
-  expect([body, headers["content-length"]]).toEqual(['{"key":"[redacted]**********"}'.padStart(size), length]);
+  expect(body).toEqual('{"key":"[redacted]**********"}'.padStart(size));
+  expect(headers["content-length"]).toBe(length);
 });
 
 test.each([202, 404])("an empty %i that names a compression is passed on", async (status) => {
@@ -214,11 +226,9 @@ test.each([
   const { send, outcome, token } = await guarded(DOCUMENT, () => pack(JSON.stringify({ results: [1], next })));
   const allowed = await token();
   const dropped = async (query) => (await send(`GET /bins?${query}`, allowed)).headers["x-reins-dropped"];
-  expect([await dropped("page_size=2"), await dropped("page_size=2"), await dropped("page_size=3")]).toEqual([
-    "page_size",
-    undefined,
-    "page_size",
-  ]);
+  expect(await dropped("page_size=2")).toBe("page_size");
+  expect(await dropped("page_size=2")).toBeUndefined();
+  expect(await dropped("page_size=3")).toBe("page_size");
   next = "/unlisted?page=2";
   await send("GET /bins", allowed);
   expect(await outcome(`GET ${next}`, allowed)).toBe("unknown_operation");

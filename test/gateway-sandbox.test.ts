@@ -20,7 +20,8 @@ const components = {
 
 /** An API under a base path that takes its key in the query, a gateway for it, and a sandbox. */
 async function setUp(reply?, ...rules) {
-  const [home, api] = [machine(), await serve(reply)];
+  const home = machine();
+  const api = await serve(reply);
   const update = { "x-reins-name": "lookup get things", "x-reins-effect": "read" };
   home.write("overlay.json", { overlay: "1.0.0", actions: [{ target: "$.paths['/sites/{site}/find'].post", update }] });
   home.write("parts.json", { Question: record({ text: string }) });
@@ -51,7 +52,8 @@ test("a sandbox sees the gateway's own commands, effects and context, and none o
 test("reins add takes a gateway's URL, with or without the variable for it", async () => {
   const { gateway, token, api } = await setUp();
   for (const more of [{}, { DEMO_GATEWAY_URL: gateway.url }]) {
-    const [box, env] = [machine(), { DEMO_GATEWAY_TOKEN: token }];
+    const box = machine();
+    const env = { DEMO_GATEWAY_TOKEN: token };
     expect(dataOf(await box.reins(`add demo ${gateway.url}`, { env: { ...env, ...more } })).commands).toBe(4);
     printed(await box.reins("demo lookup get things --site south --text x", { env }));
     expect(api.requests.at(-1).url).toContain("/sites/south/find");
@@ -101,17 +103,21 @@ test("redirects lead through the gateway, and no header carries the API's key", 
     return { status: 302, json: {}, headers: { location, "x-asked": url, "x-reins-gateway": "forged" } };
   });
   const { headers, refusal } = await gateway.send("GET /bins/1", token);
-  expect([headers.location, refusal]).toEqual(["/bins/2", undefined]);
+  expect(headers.location).toBe("/bins/2");
+  expect(refusal).toBeUndefined();
   expect(JSON.stringify(headers)).not.toContain("s3cret");
   expect(dataOf(await box.run("bins get bins 1"))).toBe("stored");
-  expect([storage.requests[0].url, storage.requests[0].headers.authorization]).toEqual(["/x?sig=1", undefined]);
+  expect(storage.requests[0].url).toBe("/x?sig=1");
+  expect(storage.requests[0].headers.authorization).toBeUndefined();
 });
 
 test("an upload and a download are exact to the byte", async () => {
   const bytes = randomBytes(3 << 20);
   const { box, api } = await setUp(() => ({ body: bytes, headers: { "content-type": "image/png" } }), "--allow", "*");
   const result = await box.run(["call", "addPhoto", "--file", box.write("a.png", bytes)]);
-  expect([result.stderr, result.bytes.equals(bytes), api.requests[0].bytes.includes(bytes)]).toEqual(["", true, true]);
+  expect(result.stderr).toBe("");
+  expect(result.bytes.equals(bytes)).toBe(true);
+  expect(api.requests[0].bytes.includes(bytes)).toBe(true);
 });
 
 test("a changed document reaches the gateway without a restart", async () => {
@@ -123,7 +129,8 @@ test("a changed document reaches the gateway without a restart", async () => {
 });
 
 test("an SDK app is served from its entry, and runs in a sandbox", async () => {
-  const [home, api] = [machine(), await serve(() => ({ json: { id: 7 } }))];
+  const home = machine();
+  const api = await serve(() => ({ json: { id: 7 } }));
   const entry = (from) => `import { defineCli, defineCommand } from ${JSON.stringify(from)};
     const send = (method) => defineCommand({ description: method, run: (ctx) => ctx.request({ method, path: "/parcels/7" }) });
     const commands = { show: send("GET"), drop: send("DELETE") };

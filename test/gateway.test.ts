@@ -139,21 +139,27 @@ test("only declared parameters and plain headers reach the API", async () => {
   const { send, outcome, token, requests, api } = await guarded(DOCUMENT);
   const allowed = await token("--allow", "bins *");
   const headers = {
-    ...{ "x-tenant": "t", accept: "text/csv", cookie: "theme=dark; session=x", sudo: "root", "x-other": "1" },
-    ...{
-      "x-forwarded-for": "10.0.0.1",
-      connection: "upgrade, prefer",
-      upgrade: "websocket",
-      prefer: "x",
-      host: "evil",
-    },
+    "x-tenant": "t",
+    accept: "text/csv",
+    cookie: "theme=dark; session=x",
+    sudo: "root",
+    "x-other": "1",
+    "x-forwarded-for": "10.0.0.1",
+    connection: "upgrade, prefer",
+    upgrade: "websocket",
+    prefer: "x",
+    host: "evil",
   };
   const reply = await send("GET /bins?tag=a&tag=b&filter[a]=1&q=x;sudo=root&%73udo=root&debug=1", allowed, { headers });
   expect(reply.headers["x-reins-dropped"]).toBe("debug");
   expect(requests[0].url).toBe("/bins?tag=a&tag=b&filter[a]=1&q=x%3Bsudo=root");
   expect(requests[0].headers).toEqual({
-    ...{ "x-tenant": "t", accept: "text/csv", cookie: "theme=dark", authorization: "Bearer s3cret" },
-    ...{ host: new URL(api.url).host, connection: "keep-alive" },
+    "x-tenant": "t",
+    accept: "text/csv",
+    cookie: "theme=dark",
+    authorization: "Bearer s3cret",
+    host: new URL(api.url).host,
+    connection: "keep-alive",
   });
 
   await expectOutcomes({ outcome }, allowed, {
@@ -186,6 +192,7 @@ test("a form cannot override the method or choose the user", async () => {
   const parts = (disposition) => `--b\r\nContent-Disposition: form-data; ${disposition}\r\n\r\nsudo=root\r\n--b--\r\n`;
 
   expect(await post("/bins", form, "name=x")).toBe("input_denied");
+  expect(await post("/bins", "application/json", '{"_method":"DELETE"}')).toBe("input_denied");
   expect(await post("/bins", undefined, "_method=DELETE")).toBe("input_denied");
   expect(await post("/notes", form, "text=x&%5Fmethod=DELETE")).toBe("input_denied");
   expect(await post("/photos", multipart, parts('name="sudo"'))).toBe("input_denied");
@@ -193,8 +200,31 @@ test("a form cannot override the method or choose the user", async () => {
   expect(requests).toEqual([]);
 
   const bodies = ["text=_method", parts('name="file"; filename="sudo.txt"')];
-  expect([await post("/notes", form, bodies[0]), await post("/photos", multipart, [...bodies[1]])]).toEqual([200, 200]);
+  expect(await post("/notes", form, bodies[0])).toBe(200);
+  expect(await post("/photos", multipart, [...bodies[1]])).toBe(200);
   expect(requests.map(({ body }) => body)).toEqual(bodies);
+});
+
+test("operations that a header or an Action tells apart are judged one by one", async () => {
+  const form = "application/x-www-form-urlencoded";
+  const { outcome, token, requests } = await guarded(
+    openapi({
+      "POST /#X-Amz-Target=Depot.ListBins": named("bins get all", takes(record({}))),
+      "POST /#X-Amz-Target=Depot.DeleteBin": named("bins delete one", takes(record({}))),
+      "POST /q#Action=ListRacks": named("racks get all", takes(record({}), form)),
+    }),
+  );
+  const allowed = await token("--allow", "* get *");
+  const target = (name, more?) => outcome("POST /", allowed, { headers: { "x-amz-target": name, ...more } });
+  expect(await target("Depot.ListBins")).toBe(200);
+  expect(await target("Depot.DeleteBin")).toBe("not_allowed");
+  expect(await target("Depot.Other")).toBe("unknown_operation");
+  expect(await target("Depot.ListBins", { connection: "x-amz-target" })).toBe("unknown_operation");
+  expect(requests.map(({ headers }) => headers["x-amz-target"])).toEqual(["Depot.ListBins"]);
+
+  const action = (body) => outcome("POST /q?Action=ListRacks", allowed, { body, headers: { "content-type": form } });
+  expect(await action("Action=ListRacks")).toBe(200);
+  expect(await action("Action=DeleteRack")).toBe("input_denied");
 });
 
 test("rules may name a method and a path, and a denial wins", async () => {
@@ -229,7 +259,8 @@ test("the app's read-only variable binds every token", async () => {
 
 test("a token is good only for its own gateway, until it expires or is revoked", async () => {
   const [{ api, outcome, decisions }, other] = await Promise.all([guarded(DOCUMENT), guarded(DOCUMENT)]);
-  const [kept, brief] = [await issue(api, "demo"), await issue(api, "demo", "--ttl", "1ms")];
+  const kept = await issue(api, "demo");
+  const brief = await issue(api, "demo", "--ttl", "1ms");
   const unsigned = `${Buffer.from('{"alg":"none"}').toString("base64url")}.${kept.token.split(".")[1]}.`;
   expect(await outcome("GET /bins")).toBe("no_gateway_token");
   for (const token of [await other.token(), unsigned]) expect(await outcome("GET /bins", token)).toBe("invalid_token");

@@ -2,8 +2,8 @@ import { ConfigError } from "../base/errors.ts";
 import { appendFile, fileFault } from "../host/fs/files.ts";
 import { Refusal } from "./refusal.ts";
 
-/** What is known of one request. It holds no query, header or body, since those may hold secrets. */
-export interface Facts {
+/** What the log says of one request. It holds no query, header or body, because those may hold secrets. */
+export interface RequestFacts {
   request: string;
   client?: string;
   subject: string | null;
@@ -11,8 +11,6 @@ export interface Facts {
   command: string | null;
   method?: string;
   path?: string;
-  /** All of the above as the log has it. Nothing is learnt of a request once it has been announced. */
-  announced?: string;
 }
 
 export interface AuditOutcome {
@@ -23,74 +21,90 @@ export interface AuditOutcome {
 }
 
 export interface Audit {
-  /** Resolves once the log says that the request is about to be forwarded. Rejects if it cannot say so. */
-  announce(facts: Facts): Promise<void>;
-  decide(facts: Facts, outcome: AuditOutcome): void;
-  /** Follows a rotated file, and tries a failed one again. */
-  tend(): void;
+  /** Logs something that is about to happen. Rejects if the line cannot be written, and then it must not happen. */
+  require(event: string, fields: object): Promise<void>;
+  /** Logs something that has happened. If the line cannot be written now, it is kept for another try. */
+  record(event: string, fields: object): Promise<void>;
+  /** Logs how a request ended. */
+  decide(facts: RequestFacts, outcome: AuditOutcome): void;
+  /** Follows a rotated file, and writes the lines that failed before. */
+  maintain(): void;
   isWritable(): boolean;
 }
 
-/** How much of the log is kept for another try while the file cannot be written. */
+/** How many characters of the log are kept for another try while the file cannot be written. */
 const MAX_BACKLOG = 2 ** 20;
 
-/** A log of JSON lines. All the lines of one turn of the event loop are written with one call to the system. */
-export function openAudit(path: string, app: string, warn: (error: Error) => void): Audit {
-  const file = appendFile(path);
-  const unwritable = (error: unknown) =>
-    new ConfigError({
-      subtype: "unwritable_file",
-      message: `The audit log ${path} cannot be written: ${fileFault(error)}.`,
-    });
-  let [lines, backlog] = ["", ""];
-  let written: Promise<boolean> | undefined;
-  let stamp = { at: 0, start: "" };
+/** The lines of one turn of the event loop. They are written with one system call. */
+interface Batch {
+  lines: string;
+  /** The lines to keep if the write fails. */
+  toRetry: string;
+  written: Promise<boolean>;
+}
 
-  function lineOf(fields: string): string {
-    const at = Date.now();
-    if (at !== stamp.at) stamp = { at, start: `{"v":1,"time":"${new Date(at).toISOString()}",` };
-    return `${stamp.start}${fields}}\n`;
+const formatLine = (event: string, fields: object) =>
+  `${JSON.stringify({ v: 1, time: new Date().toISOString(), event, ...fields })}\n`;
+
+const unwritableLog = (path: string, cause: unknown) =>
+  new ConfigError({
+    subtype: "unwritable_file",
+    message: `The audit log ${path} cannot be written: ${fileFault(cause)}.`,
+    cause,
+  });
+
+/** Appends one line at once, or throws. */
+export function writeAuditLine(path: string, event: string, fields: object): void {
+  try {
+    appendFile(path).append(formatLine(event, fields));
+  } catch (cause) {
+    throw unwritableLog(path, cause);
   }
+}
 
-  function flush(): boolean {
-    const batch = lines;
-    [lines, written] = ["", undefined];
+/** Opens a log of JSON lines. `warn` is told why a write failed. */
+export function openAudit(path: string, warn: (error: Error) => void): Audit {
+  const file = appendFile(path);
+  let batch: Batch | undefined;
+  let backlog = "";
+
+  function write(lines: string, toRetry: string): boolean {
     try {
-      file.append(backlog + batch);
+      file.append(backlog + lines);
       backlog = "";
       return true;
-    } catch (error) {
-      warn(unwritable(error));
-      // The line break ends any half line that the failed write has left. What was announced is now refused instead.
-      if (backlog.length < MAX_BACKLOG) backlog = (backlog || "\n") + batch.replace(/^.*"event":"forward".*\n/gm, "");
+    } catch (cause) {
+      warn(unwritableLog(path, cause));
+      // The line break ends any half line that the failed write has left.
+      if (backlog.length < MAX_BACKLOG) backlog = (backlog || "\n") + toRetry;
       return false;
     }
   }
 
-  function add(fields: string): Promise<boolean> {
-    lines += lineOf(fields);
-    return (written ??= new Promise((resolve) => setImmediate(() => resolve(flush()))));
+  function flush(): boolean {
+    const { lines = "", toRetry = "" } = batch ?? {};
+    batch = undefined;
+    return write(lines, toRetry);
   }
 
-  try {
-    file.append(lineOf(fieldsOf({ event: "start", app })));
-  } catch (error) {
-    throw unwritable(error);
+  function add(line: string, shouldRetry: boolean): Promise<boolean> {
+    batch ??= { lines: "", toRetry: "", written: new Promise((resolve) => setImmediate(() => resolve(flush()))) };
+    batch.lines += line;
+    if (shouldRetry) batch.toRetry += line;
+    return batch.written;
   }
+
   return {
-    async announce(facts) {
-      facts.announced = fieldsOf(facts);
-      if (!(await add(`"event":"forward",${facts.announced}`)))
-        throw new Refusal("audit_unavailable", "The gateway cannot write its audit log, so it forwards nothing.");
+    async require(event, fields) {
+      if (await add(formatLine(event, fields), false)) return;
+      throw new Refusal("audit_unavailable", "The gateway cannot write its audit log, so it forwards nothing.");
     },
-    decide: (facts, outcome) =>
-      void add(`"event":"decision",${facts.announced ?? fieldsOf(facts)},${fieldsOf(outcome)}`),
-    tend() {
+    record: async (event, fields) => void (await add(formatLine(event, fields), true)),
+    decide: (facts, outcome) => void add(formatLine("decision", { ...facts, ...outcome }), true),
+    maintain() {
       file.follow();
-      if (backlog) flush();
+      if (backlog) write("", "");
     },
     isWritable: () => !backlog,
   };
 }
-
-const fieldsOf = (value: object) => JSON.stringify(value).slice(1, -1);

@@ -1,11 +1,11 @@
 import { openSession } from "../app/session.ts";
 import type { App, Session } from "../app/types.ts";
 import type { Host } from "../host/host.ts";
-import { localState, type State } from "./tokens/state.ts";
+import { type GatewayState, localState } from "./tokens/state.ts";
 
-export interface Opened {
+export interface OpenGateway {
   session: Session;
-  state: State;
+  state: GatewayState;
 }
 
 /** Runs `work` with an app's session and its gateway's state, which is in Redis if a flag or a variable names one. */
@@ -13,7 +13,7 @@ export async function withGateway<T>(
   app: App,
   host: Host,
   flag: string | undefined,
-  work: (opened: Opened) => Promise<T>,
+  work: (opened: OpenGateway) => Promise<T>,
 ): Promise<T> {
   const session = await openSession(app, host);
   const local = await localState(host, session.folders.state);

@@ -1,112 +1,139 @@
-/** address → token → rate → plan → headers and body → audit → credential → send → reply. */
+/** The steps of a request: token, rate limit, plan, headers and body, credential, audit, send, reply. */
 
-import { overridesMethod } from "../policy/override.ts";
+import type { Session } from "../app/types.ts";
+import { splitUrl } from "../base/url.ts";
+import type { Catalog } from "../catalog/catalog.ts";
 import type { Audit } from "./audit.ts";
-import { hasBody, openBody } from "./forward/body.ts";
-import { type Forwarded, type ReplySetting, relay } from "./forward/reply.ts";
-import { askingReadably } from "./forward/scrub.ts";
-import type { UpstreamCredential } from "./forward/upstream.ts";
+import { type BodyLimit, hasBody, type IncomingBody, openBody } from "./forward/body.ts";
+import { type Forwarded, type ReplyContext, relay } from "./forward/reply.ts";
 import type { GatewayExchange } from "./http/exchange.ts";
-import { ownFiles, sendFile } from "./http/published.ts";
-import type { Opened } from "./open.ts";
+import { publishFiles, sendFile } from "./http/published.ts";
+import type { OpenGateway } from "./open.ts";
+import { createBodyScanner } from "./policy/forms.ts";
 import { filterHeaders } from "./policy/inputs.ts";
-import { pathMasker } from "./policy/masked-path.ts";
+import { createPathMasker } from "./policy/masked-path.ts";
 import { createPlanner, type ForwardPlan } from "./policy/plan.ts";
 import { Refusal } from "./refusal.ts";
 import type { ServeSettings } from "./settings.ts";
 import { createVerifier, type TokenClaims } from "./tokens/jwt.ts";
+import type { GatewayState } from "./tokens/state.ts";
+
+/** A body that the credential signs is held in memory, so it has a lower limit than one that is streamed. */
+const MAX_SIGNED_BODY = 100 * 2 ** 20;
 
 export interface Gateway {
-  /** Answers the exchange, or rejects with the reason why not. */
+  /** Answers the request, or rejects with the reason for refusing it. */
   handle(exchange: GatewayExchange): Promise<void>;
-  /** A path as the audit log may show it. */
-  masked(path: string): string;
-  /** Takes up a new version of the document, if there is one. */
+  /** Returns a path as the audit log may show it. */
+  maskPath(path: string): string;
+  /** Switches to a new version of the document, if there is one. */
   refresh(): Promise<void>;
 }
 
+/** Everything that is derived from one version of the document. */
+const loadDocument = (session: Session, state: GatewayState, catalog?: Catalog) => ({
+  catalog,
+  planner: createPlanner(session, state, catalog),
+  files: publishFiles(session.app, catalog),
+  maskPath: createPathMasker(catalog),
+});
+
 export async function createGateway(
-  { session, state }: Opened,
+  { session, state }: OpenGateway,
   settings: ServeSettings,
   audit: Audit,
 ): Promise<Gateway> {
   const { app, secrets } = session;
   const { rate, maxBody, publicUrl } = settings;
   const verify = createVerifier({ key: state.key, app: app.name });
-  let planner = createPlanner(session, state, await session.catalog());
-  let files = ownFiles(app, planner.catalog);
-  let mask = pathMasker(planner.catalog);
-  const apiBase = (await session.endpoint()).url.replace(/\/*(\?.*)?$/, "");
-  const publicPath = publicUrl.replace(/^\w+:\/\/[^/]*/, "");
+  let document = loadDocument(session, state, await session.catalog());
+  const apiBase = splitUrl((await session.endpoint()).url).path.replace(/\/+$/, "");
+  const publicPath = publicUrl && new URL(publicUrl).pathname.replace(/\/$/, "");
 
-  async function checkStanding(grant: TokenClaims): Promise<void> {
-    if (grant.expires <= Date.now()) throw new Refusal("expired_token", "The gateway token has expired.");
-    if (await state.isRevoked(grant)) throw new Refusal("revoked_token", "The gateway token was revoked.");
-    if (!rate) return;
-    const [count, left] = await state.count(grant.subject, rate.period);
-    if (count <= rate.limit) return;
-    const message = `${grant.subject} has used its ${rate.limit} requests in ${rate.period / 1000} s.`;
+  async function authenticate({ request, facts }: GatewayExchange): Promise<TokenClaims> {
+    const token = await verify(request.headers.authorization);
+    facts.subject = token.subject;
+    facts.token_id = token.id;
+    if (token.expires <= Date.now()) throw new Refusal("expired_token", "The gateway token has expired.");
+    if (await state.isRevoked(token)) throw new Refusal("revoked_token", "The gateway token was revoked.");
+    return token;
+  }
+
+  async function checkRate(subject: string, { limit, period }: { limit: number; period: number }): Promise<void> {
+    const [count, left] = await state.count(subject, period);
+    if (count <= limit) return;
+    const message = `${subject} has used its ${limit} requests in ${period / 1000} s.`;
     throw new Refusal("rate_limited", message, { retryAfter: Math.ceil(left / 1000) });
   }
 
   async function handle(exchange: GatewayExchange): Promise<void> {
-    const { request, facts } = exchange;
-    const { method = "", url: target = "", headers } = request;
-    const grant = await verify(headers.authorization);
-    facts.subject = grant.subject;
-    facts.token_id = grant.id;
-    await checkStanding(grant);
+    const { method = "", url: target = "", headers } = exchange.request;
+    const token = await authenticate(exchange);
+    if (rate) await checkRate(token.subject, rate);
 
+    const { files, planner } = document;
     const file = method === "GET" && files.get(target);
     if (file) return sendFile(exchange, file());
-    if (overridesMethod(headers, "")) throw new Refusal("input_denied", "A method override is refused.");
-    const plan = await planner.plan(grant, method, target, facts);
+    const plan = await planner.plan(token, { method, target, headers }, exchange.facts);
     const forwarded = await forward(exchange, plan);
-    await relay(exchange, plan, forwarded, replySetting(plan), (next) => planner.vouch(grant, plan, next));
+    await relay(exchange, forwarded, { ...replyContext(plan), vouch: (next) => planner.vouch(token, plan, next) });
+  }
+
+  async function chooseBodyLimit({ upstream }: ForwardPlan): Promise<BodyLimit> {
+    if (!(await upstream.needsWholeBody())) return { bytes: maxBody };
+    return { bytes: Math.min(maxBody, MAX_SIGNED_BODY), wholeFor: "a signed request" };
+  }
+
+  async function receiveBody(
+    exchange: GatewayExchange,
+    plan: ForwardPlan,
+    headers: Record<string, string>,
+  ): Promise<IncomingBody> {
+    const { method, inputs } = plan;
+    // A server that does not expect a body may take it for the next request, or for more parameters.
+    if ((method === "GET" || method === "HEAD") && !inputs.bodyKinds?.length)
+      throw new Refusal("input_denied", `This ${method} does not take a body.`);
+    return openBody(exchange, await chooseBodyLimit(plan), createBodyScanner(headers, plan));
   }
 
   async function forward(exchange: GatewayExchange, plan: ForwardPlan): Promise<Forwarded> {
-    const { request, response, facts } = exchange;
-    const { upstream } = plan;
+    const { request, facts } = exchange;
+    const { method, path, query, upstream } = plan;
     const headers = filterHeaders(request.headers, plan.inputs);
-    const invite = () => request.headers.expect && response.writeContinue();
-    const body = hasBody(request) ? await openBody(request, headers, plan, maxBody, invite) : undefined;
-    const send = async (credential: UpstreamCredential) => ({
-      credential,
-      reply: await exchange.send(plan, askingReadably(headers, credential), credential, body),
-    });
-    const credential = await upstream.credential();
-    await audit.announce(facts);
-    const first = await send(credential);
-    if (first.reply.statusCode !== 401 || !(await upstream.renew(credential))) return first;
-    first.reply.destroy();
-    if (!body || body.canResend) return send(await upstream.credential());
-    throw new Refusal("no_credential", "The gateway had to renew its credential. Send the body again.", {
-      retryAfter: 1,
-    });
+    const body = hasBody(request) ? await receiveBody(exchange, plan, headers) : undefined;
+    const allowed = { method, path, query, headers: { ...headers, ...body?.framing }, body: body?.whole };
+    const sent = await upstream.authorize(allowed);
+    await audit.require("forward", facts);
+    const reply = await exchange.send(sent, upstream.url, body);
+    if (reply.statusCode !== 401 || !(await upstream.renew(sent))) return { sent, reply };
+
+    reply.destroy();
+    if (body && !body.whole) {
+      const message = "The gateway had to renew its credential. Send the body again.";
+      throw new Refusal("no_credential", message, { retryAfter: 1 });
+    }
+    const resent = await upstream.authorize(allowed);
+    return { sent: resent, reply: await exchange.send(resent, upstream.url, body) };
   }
 
-  function replySetting(plan: ForwardPlan): ReplySetting {
+  function replyContext(plan: ForwardPlan): Omit<ReplyContext, "vouch"> {
     const { base, outline } = plan.upstream;
     return {
+      plan,
       url: `${base}${plan.path}?${plan.query}`,
       bases: [base, apiBase],
-      announcement: publicPath ? `${outline} ${publicPath}` : outline,
+      upstreamHeader: publicPath ? `${outline} ${publicPath}` : outline,
       publicUrl,
       secrets,
-      guarded: plan.inputs.guarded,
     };
   }
 
   return {
     handle,
-    masked: (path) => mask(path),
+    maskPath: (path) => document.maskPath(path),
     async refresh() {
       const catalog = await session.catalog();
-      if (catalog === planner.catalog) return;
-      planner = createPlanner(session, state, catalog);
-      files = ownFiles(app, catalog);
-      mask = pathMasker(catalog);
+      if (catalog !== document.catalog) document = loadDocument(session, state, catalog);
     },
   };
 }

@@ -27,7 +27,7 @@ const REASONS = {
 
 export type Reason = keyof typeof REASONS;
 
-/** An answer of the gateway's own, in place of the API's. */
+/** An error that the gateway sends to the client in place of the API's reply. */
 export class Refusal extends Error {
   readonly reason: Reason;
   readonly status: number;
@@ -45,7 +45,7 @@ export class Refusal extends Error {
 
 export function toRefusal(cause: unknown): Refusal {
   if (cause instanceof Refusal) return cause;
-  // Redis, or a file in the state folder.
+  // A configuration error at this point comes from Redis, or from a file in the state folder.
   return toError(cause).type === "config"
     ? new Refusal("state_unavailable", "The gateway cannot read its state, so it forwards nothing.", { cause })
     : new Refusal("internal", "The gateway failed.", { cause });

@@ -4,12 +4,12 @@ import { ConfigError, messageOf } from "../base/errors.ts";
 import { fileFault, readBytes } from "../host/fs/files.ts";
 import { stopRequested } from "../host/process/signals.ts";
 import { badFlag } from "../input/problems.ts";
-import { openAudit } from "./audit.ts";
-import { listen, type ServerSetting } from "./http/server.ts";
-import type { Opened } from "./open.ts";
+import { openAudit, writeAuditLine } from "./audit.ts";
+import { listen, type ServerOptions } from "./http/server.ts";
+import type { OpenGateway } from "./open.ts";
 import { createGateway } from "./pipeline.ts";
-import { type ServeFlags, settingsOf } from "./settings.ts";
-import { gatewayState } from "./tokens/state.ts";
+import { parseSettings, type ServeFlags } from "./settings.ts";
+import { gatewayFolderIn } from "./tokens/state.ts";
 
 const TEND_MS = 1000;
 const QUIET_MS = 10_000;
@@ -21,24 +21,25 @@ interface FileFlags {
 }
 
 /** Serves until the process is asked to stop, and resolves to its exit code. */
-export async function serveGateway(opened: Opened, flags: ServeFlags & FileFlags): Promise<number> {
+export async function serveGateway(opened: OpenGateway, flags: ServeFlags & FileFlags): Promise<number> {
   const { session, state } = opened;
   const { app, host, folders, variables } = session;
-  const [settings, tls] = [settingsOf(flags), readTls(host.cwd, flags)];
+  const [settings, tls] = [parseSettings(flags), readTls(host.cwd, flags)];
   if (session.knownEndpoint()?.gateway) {
     const hint = `Unset ${variables.nameOf("GATEWAY_URL")}, and register it without --gateway.`;
     throw new ConfigError({ message: `${app.name} is itself set to go through a gateway.`, hint });
   }
   const warn = warner(session);
-  const auditPath = resolve(host.cwd, flags.audit ?? join(gatewayState(folders.state), "audit.jsonl"));
-  const audit = openAudit(auditPath, app.name, warn);
+  const auditPath = resolve(host.cwd, flags.audit ?? join(gatewayFolderIn(folders.state), "audit.jsonl"));
+  writeAuditLine(auditPath, "start", { app: app.name });
+  const audit = openAudit(auditPath, warn);
   await state.check();
   const gateway = await createGateway(opened, settings, audit);
   const isHealthy = () => state.check().then(audit.isWritable, () => false);
   const server = await listen(gateway, { ...settings, tls, audit, warn, isHealthy });
 
   async function tend(): Promise<void> {
-    audit.tend();
+    audit.maintain();
     await gateway.refresh();
     const stale = session.staleness();
     if (stale) warn(stale);
@@ -54,7 +55,7 @@ export async function serveGateway(opened: Opened, flags: ServeFlags & FileFlags
   }
 }
 
-function readTls(cwd: string, flags: FileFlags): ServerSetting["tls"] {
+function readTls(cwd: string, flags: FileFlags): ServerOptions["tls"] {
   if (flags["tls-cert"] === undefined && flags["tls-key"] === undefined) return undefined;
   const read = (flag: "tls-cert" | "tls-key") => {
     const path = flags[flag];

@@ -1,4 +1,4 @@
-/** The flags of the gateway's commands, as values. */
+/** Parses the flags of the gateway's commands. */
 import { BlockList, isIP } from "node:net";
 import { own } from "../base/json.ts";
 import { checkBaseUrl } from "../config/endpoint.ts";
@@ -12,8 +12,9 @@ export interface ServeSettings {
   /** A subject may send `limit` requests in each `period`. */
   rate?: { limit: number; period: number };
   maxBody: number;
-  /** Milliseconds: without progress, and for a whole exchange. */
+  /** Milliseconds to wait without progress. */
   idle: number;
+  /** Milliseconds for a whole exchange. */
   timeLimit: number;
   /** Empty unless the operator gave one. */
   publicUrl: string;
@@ -32,44 +33,44 @@ export interface ServeFlags {
 const MILLISECONDS = { "": 1000, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const BYTES = { "": 1, b: 1, kb: 2 ** 10, mb: 2 ** 20, gb: 2 ** 30 };
 
-function quantity(text: string, units: Record<string, number>): number {
+function parseQuantity(text: string, units: Record<string, number>): number {
   const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]*)$/.exec(text.toLowerCase()) ?? [];
   return Math.round(Number(amount) * (own(units, unit) ?? Number.NaN));
 }
 
-export function durationOf(text: string, flag: string): number {
-  const duration = quantity(text, MILLISECONDS);
+export function parseDuration(text: string, flag: string): number {
+  const duration = parseQuantity(text, MILLISECONDS);
   if (duration > 0 && duration <= 7 * MILLISECONDS.d) return duration;
   throw badFlag(flag, "takes a time of up to 7d, such as 30s, 15m or 2h.");
 }
 
-export function settingsOf(flags: ServeFlags): ServeSettings {
+export function parseSettings(flags: ServeFlags): ServeSettings {
   const [, bracketed, plain, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d+)$/.exec(flags.listen) ?? [];
   if (!(Number(port) <= 65_535)) throw badFlag("listen", "takes HOST:PORT or PORT, such as 127.0.0.1:8787.");
-  const maxBody = quantity(flags["max-body"], BYTES);
+  const maxBody = parseQuantity(flags["max-body"], BYTES);
   if (!(maxBody >= 0)) throw badFlag("max-body", "takes a size, such as 500kb or 10mb.");
   const { "rate-limit": rate, "public-url": publicUrl, "allow-from": ranges } = flags;
   return {
     hostname: bracketed ?? (plain || "127.0.0.1"),
     port: Number(port),
-    allowFrom: ranges.length ? rangesOf(ranges.flatMap((list) => list.split(","))) : undefined,
-    rate: rate === undefined ? undefined : rateOf(rate),
+    allowFrom: ranges.length ? parseRanges(ranges.flatMap((list) => list.split(","))) : undefined,
+    rate: rate === undefined ? undefined : parseRate(rate),
     maxBody,
-    idle: durationOf(flags["idle-timeout"], "idle-timeout"),
-    timeLimit: durationOf(flags["time-limit"], "time-limit"),
+    idle: parseDuration(flags["idle-timeout"], "idle-timeout"),
+    timeLimit: parseDuration(flags["time-limit"], "time-limit"),
     publicUrl: publicUrl === undefined ? "" : checkBaseUrl(publicUrl, "--public-url"),
   };
 }
 
-function rateOf(text: string): ServeSettings["rate"] {
+function parseRate(text: string): ServeSettings["rate"] {
   const [, limit, count, unit] = /^([1-9]\d*)\/(\d*)([smhd])$/.exec(text) ?? [];
   if (!limit) throw badFlag("rate-limit", "takes requests in a period, such as 10/s or 600/5m.");
-  return { limit: Number(limit), period: durationOf(`${count || 1}${unit}`, "rate-limit") };
+  return { limit: Number(limit), period: parseDuration(`${count || 1}${unit}`, "rate-limit") };
 }
 
 export const familyOf = (address: string): "ipv4" | "ipv6" => (address.includes(":") ? "ipv6" : "ipv4");
 
-function rangesOf(ranges: string[]): BlockList {
+function parseRanges(ranges: string[]): BlockList {
   const list = new BlockList();
   for (const range of ranges) {
     const [, address = "", prefix] = /^([^/]+)(?:\/(\d+))?$/.exec(range.trim()) ?? [];

@@ -13,28 +13,28 @@ export const GATEWAY_PATHS = {
 } as const;
 
 /**
- * On every reply that a gateway passes on, with spaces between: the API's origin, the number of segments in its base
- * path (which may itself hold a secret), and the gateway's own base path if it has one.
+ * A gateway adds this header to every reply that it forwards. Its parts, separated by spaces, are the API's origin, the
+ * number of segments in the API's base path (which may hold a secret), and the gateway's own base path if it has one.
  */
 export const UPSTREAM_HEADER = "x-reins-upstream";
 
 /** The names of the query parameters that a gateway left out, percent-encoded. */
 export const DROPPED_HEADER = "x-reins-dropped";
 
-/** True where a URL has turned out to be a gateway's. */
+/** True if the error shows that the URL belongs to a gateway. */
 export const wantsGatewayToken = ({ body }: ReinsError): boolean =>
   valueAt(body, ["error", "subtype"]) === "no_gateway_token";
 
-/** Advice on a 401 that a gateway only passed on. The client's own token was good. */
+/** The hint for a 401 that came from the API behind a gateway. The client's own token was valid. */
 export const passedOnHint = ({ status, headers }: Pick<Reply, "status" | "headers">): string | undefined =>
   status === 401 && headers[UPSTREAM_HEADER]
     ? "The gateway took your token, but the API rejected the gateway's own credential. Tell the gateway's operator."
     : undefined;
 
-/** A link from a reply's body. A gateway does not rewrite those, so a link to the API is led back through it here. */
+/** Points a link to the API at the gateway instead. A gateway does not rewrite the links in a reply's body. */
 export function throughGateway(link: string, { headers, url }: Pick<Reply, "headers" | "url">): string {
   const [api = "", depth, prefix = ""] = headers[UPSTREAM_HEADER]?.split(" ") ?? [];
-  // A link that is relative to the page is as good on the gateway as on the API, and a header's is rewritten already.
+  // A link that is relative to the page works on the gateway too, and a link in a header is already rewritten.
   if (!/^(\/|https?:)/i.test(link) || !URL.canParse(link, api) || headers.link?.includes(`<${link}>`)) return link;
   const { origin, pathname, search } = new URL(link, api);
   const path = pathname
@@ -44,7 +44,7 @@ export function throughGateway(link: string, { headers, url }: Pick<Reply, "head
   return origin === api ? `${originOf(url)}${prefix}/${path}${search}` : link;
 }
 
-/** A read that lost a filter or a cursor on its way has answered another question. */
+/** Fails a read from which the gateway dropped a filter or a cursor, because its result would be wrong. */
 export async function refuseDropped(reply: Reply): Promise<never> {
   const { headers, url } = reply;
   await discard(reply);

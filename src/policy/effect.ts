@@ -16,17 +16,21 @@ export function statedEffect({ effects }: App, method: string, target: string, d
   return rule.effect;
 }
 
-/** AWS's documents tell the operations of one path apart by a header, which they spell `/#X-Amz-Target=Name`. */
-function fitsHeaders({ path }: Route, headers: HttpRequest["headers"]): boolean {
-  const [, name, value] = /#(x-[\w-]+)=(.*)/i.exec(path) ?? [];
-  return !name || headers[name.toLowerCase()] === value;
+/** The header that chooses a route. AWS's documents tell the operations of one path apart as `/#X-Amz-Target=Name`. */
+export function selectingHeader({ path }: Route): { name: string; value: string } | undefined {
+  const [, name, value = ""] = /#(x-[\w-]+)=(.*)/i.exec(path) ?? [];
+  return name ? { name: name.toLowerCase(), value } : undefined;
 }
 
-/** The document's route for a request. Of several that fit equally, it is `command`'s, or else the most guarded. */
+export function fitsHeaders(route: Route, headers: Record<string, unknown>): boolean {
+  const header = selectingHeader(route);
+  return !header || headers[header.name] === header.value;
+}
+
+/** Finds the document's route for a request. Among equal matches it prefers `command`'s, and then the most guarded. */
 export async function findRoute(session: Session, request: HttpRequest, command?: string): Promise<Route | undefined> {
   const catalog = await session.catalog();
-  const base = session.knownEndpoint();
-  const target = base && pathUnder(base.url, request.url);
+  const target = targetUnderBase(session, request.url);
   if (!target) return undefined;
   const method = request.method === "HEAD" ? "GET" : request.method;
   const matches = (catalog?.match(method, target) ?? []).filter((route) => fitsHeaders(route, request.headers));
@@ -38,7 +42,30 @@ export async function findRoute(session: Session, request: HttpRequest, command?
   return effect ? { path: route?.path ?? target, command: route?.command, effect } : route;
 }
 
-/** What a request does if the document lacks it. Its words load the verb table, which a plain call does without. */
-export async function guessRequest({ method, url }: HttpRequest): Promise<Guess> {
+/** Guesses what a request does if the document lacks it. The verb table is loaded only here. */
+export async function guessRequest({ method, url }: Pick<HttpRequest, "method" | "url">): Promise<Guess> {
   return (await import("../english/effect.ts")).guessUndocumented(method, url.replace(/^\w+:\/\/[^/]*/, ""));
+}
+
+/**
+ * Tells whether a request only reads. The CLI and the gateway both ask this. `target` is the path and query below the
+ * base URL, and `routes` are all that a server may run for it. Where neither a route nor a stated effect decides, the
+ * answer is `presumed`, or else a guess from the request's words.
+ */
+export async function isReadRequest(
+  app: App,
+  { method, target }: { method: string; target: string },
+  routes: Route[],
+  presumed?: boolean,
+): Promise<boolean> {
+  if (routes.some(({ effect }) => effect !== "read")) return false;
+  const stated = statedEffect(app, method, target, routes[0]);
+  if (stated) return stated === "read";
+  return presumed ?? (await guessRequest({ method, url: target })).effect === "read";
+}
+
+/** A request's path and query below the base URL, or `undefined` if it goes somewhere else. */
+export function targetUnderBase(session: Session, url: string): string | undefined {
+  const base = session.knownEndpoint();
+  return base && pathUnder(base.url, url);
 }

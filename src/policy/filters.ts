@@ -1,4 +1,4 @@
-/** The inputs that say which things a destructive call is for. */
+/** Checks the filters that select what a destructive call affects. */
 
 import { ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, stringifyJson } from "../base/json.ts";
@@ -7,10 +7,10 @@ import { wordSet } from "../english/words.ts";
 import type { Args } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
 
-/** The last words of the body fields that choose things: `filter`, `label_selector`, `InstanceIds`. */
+/** The last words of the body fields that are filters: `filter`, `label_selector`, `InstanceIds`. */
 const FILTER_WORDS = wordSet("filter filters selector selectors query q where criteria match pattern prefix id ids");
 
-/** The fields of a body that choose things. */
+/** Returns the fields of a body that are filters. */
 export function bodyFilters(body: unknown): JsonObject {
   const fields = isObject(body) && !isUpload(body) ? Object.entries(body) : [];
   return Object.fromEntries(
@@ -28,8 +28,8 @@ function isEmpty(value: unknown): boolean {
 const isEmptyField = (value: unknown) => value !== null && typeof value === "object" && isEmpty(value);
 
 /**
- * Servers take an empty filter for no filter, and so for everything. It is most often a shell variable that was not
- * set. `written` is a query that was typed as text, in which a bare name such as `?cors` is no filter.
+ * Servers treat an empty filter as no filter, which matches everything. The usual cause is a shell variable that was
+ * not set. `written` is a query that was typed as text, in which a bare name such as `?cors` is no filter.
  */
 export function refuseEmptyFilter({ params, body }: Args, written = ""): void {
   const inQuery = [...params]

@@ -2,15 +2,15 @@
 import type { App, Call, Command, Session } from "../app/types.ts";
 import { PolicyError } from "../base/errors.ts";
 import { shellLine } from "../base/text.ts";
-import { pathUnder, splitUrl } from "../base/url.ts";
+import { splitUrl } from "../base/url.ts";
 import type { Route } from "../catalog/routes.ts";
 import { type Effect, writes } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
 import { operationKey } from "../model/operation.ts";
-import { findRoute, guessRequest } from "./effect.ts";
+import { findRoute, guessRequest, isReadRequest, targetUnderBase } from "./effect.ts";
 import { overridesInBody, overridesMethod } from "./override.ts";
 
-/** How to state an operation's effect, in the way that its app takes. */
+/** Returns the command or the code with which this app's user states an operation's effect. */
 export function howToState({ name, isRegistered }: App, key: string, effect: Effect | "EFFECT"): string {
   if (isRegistered) return `reins add ${name} ${shellLine(["--effect", `${key}=${effect}`])}`;
   return `\`effects: { ${JSON.stringify(key)}: "${effect}" }\` in the app's definition`;
@@ -28,7 +28,7 @@ export function readOnlyError(what: string, { app, operation }: Partial<Refused>
     subtype: "read_only",
     message: `${what} is refused in read-only mode.`,
     hint: advice
-      ? `It may only read, but its words leave doubt. If so, ask the user to state that: ${advice}`
+      ? `This operation may be a read, but the document does not make that clear. If it is, ask the user to state that: ${advice}`
       : "Ask the user to make this change.",
   });
 }
@@ -37,7 +37,7 @@ export function refuseWriteCommand(app: App, command: Command, readOnly: boolean
   if (readOnly && writes(command)) throw readOnlyError(`"${command.name}"`, { app, operation: command.operation });
 }
 
-/** The command, or the one whose code called it, that promises to only read. */
+/** Returns the outermost command of a call, if its author declared it as a read. */
 function declaredRead({ command, options }: Call): Command | undefined {
   if (options.parent) return declaredRead(options.parent);
   return command.effect === "read" && command.kind !== "operation" ? command : undefined;
@@ -54,8 +54,10 @@ export async function admit(call: Call, request: HttpRequest, isRead?: boolean):
 
   // A path value can spell another operation's path, so the document is asked even about a command's own request.
   const route = await findRoute(session, request, isRead === undefined ? undefined : command.name);
-  const reads = route ? route.effect === "read" : (isRead ?? (await guessRequest(request)).effect === "read");
-  const overrides = overridesMethod(request.headers, request.url) || (reads && overridesInBody(request));
+  const target = targetUnderBase(session, request.url) ?? request.url;
+  const routes = route ? [route] : [];
+  const reads = await isReadRequest(session.app, { method: request.method, target }, routes, route ? true : isRead);
+  const overrides = overridesMethod(request) || (reads && overridesInBody(request));
   const isAdmitted = reads && isRead !== false && !overrides;
   if (isAdmitted || !readsOnly) return isAdmitted;
 
@@ -73,7 +75,6 @@ function refusal(call: Call, what: string, operation?: Refused["operation"]): Po
 async function refusedOperation(session: Session, request: HttpRequest, route?: Route): Promise<Refused["operation"]> {
   const { method, url } = request;
   if (route) return { method, path: route.path, maybe: route.maybe };
-  const base = session.knownEndpoint();
-  const target = base && pathUnder(base.url, url);
+  const target = targetUnderBase(session, url);
   return target ? { method, path: splitUrl(target).path, maybe: (await guessRequest(request)).maybe } : undefined;
 }

@@ -13,12 +13,12 @@ import { readJson } from "../http/reply.ts";
 
 const HOUR = 3_600_000;
 
-/** What a command line depends on, and a document cannot say. */
+/** The settings that affect a command line and are not part of the document. */
 type Served = Pick<App, "context" | "objectQuery" | "success">;
 
 const isServed = (value: unknown): value is Served => isObject(value) && Array.isArray(value.context);
 
-/** The app with its gateway's settings. If they cannot be had, the command that follows will say what is wrong. */
+/** Adds the gateway's settings to the app. If they cannot be fetched, the command that follows reports why. */
 export async function withServedSettings(app: App, host: Host): Promise<App> {
   const served = await servedSettings(app, host).catch(() => undefined);
   if (!served) return app;

@@ -1,6 +1,6 @@
 import type { Call, Command } from "../app/types.ts";
 import { builtin, requiredText, type Spec, text, texts, word } from "../builtins/builtin.ts";
-import type { Opened } from "../gateway/open.ts";
+import type { OpenGateway } from "../gateway/open.ts";
 import { requireRegistration } from "./apps.ts";
 import { registeredApp } from "./registry.ts";
 
@@ -8,7 +8,7 @@ const app = word("A registered app, or the entry file of an app made with the SD
 const redis = text("The Redis that replicas share, as a URL. Also APP_GATEWAY_REDIS");
 const textOr = (fallback: string, description: string) => text(description, { default: fallback }) as Spec<string>;
 
-async function open<T>(call: Call, given: { app: string; redis?: string }, work: (opened: Opened) => Promise<T>) {
+async function open<T>(call: Call, given: { app: string; redis?: string }, work: (opened: OpenGateway) => Promise<T>) {
   const { host } = call.session;
   const [{ isEntry, loadEntry }, { withGateway }] = await Promise.all([
     import("./entry.ts"),

@@ -84,29 +84,31 @@ async function replicas(flags = "") {
 
 test("a token revoked on one replica is refused by the other, which goes on when the first is killed", async () => {
   const { a, b, both, redis, grant } = await replicas();
-  const [revoked, kept] = [await grant(), await grant()];
+  const revoked = await grant();
+  const kept = await grant();
   expect(await both(revoked.token)).toEqual([200, 200]);
   printed(await a.home.reins(`gateway revoke demo ${revoked.id} --redis ${redis.url}`));
   expect(await both(revoked.token)).toEqual(["revoked_token", "revoked_token"]);
   a.child.kill("SIGKILL");
   await once(a.child, "exit");
-  expect([await b.outcome("GET /bins", kept.token), await b.outcome("GET /bins", revoked.token)]).toEqual([
-    200,
-    "revoked_token",
-  ]);
+  expect(await b.outcome("GET /bins", kept.token)).toBe(200);
+  expect(await b.outcome("GET /bins", revoked.token)).toBe("revoked_token");
 });
 
 test("replicas share a subject's rate and each renewal of the API's token", async () => {
   const { both, grant, issuer, upstream } = await replicas("--rate-limit 4/h");
   const { token } = await grant();
-  expect([await both(token), issuer.requests.length]).toEqual([[200, 200], 1]);
+  expect(await both(token)).toEqual([200, 200]);
+  expect(issuer.requests.length).toBe(1);
   upstream.valid++;
-  expect([await both(token), issuer.requests.length]).toEqual([[200, 200], 2]);
+  expect(await both(token)).toEqual([200, 200]);
+  expect(issuer.requests.length).toBe(2);
   expect(await both(token)).toEqual(["rate_limited", "rate_limited"]);
 });
 
 test("a login that is stored on a replica's machine is taken up, and so is the next", async () => {
-  const [redis, api] = [await startRedis(), await registered(openapi({ "GET /bins": {} }))];
+  const redis = await startRedis();
+  const api = await registered(openapi({ "GET /bins": {} }));
   const { outcome } = await startGateway(api, "demo", `--redis ${redis.url}`);
   const { token } = await issue(api, "demo", "--redis", redis.url);
   const sent = () => outcome("GET /bins", token).then(() => api.requests.at(-1).headers.authorization);
@@ -124,7 +126,9 @@ test("replicas refuse while Redis is frozen or dead, and trust no old token if i
   expect(await both(token)).toEqual(unavailable);
   redis.child.kill("SIGKILL");
   await once(redis.child, "exit");
-  expect([await both(token), await a.outcome("GET /.reins/health"), api.requests]).toEqual([unavailable, 503, []]);
+  expect(await both(token)).toEqual(unavailable);
+  expect(await a.outcome("GET /.reins/health")).toBe(503);
+  expect(api.requests).toEqual([]);
   expect(errorOf(await a.home.reins(`gateway serve demo --redis ${redis.url}`), 3).subtype).toBe("redis_unavailable");
 
   await startRedis(redis.port);

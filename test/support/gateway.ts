@@ -28,7 +28,10 @@ export async function startGateway(box, app, flags = "", env = {}) {
     return { status, headers: received, refusal: received["x-reins-gateway"], body: `${await buffer(reply)}` };
   }
   return {
-    ...{ child, url, audit, send },
+    child,
+    url,
+    audit,
+    send,
     stderr: () => stderr,
     /** The gateway's reason for refusing a request, or the API's status. */
     outcome: (line, token?, more?) => send(line, token, more).then(({ refusal, status }) => refusal ?? status),

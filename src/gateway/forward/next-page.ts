@@ -1,4 +1,4 @@
-/** The next-page URL in a reply's body, found as the client will find it. */
+/** Finds the next-page URL in a reply's body, in the way that the client will find it. */
 import type { IncomingHttpHeaders } from "node:http";
 import { tryParseJson } from "../../base/json.ts";
 import { decompress } from "../../http/decompress.ts";
@@ -8,16 +8,16 @@ import { readPage } from "../../paging/page.ts";
 
 export const MAX_PAGE_BYTES = 4 << 20;
 
-/** Far cheaper than parsing, and most bodies fail it. */
+/** This test is far cheaper than parsing, and most bodies fail it. */
 const NAMES_NEXT = /(next|more)[\w-]*"\s*[:,}]/i;
 
-export async function nextInBody(
+export async function findNextInBody(
   bytes: Buffer,
   { "content-encoding": encoding }: IncomingHttpHeaders,
   url: string,
   declared?: Paging,
 ): Promise<string | undefined> {
-  const text = `${encoding ? await unpacked(bytes, encoding, url) : bytes}`;
+  const text = `${encoding ? await decompressPage(bytes, encoding, url) : bytes}`;
   if (!/^\s*\{/.test(text) || !(declared?.style === "url" || NAMES_NEXT.test(text))) return undefined;
   const response = {
     request: { method: "GET", url, headers: {} },
@@ -28,8 +28,8 @@ export async function nextInBody(
   return step && "url" in step ? step.url : undefined;
 }
 
-/** Empty if it is too large. */
-async function unpacked(bytes: Buffer, encoding: string, url: string): Promise<Buffer> {
+/** Returns an empty buffer if the decompressed body is too large. */
+async function decompressPage(bytes: Buffer, encoding: string, url: string): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of decompress([bytes], encoding, url)) {
@@ -40,11 +40,11 @@ async function unpacked(bytes: Buffer, encoding: string, url: string): Promise<B
   return Buffer.concat(chunks);
 }
 
-/** Passes a body on as it comes. One that is small enough is shown whole to `look`, before the client has its end. */
-export async function* watched(
+/** Streams a body. If it is small enough, `inspect` gets all of it before the client gets its last chunk. */
+export async function* inspectWhole(
   body: HttpResponse["body"],
   length: number,
-  look: (whole: Buffer) => Promise<void>,
+  inspect: (whole: Buffer) => Promise<void>,
 ): AsyncGenerator<Uint8Array> {
   let kept: Uint8Array[] | undefined = [];
   let size = 0;
@@ -52,8 +52,8 @@ export async function* watched(
     size += chunk.length;
     if (size > MAX_PAGE_BYTES) kept = undefined;
     kept?.push(chunk);
-    if (kept && size === length) await look(Buffer.concat(kept));
+    if (kept && size === length) await inspect(Buffer.concat(kept));
     yield chunk;
   }
-  if (kept && size !== length) await look(Buffer.concat(kept));
+  if (kept && size !== length) await inspect(Buffer.concat(kept));
 }

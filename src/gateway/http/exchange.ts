@@ -1,38 +1,33 @@
-/** One request, from its arrival to the end of its reply. It is decided, and audited, exactly once. */
+/** One request, from its arrival to the end of its reply. It is audited exactly once. */
 
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { Readable } from "node:stream";
 import { networkError } from "../../host/net/transport.ts";
-import type { Audit, Facts } from "../audit.ts";
+import type { Audit, RequestFacts } from "../audit.ts";
 import type { IncomingBody } from "../forward/body.ts";
-import type { UpstreamCredential } from "../forward/upstream.ts";
-import type { ForwardPlan } from "../policy/plan.ts";
+import type { UpstreamRequest } from "../forward/upstream.ts";
 import { Refusal, refusalReply, toRefusal } from "../refusal.ts";
 
-/** How long a client may go on with a body that has been answered. Closing at once could lose it the answer. */
+/** How long a client may keep sending a body after the answer. Closing at once could make it miss the answer. */
 const LINGER_MS = 5000;
 
 export interface GatewayExchange {
   request: IncomingMessage;
   response: ServerResponse;
-  facts: Facts;
-  /** Sends the request to the API, and resolves to its reply. */
-  send(
-    plan: ForwardPlan,
-    headers: Record<string, string>,
-    credential: UpstreamCredential,
-    body?: IncomingBody,
-  ): Promise<IncomingMessage>;
+  facts: RequestFacts;
+  /** Sends the request to the API at `server`, and resolves to its reply. */
+  send(request: UpstreamRequest, server: URL, body?: IncomingBody): Promise<IncomingMessage>;
   /** Answers the client with the API's reply, or with a body of the gateway's own. */
   answer(status: number, headers: OutgoingHttpHeaders, body: Readable | Buffer): void;
-  /** Ends it with a refusal, or by closing the connection if the answer has begun. */
+  /** Ends the exchange with a refusal, or by closing the connection if the answer has begun. */
   fail(thrown: unknown): void;
 }
 
-export interface ExchangeSetting {
+export interface ExchangeOptions {
   audit: Audit;
-  /** Milliseconds: without progress, and for the whole exchange. */
+  /** Milliseconds to wait without progress. */
   idle: number;
+  /** Milliseconds for the whole exchange. */
   timeLimit: number;
   warn(error: unknown): void;
 }
@@ -40,8 +35,8 @@ export interface ExchangeSetting {
 export function startExchange(
   request: IncomingMessage,
   response: ServerResponse,
-  facts: Facts,
-  { audit, idle, timeLimit, warn }: ExchangeSetting,
+  facts: RequestFacts,
+  { audit, idle, timeLimit, warn }: ExchangeOptions,
 ): GatewayExchange {
   const started = Date.now();
   let outgoing: ClientRequest | undefined;
@@ -58,7 +53,7 @@ export function startExchange(
     if (isDecided) return void response.destroy();
     const refusal = toRefusal(thrown);
     if (refusal.cause) warn(refusal.cause);
-    // A request that the API may have had whole was allowed, however it ended.
+    // If the API may have received the whole request, it is logged as allowed, however it ended.
     const wasSent = outgoing && (outgoing.writableEnded || refusal.status >= 500);
     decide(wasSent ? "allow" : "deny", refusal.status, refusal.reason);
     clearTimeout(timer);
@@ -69,9 +64,9 @@ export function startExchange(
 
   function timeOut(): void {
     if (response.writableEnded) return void request.socket.destroy();
-    const isClients = !request.complete && !outgoing?.writableNeedDrain;
+    const isClientsFault = !request.complete && !outgoing?.writableNeedDrain;
     fail(
-      isClients
+      isClientsFault
         ? new Refusal("slow_client", "The request did not arrive in time.")
         : new Refusal("upstream_timeout", "The API did not answer in time."),
     );
@@ -91,17 +86,12 @@ export function startExchange(
     response,
     facts,
     fail,
-    send: ({ method, path, query, upstream }, given, credential, body) =>
+    send: (authorized, server, body) =>
       new Promise((resolve, reject) => {
         if (isDecided) return reject(new Refusal("client_gone", "The exchange has ended."));
-        const headers = Object.assign({}, given, credential.headers, body?.framing);
-        if (given.cookie && credential.headers.cookie) headers.cookie = `${credential.headers.cookie}; ${given.cookie}`;
-        const search = query && credential.query ? `${query}&${credential.query}` : query || credential.query;
-        const target = upstream.basePath + path + (search && `?${search}`);
-        const { hostname, port, agent } = upstream.address;
-        outgoing = upstream.send({ hostname, port, agent, method, path: target, headers }, resolve);
+        outgoing = authorized.open(resolve);
         outgoing.on("error", (error) => {
-          const cause = networkError(error, upstream.url);
+          const cause = networkError(error, server);
           reject(new Refusal("upstream_failed", `The gateway cannot reach the API: ${cause.subtype}.`, { cause }));
         });
         if (body) body.sendTo(outgoing).catch(fail);

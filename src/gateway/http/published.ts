@@ -1,4 +1,4 @@
-/** What a gateway tells a client that has nothing but its address and a token. */
+/** The files that a gateway publishes for a client that has only its address and a token. */
 import { createHash } from "node:crypto";
 import type { App } from "../../app/types.ts";
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
@@ -8,56 +8,53 @@ import type { Body, Parameter, Schema, Serialisation } from "../../model/command
 import type { Operation } from "../../model/operation.ts";
 import { METHODS } from "../../openapi/operations.ts";
 import { objectOf } from "../../openapi/parse.ts";
-import { type Guarded, guardedNames, looseName } from "../policy/inputs.ts";
+import { looseName } from "../../policy/override.ts";
+import { type Guarded, guardedNames } from "../policy/inputs.ts";
+import { commandOperations } from "../policy/match.ts";
 import type { GatewayExchange } from "./exchange.ts";
 
-export interface OwnFile {
+export interface PublishedFile {
   bytes: Buffer;
   etag: string;
 }
 
-/** By path. Each is written when it is first asked for. */
-export const ownFiles = ({ name, context, objectQuery, success }: App, catalog?: Catalog) =>
-  new Map<string, () => OwnFile>([
-    [GATEWAY_PATHS.document, jsonFile(() => buildServedDocument(name, catalog))],
-    [GATEWAY_PATHS.settings, jsonFile(() => ({ version: 1, name, context, objectQuery, success }))],
+/** Returns the gateway's own files by path. Each is built when it is first asked for. */
+export const publishFiles = ({ name, context, objectQuery, success }: App, catalog?: Catalog) =>
+  new Map<string, () => PublishedFile>([
+    [GATEWAY_PATHS.document, lazyJsonFile(() => buildServedDocument(name, catalog))],
+    [GATEWAY_PATHS.settings, lazyJsonFile(() => ({ version: 1, name, context, objectQuery, success }))],
   ]);
 
-function jsonFile(value: () => object): () => OwnFile {
-  let file: OwnFile | undefined;
+function lazyJsonFile(build: () => object): () => PublishedFile {
+  let file: PublishedFile | undefined;
   return () => {
     if (file) return file;
-    const bytes = Buffer.from(stringifyJson(value()));
-    return (file = { bytes, etag: `"${createHash("sha256").update(bytes).digest("base64url")}"` });
+    const bytes = Buffer.from(stringifyJson(build()));
+    file = { bytes, etag: `"${createHash("sha256").update(bytes).digest("base64url")}"` };
+    return file;
   };
 }
 
-export function sendFile({ request, answer }: GatewayExchange, { bytes, etag }: OwnFile): void {
+export function sendFile({ request, answer }: GatewayExchange, { bytes, etag }: PublishedFile): void {
   if (request.headers["if-none-match"] === etag) answer(304, { etag }, Buffer.alloc(0));
   else answer(200, { etag, "content-type": "application/json", "content-length": bytes.length }, bytes);
 }
 
 type WriteSchema = (schema: Schema) => unknown;
 
-/** Where each reference now leads. It still ends in its own label, since that may name an XML element. */
+/** The new place of each `$ref`. It still ends in its own label, because that may name an XML element. */
 type SharedSchemas = Map<string, { key: number; label: string }>;
 
-export function buildServedDocument(name: string, catalog?: Catalog): JsonObject {
+/**
+ * Writes a document from the catalog. It therefore has the gateway's own names and effects, any version of Reins can
+ * read it, and it holds no server, security scheme, hidden operation or location of a file.
+ */
+function buildServedDocument(name: string, catalog?: Catalog): JsonObject {
   const { title = name, description, version = "", success } = catalog?.meta.api ?? {};
   const modules = catalog?.modules() ?? [];
   const shared: SharedSchemas = new Map();
   const write: WriteSchema = (schema) => withRefs(schema, shared);
-  const paths = new Map<string, JsonObject>();
-
-  for (const { name: command } of modules.flatMap((module) => catalog?.list(module.name) ?? [])) {
-    const { operation, detail } = catalog?.command(command) ?? {};
-    for (const one of [operation, detail]) {
-      if (!one || one.problem) continue;
-      const guarded = guardedNames(catalog?.meta.api, one.parameters);
-      const written = { ...writeOperation(one, write, guarded), "x-reins-name": command, tags: command.split(" ", 1) };
-      paths.set(one.path, withOperation(paths.get(one.path) ?? {}, one.method, written));
-    }
-  }
+  const paths = catalog ? writePaths(catalog, write) : {};
   const schemas: JsonObject = {};
   // The loop also visits the entries that writing adds.
   for (const [ref, { key, label }] of shared) schemas[key] = { $defs: { [label]: write(catalog?.resolve(ref) ?? {}) } };
@@ -66,9 +63,21 @@ export function buildServedDocument(name: string, catalog?: Catalog): JsonObject
     info: { title, description, version },
     "x-reins-success": success,
     tags: modules.map((module) => ({ name: module.name, description: module.description })),
-    paths: Object.fromEntries(paths),
+    paths,
     components: { schemas },
   };
+}
+
+function writePaths(catalog: Catalog, write: WriteSchema): JsonObject {
+  const paths = new Map<string, JsonObject>();
+  for (const { name } of catalog.commands()) {
+    for (const operation of commandOperations(catalog, name).filter(({ problem }) => !problem)) {
+      const guarded = guardedNames(catalog.meta.api, operation.parameters);
+      const written = { ...writeOperation(operation, write, guarded), "x-reins-name": name, tags: name.split(" ", 1) };
+      paths.set(operation.path, withOperation(paths.get(operation.path) ?? {}, operation.method, written));
+    }
+  }
+  return Object.fromEntries(paths);
 }
 
 function withOperation(item: JsonObject, method: string, operation: JsonObject): JsonObject {

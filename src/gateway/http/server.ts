@@ -1,22 +1,22 @@
-/** The listening socket: who may connect, what is not HTTP, the health check, and a graceful stop. */
+/** The listening socket: the address filter, malformed HTTP, the health check, and a graceful stop. */
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { ConfigError, codeOf, messageOf } from "../../base/errors.ts";
-import { textBefore } from "../../base/url.ts";
+import { splitUrl, textBefore } from "../../base/url.ts";
 import { GATEWAY_PATHS } from "../../http/gateway.ts";
-import type { Facts } from "../audit.ts";
+import type { RequestFacts } from "../audit.ts";
 import type { Gateway } from "../pipeline.ts";
 import { Refusal, refusalReply } from "../refusal.ts";
 import { familyOf, type ServeSettings } from "../settings.ts";
-import { type ExchangeSetting, type GatewayExchange, startExchange } from "./exchange.ts";
+import { type ExchangeOptions, type GatewayExchange, startExchange } from "./exchange.ts";
 
 const HEADERS_MS = 10_000;
 const DRAIN_MS = 25_000;
 
-export interface ServerSetting extends ServeSettings, ExchangeSetting {
+export interface ServerOptions extends ServeSettings, ExchangeOptions {
   tls?: { cert: Buffer; key: Buffer };
   isHealthy(): Promise<boolean>;
 }
@@ -27,14 +27,14 @@ export interface Listening {
   stop(): Promise<void>;
 }
 
-export async function listen(gateway: Gateway, setting: ServerSetting): Promise<Listening> {
-  const { audit, allowFrom, hostname, port, tls } = setting;
-  const server = serverFor(setting);
+export async function listen(gateway: Gateway, options: ServerOptions): Promise<Listening> {
+  const { audit, allowFrom, hostname, port, tls } = options;
+  const server = createListener(options);
   const run = randomBytes(4).toString("hex");
   const latest = new WeakMap<Socket, GatewayExchange>();
   let count = 0;
 
-  const factsOf = (socket: Socket, request?: IncomingMessage): Facts => ({
+  const collectFacts = (socket: Socket, request?: IncomingMessage): RequestFacts => ({
     request: `${run}-${++count}`,
     client: socket.remoteAddress,
     subject: null,
@@ -43,13 +43,13 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
     method: request?.method,
     // A target that is a URL may hold a password.
     path: request?.url?.startsWith("/")
-      ? gateway.masked(textBefore(textBefore(request.url, "?"), "#")).slice(0, 500)
+      ? gateway.maskPath(splitUrl(textBefore(request.url, "#")).path).slice(0, 500)
       : undefined,
   });
 
   function onRequest(request: IncomingMessage, response: ServerResponse): void {
-    if (request.url === GATEWAY_PATHS.health) return void answerHealth(response, setting);
-    const exchange = startExchange(request, response, factsOf(request.socket, request), setting);
+    if (request.url === GATEWAY_PATHS.health) return void answerHealth(response, options);
+    const exchange = startExchange(request, response, collectFacts(request.socket, request), options);
     const { client = "" } = exchange.facts;
     latest.set(request.socket, exchange);
     if (allowFrom?.check(client, familyOf(client)) === false)
@@ -59,7 +59,7 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
 
   function refuse(socket: Socket, refusal: Refusal, request?: IncomingMessage): void {
     const { status, reason } = refusal;
-    audit.decide(factsOf(socket, request), { decision: "deny", status, reason });
+    audit.decide(collectFacts(socket, request), { decision: "deny", status, reason });
     const { headers, body } = refusalReply(refusal);
     const lines = Object.entries({ ...headers, connection: "close" }).map(([name, value]) => `${name}: ${value}\r\n`);
     socket.on("error", () => {}).write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join("")}\r\n${body}`);
@@ -67,7 +67,7 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
   }
 
   function onClientError(error: Error, socket: Socket): void {
-    const refusal = refusalFor(codeOf(error) ?? "");
+    const refusal = explainClientError(codeOf(error) ?? "");
     const exchange = latest.get(socket);
     if (!refusal || !socket.writable) return void socket.destroy();
     if (exchange && !(exchange.response.writableEnded && exchange.request.complete)) exchange.fail(refusal);
@@ -82,9 +82,14 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
   );
   await once(server.listen(port, hostname), "listening").catch((error) => {
     const message = `The gateway cannot listen on ${hostname}:${port}: ${messageOf(error)}`;
-    throw new ConfigError({ subtype: "cannot_listen", message, hint: "Choose another address with --listen." });
+    throw new ConfigError({
+      subtype: "cannot_listen",
+      message,
+      hint: "Choose another address with --listen.",
+      cause: error,
+    });
   });
-  server.on("error", setting.warn);
+  server.on("error", options.warn);
 
   const bound = server.address() as AddressInfo;
   return {
@@ -99,27 +104,27 @@ export async function listen(gateway: Gateway, setting: ServerSetting): Promise<
   };
 }
 
-function serverFor({ tls, idle, timeLimit }: ServerSetting): Server {
-  const options = {
+function createListener({ tls, idle, timeLimit }: ServerOptions): Server {
+  const limits = {
     headersTimeout: Math.min(HEADERS_MS, idle, timeLimit),
-    // An exchange keeps its own time.
+    // Each exchange enforces its own time limit.
     requestTimeout: 0,
     connectionsCheckingInterval: 500,
-    // Longer than load balancers keep a connection, so that they close it first.
+    // This is longer than load balancers keep a connection, so that they close it first.
     keepAliveTimeout: 65_000,
     requireHostHeader: false,
     insecureHTTPParser: false,
   };
   try {
-    return tls ? createSecureServer({ ...options, ...tls, handshakeTimeout: HEADERS_MS }) : createServer(options);
+    return tls ? createSecureServer({ ...limits, ...tls, handshakeTimeout: HEADERS_MS }) : createServer(limits);
   } catch (error) {
     const message = `--tls-cert and --tls-key must be a PEM certificate and its key: ${messageOf(error)}`;
-    throw new ConfigError({ subtype: "invalid_certificate", message });
+    throw new ConfigError({ subtype: "invalid_certificate", message, cause: error });
   }
 }
 
-/** The answer to a fault that Node.js found in a connection, unless the client has simply gone. */
-function refusalFor(code: string): Refusal | undefined {
+/** Returns the refusal for a fault that Node.js found in a connection, or nothing if the client has simply left. */
+function explainClientError(code: string): Refusal | undefined {
   if (code === "ERR_HTTP_REQUEST_TIMEOUT") return new Refusal("slow_client", "The request did not arrive in time.");
   if (code === "HPE_HEADER_OVERFLOW") return new Refusal("headers_too_large", "The request's headers are too large.");
   return code.startsWith("HPE_")
@@ -127,7 +132,7 @@ function refusalFor(code: string): Refusal | undefined {
     : undefined;
 }
 
-async function answerHealth(response: ServerResponse, { isHealthy }: ServerSetting): Promise<void> {
+async function answerHealth(response: ServerResponse, { isHealthy }: ServerOptions): Promise<void> {
   const ok = await isHealthy();
   response.writeHead(ok ? 200 : 503, { "content-type": "application/json" }).end(JSON.stringify({ ok }));
 }

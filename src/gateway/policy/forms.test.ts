@@ -1,22 +1,29 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createFormScanner } from "./forms.ts";
-import { guardedNames, openInputs } from "./inputs.ts";
+import { createBodyScanner } from "./forms.ts";
+import { openInputs } from "./inputs.ts";
 
+const FORM = "application/x-www-form-urlencoded";
 const FORMATS = {
-  "application/x-www-form-urlencoded": (fields) => `${new URLSearchParams(fields)}`,
+  [FORM]: (fields) => `${new URLSearchParams(fields)}`,
   "multipart/form-data; boundary=edge": (fields) =>
     `${fields.map(([name, value]) => `--edge\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${value}\r\n`).join("")}--edge--\r\n`,
+  "application/json": (fields) => JSON.stringify({ nested: [{ _method: '"}' }], ...Object.fromEntries(fields) }),
 };
 
-/** What gets past the watch when the body arrives in pieces of these sizes, and whether it was refused. */
-function watched(type, body, sizes) {
-  const watch = createFormScanner({ "content-type": type }, openInputs(guardedNames()));
+/** Returns what passes the scanner when the body arrives in pieces of these sizes, and whether it was refused. */
+function scanInPieces(type, body, sizes, query = "") {
+  const request = { method: "POST", query, inputs: openInputs() };
+  const scan = createBodyScanner({ "content-type": type }, request);
   let passed = "";
+  let rest = body;
   try {
-    for (let [at, n] = [0, 0]; at < body.length; n++)
-      passed += watch(Buffer.from(body.slice(at, (at += sizes[n % sizes.length]))));
-    return { passed: passed + watch(), refused: false };
+    for (let index = 0; rest; index++) {
+      const size = sizes[index % sizes.length];
+      passed += scan(Buffer.from(rest.slice(0, size)));
+      rest = rest.slice(size);
+    }
+    return { passed: passed + scan(), refused: false };
   } catch {
     return { passed, refused: true };
   }
@@ -28,9 +35,24 @@ const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
 test.each(Object.entries(FORMATS))("%s passes unchanged however it is cut, unless it overrides", (type, write) => {
   const property = fc.property(fields, fields, sizes, (before, after, cuts) => {
     const plain = write([...before, ...after]);
-    expect(watched(type, plain, cuts)).toEqual({ passed: plain, refused: false });
-    const { passed, refused } = watched(type, write([...before, ["_method", "overridden"], ...after]), cuts);
-    expect([refused, passed.includes("overridden")]).toEqual([true, false]);
+    expect(scanInPieces(type, plain, cuts)).toEqual({ passed: plain, refused: false });
+    const { passed, refused } = scanInPieces(type, write([...before, ["_method", "overridden"], ...after]), cuts);
+    expect(refused).toBe(true);
+    expect(passed).not.toContain("overridden");
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test("a JSON key is read with its escapes", () => {
+  expect(scanInPieces("application/json", '{"\\u005fmethod" : "PUT"}', [3]).refused).toBe(true);
+});
+
+test("a form may repeat the query's Action, and may not name another", () => {
+  const property = fc.property(fields, sizes, (before, cuts) => {
+    const scan = (action) => scanInPieces(FORM, FORMATS[FORM]([...before, ["Action", action]]), cuts, "Action=List");
+    expect(scan("List").refused).toBe(false);
+    expect(scan("ListAndDelete").refused).toBe(true);
+    expect(scan("ListAndDelete").passed).not.toContain("Action");
   });
   fc.assert(property, { seed: 1 });
 });

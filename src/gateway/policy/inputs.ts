@@ -1,11 +1,14 @@
 /** The parameters and headers of a request that reach the API. */
 import type { IncomingHttpHeaders } from "node:http";
-import { pairName, textBefore } from "../../base/url.ts";
+import { credentialPlaces } from "../../auth/schemes.ts";
+import { decode, pairName, textBefore } from "../../base/url.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { fixedQuery, type Route } from "../../catalog/routes.ts";
 import type { Parameter, Resolve } from "../../model/command.ts";
 import { type MediaKind, mediaKind } from "../../model/http.ts";
 import type { Api, Operation } from "../../model/operation.ts";
+import { selectingHeader } from "../../policy/effect.ts";
+import { isMethodField, looseName } from "../../policy/override.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { Refusal } from "../refusal.ts";
 
@@ -18,30 +21,17 @@ const COMMON_HEADERS = (
 
 export const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings)$/;
 
-/** A document that declares one of these does not make it the client's to set. */
+/** A client may never set these, even if the document declares them. */
 const OWN_HEADERS = /^(authorization|cookie|host|content-length|expect|via|forwarded|x-forwarded-.*|x-real-ip)$/;
-
-/** A name as the most lenient servers read it: PHP takes `a.b` for `a_b`, CGI takes `A-B` for it, and `a[0]` sets `a`. */
-export const looseName = (name: string): string =>
-  name
-    .toLowerCase()
-    .replace(/^[\s[\]]+|[[\]\0].*/gs, "")
-    .trimEnd()
-    .replace(/[-. ]/g, "_");
 
 /** The names that carry a credential or choose a user, as `looseName` spells them. */
 export type Guarded = Record<"query" | "header" | "cookie", Set<string>>;
 
-/** Those of the API's security schemes, and those of an operation's `parameters` that are really credentials. */
 export function guardedNames(api?: Api, parameters: Parameter[] = []): Guarded {
-  const slots = [...Object.values(api?.schemes ?? {}), ...parameters.filter(({ credential }) => credential)];
-  const named = (place: string) => slots.flatMap(({ in: at, name }) => (at === place && name ? looseName(name) : []));
-  // RFC 6750 lets any server that takes a bearer token take it as `access_token`.
-  return {
-    query: new Set([...named("query"), "access_token"]),
-    header: new Set(named("header")),
-    cookie: new Set(named("cookie")),
-  };
+  const places = credentialPlaces(api, parameters);
+  const namesIn = (place: string) =>
+    new Set(places.filter((one) => one.in === place).map(({ name }) => looseName(name)));
+  return { query: namesIn("query"), header: namesIn("header"), cookie: namesIn("cookie") };
 }
 
 /** What an operation takes from a client. */
@@ -56,48 +46,62 @@ export interface Inputs {
   bodyFields: Set<string>;
 }
 
-/** The inputs of a request that no document describes. */
-export const openInputs = (guarded: Guarded): Inputs => ({
-  guarded,
-  query: () => "many",
-  headers: new Set(COMMON_HEADERS.filter((name) => !guarded.header.has(looseName(name)))),
-  cookies: new Set(),
-
-  bodyFields: new Set(),
-});
-
-export function allowedInputs(route: Route, operation: Operation, { meta, resolve }: Catalog): Inputs {
-  const { parameters, paging, body } = operation;
-  const guarded = guardedNames(meta.api, parameters);
-  const namesIn = (place: "header" | "cookie") =>
-    parameters.flatMap(({ name, in: at }) => (at === place && !guarded[place].has(looseName(name)) ? name : []));
-  const headers = namesIn("header")
-    .map((name) => name.toLowerCase())
-    .filter((name) => ![HOP_BY_HOP, OWN_HEADERS].some((pattern) => pattern.test(name.replaceAll("_", "-"))));
-
-  const single = new Set(fixedQuery(route).map(([name]) => name));
-  if (paging?.param && paging.in !== "body") single.add(paging.param);
-  const repeated = new Set<string>();
-  let takesAny = false;
-  for (const parameter of parameters.filter((one) => one.in === "query")) {
-    const { isSingle, fields } = shapeOf(parameter, resolve);
-    (isSingle ? single : repeated).add(parameter.name);
-    for (const field of fields ?? []) repeated.add(field);
-    takesAny ||= fields?.length === 0;
-  }
-  const isRepeated = (name: string) => takesAny || repeated.has(name) || repeated.has(name.replace(/\[.*/s, ""));
+/** The inputs of a request that no document describes. The app's context headers go with every request. */
+export function openInputs(api?: Api, parameters?: Parameter[]): Inputs {
+  const guarded = guardedNames(api, parameters);
   return {
     guarded,
-    query: (name) => (single.has(name) ? "once" : isRepeated(name) ? "many" : "never"),
-    headers: new Set([...openInputs(guarded).headers, ...headers]),
-    cookies: new Set(namesIn("cookie")),
+    query: () => "many",
+    headers: settableHeaders([...COMMON_HEADERS, ...(api?.contextHeaders ?? [])], guarded),
+    cookies: new Set(),
+    bodyFields: new Set(),
+  };
+}
+
+function settableHeaders(names: string[], guarded: Guarded): Set<string> {
+  const isReserved = (name: string) =>
+    guarded.header.has(looseName(name)) ||
+    [HOP_BY_HOP, OWN_HEADERS].some((pattern) => pattern.test(name.replaceAll("_", "-")));
+  return new Set(names.map((name) => name.toLowerCase()).filter((name) => !isReserved(name)));
+}
+
+export function allowedInputs(route: Route, operation: Operation, { meta, resolve }: Catalog): Inputs {
+  const { parameters, body } = operation;
+  const { guarded, headers } = openInputs(meta.api, parameters);
+  const namesIn = (place: string) => parameters.filter((one) => one.in === place).map(({ name }) => name);
+  const selector = selectingHeader(route);
+  return {
+    guarded,
+    query: allowedQuery(route, operation, resolve),
+    headers: settableHeaders([...headers, ...namesIn("header"), ...(selector ? [selector.name] : [])], guarded),
+    cookies: new Set(namesIn("cookie").filter((name) => !guarded.cookie.has(looseName(name)))),
     bodyKinds: body?.content.map(({ mediaType }) => mediaKind(mediaType)) ?? [],
     bodyFields: new Set(body?.content.flatMap(({ schema }) => Object.keys(flatten(schema, resolve).properties ?? {}))),
   };
 }
 
-/** `fields` are the names under which an exploded object is sent. One that lists none may use any. */
-function shapeOf({ schema, style = "form", explode = style === "form", contentType }: Parameter, resolve: Resolve) {
+function allowedQuery(route: Route, { parameters, paging }: Operation, resolve: Resolve): Inputs["query"] {
+  const single = new Set(fixedQuery(route).map(([name]) => name));
+  if (paging?.param && paging.in !== "body") single.add(paging.param);
+  const repeated = new Set<string>();
+  let takesAny = false;
+  for (const parameter of parameters.filter((one) => one.in === "query")) {
+    const { isSingle, fields } = describeShape(parameter, resolve);
+    (isSingle ? single : repeated).add(parameter.name);
+    for (const field of fields ?? []) repeated.add(field);
+    takesAny ||= fields?.length === 0;
+  }
+  return (name) => {
+    if (single.has(name)) return "once";
+    return takesAny || repeated.has(name) || repeated.has(textBefore(name, "[")) ? "many" : "never";
+  };
+}
+
+/** `fields` are the names under which an exploded object is sent. An object that lists none may use any name. */
+function describeShape(
+  { schema, style = "form", explode = style === "form", contentType }: Parameter,
+  resolve: Resolve,
+) {
   const view = flatten(schema, resolve);
   const types = typesOf(view);
   const isExploded = types?.includes("object") && explode && style === "form" && !contentType;
@@ -107,17 +111,22 @@ function shapeOf({ schema, style = "form", explode = style === "form", contentTy
   };
 }
 
+/** The decoded name in a query's or a form's `name=value`, where `+` is a space. */
 export const nameOfPair = (pair: string): string => pairName(pair.replaceAll("+", " "));
+
+/** The decoded value in a query's or a form's `name=value`, where `+` is a space. */
+export const valueOfPair = (pair: string): string =>
+  decode(pair.slice(textBefore(pair, "=").length + 1).replaceAll("+", " "));
 
 /** The query to forward, without its `?`, and the undeclared names that were left out of it. */
 export function filterQuery(query: string, inputs: Inputs): { query: string; dropped: string[] } {
   const kept: string[] = [];
-  const [seen, dropped] = [new Set<string>(), new Set<string>()];
+  const seen = new Set<string>();
+  const dropped = new Set<string>();
   for (const pair of query.split("&").filter(Boolean)) {
     const name = nameOfPair(pair);
-    const loose = looseName(name);
-    if (loose === "_method") throw new Refusal("input_denied", "A method override is refused.");
-    if (inputs.guarded.query.has(loose)) continue;
+    if (isMethodField(name)) throw new Refusal("input_denied", "A method override is refused.");
+    if (inputs.guarded.query.has(looseName(name))) continue;
     const times = inputs.query(name);
     // Servers disagree on which of two values counts.
     if (times === "once" && seen.has(name))
@@ -132,8 +141,7 @@ export function filterQuery(query: string, inputs: Inputs): { query: string; dro
 
 export function filterHeaders(given: IncomingHttpHeaders, inputs: Inputs): Record<string, string> {
   const headers: Record<string, string> = {};
-  for (const name in given) if (inputs.headers.has(name)) headers[name] = `${given[name]}`;
-  for (const name of connectionOptions(given)) delete headers[name];
+  for (const name in withoutHopHeaders(given)) if (inputs.headers.has(name)) headers[name] = `${given[name]}`;
   const cookies = given.cookie
     ?.split(/; */)
     // Some servers also split cookies at a space, or at a comma before a name.
@@ -142,6 +150,10 @@ export function filterHeaders(given: IncomingHttpHeaders, inputs: Inputs): Recor
   return headers;
 }
 
-/** The headers that `Connection` marks as meant for one hop. */
-export const connectionOptions = ({ connection = "keep-alive" }: IncomingHttpHeaders): string[] =>
-  connection === "keep-alive" ? [] : connection.toLowerCase().split(/\s*,\s*/);
+/** Leaves out the headers that `Connection` marks as meant for one hop. */
+export function withoutHopHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  const { connection = "keep-alive" } = headers;
+  if (connection === "keep-alive") return headers;
+  const marked = connection.toLowerCase().split(/\s*,\s*/);
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !marked.includes(name)));
+}

@@ -1,4 +1,4 @@
-/** Paths for the audit log, without the values that the document calls passwords. */
+/** Paths for the audit log, without the values that the document marks as passwords. */
 
 import { REDACTED } from "../../base/secrets.ts";
 import { PLACEHOLDER, placeholderName } from "../../base/url.ts";
@@ -6,40 +6,46 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import { matchRoutes, type Route, routeBucket } from "../../catalog/routes.ts";
 import type { Operation } from "../../model/operation.ts";
 import { flatten } from "../../schema/fold.ts";
+import { commandOperations } from "./match.ts";
+import { pathSegments } from "./paths.ts";
 
 const ANY_METHOD = "*";
 
-/** It goes by the path alone, since a request may be refused before it is read, or for its method. */
-export function pathMasker(catalog?: Catalog): (path: string) => string {
+/** The masker ignores the method, because a request with the wrong method is refused but still logged. */
+export function createPathMasker(catalog?: Catalog): (path: string) => string {
+  const masks = catalog ? findPasswordRoutes(catalog) : new Map<Route, boolean[]>();
+  if (!masks.size) return (path) => path;
   const buckets = new Map<string, Route[]>();
-  const masks = new Map<Route, boolean[]>();
-  for (const { name } of catalog?.modules().flatMap((module) => catalog.list(module.name)) ?? []) {
-    const { operation, detail } = catalog?.command(name) ?? {};
-    for (const one of [operation, detail]) {
-      const mask = catalog && one ? passwordSegments(one, catalog) : [];
-      if (!one || !mask.includes(true)) continue;
-      const [route, key] = [{ path: one.path, effect: one.effect }, routeBucket(ANY_METHOD, one.path)];
-      buckets.set(key, [...(buckets.get(key) ?? []), route]);
-      masks.set(route, mask);
-    }
+  for (const route of masks.keys()) {
+    const key = routeBucket(ANY_METHOD, route.path);
+    buckets.set(key, [...(buckets.get(key) ?? []), route]);
   }
   return (path) => {
-    const [route] = masks.size ? matchRoutes(ANY_METHOD, path, (key) => buckets.get(key) ?? []) : [];
+    const [route] = matchRoutes(ANY_METHOD, path, (key) => buckets.get(key) ?? []);
     if (!route) return path;
-    const [segments, mask] = [segmentsOf(path), masks.get(route)];
-    // A value that spans segments has moved the others.
+    const segments = pathSegments(path);
+    const mask = masks.get(route);
+    // A value that spans several segments has shifted the others, so the template is logged instead.
     if (segments.length !== mask?.length) return route.path;
     return `/${segments.map((segment, index) => (mask[index] ? REDACTED : segment)).join("/")}`;
   };
 }
 
-const segmentsOf = (path: string) => path.split("/").filter(Boolean);
+/** Maps each route that has a password in its path to a flag for each segment, which is true where the password is. */
+function findPasswordRoutes(catalog: Catalog): Map<Route, boolean[]> {
+  const masks = new Map<Route, boolean[]>();
+  for (const operation of catalog.commands().flatMap(({ name }) => commandOperations(catalog, name))) {
+    const mask = passwordSegments(operation, catalog);
+    if (mask.includes(true)) masks.set({ path: operation.path, effect: operation.effect }, mask);
+  }
+  return masks;
+}
 
 function passwordSegments({ path, parameters }: Operation, { resolve }: Catalog): boolean[] {
   const names = parameters
     .filter((one) => one.in === "path" && flatten(one.schema, resolve).format === "password")
     .map(({ name }) => name);
-  return segmentsOf(path).map((segment) =>
+  return pathSegments(path).map((segment) =>
     [...segment.matchAll(PLACEHOLDER)].some(([, inner = ""]) => names.includes(placeholderName(inner))),
   );
 }

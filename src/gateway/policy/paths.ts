@@ -1,22 +1,22 @@
-/** Servers disagree on what a path means. Here are the paths that are safe to judge, and the ways to read them. */
-import { decode, hasDotSegment, textBefore } from "../../base/url.ts";
+/** Servers disagree on what a path means. This file refuses the unsafe ones, and lists the ways to read the rest. */
+import { decode, hasDotSegment, splitUrl } from "../../base/url.ts";
 import { Refusal } from "../refusal.ts";
 
-/** More than any route needs, and little enough that a path cannot make judging slow. */
+/** These are more than any route needs, and small enough that a path cannot make matching slow. */
 const MAX_SEGMENTS = 32;
 const MAX_LENGTH = 4096;
 
 const SEPARATOR = /%(25)?(2f|5c)/gi;
 
-/** The path of a request's target. It is refused if a server could take it for a path somewhere else. */
-export function pathOf(target: string): string {
-  const path = textBefore(target, "?");
-  const problem = problemOf(target, path);
+export const pathSegments = (path: string): string[] => path.split("/").filter(Boolean);
+
+/** Refuses a request's target if a server could take it for a path somewhere else. */
+export function checkTarget(target: string): void {
+  const problem = findProblem(target, splitUrl(target).path);
   if (problem) throw new Refusal("malformed_request", `The request's target ${problem}.`);
-  return path;
 }
 
-function problemOf(target: string, path: string): string | undefined {
+function findProblem(target: string, path: string): string | undefined {
   if (!path.startsWith("/")) return "must be a path, not a URL";
   if (/[^!-~]|#/.test(target) || path.includes("\\")) return 'holds "#", "\\" or a character that needs encoding';
   if (path.length > MAX_LENGTH) return `has a path of over ${MAX_LENGTH} characters`;
@@ -24,7 +24,7 @@ function problemOf(target: string, path: string): string | undefined {
   if (!/[%.]/.test(path)) return undefined;
   let decoded: string;
   try {
-    // Twice, since a proxy in front of the API may decode it before the API does.
+    // It is decoded twice, because a proxy in front of the API may decode it before the API does.
     decoded = decode(decodeURIComponent(path));
   } catch {
     return "is not percent-encoded UTF-8";
@@ -37,7 +37,7 @@ function problemOf(target: string, path: string): string | undefined {
 /** The path for a server that takes encoded slashes and backslashes for separators. */
 export const splitAtEscapes = (path: string): string => path.replace(SEPARATOR, "/").replace(/\/+/g, "/");
 
-/** Each stands for a habit of some servers, and gives the paths that such a server would route. */
+/** Each row is a habit of some servers, and returns the paths that such a server would route. */
 const HABITS: ((path: string) => string[])[] = [
   // A proxy decodes the path and passes it on, so that it is decoded again or ends at a "?".
   (path) => [path.replace(/%25(?=[\da-f]{2})/gi, "%")],
@@ -49,7 +49,7 @@ const HABITS: ((path: string) => string[])[] = [
   withSeparators,
 ];
 
-/** Any route may end in a parameter that takes the rest of the path, as those for files do. */
+/** Splits at encoded slashes. A route may end in a parameter that takes the rest of the path, so each cut is tried. */
 function withSeparators(path: string): string[] {
   const first = path.search(SEPARATOR);
   if (first < 0) return [];

@@ -1,22 +1,32 @@
-/** From a request's method and target to what is forwarded. Nothing after this reads the client's target again. */
+/** Turns a request's method and target into what is forwarded. Nothing after this reads the client's target again. */
 
+import type { IncomingHttpHeaders } from "node:http";
+import { LRUCache } from "lru-cache";
 import type { Session } from "../../app/types.ts";
 import { REDACTED } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
-import { decode } from "../../base/url.ts";
+import { decode, splitUrl } from "../../base/url.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Route } from "../../catalog/routes.ts";
 import type { Operation } from "../../model/operation.ts";
 import type { Paging } from "../../model/paging.ts";
-import type { Facts } from "../audit.ts";
+import { hasOverrideHeader } from "../../policy/override.ts";
+import type { RequestFacts } from "../audit.ts";
 import { openUpstream, type Upstream } from "../forward/upstream.ts";
-import { recent } from "../recent.ts";
 import { Refusal } from "../refusal.ts";
 import type { TokenClaims } from "../tokens/jwt.ts";
-import type { State } from "../tokens/state.ts";
-import { allowedInputs, filterQuery, guardedNames, type Inputs, openInputs } from "./inputs.ts";
-import { isAllowedByPath, judge, matchRequest } from "./judge.ts";
-import { pathOf } from "./paths.ts";
+import type { GatewayState } from "../tokens/state.ts";
+import { allowedInputs, filterQuery, type Inputs, openInputs, withoutHopHeaders } from "./inputs.ts";
+import { isAllowedByPath, judge } from "./judge.ts";
+import { type MatchedRequest, matchRequest } from "./match.ts";
+import { checkTarget } from "./paths.ts";
+
+export interface ClientRequestHead {
+  method: string;
+  /** The path and the query, as the client spelled them. */
+  target: string;
+  headers: IncomingHttpHeaders;
+}
 
 export interface ForwardPlan {
   method: string;
@@ -32,101 +42,101 @@ export interface ForwardPlan {
   upstream: Upstream;
 }
 
-/** The decisions that one version of the document leads to. */
+/** Makes the decisions for one version of the document. */
 export interface Planner {
-  catalog?: Catalog;
-  /** Throws a refusal unless the token allows the request. The command's name is noted in `facts` either way. */
-  plan(
-    grant: TokenClaims,
-    method: string,
-    target: string,
-    facts: Pick<Facts, "command">,
-  ): ForwardPlan | Promise<ForwardPlan>;
-  /** Lets the token follow a next-page link that the API gave it, even where the document would not. */
-  vouch(grant: TokenClaims, from: ForwardPlan, target: string): Promise<void>;
+  /** Throws a refusal unless the token allows the request. It sets `facts.command` either way. */
+  plan(token: TokenClaims, request: ClientRequestHead, facts: Pick<RequestFacts, "command">): Promise<ForwardPlan>;
+  /** Lets the token follow a next-page link that the API gave it, even if the document lacks that link. */
+  vouch(token: TokenClaims, from: ForwardPlan, target: string): Promise<void>;
 }
 
-export function createPlanner(session: Session, state: State, catalog?: Catalog): Planner {
-  const open = openInputs(guardedNames(catalog?.meta.api));
+interface ParsedRequest {
+  matched: MatchedRequest;
+  query: string;
+  inputs: Inputs;
+}
+
+const planKey = ({ id }: TokenClaims, method: string, target: string) => `${id} ${method} ${target}`;
+
+export function createPlanner(session: Session, state: GatewayState, catalog?: Catalog): Planner {
+  const undocumentedInputs = openInputs(catalog?.meta.api);
   const upstreams = new Map<Operation | undefined, Upstream>();
   const routeInputs = new Map<Route, Inputs>();
-  const plans = recent<ForwardPlan>(30_000);
+  // Clients choose the keys, so the bound is on their total length.
+  const plans = new LRUCache<string, ForwardPlan>({ maxSize: 30_000, sizeCalculation: (_, key) => key.length });
 
-  function read(method: string, target: string) {
-    const path = pathOf(target);
-    const query = target.slice(path.length);
-    const sighting = matchRequest(session.app, catalog, method, path, query);
-    const { route, operation } = sighting;
-    if (!catalog || !route || !operation) return { sighting, query: query.slice(1), inputs: open };
+  async function parse({ method, target, headers }: ClientRequestHead): Promise<ParsedRequest> {
+    checkTarget(target);
+    const { path, query } = splitUrl(target);
+    const head = { method, path, query, headers: withoutHopHeaders(headers) };
+    const matched = await matchRequest(session.app, catalog, head);
+    const { route, operation } = matched;
+    if (!catalog || !route || !operation) return { matched, query, inputs: undocumentedInputs };
     const inputs = routeInputs.get(route) ?? allowedInputs(route, operation, catalog);
     routeInputs.set(route, inputs);
-    return { sighting, query: query.slice(1), inputs };
+    return { matched, query, inputs };
   }
 
-  async function decide(
-    grant: TokenClaims,
-    method: string,
-    target: string,
-    facts: Pick<Facts, "command">,
-  ): Promise<ForwardPlan> {
-    // Its reply repeats the request, and so the API's credential.
-    if (method === "TRACE") throw new Refusal("not_allowed", "TRACE is never forwarded.");
-    const { sighting, query, inputs } = read(method, target);
-    const { path, route, operation, isRead } = sighting;
-    facts.command = route?.command ?? null;
-    let filtered = filterQuery(query, inputs);
-    const isUndocumented = route ? filtered.dropped.length > 0 : !isAllowedByPath(sighting, grant.rules);
-    const linked = isUndocumented && method === "GET" ? linkedQuery(query, inputs) : undefined;
-    const voucher = linked === undefined ? undefined : await state.voucher(grant, `${path}?${linked}`);
-    facts.command ??= voucher || null;
-    judge(sighting, grant.rules, session.readOnly, voucher !== undefined);
+  /** Chooses the query to forward. A link that was vouched for keeps the parameters that the document lacks. */
+  async function chooseQuery(token: TokenClaims, { matched, query, inputs }: ParsedRequest) {
+    const filtered = filterQuery(query, inputs);
+    const isDocumented = matched.route ? !filtered.dropped.length : isAllowedByPath(matched, token.rules);
+    if (isDocumented || matched.method !== "GET") return filtered;
+    const linked = linkedQuery(query, inputs);
+    const voucher = await state.findVoucher(token, `${matched.path}?${linked}`);
+    return voucher === undefined ? filtered : { query: linked, dropped: [], voucher };
+  }
 
-    if (voucher !== undefined) filtered = { query: linked ?? "", dropped: [] };
-    // Without its `dry_run=true`, say, a write would do what was not asked for.
-    if (filtered.dropped.length && !isRead) {
-      const names = clip(filtered.dropped.join(", "), 200);
+  async function decide(token: TokenClaims, parsed: ParsedRequest, facts: Pick<RequestFacts, "command">) {
+    const { matched, inputs } = parsed;
+    const { method, path, route, operation, isRead } = matched;
+    facts.command = route?.command ?? null;
+    const chosen = await chooseQuery(token, parsed);
+    const { query, dropped } = chosen;
+    const voucher = "voucher" in chosen ? chosen.voucher : undefined;
+    facts.command ??= voucher || null;
+    judge(matched, token.rules, session.readOnly, voucher !== undefined);
+
+    // A write that lost a parameter such as `dry_run=true` would do something that was not asked for.
+    if (dropped.length && !isRead) {
+      const names = clip(dropped.join(", "), 200);
       throw new Refusal("input_denied", `"${facts.command}" does not declare these parameters: ${names}.`);
     }
     const upstream = upstreams.get(operation) ?? (await openUpstream(session, operation));
     upstreams.set(operation, upstream);
-    return {
-      method,
-      path,
-      query: filtered.query,
-      dropped: filtered.dropped,
-      command: facts.command,
-      isRead,
-      paging: operation?.paging,
-      inputs,
-      upstream,
-    };
+    const { command } = facts;
+    return { method, path, query, dropped, command, isRead, paging: operation?.paging, inputs, upstream };
   }
 
-  const keyOf = ({ id }: TokenClaims, method: string, target: string) => `${id} ${method} ${target}`;
   return {
-    catalog,
-    plan(grant, method, target, facts) {
-      const key = keyOf(grant, method, target);
-      const known = plans.get(key);
-      if (known) facts.command = known.command;
-      // One that dropped a parameter may yet be vouched for.
-      return (
-        known ??
-        decide(grant, method, target, facts).then((plan) => (plan.dropped.length ? plan : plans.keep(key, plan)))
-      );
+    async plan(token, request, facts) {
+      if (hasOverrideHeader(request.headers)) throw new Refusal("input_denied", "A method override is refused.");
+      // The reply to a TRACE repeats the request, including the API's credential.
+      if (request.method === "TRACE") throw new Refusal("not_allowed", "TRACE is never forwarded.");
+      const key = planKey(token, request.method, request.target);
+      const cached = plans.get(key);
+      if (cached) {
+        facts.command = cached.command;
+        return cached;
+      }
+      const parsed = await parse(request);
+      const plan = await decide(token, parsed, facts);
+      // A target that lost a parameter may be vouched for later, and the key does not hold the headers.
+      if (!plan.dropped.length && !parsed.matched.readings.some(({ usesHeaders }) => usesHeaders)) plans.set(key, plan);
+      return plan;
     },
-    async vouch(grant, from, target) {
-      if (plans.get(keyOf(grant, "GET", target))) return;
-      const { sighting, query, inputs } = read("GET", target);
-      if (sighting.isRead && (!sighting.route || filterQuery(query, inputs).dropped.length))
-        await state.vouch(grant, `${sighting.path}?${linkedQuery(query, inputs)}`, from.command ?? "");
+    async vouch(token, from, target) {
+      if (plans.has(planKey(token, "GET", target))) return;
+      const { matched, query, inputs } = await parse({ method: "GET", target, headers: {} });
+      if (matched.isRead && (!matched.route || filterQuery(query, inputs).dropped.length))
+        await state.vouch(token, `${matched.path}?${linkedQuery(query, inputs)}`, from.command ?? "");
     },
   };
 }
 
-/** The whole query of a link, less the API's credential, or the mark that a scrubbed body has in its place. */
-const linkedQuery = (query: string, { guarded }: Inputs): string =>
-  filterQuery(query, openInputs(guarded))
+/** A link's whole query, without the API's credential or the mask that replaced it in a body. */
+const linkedQuery = (query: string, inputs: Inputs): string =>
+  filterQuery(query, { ...inputs, query: () => "many" })
     .query.split("&")
     .filter((pair) => !decode(pair).endsWith(`=${REDACTED}`))
     .join("&");

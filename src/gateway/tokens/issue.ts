@@ -4,18 +4,18 @@ import type { Session } from "../../app/types.ts";
 import { ValidationError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { badFlag } from "../../input/problems.ts";
-import type { Opened } from "../open.ts";
+import type { OpenGateway } from "../open.ts";
 import { isPathRule, namePattern, type RuleTexts } from "../policy/rules.ts";
-import { durationOf } from "../settings.ts";
+import { parseDuration } from "../settings.ts";
 import { expiryOf, issueToken } from "./jwt.ts";
 
 /** Node.js takes 16 KiB of headers, and many proxies half of that. */
 const MAX_TOKEN_LENGTH = 7000;
 
-const signerOf = ({ session, state }: Opened) => ({ key: state.key, app: session.app.name });
+const signerOf = ({ session, state }: OpenGateway) => ({ key: state.key, app: session.app.name });
 
-export async function issue(opened: Opened, subject: string, rules: RuleTexts, ttl: string): Promise<object> {
-  const lifetime = durationOf(ttl, "ttl");
+export async function issue(opened: OpenGateway, subject: string, rules: RuleTexts, ttl: string): Promise<object> {
+  const lifetime = parseDuration(ttl, "ttl");
   await checkRules(opened.session, rules);
   const issued = await issueToken(signerOf(opened), subject, rules, lifetime);
   if (issued.token.length <= MAX_TOKEN_LENGTH) return issued;
@@ -31,7 +31,7 @@ async function checkRules(session: Session, rules: RuleTexts): Promise<void> {
   for (const flag of ["allow", "deny"] as const) {
     for (const rule of rules[flag].filter((one) => !isPathRule(one))) {
       const catalog = await session.catalog();
-      const names = catalog?.modules().flatMap((module) => catalog.list(module.name).map(({ name }) => name)) ?? [];
+      const names = catalog?.commands().map(({ name }) => name) ?? [];
       const pattern = namePattern(rule);
       if (names.some((name) => pattern.test(name))) continue;
       const hint = `See the names with \`${app.bin} describe --all\`. ${byPath}`;
@@ -40,7 +40,7 @@ async function checkRules(session: Session, rules: RuleTexts): Promise<void> {
   }
 }
 
-export async function revoke(opened: Opened, id: string): Promise<object> {
+export async function revoke(opened: OpenGateway, id: string): Promise<object> {
   const expires = expiryOf(signerOf(opened), id);
   if (expires === undefined) {
     throw new ValidationError({

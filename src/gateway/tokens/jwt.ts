@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { errors, jwtVerify, SignJWT } from "jose";
+import { LRUCache } from "lru-cache";
 import { compileRules, type Rules, type RuleTexts } from "../policy/rules.ts";
-import { recent } from "../recent.ts";
 import { Refusal } from "../refusal.ts";
 
 const TYPE = "reins-gateway-1+jwt";
@@ -53,7 +53,7 @@ export async function issueToken(signer: Signer, subject: string, rules: RuleTex
 
 /** Reads an `Authorization` header. A signature is checked once; expiry and revocation are left to each request. */
 export function createVerifier({ key, app }: Signer): (authorization?: string) => TokenClaims | Promise<TokenClaims> {
-  const verified = recent<TokenClaims>(4_000_000);
+  const verified = new LRUCache<string, TokenClaims>({ maxSize: 4_000_000, sizeCalculation: (_, key) => key.length });
 
   async function verify(authorization: string): Promise<TokenClaims> {
     const [, token] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
@@ -69,7 +69,9 @@ export function createVerifier({ key, app }: Signer): (authorization?: string) =
     );
     const { jti: id = "", sub: subject = "", iat = 0, exp = 0, allow, deny } = claims;
     const rules = compileRules({ allow, deny } as RuleTexts);
-    return verified.keep(authorization, { id, subject, issued: iat * 1000, expires: exp * 1000, rules });
+    const accepted = { id, subject, issued: iat * 1000, expires: exp * 1000, rules };
+    verified.set(authorization, accepted);
+    return accepted;
   }
 
   return (authorization = "") => verified.get(authorization) ?? verify(authorization);

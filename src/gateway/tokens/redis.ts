@@ -4,7 +4,7 @@ import { createClient } from "redis";
 import type { TokenStore, Tokens } from "../../auth/oauth/store.ts";
 import { ConfigError, messageOf } from "../../base/errors.ts";
 import type { Host } from "../../host/host.ts";
-import type { State } from "./state.ts";
+import type { GatewayState } from "./state.ts";
 
 const ANSWER_MS = 2000;
 const LOCK_MS = 5000;
@@ -64,7 +64,7 @@ export async function connectRedis(url: string, app: string): Promise<Redis> {
 }
 
 /** The first to use a Redis gives it the signing key. A revocation in this machine's own file holds as well. */
-export async function sharedState({ key: named, send }: Redis, local: State): Promise<State> {
+export async function sharedState({ key: named, send }: Redis, local: GatewayState): Promise<GatewayState> {
   await send("SET", named("key"), local.key, "NX");
   const key = await send<string>("GET", named("key"));
   return {
@@ -79,7 +79,8 @@ export async function sharedState({ key: named, send }: Redis, local: State): Pr
     count: (subject, period) => send("EVAL", COUNT, 1, named(`rate:${subject}`), period),
     vouch: ({ id, expires }, target, command) =>
       send("SET", named(`link:${id} ${target}`), command, "PX", Math.max(expires - Date.now(), 1)),
-    voucher: async ({ id }, target) => (await send<string | null>("GET", named(`link:${id} ${target}`))) ?? undefined,
+    findVoucher: async ({ id }, target) =>
+      (await send<string | null>("GET", named(`link:${id} ${target}`))) ?? undefined,
     check: () => send("PING").then(local.check),
   };
 }

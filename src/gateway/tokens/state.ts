@@ -1,15 +1,15 @@
 /** What a gateway remembers. One process keeps it in its state folder and its memory; replicas share it in Redis. */
 
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { ConfigError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { fileSignature } from "../../catalog/source.ts";
 import { stored } from "../../host/fs/stored.ts";
 import type { Host } from "../../host/host.ts";
-import { recent } from "../recent.ts";
 import { newKey, type TokenClaims } from "./jwt.ts";
 
-export interface State {
+export interface GatewayState {
   /** Signs and checks tokens. */
   key: string;
   isRevoked(grant: TokenClaims): boolean | Promise<boolean>;
@@ -19,7 +19,7 @@ export interface State {
   count(subject: string, period: number): Promise<[count: number, left: number]>;
   /** Notes that the API gave a token this target as the next page of a command's list. */
   vouch(grant: TokenClaims, target: string, command: string): Promise<void>;
-  voucher(grant: TokenClaims, target: string): Promise<string | undefined>;
+  findVoucher(grant: TokenClaims, target: string): Promise<string | undefined>;
   /** Rejects unless the state can be read. */
   check(): Promise<void>;
 }
@@ -33,10 +33,10 @@ type Revoked = Record<string, number>;
 const unexpired = (revoked: Revoked = {}): Revoked =>
   Object.fromEntries(Object.entries(revoked).filter(([, until]) => until > Date.now()));
 
-export const gatewayState = (appState: string): string => join(appState, "gateway");
+export const gatewayFolderIn = (appState: string): string => join(appState, "gateway");
 
-export async function localState(host: Host, appState: string): Promise<State> {
-  const folder = gatewayState(appState);
+export async function localState(host: Host, appState: string): Promise<GatewayState> {
+  const folder = gatewayFolderIn(appState);
   const keys = stored<{ key: string }>(
     join(folder, "key.json"),
     1,
@@ -45,7 +45,7 @@ export async function localState(host: Host, appState: string): Promise<State> {
   const { key } = (await keys.read()) ?? (await keys.update((found) => found ?? { key: newKey() }));
   const file = stored<{ revoked: Revoked }>(join(folder, "revoked.json"), 1, ({ revoked }) => isObject(revoked));
   const periods = new Map<string, { count: number; ends: number }>();
-  const vouched = recent<string>(4_000_000);
+  const vouched = new LRUCache<string, string>({ maxSize: 4_000_000, sizeCalculation: (_, key) => key.length });
   let known: { revoked: Revoked; mark: string; at: number } | undefined;
 
   /** A revocation outlives its file here, and a state that has lost its key can no longer be told of new ones. */
@@ -80,8 +80,8 @@ export async function localState(host: Host, appState: string): Promise<State> {
       periods.set(subject, current);
       return [++current.count, current.ends - now];
     },
-    vouch: async ({ id }, target, command) => void vouched.keep(`${id} ${target}`, command),
-    voucher: async ({ id }, target) => vouched.get(`${id} ${target}`),
+    vouch: async ({ id }, target, command) => void vouched.set(`${id} ${target}`, command),
+    findVoucher: async ({ id }, target) => vouched.get(`${id} ${target}`),
     check: async () => void (await readRevoked()),
   };
 }
