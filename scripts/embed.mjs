@@ -3,8 +3,9 @@
 import fs from "node:fs";
 import { build } from "rolldown";
 
-const PREFIX = "\0embed:";
 const QUERY = /\?(base64|source)$/;
+/** The id is beside the real file, so that the licence of its package is found. */
+const ID = /^(.*)\.embedded-(base64|source)$/;
 
 /** `plugins` are applied to the modules that are bundled as text. */
 export function embed(plugins = []) {
@@ -27,13 +28,13 @@ export function embed(plugins = []) {
       async handler(id, importer) {
         const [query, form] = QUERY.exec(id);
         const file = await this.resolve(id.slice(0, -query.length), importer);
-        return `${PREFIX}${file.id}.${form}`;
+        return `${file.id}.embedded-${form}`;
       },
     },
     load: {
-      filter: { id: new RegExp(`^${PREFIX}`) },
+      filter: { id: ID },
       async handler(id) {
-        const [, file, form] = /^(.*)\.(\w+)$/.exec(id.slice(PREFIX.length));
+        const [, file, form] = ID.exec(id);
         const text = form === "base64" ? fs.readFileSync(file, "base64") : await bundleAsText(file);
         return { code: `export default ${JSON.stringify(text)};`, moduleType: "js" };
       },

@@ -11,17 +11,22 @@ function replaceOnce(whole, old, replacement) {
   return Buffer.concat([whole.subarray(0, at), Buffer.from(replacement), whole.subarray(at + old.length)]);
 }
 
+function enlargeModule(code) {
+  const [encoded = ""] = /AGFzbQ[\w+/=]+/.exec(code) ?? [];
+  const module = replaceOnce(Buffer.from(encoded, "base64"), SMALL_MEMORY, LARGE_MEMORY);
+  return code.replace(encoded, module.toString("base64"));
+}
+
+function enlargeLoader(code) {
+  const roomy = replaceOnce(Buffer.from(code), "getHeapMax = () => 268435456", `getHeapMax = () => ${65535 * 65536}`);
+  // When even that is full, the loader would print "Aborted()" beside our own error.
+  return `${replaceOnce(roomy, "console.error(message);", "")}`;
+}
+
 export const jqMemory = {
   name: "jq-memory",
   transform: {
-    filter: { id: /jq-wasm[\\/]dist[\\/]inline/ },
-    handler(code) {
-      const [encoded = ""] = /AGFzbQ[\w+/=]+/.exec(code) ?? [];
-      const module = replaceOnce(Buffer.from(encoded, "base64"), SMALL_MEMORY, LARGE_MEMORY);
-      const source = Buffer.from(code.replace(encoded, module.toString("base64")));
-      const roomy = replaceOnce(source, "getHeapMax = () => 268435456", `getHeapMax = () => ${65535 * 65536}`);
-      // When even that is full, the loader would print "Aborted()" beside our own error.
-      return `${replaceOnce(roomy, "console.error(message);", "")}`;
-    },
+    filter: { id: /jq-wasm[\\/]dist[\\/](index\.mjs|build[\\/]jq\.wasm\.embedded-base64)$/ },
+    handler: (code, id) => (id.endsWith("base64") ? enlargeModule(code) : enlargeLoader(code)),
   },
 };

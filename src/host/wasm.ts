@@ -1,63 +1,42 @@
+/** Running WebAssembly on the main thread. */
 import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
-import type { Worker } from "node:worker_threads";
-import type { ReinsError } from "../base/errors.ts";
+import { type Context, createContext, runInContext } from "node:vm";
 
-const OPTIMISING = ["wasm-tier-up", "wasm-dynamic-tiering"];
+/**
+ * True where WebAssembly must run in a worker thread. Work that has a signal is part of a server, whose main thread has
+ * to serve others and hear of a cancellation. Bun cannot interrupt its main thread at all.
+ */
+export const needsThread = (signal?: AbortSignal): boolean => !!signal || !!process.versions.bun;
 
 /**
  * Runs WebAssembly without V8's optimising compiler, which gains little on one run, and which the process would wait
  * for at its exit, for longer than all the rest takes. The flags are put back, since the code cache depends on them.
  */
 export async function withoutOptimising<T>(work: () => Promise<T>): Promise<T> {
-  const set = (prefix: string) =>
-    process.versions.bun ?? setFlagsFromString(OPTIMISING.map((flag) => prefix + flag).join(" "));
-  set("--no-");
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
   try {
     return await work();
   } finally {
-    set("--");
+    setFlagsFromString("--wasm-tier-up --wasm-dynamic-tiering");
   }
 }
 
-/** Runs synchronous work, and throws `timedOut` if it takes longer than that. Ctrl-C still ends the process. */
-export async function runWithin<T>(milliseconds: number, timedOut: ReinsError, work: () => T): Promise<T> {
-  const timeout = Math.max(Math.ceil(milliseconds), 1);
-  if (process.versions.bun) return runUnderWatchdog(timeout, timedOut, work);
+let context: Context | undefined;
+
+/** Runs synchronous work, and throws `timedOut` if it has not ended by the deadline. Ctrl-C still ends the process. */
+export function runUntil<T>(deadline: number, timedOut: Error, work: () => T): T {
+  context ??= createContext();
+  context.work = work;
   try {
-    return runInNewContext("work()", { work }, { timeout, breakOnSigint: true });
+    return runInContext("work()", context, { timeout: millisecondsUntil(deadline), breakOnSigint: true });
   } catch (error) {
+    // The error belongs to the other context, so it is no instance of this one's classes.
     const { code } = Object(error);
     if (code === "ERR_SCRIPT_EXECUTION_INTERRUPTED") process.emit("SIGINT", "SIGINT");
     throw code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? timedOut : error;
   }
 }
 
-const WATCHDOG = `require("node:worker_threads").parentPort.on("message", ({ finished, timeout, report }) => {
-  if (Atomics.wait(finished, 0, 0, timeout) !== "timed-out") return;
-  require("node:fs").writeSync(2, report);
-  process.kill(process.pid, "SIGKILL");
-});`;
-
-let watchdog: Worker | undefined;
-
-/** Bun cannot interrupt WebAssembly, and a thread cannot set the exit code, so one reports the error and kills the process. */
-async function runUnderWatchdog<T>(
-  timeout: number,
-  { type, subtype, message, hint }: ReinsError,
-  work: () => T,
-): Promise<T> {
-  if (!watchdog) {
-    watchdog = new (await import("node:worker_threads")).Worker(WATCHDOG, { eval: true });
-    watchdog.unref();
-  }
-  const finished = new Int32Array(new SharedArrayBuffer(4));
-  const report = `${JSON.stringify({ ok: false, error: { type, subtype, message, hint } })}\n`;
-  watchdog.postMessage({ finished, timeout, report });
-  try {
-    return work();
-  } finally {
-    Atomics.store(finished, 0, 1);
-    Atomics.notify(finished, 0);
-  }
-}
+/** The time that is left, in the range that timers take. */
+export const millisecondsUntil = (deadline: number): number =>
+  Math.min(Math.max(Math.ceil(deadline - Date.now()), 1), 2 ** 31 - 1);

@@ -1,7 +1,10 @@
-import { type JqResult, loadJq } from "jq-wasm/inline";
+import { type JqResult, loadJq } from "jq-wasm";
+import wasm from "jq-wasm/jq.wasm?base64";
 import { APIError, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
-import { runWithin, withoutOptimising } from "../host/wasm.ts";
+import { needsThread, runUntil, withoutOptimising } from "../host/wasm.ts";
+import type { JqJob, JqQuestion } from "./jq-thread.ts";
+import type { Style } from "./style.ts";
 
 /** jq's values take up to fifteen times the room of their text, and WebAssembly has 4 GB. */
 const MAX_INPUT = 256 * 2 ** 20;
@@ -14,36 +17,57 @@ const TIMED_OUT = {
   hint: "Check that the filter ends, or allow more time with --max-time SECONDS.",
 };
 
-let engine: ReturnType<typeof loadJq> | undefined;
+/** What a filter is run within. With a signal, it runs in a worker thread. */
+type Bounds = Pick<Style, "deadline" | "signal">;
+
 let lastValid: string | undefined;
 
 /** Throws unless a program compiles. The lines of a batch share one, and compiling it is most of a run. */
 export async function checkJq(program: string, signal?: AbortSignal): Promise<void> {
-  signal?.throwIfAborted();
-  if (program !== lastValid) await runJq(program, "");
+  if (program !== lastValid) await runJq(program, "", { signal });
   lastValid = program;
 }
 
 /** jq's outputs for JSON texts, each as compact JSON. */
-export async function runJq(program: string, json: string, deadline?: number): Promise<string[]> {
+export async function runJq(program: string, json: string, { deadline, signal }: Bounds): Promise<string[]> {
   if (json.length > MAX_INPUT) throw tooLarge("The result is over 256 MB, which is the limit for --jq.");
-  const limit = deadline === undefined ? defaultLimit(json) : deadline - Date.now();
-  let result: JqResult;
-  try {
-    result = await withoutOptimising(async () => {
-      engine ??= loadJq();
-      const jq = await engine;
-      // The space keeps a program that starts with a minus from being read as an option.
-      return runWithin(limit, new NetworkError(TIMED_OUT), () => jq.raw(json, ` ${program}`, ["-c"]));
-    });
-  } catch (error) {
-    // An engine that was stopped part-way cannot be used again.
-    engine = undefined;
+  const run = needsThread(signal) ? runInThread : runOnMainThread;
+  // The space keeps a program that starts with a minus from being read as an option.
+  const job = { program: ` ${program}`, json };
+  const result = await run(job, deadline ?? Date.now() + defaultLimit(json), signal).catch((error) => {
     throw explainAbort(error);
-  }
+  });
   // With several inputs, jq reports a failure of any but the last only on stderr.
   if (result.exitCode !== 0 || /^jq: error/m.test(result.stderr)) throw invalid(result.stderr);
   return result.stdout.split("\n").filter(Boolean);
+}
+
+const wasmBinary = Buffer.from(wasm, "base64");
+
+let engine: ReturnType<typeof loadJq> | undefined;
+
+async function runOnMainThread({ program, json }: JqJob, deadline: number): Promise<JqResult> {
+  try {
+    engine ??= withoutOptimising(() => loadJq({ wasmBinary }));
+    const jq = await engine;
+    return runUntil(deadline, new NetworkError(TIMED_OUT), () => jq.raw(json, program, ["-c"]));
+  } catch (error) {
+    // An engine that was stopped part-way cannot be used again.
+    engine = undefined;
+    throw error;
+  }
+}
+
+async function runInThread(job: JqJob, deadline: number, signal?: AbortSignal): Promise<JqResult> {
+  const { openThread } = await import("../host/thread.ts");
+  const thread = openThread<JqQuestion, JqResult>((await import("./jq-thread.ts?source")).default);
+  try {
+    const result = await thread.ask({ ...job, wasmBinary }, deadline, signal);
+    if (!result) throw new NetworkError(TIMED_OUT);
+    return result;
+  } finally {
+    thread.release();
+  }
 }
 
 function explainAbort(error: unknown): ReinsError {

@@ -52,8 +52,8 @@ export async function renderValue(whole: unknown, meta: Meta | undefined, style:
 const withCount = (data: unknown, meta?: Meta): Meta =>
   Array.isArray(data) ? { count: data.length, ...meta } : { ...meta };
 
-async function runFilter(program: string, json: string, { deadline }: Style): Promise<string[]> {
-  return (await import("./jq.ts")).runJq(program, json, deadline);
+async function runFilter(program: string, json: string, style: Style): Promise<string[]> {
+  return (await import("./jq.ts")).runJq(program, json, style);
 }
 
 const printsJson = ({ format, json }: Style) => format === "csv" || format === "ndjson" || json;
