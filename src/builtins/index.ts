@@ -18,6 +18,7 @@ export const API_BUILTINS: Builtins = {
   call: load(() => import("./call.ts")),
   request: load(() => import("./request.ts")),
   batch: load(() => import("./batch.ts")),
+  "run-script": load(() => import("./run-script.ts")),
   mcp: load(() => import("./mcp.ts")),
   auth: load(() => import("./auth.ts")),
   profile: load(() => import("./profile.ts")),
