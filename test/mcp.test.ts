@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { shortened } from "../src/builtins/mcp/shorten.ts";
+import { shorten } from "../src/builtins/mcp/shorten.ts";
 import { openapi, record, string, takes } from "./support/documents.ts";
 import { jsonLines, printed } from "./support/outcome.ts";
 import { machine, REINS, ROOT, registered } from "./support/process.ts";
@@ -99,7 +99,7 @@ test("any value is shortened to JSON within the budget", () => {
     fc.json({ size: "large", maxDepth: 3 }),
     fc.integer({ min: 100, max: 3000 }),
     (json, budget) => {
-      const text = shortened(json, budget, "Less.");
+      const text = shorten(json, budget, "Less.");
       expect(Buffer.byteLength(text)).toBeLessThanOrEqual(budget);
       expect(text === json || JSON.parse(text).truncated).toBe(true);
     },

@@ -1,18 +1,33 @@
-import { findCommand } from "../../app/commands.ts";
-import type { Call, RunnableCommand, Session } from "../../app/types.ts";
+/** The four tools. They know nothing of MCP's SDK or of a transport. */
+import type { CallOptions, RunnableCommand } from "../../app/types.ts";
 import { globalName, isWord, tokenise } from "../../argv/tokens.ts";
-import { type ErrorReport, InternalError, PolicyError } from "../../base/errors.ts";
+import { type ErrorReport, PolicyError, toError, ValidationError } from "../../base/errors.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { runEmbedded } from "../../cli/embedded.ts";
-import { invoke } from "../../exec/invoke.ts";
-import { valuesByName } from "../../input/binding.ts";
 import type { Schema } from "../../model/command.ts";
 import type { GlobalFlagName } from "../../model/global-flags.ts";
 import type { Notice } from "../../model/notice.ts";
-import { commands as describe } from "../describe.ts";
-import { commands as search } from "../search.ts";
+import { toErrorReport } from "../../output/report.ts";
+import type { ServedApps } from "./apps.ts";
 
-export type ToolReply = { ok: true; json: string; notice?: Notice } | { ok: false; error: ErrorReport };
+export interface ToolCall {
+  apps: ServedApps;
+  options: CallOptions;
+  /** What a script has logged. A client does not show the server's stderr to the agent. */
+  logs: string[];
+}
+
+export interface ToolResult {
+  ok: true;
+  json: string;
+  notices?: Notice[];
+  /** The command that gave the result, if the caller did not choose its fields. */
+  unshapedBy?: RunnableCommand;
+  /** It is what a script returned, so flags cannot make it smaller. */
+  isFromScript?: boolean;
+}
+
+type ToolReply = ToolResult | { ok: false; error: ErrorReport };
 
 export interface Tool {
   name: string;
@@ -23,11 +38,14 @@ export interface Tool {
   /** What to do about a reply that was too large. */
   whenCut: string;
   /** `args` have been checked against `input`. */
-  run(call: Call, args: JsonObject): Promise<ToolReply>;
+  run(call: ToolCall, args: JsonObject): Promise<ToolReply>;
 }
 
 const string = { type: "string" };
+const boolean = { type: "boolean" };
 const argv = { type: "array", items: string, minItems: 1 };
+
+const toResult = (data: unknown): ToolResult => ({ ok: true, json: stringifyJson(data) });
 
 export const TOOLS: Tool[] = [
   {
@@ -36,51 +54,85 @@ export const TOOLS: Tool[] = [
     input: { properties: { query: string, limit: { type: "integer", minimum: 1 } }, required: ["query"] },
     readsOnly: true,
     whenCut: "Lower the limit.",
-    run: (call, { query, limit }) => lookUp(call, search, { words: [query], limit }),
+    run: async ({ apps }, { query, limit }) => toResult(await apps.search(`${query}`, limit as number | undefined)),
   },
   {
     name: "describe",
     description: "Show a command's inputs and reply fields, or list the commands under its first words.",
-    input: { properties: { command: string, at: string, full: { type: "boolean" } } },
+    input: { properties: { command: string, at: string, full: boolean } },
     readsOnly: true,
     whenCut: 'Give more words of a command, open one part with "at", or use search.',
-    async run(call, { command = "", at, full }) {
-      const words = await withoutBin(call.session, `${command}`.split(" ").filter(Boolean));
-      return lookUp(call, describe, { words, at, full });
+    async run({ apps }, { command = "", at, full }) {
+      const part = { at, full } as Parameters<ServedApps["describe"]>[1];
+      return toResult(await apps.describe(`${command}`.split(" ").filter(Boolean), part));
     },
   },
   {
     name: "read",
     description:
-      'Run a command that only reads. argv: ["word",…,"--flag","value"]. Keep replies small with --pick a,b.c or --jq EXPR; --all-pages gets a whole list.',
-    input: { properties: { argv }, required: ["argv"] },
+      'Run a command that only reads. argv: ["word",…,"--flag","value"]. Keep replies small with --pick a,b.c or --jq EXPR; --all-pages gets a whole list. ' +
+      'For many calls give code instead: JavaScript with await call("command words", {exact_name: value}, {allPages}) and return.',
+    input: { properties: { argv, code: string } },
     readsOnly: true,
     whenCut: "Ask again for less: --pick a,b.c keeps some fields, and --jq '.[20:40]' slices, filters or counts.",
-    run: (call, args) => runLine(call, args.argv as string[], { readOnly: true }),
+    run: (call, args) => runCommands(call, args, { readOnly: true, yes: false }),
   },
   {
     name: "write",
-    description: "Run a command that changes something. argv as for read. yes stands for --yes; --dry-run previews.",
-    input: { properties: { argv, yes: { type: "boolean" } }, required: ["argv"] },
+    description:
+      "Run a command that changes something. argv or code as for read. yes stands for --yes; in code, a call also needs {yes:true}. dry_run previews.",
+    input: { properties: { argv, code: string, yes: boolean, dry_run: boolean } },
     readsOnly: false,
     whenCut: "The command succeeded, so do not repeat it. Use read with --pick a,b.c to see more.",
-    run: (call, args) => runLine(call, args.argv as string[], { yes: args.yes === true }),
+    run: (call, args) => runCommands(call, args, { readOnly: false, yes: args.yes === true }),
   },
 ];
 
-/** Runs a built-in itself and not by its name, which the app may have given to a command of its own. */
-async function lookUp({ session }: Call, [command]: RunnableCommand[], named: JsonObject): Promise<ToolReply> {
-  if (!command) throw new InternalError({ message: "The built-in is missing." });
-  const { result } = await invoke(session, command, valuesByName(session, command, named));
-  return { ok: true, json: stringifyJson((await result()).data) };
+/** So that a stream with no end cannot hold a call for ever. */
+const MAX_SECONDS = 120;
+
+/** Runs the command line or the script of `read` or `write`. */
+async function runCommands(
+  call: ToolCall,
+  args: JsonObject,
+  consent: { readOnly: boolean; yes: boolean },
+): Promise<ToolReply> {
+  if ((args.argv === undefined) === (args.code === undefined)) {
+    throw new ValidationError({ message: "Give either argv or code." });
+  }
+  const { header, trace, dryRun, maxTime = MAX_SECONDS, context, signal, onProgress } = call.options;
+  const shared = { header, trace, maxTime, context, signal, onProgress };
+  const options = { ...shared, ...consent, dryRun: args.dry_run === true || dryRun };
+  const isScript = typeof args.code === "string";
+  const reply = await (isScript
+    ? runCode(call, `${args.code}`, options)
+    : runLine(call, args.argv as string[], options));
+  if (reply.ok) return reply;
+
+  const { error } = reply;
+  if (error.subtype === "confirmation_required") {
+    const also = isScript ? ", and give that call { yes: true }" : "";
+    const warning = error.writes?.length ? " Leave out the writes that are listed, which were made." : "";
+    error.hint = `If that is what the user wants, call write with "yes": true${also}.${warning}`;
+  }
+  return reply;
 }
 
-/** A `usage` starts with the program's name, and an agent may copy that too. */
-async function withoutBin(session: Session, words: string[]): Promise<string[]> {
-  const bin = session.app.bin.split(" ");
-  const rest = words.slice(bin.length);
-  if (!bin.every((word, index) => words[index] === word)) return words;
-  return !(await findCommand(session, words)) && (await findCommand(session, rest)) ? rest : words;
+/** The `read` tool's own refusal is lifted by the other tool, and an app's read-only mode is not. */
+function adviseWriteTool(error: ErrorReport, { readOnly }: CallOptions, isAppReadOnly: boolean): ErrorReport {
+  const isToolsRefusal = error.subtype === "read_only" && readOnly && !isAppReadOnly;
+  return isToolsRefusal ? { ...error, hint: "Use the write tool." } : error;
+}
+
+async function runCode({ apps, logs }: ToolCall, code: string, options: CallOptions): Promise<ToolReply> {
+  const { runScript } = await import("../../script/run.ts");
+  try {
+    const log = (text: string) => void logs.push(text);
+    const { data, notices } = await runScript(code, { locate: apps.locate, options, log });
+    return { ...toResult(data), notices, isFromScript: true };
+  } catch (thrown) {
+    return { ok: false, error: adviseWriteTool(toErrorReport(toError(thrown), apps.secrets), options, apps.readOnly) };
+  }
 }
 
 const refuses = (command: RunnableCommand) =>
@@ -95,27 +147,17 @@ const REFUSED_FLAGS: Partial<Record<GlobalFlagName | "no-envelope", string>> = {
   "max-bytes": "It would write a local file. Use --pick or --jq.",
 };
 
-/** So that a stream with no end cannot hold a call for ever. */
-const MAX_SECONDS = 120;
-
-async function runLine(
-  { session, options }: Call,
-  typed: string[],
-  { readOnly = false, yes = false },
-): Promise<ToolReply> {
-  for (const token of tokenise(typed, () => false)) {
+async function runLine({ apps }: ToolCall, typed: string[], options: CallOptions): Promise<ToolReply> {
+  const { session, words } = await apps.locate(typed);
+  const { context, signal, onProgress, readOnly, ...flags } = options;
+  for (const token of tokenise(words, () => false)) {
     const flag = isWord(token) ? undefined : globalName(session.app, token.name);
     // With the tool's own consent, the `--yes` that a usage ends with is harmless.
-    const hint = flag && !(flag === "yes" && yes) && REFUSED_FLAGS[flag];
+    const hint = flag && !(flag === "yes" && flags.yes) && REFUSED_FLAGS[flag];
     if (hint) throw new PolicyError({ subtype: "not_embeddable", message: `--${flag} is not allowed in argv.`, hint });
   }
-  const { header, trace, dryRun, maxTime = MAX_SECONDS, context, signal } = options;
-  const flags = { yes, header, trace, dryRun, maxTime };
-  const embedding = { by: "mcp", allowsFiles: false, readOnly, refuses, flags, context, signal };
-  const answer = await runEmbedded(session, await withoutBin(session, typed), embedding);
-  if (answer.ok) return answer;
-  const { error } = answer;
-  if (error.type === "confirmation") error.hint = 'If that is what the user wants, call write with "yes": true.';
-  if (error.subtype === "read_only" && !session.readOnly) error.hint = "Use the write tool.";
-  return answer;
+  const embedding = { by: "mcp", allowsFiles: false, readOnly, refuses, flags, context, signal, onProgress };
+  const answer = await runEmbedded(session, words, embedding);
+  if (answer.ok) return { ...answer, notices: answer.notice && [answer.notice] };
+  return { ok: false, error: adviseWriteTool(answer.error, options, session.readOnly) };
 }
