@@ -22,7 +22,7 @@ export async function invokeUntil(
   { waitUntil, waitEvery = DEFAULT_INTERVAL }: { waitUntil: string; waitEvery?: number },
 ): Promise<Outcome> {
   if (writes(command)) throw notARead(command);
-  await checkJq(waitUntil).catch(renameFlag);
+  await checkJq(waitUntil, options.signal).catch(renameFlag);
   const seconds = options.maxTime ?? DEFAULT_SECONDS;
   const deadline = Date.now() + seconds * 1000;
   let last: unknown;
@@ -46,7 +46,8 @@ export async function invokeUntil(
     if (options.dryRun || options.checkOnly) return outcome;
     const result = await readWhole(outcome);
     last = result.data;
-    if (await holds(waitUntil, last)) return "reply" in outcome.output ? outcome : toOutcome(outcome.call, result);
+    if (await holds(waitUntil, last, options.signal))
+      return "reply" in outcome.output ? outcome : toOutcome(outcome.call, result);
     await session.host.sleep(Math.min(waitEvery * 1000, Math.max(deadline - Date.now(), 0)), options.signal);
     if (options.signal?.aborted) throw abandoned();
   }
@@ -67,8 +68,8 @@ async function readWhole({ output, result }: Outcome) {
 }
 
 /** A condition with several outputs, such as `.[].done`, holds when all of them do. */
-async function holds(condition: string, data: unknown): Promise<boolean> {
-  const outputs = await runJq(condition, stringifyJson(data)).catch(renameFlag);
+async function holds(condition: string, data: unknown, signal?: AbortSignal): Promise<boolean> {
+  const outputs = await runJq(condition, stringifyJson(data), { signal }).catch(renameFlag);
   return outputs.length > 0 && outputs.every((output) => output !== "false" && output !== "null");
 }
 
