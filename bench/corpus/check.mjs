@@ -26,7 +26,7 @@ const offlineHost = (home) => ({
   sleep: async () => {},
 });
 
-const operationsOf = (document, { follow }) =>
+const listOperations = (document, { follow }) =>
   Object.entries(document.paths ?? {}).flatMap(([path, raw]) => {
     const item = path.startsWith("x-") ? {} : follow(raw);
     const methods = METHODS.filter((method) => item[method]);
@@ -34,7 +34,7 @@ const operationsOf = (document, { follow }) =>
   });
 
 /** An error's message without the names and values that are particular to one operation. */
-const causeOf = ({ subtype, message }) =>
+const generaliseCause = ({ subtype, message }) =>
   `${subtype}: ${message
     .replace(/ \(And \d+ more.*| (Did you mean|The f\w+ are|There is:).*|(?<=must (match|be one of)) .*|, not .*/s, "")
     .replace(/^.*(?= takes no body)|^(--|<|body[ .[])\S*|"[^"]*"|[A-Z]+ \/\S*|--\S+/g, "…")}`;
@@ -47,15 +47,15 @@ export async function checkDocument(source, limit = Infinity) {
     write(FILE, "sample");
     const app = registeredApp("api", { source, baseUrl: "http://127.0.0.1:9", context: [] });
     const session = await openSession(app, offlineHost(home));
-    const run = (argv) => runEmbedded(session, argv, { by: "the corpus", localFiles: true });
+    const run = (argv) => runEmbedded(session, argv, { by: "the corpus", allowsFiles: true, flags: {} });
     const document = JSON.parse(fs.readFileSync(source, "utf8"));
     const sampler = createSampler(document);
-    const all = operationsOf(document, sampler);
+    const all = listOperations(document, sampler);
     const entries = all.filter((_, index) => index % Math.max(Math.ceil(all.length / limit), 1) === 0);
 
     const listed = await run(["describe", "--all"]);
     if (!listed.ok)
-      return { operations: entries.length, failures: [{ check: "compile", cause: causeOf(listed.error) }] };
+      return { operations: entries.length, failures: [{ check: "compile", cause: generaliseCause(listed.error) }] };
     const names = namesByOperation(JSON.parse(listed.json));
     const failures = [];
     for (const entry of entries) {
@@ -80,7 +80,7 @@ function namesByOperation(commands) {
 
 async function checkOperation(run, { key }, name, linesFor) {
   const described = await run(["describe", name]);
-  if (!described.ok) return [{ check: "describe", cause: causeOf(described.error) }];
+  if (!described.ok) return [{ check: "describe", cause: generaliseCause(described.error) }];
   const failures =
     Buffer.byteLength(described.json) > DESCRIBE_BYTES ? [{ check: "describe", cause: "over 8 KB" }] : [];
   try {
@@ -90,7 +90,7 @@ async function checkOperation(run, { key }, name, linesFor) {
       ["call", key, "--dry-run", ...byJson],
     ]) {
       const { ok, json, error } = await run(argv);
-      if (!ok) return [...failures, { check: "request", cause: causeOf(error), message: error.message, argv }];
+      if (!ok) return [...failures, { check: "request", cause: generaliseCause(error), message: error.message, argv }];
       const { method, url } = JSON.parse(json);
       if (!key.startsWith(`${method} `) || /[{}]/.test(url))
         return [...failures, { check: "request", cause: "the method or the URL is wrong", message: url, argv }];
