@@ -46,6 +46,10 @@ test.each([
   "POST /predict | Make a prediction",
   "POST /language-detection | Language Detection Service",
   "POST /xmltojson",
+  "POST / | Geolocate an IP address",
+  "POST /convert | Convert coordinates to another system",
+  "POST /journals/get | Journals by ISSN | Method accepts a JSON array of ISSNs.",
+  "POST /evidence/filter | Filter evidence | POST version of the filter.",
   "POST /uuid | Parse a UUID",
   "POST /names | Check the availability of a name",
   "POST /uploads/report | Get a bulk status report for a list of uploads",
@@ -83,6 +87,9 @@ test.each([
   "POST /listings | List an item for sale",
   "POST /workers/{id}/checkin | Check in",
   "POST /licenses | Videos | This endpoint gets licenses for videos.",
+  "POST /validate_for_voice ValidateForVoice",
+  "POST /invitations/check | Check an invitation | Accepts an invitation.",
+  "POST /scores/{id}/untrash | Untrash a score | This method will remove the score from the trash.",
   "POST /identify | Identify a user",
   "POST /connections/test | Test a connection",
   "POST /emails/verify | Verify an email address",
@@ -141,6 +148,7 @@ test.each([
   ["POST /remove_pages | Remove pages from a PDF", { inputs: ["file", "pages"], reply: PDF }],
   ["POST /pdf | Create a PDF", { inputs: ["html"], reply: { fields: ["pdfBase64"] } }],
   ["POST /prices | Market prices", { inputs: ["a", "b"], siblingGet: twin("/prices | Market prices", ["b", "a"]) }],
+  ["POST /databases/{id}/query | Query a database", { inputs: ["filter"] }],
   ["POST /getStatus", { inputs: ["jobId"], reply: { fields: ["jobId", "state"] } }],
 ])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
 

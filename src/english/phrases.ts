@@ -80,13 +80,19 @@ function withoutLabel(sentence: string): string {
   return rest && !verbAt([singular(label.toLowerCase())], 0) ? rest : sentence;
 }
 
+/** In "Accepts a JSON array of ids", the verb only introduces the input, unlike in "Accepts an invitation". */
+const ABOUT_THE_REQUEST = /\baccepts(?= (an? )?(json|array|search query)\b)/i;
+
 /** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
 export function readSentence(sentence: string): Phrase {
   const plain = withoutLabel(sentence)
     .slice(0, 400)
     .replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "")
+    // Here POST is the method, and no verb: "POST version of the search".
+    .replace(/\bPOST (?=\/|version\b|is\b)/, "")
     // A sentence may name its own endpoint: "Use the `/transfer/list` endpoint to".
     .replace(/(?<!\w)\/\w\S*/g, " ")
+    .replace(ABOUT_THE_REQUEST, " ")
     .replace(/[&/,]/g, " and ");
   const all = splitWords(plain);
   const words = withoutModifiers(all.slice(preambleLength(all)));

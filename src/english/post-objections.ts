@@ -29,6 +29,9 @@ const DATABASES = wordSet("db database");
 /** Checks that use up a code, count as an attempt or record their finding. */
 const PROOFS = wordSet("code pin verification mfa totp captcha otp token password drift");
 
+/** To validate a number for one of these is to send it a code, as sms77's `ValidateForVoice` does. */
+const CHALLENGES = wordSet("voice sms ownership");
+
 /** Words by which the first sentences admit a change. */
 const CHANGED = wordSet(`created newly updated deleted saved marked charged consumed async asynchronous
   asynchronously`);
@@ -83,7 +86,7 @@ export function hasHiddenEffect(wording: Wording, operation: Described, votes: V
   const computes = voted.some(({ effect }) => effect === "compute");
   const fetches = !computes || voted.some(({ effect }) => effect === "read");
   if (createsOrAccepts(operation) || MAKES.test(`${operation.summary} ${operation.description}`)) return true;
-  if (runsProgram(wording, voted) || (fetches && recordsAccess(wording, voted))) return true;
+  if (runsProgram(wording, operation, voted) || (fetches && recordsAccess(wording, voted))) return true;
   if (fetches && (endsIn(path, GRANTS) || endsIn(id, GRANTS))) return true;
   if (voted.some(({ word }) => LISTING.has(word))) return false;
   return (
@@ -93,7 +96,7 @@ export function hasHiddenEffect(wording: Wording, operation: Described, votes: V
     mentions([summary, description[0]], CHANGED) ||
     id.words.includes("async") ||
     getsIssuedThing(wording, fetches) ||
-    (computes && checksState(wording))
+    (computes && checksState(wording, voted))
   );
 }
 
@@ -124,10 +127,12 @@ function hasOpenVerb({ path, id, summary, description }: Wording, votes: Vote[])
   });
 }
 
-function runsProgram({ path, parent, id, summary, description }: Wording, voted: Verb[]): boolean {
+function runsProgram(wording: Wording, { inputs = [] }: Described, voted: Verb[]): boolean {
+  const { path, parent, id, summary, description } = wording;
   const titles = [path, parent, id, summary];
   if (id.verb?.word === "list" || id.verb?.word === "describe") return false;
-  const isQuery = voted.some(({ word }) => word === "query");
+  // A database's query is text in its own language, unless it takes a filter, as Notion's does.
+  const isQuery = voted.some(({ word }) => word === "query") && !inputs.includes("filter");
   return mentions([...titles, description[0]], PROGRAMS) || (isQuery && mentions(titles, DATABASES));
 }
 
@@ -147,5 +152,8 @@ function getsIssuedThing({ path, parent, id, summary, description }: Wording, fe
 }
 
 /** A check of a stored thing often records its result: `/domains/{id}/validate`. */
-const checksState = ({ path, parent, id, summary, followsParameter }: Wording) =>
-  mentions([path, parent, id, summary], PROOFS) || (followsParameter && !!bareVerb(path));
+function checksState({ path, parent, id, summary, followsParameter }: Wording, voted: Verb[]): boolean {
+  const titles = [path, parent, id, summary];
+  if (voted.some(({ word }) => word === "validate") && mentions(titles, CHALLENGES)) return true;
+  return mentions(titles, PROOFS) || (followsParameter && !!bareVerb(path));
+}

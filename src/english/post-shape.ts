@@ -16,7 +16,8 @@ const STORED_FIELDS = wordSet("id name title description");
 const CONTENT_INPUTS = wordSet("text texts html image file files audio sentence sentences");
 
 /** Kinds of content, which can be worked on without being stored, unlike a lead, a quote or a balance. */
-const FORMATS = wordSet("pdf html image photo text string json csv xml yaml markdown png jpg docx xlsx formats");
+const FORMATS = wordSet(`pdf html image photo text string json csv xml yaml markdown png jpg docx xlsx format formats
+  coordinates`);
 
 /** Verbs that make a file, and do not say that it is stored or sent. */
 const MAKES_FILE = wordSet("generate create make build render convert");

@@ -40,7 +40,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
   {
     action: "read",
     effect: "compute",
-    always: "calculate validate geocode",
+    always: "calculate validate geocode geolocate",
     usually: `compute determine infer forecast estimate compare preview predict translate detect classify recognize
       parse decode summarize visualize`,
     sometimes: `check convert transform render match extract analyze analyse locate identify categorize transcribe
@@ -98,7 +98,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "write",
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
-      regenerate shutdown shut-down unarchive undelete unpublish undo rerun check-in check-out
+      regenerate shutdown shut-down unarchive undelete untrash unpublish undo rerun check-in check-out
       consume receive dequeue`,
     sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
