@@ -69,7 +69,8 @@ test("it binds plugins, declared commands and redirects", async () => {
   const moved = await demo.run("call listBins", {
     reply: () => ({ status: 302, headers: { location: "/session/logout" } }),
   });
-  expect([moved.exitCode, moved.requests.length]).toEqual([6, 1]);
+  expect(moved.exitCode).toBe(6);
+  expect(moved.requests).toHaveLength(1);
 });
 
 test("a variable or a .env file turns it on, and neither turns it off", async () => {

@@ -59,7 +59,8 @@ for (const file of positionals.length ? positionals : SETS) {
     ),
   );
   console.log(basename(file));
-  for (const { spec, operation, effect, got } of rows)
+  for (const { spec, operation, effect, got } of rows) {
     if (values.misses && got !== effect) console.log(`wanted ${effect}\tgot ${got}\t${operation}\t${spec}`);
+  }
   console.table(summarise(rows));
 }

@@ -5,7 +5,7 @@ import { guessGet } from "./get.ts";
 import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { guessPost } from "./post.ts";
 import { destroysData, isLikelyVerb, type Verb } from "./verbs.ts";
-import { type Described, mainSentence, readWording, type Wording } from "./wording.ts";
+import { type Described, mainSentence, Wording } from "./wording.ts";
 import { singular } from "./words.ts";
 
 /** The methods that settle an effect by their definitions: HTTP's own, WebDAV's, and the PURGE of caches. */
@@ -30,7 +30,7 @@ export function guessEffect(operation: Described): Guess {
   const { method } = operation;
   const settled = METHOD_EFFECTS.get(method);
   if (settled) return { effect: settled };
-  const wording = readWording(operation);
+  const wording = new Wording(operation);
   if (method === "get" || method === "head") {
     const guess = guessGet(wording);
     return guess.effect === "write" && isDestructive(wording) ? { effect: "destructive" } : guess;

@@ -87,8 +87,10 @@ function reportsOutcome({ procedure, path: { words, verb } }: Wording): boolean 
  * Where there is no prose, a path and an id that open with the same verb of change are the only evidence.
  * In `getDeployKey`, that word is a noun.
  */
-const namesAgree = ({ path, id, group, summary }: Wording) =>
-  group.verb?.word !== "get" && !summary.words.length && changesData(id.verb) && id.verb === path.verb;
+function namesAgree(wording: Wording): boolean {
+  const { path, id, summary } = wording;
+  return !summary.words.length && changesData(id.verb) && id.verb === path.verb && wording.group.verb?.word !== "get";
+}
 
 function startsSomething(wording: Wording): boolean {
   return [wording.path, mainSentence(wording)].some((phrase) => {

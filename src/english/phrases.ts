@@ -47,8 +47,8 @@ export function withoutModifiers(words: string[]): string[] {
 function buildPhrase(words: string[], baseForm: (word: string) => string): Phrase {
   const verbFrom = (at: number) => verbAt(withoutModifiers(words.slice(at, at + 4)).map(baseForm), 0);
   const others: Verb[] = [];
-  for (const [at, word] of words.entries()) {
-    const verb = CONJUNCTIONS.has(word) && verbFrom(at + 1);
+  for (let at = 1; at < words.length; at++) {
+    const verb = CONJUNCTIONS.has(words[at - 1] ?? "") && verbFrom(at);
     if (verb) others.push(verb);
   }
   return { words, verb: verbFrom(0), others };

@@ -3,7 +3,7 @@ import { splitWords } from "../base/text.ts";
 import { guessGet } from "./get.ts";
 import { mentions } from "./phrases.ts";
 import { onlyReads } from "./verbs.ts";
-import { type Described, mainSentence, readWording, type Wording } from "./wording.ts";
+import { type Described, mainSentence, Wording } from "./wording.ts";
 import { wordSet } from "./words.ts";
 
 const PAGE_SIZES = wordSet("limit pagesize perpage maxresults");
@@ -58,7 +58,7 @@ export function describesQuery({ inputs = [], siblingGet }: Described): boolean 
 export function isTwinOfGet({ summary, inputs = [], siblingGet: get }: Described): boolean {
   if (!summary || summary !== get?.summary || !get.inputs?.length) return false;
   if ([...inputs].sort().join() !== [...get.inputs].sort().join()) return false;
-  const wording = readWording(get);
+  const wording = new Wording(get);
   const { effect, maybe } = guessGet(wording);
   return effect === "read" && !maybe && wording.summary.others.every(onlyReads);
 }

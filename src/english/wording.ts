@@ -25,25 +25,6 @@ export interface Described {
   siblingGet?: Described;
 }
 
-export interface Wording {
-  /** The last literal part of the path, or the procedure that its query names. */
-  path: Phrase;
-  /** The part before that one, where some APIs put the verb: `/delete/7`, `/search/users`. */
-  parent: Phrase;
-  /** How the path names a procedure, if it does: `/chat.postMessage`, `?Action=RunInstances`. */
-  procedure?: "dotted" | "action";
-  hasParameter: boolean;
-  /** Whether a parameter stands just before the last literal part, or just after it. */
-  followsParameter: boolean;
-  endsInParameter: boolean;
-  id: Phrase;
-  /** The first part of an id, which is its verb in `CREATE_Payment` and only a group in `Payments_Create`. */
-  group: Phrase;
-  summary: Phrase;
-  /** Its first few sentences. */
-  readonly description: Phrase[];
-}
-
 /** Query parameters whose value is the name of the call. */
 const CALL_PARAMETERS = wordSet("_method action cmd command method op x-amz-target");
 
@@ -52,26 +33,53 @@ const METHOD_WORDS = wordSet("get head post put patch");
 
 const ID_PARTS = /[/.#]|_(?=[A-Z])/;
 
-export function readWording(operation: Described): Wording {
-  const { summary = "", description = "", method } = operation;
-  const path = readPath(operation.path);
-  // A summary such as "GET /users" only repeats the address.
-  const sentence = /^[a-z]+ \//i.test(summary) ? "" : summary;
-  let sentences: Phrase[] | undefined;
-  return {
-    ...path,
-    hasParameter: operation.path.includes("{"),
-    followsParameter: /\}[/:][^/{]+\/?$/.test(operation.path),
-    endsInParameter: /\/\{[^}]*\}\/?$/.test(operation.path),
-    group: readName(splitWords(operation.id?.split(ID_PARTS, 1)[0] ?? "")),
-    id: readName(withoutMethod(idWords(operation), method)),
-    summary: readSentence(sentence),
-    // Most operations are settled without their description, which is by far the longest part.
-    get description() {
-      sentences ??= splitSentences(description).map(readSentence);
-      return sentences;
-    },
-  };
+export class Wording {
+  /** The last literal part of the path, or the procedure that its query names. */
+  readonly path: Phrase;
+  /** The part before that one, where some APIs put the verb: `/delete/7`, `/search/users`. */
+  readonly parent: Phrase;
+  /** How the path names a procedure, if it does: `/chat.postMessage`, `?Action=RunInstances`. */
+  readonly procedure?: "dotted" | "action";
+  readonly id: Phrase;
+  readonly summary: Phrase;
+  private readonly operation: Described;
+  private sentences?: Phrase[];
+
+  constructor(operation: Described) {
+    const { summary = "", method } = operation;
+    const { path, parent, procedure } = readPath(operation.path);
+    this.operation = operation;
+    this.path = path;
+    this.parent = parent;
+    this.procedure = procedure;
+    this.id = readName(withoutMethod(idWords(operation), method));
+    // A summary such as "GET /users" only repeats the address.
+    this.summary = readSentence(/^[a-z]+ \//i.test(summary) ? "" : summary);
+  }
+
+  /** The description's first sentences. They are read on first use, since most operations are settled without them. */
+  get description(): Phrase[] {
+    this.sentences ??= splitSentences(this.operation.description ?? "").map(readSentence);
+    return this.sentences;
+  }
+
+  /** The first part of an id, which is its verb in `CREATE_Payment` and only a group in `Payments_Create`. */
+  get group(): Phrase {
+    return readName(splitWords(this.operation.id?.split(ID_PARTS, 1)[0] ?? ""));
+  }
+
+  get hasParameter(): boolean {
+    return this.operation.path.includes("{");
+  }
+
+  /** Whether a parameter stands just before the path's last literal part. */
+  get followsParameter(): boolean {
+    return /\}[/:][^/{]+\/?$/.test(this.operation.path);
+  }
+
+  get endsInParameter(): boolean {
+    return /\/\{[^}]*\}\/?$/.test(this.operation.path);
+  }
 }
 
 /** The summary, or the description's first sentence where the summary has no verb. */
