@@ -134,7 +134,7 @@ describe("on a terminal", () => {
     expect(await failing.run("go", terminal)).toMatchObject({
       exitCode: 3,
       stdout: "",
-      stderr: "Error: No depot.\ndemo setup\n",
+      stderr: "Error: No depot.\nTry: demo setup\n",
     });
   });
 

@@ -165,14 +165,14 @@ describe("skills list, read and sync", () => {
   test("offer hand-written skills, and the author's text around today's commands", async () => {
     const app = authored();
     printed(await app.run("skills gen"));
-    edit(app, "own/demo/SKILL.md", (text) => `${text.replace("## Call it", "Stale")}Ask first.\n`);
+    edit(app, "own/demo/SKILL.md", (text) => `${text.replace("agents --full", "Stale")}Ask first.\n`);
     expect(dataOf(await app.run("skills list"))).toMatchObject([
       { name: "demo" },
       { name: "triage", description: "Sort the inbox" },
     ]);
-    expect(printed(await app.run("skills read demo"))).toMatch(/## Call it.*Ask first/s);
+    expect(printed(await app.run("skills read demo"))).toMatch(/agents --full.*Ask first/s);
     printed(await app.run("skills sync"));
-    expect(app.read(INSTALLED)).toMatch(/## Call it.*Ask first/s);
+    expect(app.read(INSTALLED)).toMatch(/agents --full.*Ask first/s);
     expect(app.read(".agents/skills/triage/scripts/run", "hex")).toBe("ff00");
     fs.accessSync(path.join(app.dir, ".agents/skills/triage/scripts/run"), fs.constants.X_OK);
   });

@@ -4,13 +4,17 @@ import type { Command, Session } from "../app/types.ts";
 import { unknownCommand } from "../app/unknown-command.ts";
 import { commandHelp, flagsHelp, groupHelp, rootHelp } from "../manual/help.ts";
 
+const PIPE_WIDTH = 80;
+
 /** The help for a command, or else for the commands under some words. */
 export async function helpFor(session: Session, words: string[], command?: Command): Promise<string> {
-  if (command) return commandHelp(session.app, command);
-  if (!words.length) return rootHelp(await buildManual(session));
+  const { isTerminal, columns } = session.host.stdout;
+  const width = (isTerminal && columns) || PIPE_WIDTH;
+  if (command) return commandHelp(session.app, command, width);
+  if (!words.length) return rootHelp(await buildManual(session), width);
   const prefix = words.join(" ");
   const commands = await listCommands(session, prefix);
-  if (commands.length) return groupHelp(session.app.bin, prefix, commands);
-  if (prefix === "flags") return flagsHelp();
+  if (commands.length) return groupHelp(session.app.bin, prefix, commands, width);
+  if (prefix === "flags") return flagsHelp(width);
   throw await unknownCommand(session, words);
 }

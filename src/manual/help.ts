@@ -1,7 +1,8 @@
+import stringWidth from "string-width";
 import { textOf } from "../base/json.ts";
 import { joinNames } from "../base/nearest.ts";
 import { clip, stripControlChars, toPlainText, variableName } from "../base/text.ts";
-import type { Body, CommandInfo, CommandSummary } from "../model/command.ts";
+import type { Body, CommandInfo, CommandSummary, Module } from "../model/command.ts";
 import { GLOBAL_FLAGS, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
 import { hasFields } from "../model/http.ts";
 import { operationKey } from "../model/operation.ts";
@@ -13,71 +14,106 @@ import { detailInputs, formatUsage, inputType, listChoices } from "./usage.ts";
 
 const ROOT_BYTES = 2450;
 
-function columns(rows: string[][]): string[] {
-  const width = Math.min(
-    rows.reduce((widest, [left = ""]) => Math.max(widest, left.length), 0),
-    36,
-  );
-  return rows.map(([left = "", right = ""]) => `  ${left.padEnd(width)}  ${right}`.trimEnd());
+const MAX_LEFT_COLUMN = 36;
+
+/**
+ * Wraps `text` at spaces, after `start`. Later lines are indented by `indent`. A word that is too long for a line, such
+ * as a URL, is not broken.
+ */
+function wrap(text: string, width: number, indent = 2, start = ""): string {
+  const lines: string[] = [];
+  let line = start;
+  let used = stringWidth(start);
+  for (const word of text.split(" ").filter(Boolean)) {
+    const size = stringWidth(word);
+    if (used > indent && used + size > width) {
+      lines.push(line.trimEnd());
+      line = " ".repeat(indent);
+      used = indent;
+    }
+    line += `${word} `;
+    used += size + 1;
+  }
+  return [...lines, line.trimEnd()].join("\n");
+}
+
+/** Wraps each part on lines of its own, and skips the empty ones. */
+const wrapAll = (parts: (string | undefined)[], width: number, indent?: number) =>
+  parts.flatMap((part) => (part ? wrap(part, width, indent) : [])).join("\n");
+
+/** Lays out rows in two columns. The second wraps within its own column. */
+function columns(rows: string[][], width: number): string[] {
+  const widest = rows.reduce((most, [left = ""]) => Math.max(most, stringWidth(left)), 0);
+  const leftWidth = Math.min(widest, MAX_LEFT_COLUMN, Math.floor(width * 0.4));
+  return rows.map(([left = "", right = ""]) => {
+    const padding = " ".repeat(Math.max(leftWidth - stringWidth(left), 0));
+    return wrap(right, width, leftWidth + 4, `  ${left}${padding}  `);
+  });
 }
 
 const section = (title: string, lines: string[]) => (lines.length ? `${title}:\n${lines.join("\n")}` : "");
 const page = (...parts: (string | undefined)[]) => stripControlChars(parts.filter(Boolean).join("\n\n"));
 const flagWithValue = (name: string) => `--${name} ${globalFlag(name)?.value ?? ""}`.trimEnd();
 
-export function rootHelp(manual: Manual): string {
+export function rootHelp(manual: Manual, width: number): string {
   const { bin, declared, builtins } = manual;
+  const title = `${manual.name}${manual.readOnly ? " (read-only)" : ""}: ${clip(manual.description, 100)}`;
+  const firstSteps = [
+    [`${bin} search WORDS`, "find a command by what it does"],
+    [`${bin} describe COMMAND`, "its inputs and its reply"],
+    [`${bin} agents`, "the guide for AI agents"],
+  ];
   const head = [
-    `${manual.name}${manual.readOnly ? " (read-only)" : ""}: ${clip(manual.description, 100)}`.replace(/: $/, ""),
-    ...columns([
-      [`${bin} search WORDS`, "find a command by what it does"],
-      [`${bin} describe COMMAND`, "its inputs and its reply"],
-      [`${bin} agents`, "the guide for AI agents"],
-    ]),
-    "Results are JSON on stdout. Errors are JSON on stderr, with a non-zero exit code.",
+    wrap(title.replace(/: $/, ""), width),
+    ...columns(firstSteps, width),
+    wrap("Results are JSON on stdout. Errors are JSON on stderr, and exit non-zero.", width, 0),
   ].join("\n");
-  const usage = `Usage: ${bin} ${manual.generated ? "MODULE get|create|update|delete RESOURCE" : "COMMAND"} [ARGS] [--flags]`;
+  const form = manual.generated ? "MODULE get|create|update|delete RESOURCE" : "COMMAND";
+  const usage = wrap(`Usage: ${bin} ${form} [ARGS] [--flags]`, width);
   const flags = `Global flags (${bin} help flags): ${["pick", "jq", "output", "all-pages", "dry-run", "yes"].map(flagWithValue).join(", ")}`;
-  const tail = [`Built-ins: ${builtins.join(", ")}`, flags, "Every level has --help."].join("\n");
+  const tail = wrapAll([`Built-ins: ${builtins.join(", ")}`, flags, "Every level has --help."], width);
 
   // Declared commands are listed with their summaries if all of them fit. Otherwise only their modules are named.
-  let room = ROOT_BYTES - sizeOf(page(head, usage, tail)) - 100 - sizeOf(bin);
-  const commands = joinWithin(
-    columns(declared.map(({ name, summary }) => [name, clip(summary, 72)])),
-    room - (manual.generated ? 400 : 0),
-    "\n",
-  );
-  const listed = commands.left ? [] : declared;
-  room -= commands.left ? 0 : sizeOf(commands.text);
+  const room = ROOT_BYTES - sizeOf(page(head, usage, tail)) - 100 - sizeOf(bin);
+  const rows = declared.map(({ name, summary }) => [name, clip(summary, 72)]);
+  const listing = section("Commands", columns(rows, width));
+  const fits = sizeOf(listing) <= room - (manual.generated ? 400 : 0);
+  const listed = fits ? declared : [];
+  const commands = fits ? listing : "";
   const modules = manual.modules.filter(
     ({ name, commands }) => listed.filter((one) => `${one.name} `.startsWith(`${name} `)).length < commands,
   );
-  const names = joinWithin(
-    modules.map(({ name }) => name),
-    room,
-    ", ",
-  );
-  const more = names.left ? `, and ${names.left} more (${bin} describe)` : "";
-  return page(
-    head,
-    usage,
-    listed.length ? `Commands:\n${commands.text}` : "",
-    names.text && `Modules: ${names.text}${more}`,
-    tail,
-  );
+  return page(head, usage, commands, listModules(bin, modules, room - sizeOf(commands), width), tail);
 }
 
-export const flagsHelp = (): string =>
-  section(
-    "Global flags, valid anywhere before --",
-    columns(Object.entries(GLOBAL_FLAGS).map(([name, { help }]) => [flagWithValue(name), help])),
+/** Lists modules with their descriptions if those fit in `bytes`, and otherwise as many names as fit. */
+function listModules(bin: string, modules: Module[], bytes: number, width: number): string {
+  for (const limit of modules.some(({ description }) => description) ? [100, 56, 32] : []) {
+    const rows = modules.map(({ name, description }) => [name, toPlainText(description, limit)]);
+    const listing = section("Modules", columns(rows, width));
+    if (sizeOf(listing) <= bytes) return listing;
+  }
+  // Wrapping adds two bytes of indentation to each line.
+  const { text, left } = joinWithin(
+    modules.map(({ name }) => name),
+    bytes * 0.95,
+    ", ",
   );
+  const more = left ? `, and ${left} more (${bin} describe)` : "";
+  return text && wrap(`Modules: ${text}${more}`, width);
+}
 
-export function groupHelp(bin: string, prefix: string, commands: CommandSummary[]): string {
+export function flagsHelp(width: number): string {
+  const rows = Object.entries(GLOBAL_FLAGS).map(([name, { help }]) => [flagWithValue(name), help]);
+  return section("Global flags, valid anywhere before --", columns(rows, width));
+}
+
+export function groupHelp(bin: string, prefix: string, commands: CommandSummary[], width: number): string {
   const rows = commands.map(({ name, summary }) => [name.slice(prefix.length + 1), clip(summary, 80)]);
-  const { text, left } = joinWithin(columns(rows), 24_000, "\n");
-  const more = left ? `\n  and ${left} more: ${bin} search WORDS, or ${bin} describe ${prefix}` : "";
-  return page(`Usage: ${bin} ${prefix} COMMAND [ARGS] [--flags]`, `Commands:\n${text}${more}`);
+  const { text, left } = joinWithin(columns(rows, width), 24_000, "\n");
+  const more = `and ${left} more: ${bin} search WORDS, or ${bin} describe ${prefix}`;
+  const usage = wrap(`Usage: ${bin} ${prefix} COMMAND [ARGS] [--flags]`, width);
+  return page(usage, section("Commands", left ? [text, wrap(more, width, 2, "  ")] : [text]));
 }
 
 function otherTypes({ content: [, ...others] }: Body): string {
@@ -85,7 +121,11 @@ function otherTypes({ content: [, ...others] }: Body): string {
   return types && `Also takes, with --header 'Content-Type: TYPE': ${types}`;
 }
 
-export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix">, command: CommandInfo): string {
+export function commandHelp(
+  { bin, envPrefix }: Pick<Manual, "bin" | "envPrefix">,
+  command: CommandInfo,
+  width: number,
+): string {
   const { body, resolve, operation, detail } = command;
   // With this many inputs, the fields within each are left to `describe --at`.
   const isBrief = inputsOf(command).length > 50;
@@ -127,16 +167,21 @@ export function commandHelp({ bin, envPrefix }: Pick<Manual, "bin" | "envPrefix"
   const shape =
     body && !fieldRows.length && hasFields(mediaType) ? inputOutline(body.content[0].schema, resolve, 800) : "";
 
+  const summary = `${command.summary}${operation?.deprecated ? " (deprecated)" : ""}`;
+  const table = (title: string, cells: string[][]) => section(title, columns(cells, width));
   return page(
-    [`${command.summary}${operation?.deprecated ? " (deprecated)" : ""}`, toPlainText(command.description, 800)]
-      .filter(Boolean)
-      .join("\n"),
-    [`Usage: ${formatUsage(bin, command)}`, ...sends, operation?.problem].filter(Boolean).join("\n"),
-    section("Arguments", columns([...rows(inputs.filter(isArgument)), ...rows(extra.filter(isArgument), true)])),
-    section("Flags", columns(rows(inputs.filter((input) => input.parameter && input.flag)))),
-    section("Flags with the last argument", columns(rows(extra.filter((input) => input.flag)))),
+    wrapAll([summary, toPlainText(command.description, 800)], width, 0),
+    wrapAll([`Usage: ${formatUsage(bin, command)}`, ...sends, operation?.problem], width),
+    table("Arguments", [...rows(inputs.filter(isArgument)), ...rows(extra.filter(isArgument), true)]),
+    table("Flags", rows(inputs.filter((input) => input.parameter && input.flag))),
+    table("Flags with the last argument", rows(extra.filter((input) => input.flag))),
     body &&
-      [`Body (${mediaType}; whole from ${source}):`, ...columns(fieldRows), shape && `  ${shape}`, otherTypes(body)]
+      [
+        wrap(`Body (${mediaType}; whole from ${source}):`, width),
+        ...columns(fieldRows, width),
+        shape && `  ${shape}`,
+        wrap(otherTypes(body), width),
+      ]
         .filter(Boolean)
         .join("\n"),
     `Global flags: ${bin} help flags`,
