@@ -76,6 +76,12 @@ describe("--output brief", () => {
     expect((await brief(rows))[0]).toEqual({ id: 0, ref: "r0", name: "n0", tier: "gold" });
   });
 
+  test("keeps a reference to something that other commands manage", async () => {
+    expect(await brief([{ id: 1, name: "a", state: "b", trace_id: "t", row_id: 7 }])).toEqual([
+      { id: 1, name: "a", state: "b", row_id: 7 },
+    ]);
+  });
+
   test("keeps fields that tell items apart where none has a usual name", async () => {
     const rows = [1, 2].map((n) => ({ same: "x", link: `https://api.test/${n}`, iata: `A${n}` }));
     expect(await brief(rows)).toEqual([{ iata: "A1" }, { iata: "A2" }]);
@@ -144,7 +150,7 @@ test.each([
   ["", ["tier", "owner"]],
   ["tier,owner.", ["tier,owner.login"]],
 ])("completion offers the reply's fields after --pick %s", async (typed, words) => {
-  const result = await demo({}).run(["completion", "--", "call", "list", "--pick", typed].toSpliced(1, 0, "words"));
+  const result = await demo({}).run(["completion", "__complete", "--", "call", "list", "--pick", typed]);
   expect(printed(result).trimEnd().split("\n")).toEqual(words);
 });
 

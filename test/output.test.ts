@@ -82,7 +82,7 @@ describe("formats", () => {
       "call get",
       terminal,
     );
-    expect(errorOf(result, 2).hint).toContain("--out");
+    expect(result).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("--out") });
   });
 
   test("CSV spells out nested fields, quotes, and defuses formulas", async () => {

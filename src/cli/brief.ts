@@ -1,6 +1,7 @@
 /** Applies `--output brief` to a command's output. */
 import type { Call } from "../app/types.ts";
 import { PLACEHOLDER, placeholderName } from "../base/url.ts";
+import { singular } from "../english/words.ts";
 import { isStream } from "../http/reply.ts";
 import { moduleOf } from "../model/command.ts";
 import { chooseListFields, keepFields, toBrief } from "../output/brief.ts";
@@ -10,12 +11,14 @@ import { streamOutput } from "../output/stream.ts";
 
 export async function briefSubject({ session, command }: Pick<Call, "session" | "command">): Promise<BriefSubject> {
   const { returns, resolve, columns, operation } = command;
-  const related = operation ? ((await session.catalog())?.list(moduleOf(command.name)) ?? []) : [];
+  const catalog = operation && (await session.catalog());
+  const related = catalog?.list(moduleOf(command.name)) ?? [];
   const paths = related.flatMap(({ path, detailPath }) => [path ?? "", detailPath ?? ""]);
   // What the list's own path takes says where the items are, and not which one is meant.
   const own = operation?.path.endsWith("}") ? [] : parametersIn(operation?.path ?? "");
   const takenIds = [...new Set(paths.flatMap(parametersIn))].filter((name) => !own.includes(name));
-  return { returns, resolve, columns, takenIds };
+  const referenceIds = catalog?.modules().map(({ name }) => `${singular(name).replaceAll("-", "_")}_id`);
+  return { returns, resolve, columns, takenIds, referenceIds };
 }
 
 const parametersIn = (path: string) => [...path.matchAll(PLACEHOLDER)].map(([, inner = ""]) => placeholderName(inner));

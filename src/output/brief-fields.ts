@@ -8,6 +8,8 @@ import { type Folded, fieldSchema, flatten } from "../schema/fold.ts";
 export interface BriefSubject extends Pick<CommandInfo, "returns" | "resolve" | "columns"> {
   /** The names of the path parameters that related commands take. */
   takenIds?: string[];
+  /** The names by which an item would refer to the things that other commands manage, such as `flow_id`. */
+  referenceIds?: string[];
 }
 
 /** Field names, from the item inwards. A list on the way is passed through. */
@@ -28,7 +30,8 @@ const SAMPLED_ITEMS = 50;
 export const MAX_TEXT = 120;
 
 /** Objects that hold an item's own fields: Kubernetes' `metadata`, JSON:API's `attributes`, Jira's `fields`. */
-export const OWN_OBJECT = /^(metadata|attributes|fields|properties|node|source|object|commit|status|state|spec)$/;
+export const isOwnObject = (key: string): boolean =>
+  /^(metadata|attributes|fields|properties|node|_source|object|commit|status|state|spec)$/i.test(key);
 
 interface Role {
   /** In order of preference. */
@@ -94,13 +97,14 @@ export function chooseFields(items: unknown[], subject: BriefSubject, schema = s
     NAME,
     ownFields.filter(({ path }) => !/^(status|state)$/.test(path.at(-2) ?? "")),
   );
-  const states = [...take(STATE), ...nestedStates(ownFields)].slice(0, STATE.most);
+  const states = take(STATE).length ? take(STATE) : nestedStates(ownFields);
   const chosen = new Set([
     ...take(ID),
     ...take(HANDLE),
     ...ownFields.filter((field) => isTakenId(field, subject.takenIds ?? [], ownFields)),
     ...names,
     ...states,
+    ...ownFields.filter(({ name, path }) => path.length === 1 && subject.referenceIds?.includes(name)),
     ...take(FLAG),
     ...take(KIND),
     ...ownFields.filter((field) => field.hasChoices && varies(field)).slice(0, states.length ? 0 : 2),
@@ -128,9 +132,9 @@ function collectFields(
     const schema = flatten(fieldSchema(view, key), subject.resolve);
     const isOwn = parent?.isOwn ?? true;
     if (!values.some(isObject)) return values.length ? [{ path, name, isOwn, values, hasChoices: !!schema.enum }] : [];
-    const isOpened = isOwn && path.length < 3 && (OWN_OBJECT.test(name) || RELATED.test(name));
+    const isOpened = isOwn && path.length < 3 && (isOwnObject(key) || RELATED.test(name));
     if (isOpened)
-      nested.push(...collectFields(values.filter(isObject), schema, subject, { path, isOwn: OWN_OBJECT.test(name) }));
+      nested.push(...collectFields(values.filter(isObject), schema, subject, { path, isOwn: isOwnObject(key) }));
     return [];
   });
   // An id inside `state` is the state's own.

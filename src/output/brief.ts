@@ -3,7 +3,7 @@ import { isObject, type JsonObject, own, setOwn } from "../base/json.ts";
 import type { Schema } from "../model/command.ts";
 import { findArray, isMetadataName, listWithSiblings } from "../paging/list.ts";
 import { fieldSchema, flatten } from "../schema/fold.ts";
-import { type BriefSubject, chooseFields, type FieldPath, MAX_TEXT, OWN_OBJECT, TEXT } from "./brief-fields.ts";
+import { type BriefSubject, chooseFields, type FieldPath, isOwnObject, MAX_TEXT, TEXT } from "./brief-fields.ts";
 
 /** An item with only those fields. Empty ones are left out, and a long text that stands in for a name is cut. */
 export function keepFields(value: unknown, paths: FieldPath[]): unknown {
@@ -71,7 +71,7 @@ export function findList(value: unknown): string[] | undefined {
 function briefOne(value: unknown, subject: BriefSubject, schema = subject.returns): unknown {
   if (!isObject(value)) return value;
   const [only, other] = Object.entries(value).filter(([key, field]) => isObject(field) && !isMetadataName(key));
-  const isWrapper = only && !other && Object.keys(value).length <= 3 && !("id" in value) && !OWN_OBJECT.test(only[0]);
+  const isWrapper = only && !other && Object.keys(value).length <= 3 && !("id" in value) && !isOwnObject(only[0]);
   if (!isWrapper) return keepFields(value, chooseFields([value], subject, schema));
   return { ...value, [only[0]]: briefOne(only[1], subject, fieldSchema(flatten(schema, subject.resolve), only[0])) };
 }
