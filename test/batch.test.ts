@@ -30,13 +30,15 @@ test("answers come in order, whatever order they end in", async () => {
     linesFor(...[1, 2, 3, 4, 5].map((n) => `call get ${n}`)),
     "--concurrency 3",
   );
-  expect([outcomes(result).map(([, data]) => data), most]).toEqual([[1, 2, 3, 4, 5], 3]);
+  expect(outcomes(result).map(([, data]) => data)).toEqual([1, 2, 3, 4, 5]);
+  expect(most).toBe(3);
 });
 
 test("a bad line fails alone, and the first failure sets the exit code", async () => {
   const stdin = `${linesFor("call drop 1", "call add --n x")}\n\n{"argv":\n${linesFor("batch --input-file -", "call add --body-file -", "call get 1")}`;
   const result = await batch(generated(rows), stdin, "--yes");
-  expect([result.exitCode, result.requests.length]).toEqual([10, 1]);
+  expect(result.exitCode).toBe(10);
+  expect(result.requests).toHaveLength(1);
   expect(outcomes(result)).toEqual([
     [1, "confirmation_required"],
     [2, "invalid_input"],
@@ -68,7 +70,8 @@ test("the batch's flags apply to every line, and no line escapes a dry run", asy
     '{"line":1,"ok":true,"data":{"id":9007199254740993}}\n{"line":2,"ok":true,"data":{"name":"a"}}\n',
   );
   const preview = await batch(demo, linesFor("call add --n 1 --dry-run=false"), "--dry-run");
-  expect([outcomes(preview)[0][1].dry_run, preview.requests]).toEqual([true, []]);
+  expect(outcomes(preview)[0][1].dry_run).toBe(true);
+  expect(preview.requests).toEqual([]);
 });
 
 test("every kind of reply stays on its own line, and a partial list says so", async () => {
@@ -100,7 +103,8 @@ test("a file as Windows saves it is read, over one connection", async () => {
     Buffer.from(`\ufeff${linesFor("call get ñ", "call get 2", "call get 3").replaceAll("\n", "\r\n")}\r\n`, "utf16le"),
   );
   expect(jsonLines(printed(await demo.run("batch --input-file calls.jsonl")))).toHaveLength(3);
-  expect([demo.requests[0].url, new Set(demo.requests.map(({ port }) => port)).size]).toEqual(["/rows/%C3%B1", 1]);
+  expect(demo.requests[0].url).toBe("/rows/%C3%B1");
+  expect(new Set(demo.requests.map(({ port }) => port)).size).toBe(1);
 });
 
 test("one connection serves every kind of reply", async () => {

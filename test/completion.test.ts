@@ -54,7 +54,8 @@ test("read-only mode offers no write", async () => {
 
 test("a key press never downloads the document", async () => {
   const result = await declared({ openapi: { source: "https://api.test/openapi.json" } }).run(asking("sk"));
-  expect([wordsOf(result), result.requests]).toEqual([["skills"], []]);
+  expect(wordsOf(result)).toEqual(["skills"]);
+  expect(result.requests).toEqual([]);
 });
 
 test("reins completes its own words, its apps' names, and their commands", async () => {

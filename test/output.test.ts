@@ -134,14 +134,16 @@ test("--jq prints strings raw, sees the data and not the envelope, and is compil
 
 test.each(["--pick nope", "--jq .[0]"])("a write that succeeded does not fail over %s", async (flags) => {
   const result = await replying({ status: 201, json: { id: 1 } }).run(`call post ${flags}`);
-  expect([dataOf(result), noticeOf(result).type]).toEqual([{ id: 1 }, "output_failed"]);
+  expect(dataOf(result)).toEqual({ id: 1 });
+  expect(noticeOf(result).type).toBe("output_failed");
 });
 
 test("a write that streams its answer prints it plain if --pick is wrong", async () => {
   const result = await replying({ body: '{"id":1}\n', headers: { "content-type": "application/x-ndjson" } }).run(
     "call post --pick nope",
   );
-  expect([dataOf(result), noticeOf(result).type]).toEqual([{ id: 1 }, "output_failed"]);
+  expect(dataOf(result)).toEqual({ id: 1 });
+  expect(noticeOf(result).type).toBe("output_failed");
 });
 
 test("a write that is redirected to a login page is no success", async () => {
@@ -163,7 +165,8 @@ test("a write whose file cannot be saved prints its result", async () => {
   });
   demo.write("gone/keep", "");
   const result = await demo.run("call post --out gone/reply.json");
-  expect([dataOf(result), noticeOf(result).type]).toEqual([{ id: 1 }, "output_failed"]);
+  expect(dataOf(result)).toEqual({ id: 1 });
+  expect(noticeOf(result).type).toBe("output_failed");
 });
 
 test("--out saves the exact bytes, and is checked before anything is sent", async () => {
@@ -184,8 +187,11 @@ test("--max-bytes moves a larger result to a private file", async () => {
   const json = Array(300).fill('é"箱');
   const stdout = await print({ json }, "", { env: { DEMO_MAX_BYTES: "400" } });
   const { path, preview, truncated } = JSON.parse(stdout);
-  expect([Buffer.byteLength(stdout) <= 400, truncated, preview.slice(0, 3)]).toEqual([true, true, '["é']);
-  expect([JSON.parse(fs.readFileSync(path, "utf8")), fs.statSync(path).mode & 0o777]).toEqual([json, 0o600]);
+  expect(Buffer.byteLength(stdout) <= 400).toBe(true);
+  expect(truncated).toBe(true);
+  expect(preview.slice(0, 3)).toBe('["é');
+  expect(JSON.parse(fs.readFileSync(path, "utf8"))).toEqual(json);
+  expect(fs.statSync(path).mode & 0o777).toEqual(0o600);
   expect(await print({ json: [1] }, "--max-bytes 400")).toBe("[1]\n");
 });
 
@@ -210,7 +216,8 @@ describe("errors", () => {
 
   test("a long body is cut, and says so", async () => {
     const result = await replying({ status: 400, body: '"\n'.repeat(9000) }).run("call get");
-    expect([errorOf(result, 1).body_truncated, result.stderr.length < 4600]).toEqual([true, true]);
+    expect(errorOf(result, 1).body_truncated).toBe(true);
+    expect(result.stderr.length < 4600).toBe(true);
   });
 
   test("an app may choose subtypes and exit codes", async () => {

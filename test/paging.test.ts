@@ -53,7 +53,9 @@ test("what a write has made is never taken for a list", async () => {
   const demo = generated(openapi({ "POST /orders order": {} }), { reply: () => made });
   for (const flags of ["", "--all-pages"]) {
     const result = await demo.run(`call order ${flags}`);
-    expect([dataOf(result), result.stderr, result.requests.length]).toEqual([made.json, "", 1]);
+    expect(dataOf(result)).toEqual(made.json);
+    expect(result.stderr).toBe("");
+    expect(result.requests).toHaveLength(1);
   }
 });
 
@@ -90,7 +92,8 @@ test("offsets that count from 1, a list read backwards, and links that never end
 test("--max-items ends a stream", async () => {
   const demo = listing([], () => ({ body: "1\n2\n3\n", headers: { "content-type": "application/x-ndjson" } }));
   const result = await demo.run("call list --max-items 2");
-  expect([printed(result), noticeOf(result).type]).toEqual(["1\n2\n", "more_pages"]);
+  expect(printed(result)).toBe("1\n2\n");
+  expect(noticeOf(result).type).toBe("more_pages");
 });
 
 describe("one page", () => {
@@ -129,10 +132,8 @@ describe("one page", () => {
 
   test("carries its cursor in the envelope, and not on stderr", async () => {
     const result = await listing(...byToken).run("call list --envelope");
-    expect([dataOf(result).meta, result.stderr]).toMatchObject([
-      { count: 3, pagination: { complete: false, next_token: "3" } },
-      "",
-    ]);
+    expect(dataOf(result).meta).toMatchObject({ count: 3, pagination: { complete: false, next_token: "3" } });
+    expect(result.stderr).toBe("");
   });
 });
 
@@ -141,7 +142,8 @@ test("a failed page fails the list, and the hint resumes there", async () => {
   const demo = listing(parameters, (at) => (at === 6 ? { status: 500 } : answer(at)));
   expect(errorOf(await demo.run("call list --all-pages"), 1).hint).toBe("demo call list --page-token 6 --all-pages");
   const streamed = await demo.run("call list --all-pages --output ndjson");
-  expect([streamed.exitCode, jsonLines(streamed.stdout)]).toEqual([1, rows.slice(0, 6)]);
+  expect(streamed.exitCode).toBe(1);
+  expect(jsonLines(streamed.stdout)).toEqual(rows.slice(0, 6));
 });
 
 test("a later page that is not a list is a failure, and so is more with no way to get it", async () => {
@@ -161,7 +163,8 @@ test("a server that pages for ever is stopped, and the result says so", async ()
   const endless = await listing(["cursor"], (at = 0) => ({ json: { rows: [at], next_cursor: `${at + 1}` } })).run(
     "call list --all-pages --jq length",
   );
-  expect([printed(endless), noticeOf(endless).type]).toEqual(["10000\n", "more_pages"]);
+  expect(printed(endless)).toBe("10000\n");
+  expect(noticeOf(endless).type).toBe("more_pages");
 });
 
 test("a link to another origin is followed without credentials or added headers", async () => {
@@ -180,10 +183,8 @@ test("merged pages keep their digits", async () => {
     body: at ? '{"data":[{"id":1.10}],"has_more":false}' : '{"data":[{"id":9007199254740993}],"has_more":true}',
   }));
   const result = await demo.run("call list --all-pages");
-  expect([printed(result), result.requests[1].url]).toEqual([
-    '[{"id":9007199254740993},{"id":1.10}]\n',
-    `${BASE}/rows?starting_after=9007199254740993`,
-  ]);
+  expect(printed(result)).toBe('[{"id":9007199254740993},{"id":1.10}]\n');
+  expect(result.requests[1].url).toEqual(`${BASE}/rows?starting_after=9007199254740993`);
 });
 
 test("ctx.paginate gives a result, or items as they come, and honours --max-items", async () => {

@@ -105,7 +105,8 @@ describe("servers", () => {
     const { url, headers } = await generated(document, { baseUrl: undefined }).sent("call get", {
       env: { DEMO_TOKEN: "t0ken" },
     });
-    expect([url, headers.authorization]).toEqual(["https://files.test/bins", undefined]);
+    expect(url).toBe("https://files.test/bins");
+    expect(headers.authorization).toBeUndefined();
   });
 
   test("a base URL on another origin takes every operation with it", async () => {
@@ -267,7 +268,8 @@ describe("redirects", () => {
     ["put --json-body 1", 308, "/moved", ["PUT /bins 1", "PUT /moved 1"]],
   ])("%s follows a %i", async (line, status, location, expected) => {
     const result = await app().run(`call ${line}`, inTurn(to(status, location)));
-    expect([result.exitCode, trail(result)]).toEqual([0, expected]);
+    expect(result.exitCode).toBe(0);
+    expect(trail(result)).toEqual(expected);
   });
 
   test.each([
@@ -278,7 +280,9 @@ describe("redirects", () => {
   ])("%s fails on a %i to %s", async (id, status, location, expected) => {
     const result = await app().run(`call ${id}`, inTurn(to(status, location)));
     const { subtype, outcome, hint } = errorOf(result, 1);
-    expect([subtype, outcome, result.requests.length]).toEqual(["redirect", expected, 1]);
+    expect(subtype).toBe("redirect");
+    expect(outcome).toEqual(expected);
+    expect(result.requests).toHaveLength(1);
     expect(hint).toMatch(expected ? /may have been applied/ : /base URL/);
   });
 
@@ -323,7 +327,9 @@ describe("retries", () => {
     ["order --idempotency-key k", [null, 503, 503], 3, 1, "unknown"],
   ])("%s meeting %j is sent %i times", async (line, replies, times, code, outcome?) => {
     const { requests, exitCode, stderr } = await app().run(`call ${line}`, inTurn(...replies));
-    expect([requests.length, exitCode, JSON.parse(stderr || "{}").error?.outcome]).toEqual([times, code, outcome]);
+    expect(requests.length).toEqual(times);
+    expect(exitCode).toEqual(code);
+    expect(JSON.parse(stderr || "{}").error?.outcome).toEqual(outcome);
   });
 });
 

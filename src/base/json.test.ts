@@ -40,10 +40,8 @@ test("the compactor drops exactly the white space outside strings, wherever the 
     ];
     for (let at = 0; at < bytes.length; at += size) output.push(compactor.push(bytes.subarray(at, at + size)));
     output.push(Buffer.from(compactor.end()));
-    expect([`${Buffer.concat(output)}`, compactor.outline()]).toEqual([
-      `{"a":[${parts.join("")}],"next":1}\n`,
-      { a: [{}], next: 1 },
-    ]);
+    expect(`${Buffer.concat(output)}`).toEqual(`{"a":[${parts.join("")}],"next":1}\n`);
+    expect(compactor.outline()).toEqual({ a: [{}], next: 1 });
   });
   fc.assert(property, seeded);
 });
@@ -63,12 +61,10 @@ test("what is not JSON is still refused", () => {
 
 test("an exact number does arithmetic, and keeps its digits as a string outside Reins", () => {
   const price = parseJson("1.10");
-  expect([price instanceof ExactNumber, price * 2, JSON.stringify(price), stringifyJson([2n ** 64n])]).toEqual([
-    true,
-    2.2,
-    '"1.10"',
-    "[18446744073709551616]",
-  ]);
+  expect(price instanceof ExactNumber).toBe(true);
+  expect(price * 2).toEqual(2.2);
+  expect(JSON.stringify(price)).toBe('"1.10"');
+  expect(stringifyJson([2n ** 64n])).toBe("[18446744073709551616]");
 });
 
 test("__proto__ is a name like any other", () => {

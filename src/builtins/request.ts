@@ -10,6 +10,7 @@ import { namedValues, type Parameter, type Schema } from "../model/command.ts";
 import { originOf } from "../model/http.ts";
 import { createPager } from "../paging/pager.ts";
 import { findRoute, guessRequest } from "../policy/effect.ts";
+import { overridesToDelete } from "../policy/override.ts";
 import { admit } from "../policy/read-only.ts";
 
 const argument = (name: string, description: string, pattern?: string): Parameter => ({
@@ -65,11 +66,9 @@ const request: BuiltinCommand = {
         : undefined;
     const { searchParams } = new URL(built.url);
     if (known) hideKnownPasswords(call, known, searchParams, args.body);
-    const overridden = [...Object.entries(options.header ?? {}), ...searchParams].some(
-      ([name, value]) => /method/.test(name) && /^delete$/i.test(value),
-    );
     const { effect } = route ?? (await guessRequest(built));
-    if (effect === "destructive" || overridden) await guardRequest(call, built, args, splitUrl(start.url).query);
+    if (effect === "destructive" || overridesToDelete(judged))
+      await guardRequest(call, built, args, splitUrl(start.url).query);
     const inQuery = [...searchParams.keys()].map((name): Parameter => ({ name, in: "query", schema: {} }));
     const pager = () =>
       createPager(known ?? { parameters: inQuery, resolve: request.resolve }, known?.operation?.paging, isRead);

@@ -61,7 +61,8 @@ describe("a multipart body", () => {
       fc.asyncProperty(word, anyText, fileName, fc.uint8Array(), async (name, some, filename, bytes) => {
         const note = `\r\n--${some}`;
         const form = await (await wire({ [name]: note, File: upload(filename, bytes) })).parse();
-        expect([form.get(name), form.get("File").name]).toEqual([note, filename]);
+        expect(form.get(name)).toEqual(note);
+        expect(form.get("File").name).toEqual(filename);
         expect(new Uint8Array(await form.get("File").arrayBuffer())).toEqual(bytes);
       }),
       SEEDED,

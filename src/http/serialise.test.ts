@@ -58,7 +58,8 @@ describe("swagger-client writes the same", () => {
   );
 });
 
-const [ARRAY, OBJECT] = [["blue", "black"], { R: 100, G: 200 }];
+const ARRAY = ["blue", "black"];
+const OBJECT = { R: 100, G: 200 };
 
 test.each([
   ["path", "label", false, ARRAY, ".blue,black"],

@@ -49,7 +49,8 @@ test("lists come whole, however the server pages them", async () => {
   const capped = await run("issue get issues REPO --limit 100 --pick number");
   expect(dataOf(capped)).toHaveLength(50);
   const rest = await run(noticeOf(capped).next.replace("reins gitea ", ""));
-  expect([dataOf(rest).length, rest.stderr]).toEqual([20, ""]);
+  expect(dataOf(rest)).toHaveLength(20);
+  expect(rest.stderr).toBe("");
   expect(dataOf(await run(["issue", "get", "issues", "REPO", "--all-pages", "--jq", "map(.number)|sort"]))).toEqual(
     numbers(70),
   );
@@ -57,7 +58,8 @@ test("lists come whole, however the server pages them", async () => {
   // Labels send no link, and ignore `limit` without `page`.
   for (const flags of ["", " --limit 10"]) {
     const labels = dataOf(await run(`issue get repo-labels REPO --all-pages --pick name${flags}`));
-    expect([labels.length, new Set(labels.map(({ name }) => name)).size]).toEqual([55, 55]);
+    expect(labels).toHaveLength(55);
+    expect(new Set(labels.map(({ name }) => name)).size).toBe(55);
   }
   // Comments ignore paging, and the timeline's total is the length of its page.
   await batch(numbers(60).map((n) => ["issue", "create", "comments", "1", "--body", `Comment ${n}`]));
@@ -102,14 +104,13 @@ test("an upload and a download are exact to the byte", async () => {
   const release = dataOf(await run("repository create releases REPO --tag-name v1"));
   errorOf(await run(`call repoCreateReleaseAttachment REPO ${release.id} --name empty.zip`), 2);
   const uploaded = dataOf(await run(`call repoCreateReleaseAttachment REPO ${release.id} --attachment build.zip`));
-  expect([uploaded.name, sha(await download(uploaded.browser_download_url))]).toEqual(["build.zip", sha(asset)]);
+  expect(uploaded.name).toBe("build.zip");
+  expect(sha(await download(uploaded.browser_download_url))).toEqual(sha(asset));
 
   const archive = sha(await download(`${url}/api/v1/repos/${org}/depot/archive/v1.tar.gz`));
   printed(await run("call repoGetArchive REPO v1.tar.gz --out v1.tar.gz"));
-  expect([sha(read("v1.tar.gz", null)), sha((await run("call repoGetArchive REPO v1.tar.gz")).bytes)]).toEqual([
-    archive,
-    archive,
-  ]);
+  expect(sha(read("v1.tar.gz", null))).toEqual(archive);
+  expect(sha((await run("call repoGetArchive REPO v1.tar.gz")).bytes)).toEqual(archive);
 });
 
 test("Markdown is rendered from a text body", async () => {
@@ -127,7 +128,8 @@ test("failures are typed, and the repository is deleted only with --yes", async 
     status: 422,
   });
   const unauthorized = errorOf(await run("call userGetCurrent", { env: {} }), 3);
-  expect([unauthorized.status, unauthorized.hint]).toEqual([401, expect.stringContaining("GITEA_TOKEN")]);
+  expect(unauthorized.status).toBe(401);
+  expect(unauthorized.hint).toEqual(expect.stringContaining("GITEA_TOKEN"));
 
   errorOf(await run("call repoDelete REPO"), 10);
   errorOf(await run("call repoDelete REPO --yes", { env: { GITEA_TOKEN: token, GITEA_READ_ONLY: "1" } }), 6);
