@@ -6,7 +6,7 @@ import { takesAnyInput } from "../input/binding.ts";
 import { paramAt } from "../input/check.ts";
 import { decodeInput, openUpload, parseInput, readBase64, readText } from "../input/files.ts";
 import { findTarget, type Path } from "../input/targets.ts";
-import { layFields, NO_PLACE, place, type Reading, type TypedField } from "../input/values.ts";
+import { layFields, NO_PLACE, place, type TypedField, type ValueReading } from "../input/values.ts";
 import type { Args, Content, Resolve, Schema } from "../model/command.ts";
 import type { Flags } from "../model/global-flags.ts";
 import { bareMediaType, hasFields, JSON_PATCH, mediaKind } from "../model/http.ts";
@@ -34,7 +34,7 @@ export async function readBody(
   source: LineSource,
   command: Command,
   fields: TypedField[],
-  reading: Reading,
+  reading: ValueReading,
 ): Promise<BodyArgs> {
   const { flags } = source.line;
   if (!command.body && !reading.isUnchecked)
@@ -186,7 +186,7 @@ function asPatch({ line }: LineSource, { body, resolve }: Command, chosen: Conte
 }
 
 /** Refuses a call that uploads a file and names none. */
-function requireUpload(command: Command, content: Content, { isUnchecked }: Reading): void {
+function requireUpload(command: Command, content: Content, { isUnchecked }: ValueReading): void {
   const file = inputsOf(command).find((input) => input.file && takesFile(command, content, input.name));
   const takesBytes =
     mediaKind(content.mediaType) === "binary" && content.mediaType !== "*/*" && !takesAnyInput(command);
@@ -197,7 +197,7 @@ function requireUpload(command: Command, content: Content, { isUnchecked }: Read
   );
 }
 
-function emptyBody(command: Command, content: Content, reading: Reading): BodyArgs {
+function emptyBody(command: Command, content: Content, reading: ValueReading): BodyArgs {
   const { body, resolve } = command;
   requireUpload(command, content, reading);
   if (!body?.required) return {};

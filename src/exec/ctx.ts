@@ -3,7 +3,8 @@ import type { Call, CallOptions, RunnableCommand, Session } from "../app/types.t
 import { APIError, InternalError, ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, stringifyJson, tryParseJson, valueAt, withPlainNumbers } from "../base/json.ts";
 import { stripControlChars } from "../base/text.ts";
-import { discard, readData } from "../http/reply.ts";
+import { discard } from "../http/reply.ts";
+import { readData } from "../http/reply-data.ts";
 import { type Values, valuesByName } from "../input/binding.ts";
 import { parseInput, readText } from "../input/files.ts";
 import type { Flags } from "../model/global-flags.ts";

@@ -9,10 +9,20 @@ import { findRateLimit } from "../http/quota.ts";
 import { discard, isPlainUtf8, readReplyText } from "../http/reply.ts";
 import { quoteServer } from "../http/server-message.ts";
 import { type Circumstances, judgeValue, type Verdict } from "../http/verdict.ts";
-import { bareMediaType, mediaKind, type Reply } from "../model/http.ts";
+import { bareMediaType, type HttpRequest, mediaKind, type Reply } from "../model/http.ts";
+import type { Operation } from "../model/operation.ts";
 import type { Success } from "../model/success.ts";
 import { addNotice } from "./call.ts";
-import type { Answered } from "./judge-reply.ts";
+
+/** What a reply answers. */
+export interface Answered {
+  /** As the command built it. */
+  built: HttpRequest;
+  /** As it was last sent, after flags, plugins and redirects. */
+  request: HttpRequest;
+  operation?: Operation;
+  isWrite: boolean;
+}
 
 type Case = Answered & { success?: Success };
 

@@ -12,16 +12,7 @@ import type { Operation } from "../model/operation.ts";
 import type { Success } from "../model/success.ts";
 import { findRoute } from "../policy/effect.ts";
 import { addNotice } from "./call.ts";
-
-/** What a reply answers. */
-export interface Answered {
-  /** As the command built it. */
-  built: HttpRequest;
-  /** As it was last sent, after flags, plugins and redirects. */
-  request: HttpRequest;
-  operation?: Operation;
-  isWrite: boolean;
-}
+import type { Answered } from "./examine-reply.ts";
 
 const NOTICE_HEADERS = ["warning", "deprecation", "sunset"];
 

@@ -1,5 +1,5 @@
 import type { Call } from "../app/types.ts";
-import { readData } from "../http/reply.ts";
+import { readData } from "../http/reply-data.ts";
 import type { Output, Result } from "../model/result.ts";
 import { gather } from "../output/render.ts";
 

@@ -160,21 +160,6 @@ export async function readJson(reply: Reply): Promise<unknown> {
   return value;
 }
 
-/** A reply as code wants it: parsed JSON, an array of a stream's values, text, bytes, or `null` if it is empty. */
-export async function readData(reply: Reply): Promise<unknown> {
-  const bytes = await collect(reply);
-  const json = bytes.length ? await readJson(reply) : null;
-  if (isStream(reply)) {
-    const values: unknown[][] = [];
-    for await (const batch of (await import("./events.ts")).readStreamValues(reply)) values.push(batch);
-    return values.flat();
-  }
-  if (json !== undefined) return json;
-  checkNotCutOff(reply);
-  const type = reply.headers["content-type"];
-  return type && mediaKind(type) === "binary" ? bytes : readReplyText(reply);
-}
-
 /** JSON that stops in the middle would otherwise pass as a reply of some other kind. Call it if the parse has failed. */
 export function checkNotCutOff(reply: Reply): void {
   if (mediaKind(reply.headers["content-type"]) !== "json" || !opensJson(reply.head)) return;

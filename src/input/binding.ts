@@ -12,7 +12,7 @@ import { fallbackValue, type Input, inputsOf, isIdempotencyKey, spell } from "..
 import { skipsSchemas } from "./check.ts";
 import { gatherProblems, type InputProblem, type Problems, type Report } from "./problems.ts";
 import { findTarget } from "./targets.ts";
-import { conformParameter, type Reading, readParameter } from "./values.ts";
+import { conformParameter, readParameter, type ValueReading } from "./values.ts";
 
 /** A command's input: typed by its schemas, and not yet checked against them. */
 export interface Values extends Args {
@@ -23,7 +23,7 @@ export interface Values extends Args {
 }
 
 /** What the steps of binding one command share. */
-export interface Binding extends Reading, Problems {
+export interface Binding extends ValueReading, Problems {
   command: RunnableCommand;
   /** The parameters that have been given so far. */
   given: Args["params"];

@@ -22,7 +22,7 @@ export interface TypedField extends Typed {
   path: Path;
 }
 
-export interface Reading {
+export interface ValueReading {
   resolve: Resolve;
   report: Report;
   /** `--no-validate` is in force. */
@@ -30,7 +30,7 @@ export interface Reading {
 }
 
 /** The value of what was typed. Broken JSON, and several values for a field that takes one, are reported. */
-export function readValue({ label, texts, schema }: Typed, { resolve, report, isUnchecked }: Reading): unknown {
+export function readValue({ label, texts, schema }: Typed, { resolve, report, isUnchecked }: ValueReading): unknown {
   const why = findBrokenJson(texts, schema, resolve);
   if (why) {
     const message = `${label} starts like JSON, but is not valid JSON: ${why}.${howToSendText(schema, resolve)}`;
@@ -61,7 +61,7 @@ function hasCommas(parameter: Parameter): boolean {
 }
 
 /** A parameter's value. */
-export function readParameter(typed: Typed, parameter: Parameter, reading: Reading): unknown {
+export function readParameter(typed: Typed, parameter: Parameter, reading: ValueReading): unknown {
   const { texts, schema } = typed;
   const isText = parameter.in !== "args" && !parameter.contentType;
   // A URL or a header holds only text. Without a type to go by, quotes and `null` are sent as they were typed.
@@ -78,7 +78,7 @@ export function conformParameter(
   value: unknown,
   typed: Omit<Typed, "texts">,
   parameter: Parameter,
-  reading: Reading,
+  reading: ValueReading,
 ): unknown {
   if (parameter.in === "args") return value;
   const conformed = conform(value, typed.schema, reading.resolve);
@@ -96,7 +96,7 @@ export interface Whole {
 }
 
 /** A value with fields laid over it. Each is typed by the alternative of the schema that the others select. */
-export function layFields(whole: Whole, fields: TypedField[], reading: Reading): unknown {
+export function layFields(whole: Whole, fields: TypedField[], reading: ValueReading): unknown {
   const { resolve, report } = reading;
   const ordered = fields.toSorted(byPlace);
   let draft = whole.value;
