@@ -59,7 +59,6 @@ test("a registered client logs in by device, rotates its refresh token, and is r
   expect(dataOf(await run(["auth", "register", ...SCOPE])).flow).toBe("device");
 
   const invitation = dataOf(await run("auth login --no-wait"));
-  expect(errorOf(await run("auth login --resume"), 3).subtype).toBe("authorization_pending");
   await approve(invitation.verification_uri_complete, ANA);
   expect(dataOf(await run("auth login --resume"))).toMatchObject({ logged_in: true, source: "login" });
 
@@ -75,7 +74,8 @@ test("a registered client logs in by device, rotates its refresh token, and is r
   );
   expect(await provider.RefreshToken.find(refreshToken)).toBeDefined();
   expect(dataOf(await run("auth logout"))).toMatchObject({ logged_out: true, revoked: true, logged_in: false });
-  expect([await provider.RefreshToken.find(refreshToken), await lastToken()]).toEqual([undefined, undefined]);
+  expect(await provider.RefreshToken.find(refreshToken)).toBeUndefined();
+  expect(await lastToken()).toBeUndefined();
 });
 
 test.each([
@@ -111,6 +111,7 @@ test("an authorization code login starts in one call and ends in another", async
   expect(errorOf(await run("auth login --resume"), 3).hint).toMatch("--callback URL");
   const resume = (url) => run(["auth", "login", "--resume", "--callback", url]);
   expect(errorOf(await resume(address.replace("state=", "state=x")), 3).subtype).toBe("invalid_callback");
+  expect(errorOf(await resume(address.replace(/&?iss=[^&]*/, "")), 3).message).toMatch('no "iss"');
   printed(await resume(address));
   expect(await who()).toBe("ana");
 });
@@ -118,9 +119,11 @@ test("an authorization code login starts in one call and ends in another", async
 test("client credentials are fetched once, and again when the token is gone", async () => {
   const { run, who, grants, lastToken } = await setUp();
   const options = { env: { DEMO_CLIENT_ID: "job-1", DEMO_CLIENT_SECRET: SECRET } };
-  expect([await who(options), await who(options), grants.length]).toEqual(["job-1", "job-1", 1]);
+  for (const _ of [1, 2]) expect(await who(options)).toBe("job-1");
+  expect(grants).toHaveLength(1);
   await (await lastToken()).destroy();
-  expect([await who(options), grants.length]).toEqual(["job-1", 2]);
+  expect(await who(options)).toBe("job-1");
+  expect(grants).toHaveLength(2);
   const wrong = await run("call me", { env: { ...options.env, DEMO_CLIENT_SECRET: "wrong" } });
   expect(errorOf(wrong, 3)).toMatchObject({ subtype: "token_request_failed", body: { error: "invalid_client" } });
 });

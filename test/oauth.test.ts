@@ -2,29 +2,23 @@
 
 import { once } from "node:events";
 import fs from "node:fs";
-import { setTimeout } from "node:timers/promises";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { defineAuth } from "../src/index.ts";
-import { openapi } from "./support/documents.ts";
 import { BASE, generated } from "./support/in-process.ts";
+import { DEVICE, ISSUER, pass, refusal, token, withFlows } from "./support/oauth.ts";
 import { dataOf, errorOf, jsonLines, printed } from "./support/outcome.ts";
 import { ended, registered } from "./support/process.ts";
 
-const ISSUER = "https://id.test";
 const CLIENT = { env: { DEMO_CLIENT_ID: "my-id", DEMO_CLIENT_SECRET: "s3cret" } };
-const DEVICE = { device_code: "s3cret-device", user_code: "WXYZ", verification_uri: `${ISSUER}/go`, expires_in: 600 };
-const refusal = (error, status = 400) => ({ status, json: { error } });
-const token = (access_token, more?) => ({ json: { access_token, ...more } });
-const withFlows = (flows) =>
-  openapi({ "GET /me me": {} }, { components: { securitySchemes: { o: { type: "oauth2", flows } } } });
 
-/** An app whose token endpoint gives `answers` in turn, and whose API echoes any token but those in `rejected`. */
+/** An app whose token endpoint gives `answers` in turn, and whose API takes any token but those in `rejected`. */
 function scripted(options, answers, more?) {
-  const [asked, rejected] = [[], []];
+  const asked = [];
+  const rejected = [];
   function reply({ url, headers, body }) {
     if (url === `${BASE}/me`) {
       const bearer = headers.authorization?.slice(7);
-      return bearer && !rejected.includes(bearer) ? { json: bearer } : { status: 401, json: {} };
+      return bearer && !rejected.includes(bearer) ? { json: {} } : { status: 401, json: {} };
     }
     if (url.endsWith("/device")) return { json: DEVICE };
     asked.push({ url, authorization: headers.authorization, ...Object.fromEntries(new URLSearchParams(body)) });
@@ -37,12 +31,13 @@ function scripted(options, answers, more?) {
     ...options,
   });
   const app = generated(withFlows({}), { plugins: [auth], reply, ...more });
-  return { ...app, asked, rejected, bearer: async (options?) => dataOf(await app.run("call me", options)) };
-}
-
-function pass(seconds) {
-  vi.setSystemTime(Date.now() + seconds * 1000);
-  onTestFinished(() => void vi.useRealTimers());
+  /** The token with which a call succeeds. */
+  async function bearer(options?) {
+    const result = await app.run("call me", options);
+    printed(result);
+    return result.requests.at(-1).headers.authorization.slice(7);
+  }
+  return { ...app, asked, rejected, bearer };
 }
 
 describe("a login", () => {
@@ -87,6 +82,21 @@ describe("a login", () => {
       expect(JSON.stringify(error)).not.toMatch("s3cret");
       expect(dataOf(await app.run("auth status")).logged_in).toBe(isKept);
     }
+  });
+
+  test("is saved if --max-time runs out during its refresh, and the call is not sent", async () => {
+    const late = {
+      get json() {
+        pass(11);
+        return { access_token: "a2" };
+      },
+    };
+    const app = scripted({}, [token("a1", { refresh_token: "s3cret-r1", expires_in: 0 }), late]);
+    printed(await app.run("auth login"));
+    const result = await app.run("call me --max-time 10");
+    expect(errorOf(result, 4).subtype).toBe("timeout");
+    expect(result.requests.map(({ url }) => url)).toEqual([`${ISSUER}/token`]);
+    expect(await app.bearer()).toBe("a2");
   });
 
   test("is forgotten even if it cannot be revoked", async () => {
@@ -163,7 +173,7 @@ describe("client credentials", () => {
     app.rejected.push("a1");
     const stdin = '{"argv":["call","me"]}\n'.repeat(8);
     const lines = jsonLines(printed(await app.run("batch --input-file - --concurrency 8", { ...CLIENT, stdin })));
-    expect(lines.map(({ data }) => data)).toEqual(Array(8).fill("a2"));
+    expect(lines.map(({ ok }) => ok)).toEqual(Array(8).fill(true));
     expect(app.asked).toHaveLength(2);
   });
 });
@@ -175,7 +185,7 @@ describe("processes that share a login", () => {
     const flows = { deviceAuthorization: { tokenUrl: "/token", deviceAuthorizationUrl: "/device" } };
     const app = await registered(withFlows(flows), async ({ url, body, headers }) => {
       if (url === "/device") return { json: DEVICE };
-      if (url === "/me") return { json: headers.authorization };
+      if (url === "/me") return { json: { generation: Number(headers.authorization.slice("Bearer a".length)) } };
       if (!body.includes("refresh_token")) return token("a0", { refresh_token: "r0", expires_in: 0 });
       if (server.hold) return void server.hold();
       await server.delay?.();
@@ -183,30 +193,40 @@ describe("processes that share a login", () => {
     });
     printed(await app.run("auth login --no-wait --client-id cli"));
     printed(await app.run("auth login --resume"));
-    const many = (length) => Promise.all(Array.from({ length }, async () => dataOf(await app.run("call me"))));
+    const many = (length) =>
+      Promise.all(Array.from({ length }, async () => dataOf(await app.run("call me")).generation));
     return { ...app, server, many, folder: `${app.home.dir}/reins/config/apps/demo/credentials` };
   }
 
   test("make one refresh among fifty", async () => {
     const { many, server } = await expiredLogin();
-    expect(await many(50)).toEqual(Array(50).fill("Bearer a1"));
+    expect(await many(50)).toEqual(Array(50).fill(1));
     expect(server.refreshes).toBe(1);
   });
 
   test.each([
-    ["SIGINT", "", [130, null]],
-    ["SIGTERM", "", [null, "SIGTERM"]],
-    [undefined, "--max-time 0.5", [4, null]],
-  ])("save a refresh that is under way, and send nothing more (%s%s)", async (signal, flags, ending) => {
-    const { startDemo, many, server, requests } = await expiredLogin();
-    const child = startDemo(`call me ${flags}`);
+    ["SIGINT", { exitCode: 130, signalCode: null }],
+    ["SIGTERM", { exitCode: null, signalCode: "SIGTERM" }],
+  ])("save a refresh that is under way at %s, and send nothing more", async (signal, ending) => {
+    const { startDemo, many, server, requests, write } = await expiredLogin();
+    // It reports the signal's arrival without becoming one of its listeners.
+    const reporter = write(
+      "report.cjs",
+      `const { prependListener } = process;
+      process.prependListener = function (name, listener) {
+        const reporting = (...args) => (require("node:fs").writeSync(2, "received"), listener(...args));
+        return prependListener.call(this, name, Object.assign(reporting, { listener }));
+      };`,
+    );
+    const child = startDemo("call me", { env: { NODE_OPTIONS: `--require ${reporter}` } });
     server.delay = () => {
-      if (signal) child.kill(signal);
-      return setTimeout(600);
+      child.kill(signal);
+      return once(child.stderr, "data");
     };
-    expect(await once(child, "exit")).toEqual(ending);
+    await once(child, "exit");
+    expect({ exitCode: child.exitCode, signalCode: child.signalCode }).toEqual(ending);
     expect(requests.map(({ url }) => url)).not.toContain("/me");
-    expect(await many(1)).toEqual(["Bearer a1"]);
+    expect(await many(1)).toEqual([1]);
   });
 
   /** Stands for the time that a dead holder's lock takes to go stale. */
@@ -219,7 +239,7 @@ describe("processes that share a login", () => {
     await once(holder, "close");
     server.hold = undefined;
     expect(age(folder)).not.toBe(false);
-    expect(await many(12)).toEqual(Array(12).fill("Bearer a1"));
+    expect(await many(12)).toEqual(Array(12).fill(1));
   });
 
   test("leave a readable store, at whichever change to a file one is killed", async () => {
@@ -247,6 +267,6 @@ describe("processes that share a login", () => {
       age(folder);
     }
     expect(steps).toBeGreaterThan(5);
-    expect(dataOf(await run("call me"))).toBe(`Bearer a${server.refreshes}`);
+    expect(dataOf(await run("call me")).generation).toBe(server.refreshes);
   });
 });

@@ -7,7 +7,10 @@ export interface Sink {
   readonly columns?: number;
 }
 
-/** All that a run knows of the world outside, so that a whole CLI can run inside another program. */
+/**
+ * A run's environment, standard streams and network, so that a whole CLI can run inside another program. Files and the
+ * clock are the real ones.
+ */
 export interface Host {
   env: Record<string, string | undefined>;
   cwd: string;
@@ -20,8 +23,8 @@ export interface Host {
   transport: Transport;
   /** Ends early once `signal` is aborted. */
   sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
-  /** Asks on the terminal, and resolves to the line that was typed. */
-  ask(question: string): Promise<string>;
+  /** Asks on the terminal, and resolves to the line that was typed. A `hidden` line is not echoed. */
+  ask(question: string, options?: { hidden?: boolean }): Promise<string>;
 }
 
 /** The reader of stdout closed the pipe. */
@@ -34,6 +37,6 @@ export function memorySink(isTerminal = false, columns?: number): Sink & { bytes
     isTerminal,
     columns,
     write: (chunk) => void chunks.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk),
-    bytes: () => (chunks.length === 1 && Buffer.isBuffer(chunks[0]) ? chunks[0] : Buffer.concat(chunks)),
+    bytes: () => Buffer.concat(chunks),
   };
 }

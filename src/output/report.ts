@@ -10,9 +10,23 @@ const MAX_BODY = 4096;
 
 /** An error as it may be shown. The body is cut after redaction, so that the cut cannot leave half a secret. */
 export function toErrorReport(error: ErrorReport, secrets: Secrets): ErrorReport & { body_truncated?: true } {
-  const { type, subtype, message, hint, status, url, retryable, retry_after, params, outcome } = error;
+  const { type, subtype, message, hint, suggestions, status, url } = error;
+  const { retryable, retry_after, params, outcome, line, writes } = error;
   const body = secrets.redactQuoted(error.body);
-  const details = secrets.redact({ message, hint, status, url, body, retryable, retry_after, params, outcome });
+  const details = secrets.redact({
+    message,
+    hint,
+    suggestions,
+    status,
+    url,
+    body,
+    retryable,
+    retry_after,
+    params,
+    outcome,
+    line,
+    writes,
+  });
   const report = { type, subtype, ...details };
   const bytes = Buffer.from(body === undefined ? "" : textOf(body));
   if (bytes.length <= MAX_BODY) return report;
@@ -33,11 +47,21 @@ type ReportStyle = Pick<Style, "format" | "terminal" | "colour">;
 export function errorText(report: ErrorReport, style: ReportStyle): string {
   if (style.format !== "human")
     return `${jsonFor({ ok: false, error: report }, style, style.format === "pretty" ? 2 : undefined)}\n`;
-  const { message, url, body, hint } = report;
-  const details = [url, body === undefined ? undefined : textOf(body)].map(
-    (text) => text && paint(stripControlChars(text), DIM, style),
-  );
-  return `${[`${paint("Error:", RED, style)} ${stripControlChars(message)}`, ...details, hint && stripControlChars(hint)].filter(Boolean).join("\n")}\n`;
+  const { message, url, body, hint, line, writes = [], suggestions = [] } = report;
+  const details = [
+    line === undefined ? undefined : `At line ${line} of the script.`,
+    ...writes.map((write) => `Written: ${textOf(write)}`),
+    url,
+    body === undefined ? undefined : textOf(body),
+  ];
+  const lines = [
+    `${paint("Error:", RED, style)} ${stripControlChars(message)}`,
+    ...details.map((text) => text && paint(stripControlChars(text), DIM, style)),
+    suggestions.length > 0 && "Did you mean:",
+    ...suggestions.map(({ usage }) => `  ${stripControlChars(usage)}`),
+    hint && stripControlChars(hint),
+  ];
+  return `${lines.filter(Boolean).join("\n")}\n`;
 }
 
 /** Several notices share the one line that stderr may hold. */

@@ -6,13 +6,15 @@ const attribute = (tag, name) => new RegExp(`\\s${name}="([^"]*)"`).exec(tag)?.[
  */
 export async function approve(link, answers) {
   const cookies = new Map();
-  let [url, body] = [new URL(link), undefined];
+  let url = new URL(link);
+  let body: URLSearchParams | undefined;
   for (let steps = 0; steps < 30; steps++) {
     if (url.origin !== new URL(link).origin) return url.href;
     const headers = { cookie: [...cookies.values()].join("; ") };
     const reply = await fetch(url, { method: body ? "POST" : "GET", body, headers, redirect: "manual" });
     for (const cookie of reply.headers.getSetCookie()) cookies.set(cookie.split("=")[0], cookie.split(";")[0]);
-    const [page, location] = [await reply.text(), reply.headers.get("location")];
+    const page = await reply.text();
+    const location = reply.headers.get("location");
     const form = /<form[^>]*method="post"[\s\S]*?<\/form>/i.exec(page)?.[0];
     if (!location && !form) return url.href;
     url = new URL(location ?? attribute(form, "action") ?? "", url);

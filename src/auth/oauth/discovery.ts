@@ -1,11 +1,14 @@
+/** Completes what is known of an authorization server from its metadata. */
 import { ConfigError, toError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { isAbsoluteUrl, joinUrl } from "../../base/url.ts";
+import { originOf } from "../../model/http.ts";
 import type { AuthContext } from "../sources.ts";
-import { failure, fieldsFrom } from "./exchange.ts";
+import { fetchFields, toOAuthError } from "./exchange.ts";
+import { isSameButForTenant } from "./providers.ts";
 import { type Authority, isSafeFor, type OAuthEndpoints, type Server } from "./settings.ts";
 
-const FIELDS: Record<keyof OAuthEndpoints, string> = {
+const METADATA_FIELDS: Record<keyof OAuthEndpoints, string> = {
   token: "token_endpoint",
   authorization: "authorization_endpoint",
   device: "device_authorization_endpoint",
@@ -13,28 +16,61 @@ const FIELDS: Record<keyof OAuthEndpoints, string> = {
   registration: "registration_endpoint",
 };
 
-/** The server, with its metadata read unless the endpoints that are `needed` are known. It fails if one is missing. */
+/** Reads the server's metadata if an endpoint that is `needed` is not known. Throws if one is still missing. */
 export async function resolveServer(
-  setting: AuthContext,
-  { server: known, discovery, typed }: Authority,
+  context: AuthContext,
+  authority: Authority,
   needed: (keyof OAuthEndpoints)[],
 ): Promise<Server> {
-  const check = (url?: string) => {
-    if (!url || isSafeFor(url, typed)) return;
-    const message = `${url} is plain http, and you did not type it, so no secret is sent there.`;
-    throw new ConfigError({
-      subtype: "insecure_url",
-      message,
-      hint: "Name the server yourself, with --token-url or --issuer.",
-    });
-  };
-  const asks = discovery && needed.some((name) => !known[name]);
-  if (asks) check(discovery);
-  const server = asks ? { ...(await discover(setting, discovery)), ...known } : known;
-  for (const url of [server.token, server.refresh, server.device, server.revocation, server.registration]) check(url);
+  const { server: known, discovery, typed } = authority;
+  const mustDiscover = discovery && needed.some((name) => !known[name]);
+  const server = mustDiscover ? await addMetadata(context, authority, discovery) : known;
+  checkEndpoints(server, typed);
   const missing = needed.find((name) => !server[name]);
   if (missing) throw missingEndpoint(missing, discovery);
   return server;
+}
+
+/**
+ * A login also reads the metadata that a document names beside its flows, for the issuer and the revocation endpoint.
+ * It can do without them, so a failure to get them is ignored.
+ */
+export async function resolveLoginServer(
+  context: AuthContext,
+  authority: Authority,
+  needed: (keyof OAuthEndpoints)[],
+): Promise<Server> {
+  const server = await resolveServer(context, authority, needed);
+  const { discovery, isMetadataUrl, typed } = authority;
+  if (!discovery || !isMetadataUrl || server !== authority.server) return server;
+  try {
+    const completed = await addMetadata(context, authority, discovery);
+    checkEndpoints(completed, typed);
+    return completed;
+  } catch {
+    return server;
+  }
+}
+
+async function addMetadata(context: AuthContext, authority: Authority, discovery: string): Promise<Server> {
+  checkSecure(discovery, authority.typed);
+  const isMetadataUrl = authority.isMetadataUrl || discovery.includes("/.well-known/");
+  const discovered = await discoverServer(context, discovery, isMetadataUrl);
+  const known = Object.entries(authority.server).filter(([, value]) => value !== undefined);
+  return { ...discovered, ...Object.fromEntries(known) };
+}
+
+function checkEndpoints({ token, refresh, device, revocation, registration }: Server, typed: string[]): void {
+  for (const url of [token, refresh, device, revocation, registration]) if (url) checkSecure(url, typed);
+}
+
+function checkSecure(url: string, typed: string[]): void {
+  if (isSafeFor(url, typed)) return;
+  throw new ConfigError({
+    subtype: "insecure_url",
+    message: `${url} is plain http, and you did not type it, so no secret is sent there.`,
+    hint: "Name the server yourself, with --token-url or --issuer.",
+  });
 }
 
 export const missingEndpoint = (name: keyof OAuthEndpoints, issuer = "The authorization server"): ConfigError =>
@@ -44,8 +80,8 @@ export const missingEndpoint = (name: keyof OAuthEndpoints, issuer = "The author
     hint: name === "registration" ? "Ask its operator for a client id." : "Choose another --flow or --issuer.",
   });
 
-/** OpenID Connect puts the well-known path after the issuer's own, and RFC 8414 before it. */
-function metadataUrls(issuer: string): string[] {
+/** OpenID Connect puts the well-known path after the issuer's own, and RFC 8414 puts it before. */
+function listMetadataUrls(issuer: string): string[] {
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
   return [
@@ -54,32 +90,38 @@ function metadataUrls(issuer: string): string[] {
   ];
 }
 
-async function discover(setting: AuthContext, where: string): Promise<Server> {
-  const isIssuer = !where.includes("/.well-known/");
-  const how = { what: `Discovery at ${where}`, hint: "Check the issuer's URL." };
+/** `location` is an issuer, or else the URL of the metadata itself. */
+export async function discoverServer(context: AuthContext, location: string, isMetadataUrl = false): Promise<Server> {
+  const request = { subject: `Discovery at ${location}`, hint: "Check the issuer's URL.", repeatable: true };
   let fault: unknown = new Error("it has no OAuth metadata");
-  for (const url of isIssuer ? metadataUrls(where) : [where]) {
-    const metadata = await fieldsFrom(setting, { method: "GET", url, headers: {} }, true).catch((thrown) => {
-      if (toError(thrown).type === "network") throw failure(thrown, how);
+  for (const url of isMetadataUrl ? [location] : listMetadataUrls(location)) {
+    const metadata = await fetchFields(context, { method: "GET", url, headers: {} }, request).catch((thrown) => {
+      if (toError(thrown).type === "network") throw toOAuthError(context, thrown, request);
       fault = thrown;
     });
     if (typeof metadata?.issuer !== "string") continue;
+    if (isMetadataUrl || isSameIssuer(metadata.issuer, location)) return readMetadata(metadata, metadata.issuer, url);
     // Metadata that speaks for another issuer could send the client's secret there (RFC 8414, section 3.3).
-    if (!isIssuer || normal(metadata.issuer) === normal(where)) return serverOf(metadata, metadata.issuer);
-    throw failure(new Error(`the metadata is that of ${metadata.issuer}`), how);
+    throw toOAuthError(context, new Error(`the metadata is that of ${metadata.issuer}`), request);
   }
-  throw failure(fault, how);
+  throw toOAuthError(context, fault, request);
 }
 
-const normal = (url: string) => (URL.canParse(url) ? new URL(url).href.replace(/\/$/, "") : url);
+const normaliseUrl = (url: string) => (URL.canParse(url) ? new URL(url).href.replace(/\/$/, "") : url);
 
-function serverOf(metadata: JsonObject, issuer: string): Server {
-  const urls = Object.entries(FIELDS).map(([name, field]) => [name, `${metadata[field]}`] as const);
+const isSameIssuer = (stated: string, asked: string) =>
+  normaliseUrl(stated) === normaliseUrl(asked) || isSameButForTenant(stated, asked);
+
+function readMetadata(metadata: JsonObject, issuer: string, source: string): Server {
+  const urls = Object.entries(METADATA_FIELDS).map(([name, field]) => [name, `${metadata[field]}`] as const);
   const methods = [metadata.token_endpoint_auth_methods_supported].flat();
-  const onlyPost = methods.includes("client_secret_post") && !methods.includes("client_secret_basic");
+  const takesOnlyPost = methods.includes("client_secret_post") && !methods.includes("client_secret_basic");
+  // No server may borrow another's identifier (RFC 9207, section 4).
+  const isOwnIssuer = URL.canParse(issuer) && originOf(issuer) === originOf(source);
   return {
     ...Object.fromEntries(urls.filter(([, url]) => isAbsoluteUrl(url) && URL.canParse(url))),
-    issuer,
-    clientAuth: onlyPost ? "post" : undefined,
+    issuer: isOwnIssuer ? issuer : undefined,
+    sendsIssuer: metadata.authorization_response_iss_parameter_supported === true || undefined,
+    clientAuth: takesOnlyPost ? "post" : undefined,
   };
 }

@@ -1,3 +1,4 @@
+/** An app's OAuth settings, and the authorization server that they or its document name. */
 import { isAbsoluteUrl, joinUrl } from "../../base/url.ts";
 import { type Endpoint, isLoopback } from "../../config/endpoint.ts";
 import { originOf } from "../../model/http.ts";
@@ -26,7 +27,7 @@ export interface OAuthSettings {
   credentialNamespace?: string;
   /** The issuer, where endpoints are discovered. The default is the API's base URL, wherever the user points it. */
   baseUrl?: string;
-  /** What to ask for, separated by spaces. `APP_SCOPE` replaces it. */
+  /** The scopes to ask for, separated by spaces. `APP_SCOPE` replaces it. A login's default is the document's. */
   scope?: string;
   /** How `auth login` works. The default is `device`. */
   flow?: Flow;
@@ -48,8 +49,10 @@ export interface OAuthSettings {
 export interface Server extends OAuthEndpoints {
   /** Renews tokens, where that is not the token endpoint. */
   refresh?: string;
-  /** As its metadata states it. Absent where none was read. */
+  /** The identifier that its own metadata states. It is absent if none was read. */
   issuer?: string;
+  /** Its metadata promises an `iss` parameter in every authorization response (RFC 9207). */
+  sendsIssuer?: boolean;
   /** How it takes a client's secret, where its metadata allows only one way. */
   clientAuth?: OAuthSettings["clientAuth"];
 }
@@ -64,12 +67,16 @@ export interface Client {
 export interface Parties {
   server: Server;
   client: Client;
+  /** The resources that the login was made for, which each of its token requests names again (RFC 8707). */
+  resources?: string[];
 }
 
 /** What is known of an authorization server without asking it. */
 export interface Authority {
   /** Where to discover what `server` lacks: an issuer, or the URL of its metadata. */
   discovery?: string;
+  /** `discovery` is a document's `oauth2MetadataUrl`. */
+  isMetadataUrl?: boolean;
   server: Server;
   /** The origins that a person typed, which may be reached over plain http. */
   typed: string[];
@@ -82,7 +89,7 @@ export const FLOW_PARTS = {
   client_credentials: { declared: "clientCredentials", start: "token" },
 } as const;
 
-/** Who issues tokens by one of these flows: as the app's settings say, or else as its document does. */
+/** Finds the server that issues tokens by one of these flows, in the app's settings or else in its document. */
 export function authorityFor(
   flows: Flow[],
   settings: OAuthSettings | undefined,
@@ -106,21 +113,29 @@ export function authorityFor(
 }
 
 function declaredAuthority(flows: Flow[], schemes: Api["schemes"], base: string): Omit<Authority, "typed"> | undefined {
-  const absolute = (url?: string) => {
+  function resolve(url?: string): string | undefined {
     const href = url && URL.canParse(url, base) ? new URL(url, joinUrl(base, "/")).href : "";
     return isAbsoluteUrl(href) ? href : undefined;
-  };
-  const all = Object.values(schemes);
-  const flow = flows
-    .flatMap((name) => all.map((scheme) => scheme.flows?.[FLOW_PARTS[name].declared]))
-    .find((one) => absolute(one?.tokenUrl));
-  if (flow) {
-    const [token, refresh] = [absolute(flow.tokenUrl), absolute(flow.refreshUrl)];
-    const [authorization, device] = [absolute(flow.authorizationUrl), absolute(flow.deviceAuthorizationUrl)];
-    return { server: { token, refresh, authorization, device } };
   }
-  const discovery = all.map((scheme) => absolute(scheme.openIdConnectUrl ?? scheme.oauth2MetadataUrl)).find(Boolean);
-  return discovery ? { discovery, server: {} } : undefined;
+  const all = Object.values(schemes);
+  const declared = flows
+    .flatMap((name) => all.map((scheme) => ({ scheme, flow: scheme.flows?.[FLOW_PARTS[name].declared] })))
+    .find(({ flow }) => resolve(flow?.tokenUrl));
+  if (declared?.flow) {
+    const { scheme, flow } = declared;
+    const server = {
+      token: resolve(flow.tokenUrl),
+      refresh: resolve(flow.refreshUrl),
+      authorization: resolve(flow.authorizationUrl),
+      device: resolve(flow.deviceAuthorizationUrl),
+    };
+    return { server, discovery: resolve(scheme.oauth2MetadataUrl), isMetadataUrl: true };
+  }
+  for (const { openIdConnectUrl, oauth2MetadataUrl } of all) {
+    const discovery = resolve(openIdConnectUrl ?? oauth2MetadataUrl);
+    if (discovery) return { server: {}, discovery, isMetadataUrl: !openIdConnectUrl };
+  }
+  return undefined;
 }
 
 /** False for plain http to a host that is neither this machine nor one that a person typed. */

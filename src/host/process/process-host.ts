@@ -4,12 +4,10 @@ import { exitCodeOf, toError } from "../../base/errors.ts";
 import { reinsDirs } from "../fs/paths.ts";
 import type { Host } from "../host.ts";
 import { nodeTransport } from "../net/transport.ts";
+import { exitOnInterrupt, INTERRUPTED } from "./signals.ts";
 import { standardSink } from "./standard-sink.ts";
 
-export const INTERRUPTED = 130;
-
-/** The host that is this process. */
-function processHost(): Host {
+function createProcessHost(): Host {
   return {
     env: process.env,
     cwd: process.cwd(),
@@ -33,14 +31,13 @@ export const processArguments = (): string[] => process.argv.slice(2);
 
 /** Runs a program as this process: Ctrl-C ends it with 130, and its result becomes the exit code. */
 export async function runAsProcess(program: (host: Host) => Promise<number>): Promise<void> {
-  const interrupt = () => process.exit(INTERRUPTED);
-  process.on("SIGINT", interrupt);
+  const restoreInterrupt = exitOnInterrupt();
   if (!process.listeners("uncaughtException").includes(crash)) process.on("uncaughtException", crash);
-  process.exitCode = await program(processHost());
-  process.off("SIGINT", interrupt);
+  process.exitCode = await program(createProcessHost());
+  restoreInterrupt();
 }
 
-/** A failure that nothing awaited. Its message may hold a secret, so only its kind is shown. */
+/** Reports a failure that nothing awaited. Its message may hold a secret, so only its kind is shown. */
 function crash(thrown: unknown): never {
   const { type, subtype, status } = toError(thrown);
   const message = `${thrown instanceof Error ? thrown.name : "A value"} was thrown where nothing awaited it.`;
@@ -55,11 +52,18 @@ async function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> 
   await setTimeout(milliseconds, undefined, { signal }).catch(() => {});
 }
 
-async function ask(question: string): Promise<string> {
+async function ask(question: string, { hidden = false } = {}): Promise<string> {
   const { createInterface } = await import("node:readline");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise<string>((resolve) => {
+  // With no output, readline still edits the line in raw mode, and shows none of it.
+  const options = hidden ? { terminal: true, historySize: 0 } : { output: process.stderr };
+  const terminal = createInterface({ input: process.stdin, ...options });
+  // Echo is off by now, so nothing that is pasted at the prompt can be shown.
+  if (hidden) process.stderr.write(question);
+  const answer = await new Promise<string>((resolve) => {
     terminal.on("SIGINT", () => process.exit(INTERRUPTED)).on("close", () => resolve(""));
     terminal.question(question, resolve);
-  }).finally(() => terminal.close());
+  });
+  terminal.close();
+  if (hidden) process.stderr.write("\n");
+  return answer;
 }

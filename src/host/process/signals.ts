@@ -1,57 +1,106 @@
-import { INTERRUPTED } from "./process-host.ts";
+/** The one owner of the signals that stop the process. */
 
-/** Resolves to an exit code when the process is asked to stop, and leaves it running. A second signal ends it. */
-export function stopRequested(): Promise<number> {
-  process.removeAllListeners("SIGINT");
-  return new Promise((resolve) => {
-    const stop = (signal: string) => {
-      process.off("SIGINT", stop).off("SIGTERM", stop);
-      resolve(signal === "SIGINT" ? INTERRUPTED : 0);
-    };
-    process.on("SIGINT", stop).on("SIGTERM", stop);
-  });
-}
+export const INTERRUPTED = 130;
 
 /** How long work that must not be cut short may go on, once the process has been told to stop. */
 export const GRACE_MS = 5000;
 
-const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-let holders = 0;
-let endHold = () => {};
+type Signal = (typeof SIGNALS)[number];
 
-/** Puts off Ctrl-C and SIGTERM until the result is called, the grace is over, or a second signal comes. */
-export function holdSignals(): () => void {
-  if (!holders++) endHold = startHold();
+let exitsOnInterrupt = false;
+let holds = 0;
+/** A signal that arrived during a hold. */
+let postponed: { signal: Signal; timer: NodeJS.Timeout } | undefined;
+/** Takes the next SIGINT or SIGTERM, and stops the process in its own time. */
+let gracefulStop: ((signal: Signal) => void) | undefined;
+const cleanups = new Set<() => void>();
+
+/** Makes Ctrl-C exit with 130, until the result is called. */
+export function exitOnInterrupt(): () => void {
+  exitsOnInterrupt = true;
+  updateListeners();
   return () => {
-    if (!--holders) endHold();
+    exitsOnInterrupt = false;
+    updateListeners();
   };
 }
 
-function startHold(): () => void {
-  const usual = SIGNALS.map((signal) => [signal, process.listeners(signal)] as const);
-  let received: { signal: NodeJS.Signals; timer: NodeJS.Timeout } | undefined;
+/** Postpones Ctrl-C and SIGTERM until the result is called, the grace period ends, or a second signal comes. */
+export function holdSignals(): () => void {
+  holds++;
+  updateListeners();
+  return () => {
+    holds--;
+    if (!holds && postponed) handleSignal(postponed.signal);
+    updateListeners();
+  };
+}
 
-  function onSignal(signal: NodeJS.Signals): void {
-    if (received) end();
-    else received = { signal, timer: setTimeout(end, GRACE_MS) };
-  }
+/** Resolves to an exit code when the process is asked to stop, and leaves it running. A second signal ends it. */
+export function stopRequested(): Promise<number> {
+  return new Promise((resolve) => {
+    gracefulStop = (signal) => resolve(signal === "SIGINT" ? INTERRUPTED : 0);
+    updateListeners();
+  });
+}
 
-  function end(): void {
-    endHold = () => {};
-    for (const [signal, listeners] of usual) {
-      for (const listener of listeners) process.on(signal, listener);
-      process.off(signal, onSignal);
-    }
-    if (!received) return;
-    clearTimeout(received.timer);
-    // Listeners hear of a real signal only in a later turn, by when the next request could be on its way.
-    if (!process.emit(received.signal, received.signal)) process.kill(process.pid, received.signal);
-  }
+/** Runs `cleanup` if the process exits or dies of a signal before the result is called. */
+export function onTermination(cleanup: () => void): () => void {
+  cleanups.add(cleanup);
+  updateListeners();
+  return () => {
+    cleanups.delete(cleanup);
+    updateListeners();
+  };
+}
 
-  for (const [signal, listeners] of usual) {
-    process.on(signal, onSignal);
-    for (const listener of listeners) process.off(signal, listener);
-  }
-  return end;
+/** A listener runs only between tasks. So a signal has one only while it must, and can otherwise end a busy process. */
+function updateListeners(): void {
+  const isManaged = holds > 0 || !!gracefulStop;
+  const hasCleanups = cleanups.size > 0;
+  listenIf(exitsOnInterrupt || isManaged || hasCleanups, "SIGINT", receiveSignal);
+  listenIf(isManaged || hasCleanups, "SIGTERM", receiveSignal);
+  listenIf(hasCleanups, "SIGHUP", receiveSignal);
+  listenIf(hasCleanups, "exit", runCleanups);
+}
+
+function listenIf(isWanted: boolean, event: string, listener: (signal: Signal) => void): void {
+  if (!isWanted) process.off(event, listener);
+  else if (!process.listeners(event as Signal).includes(listener as NodeJS.SignalsListener))
+    process.prependListener(event as Signal, listener as NodeJS.SignalsListener);
+}
+
+function runCleanups(): void {
+  for (const cleanup of cleanups) cleanup();
+}
+
+function receiveSignal(signal: Signal): void {
+  if (!holds || postponed || signal === "SIGHUP") handleSignal(signal);
+  else postponed = { signal, timer: setTimeout(handleSignal, GRACE_MS, signal) };
+}
+
+function handleSignal(signal: Signal): void {
+  const wasPostponed = !!postponed;
+  clearTimeout(postponed?.timer);
+  postponed = undefined;
+  if (gracefulStop && signal !== "SIGHUP") {
+    gracefulStop(signal);
+    gracefulStop = undefined;
+    updateListeners();
+  } else if (signal === "SIGINT" && exitsOnInterrupt) process.exit(INTERRUPTED);
+  else dieOfSignal(signal, wasPostponed);
+}
+
+/**
+ * If the app or a library listens too, ending the process is left to it. The lock library does that only as the sole
+ * listener, so this one comes first and steps aside, and a postponed signal is delivered again.
+ */
+function dieOfSignal(signal: Signal, wasPostponed: boolean): void {
+  process.off(signal, receiveSignal);
+  if (!process.listenerCount(signal)) {
+    runCleanups();
+    process.kill(process.pid, signal);
+  } else if (wasPostponed) process.emit(signal, signal);
 }

@@ -11,40 +11,48 @@ const DIRECT_BYTES = 16 << 10;
  * goes straight to the descriptor.
  */
 export function standardSink(descriptor: 1 | 2): Sink {
-  let opened: NodeJS.WriteStream | undefined;
-  // A failed write reports to its own callback; without a listener it would also crash the process.
-  const stream = () => (opened ??= (descriptor === 1 ? process.stdout : process.stderr).on("error", () => {}));
+  let stream: NodeJS.WriteStream | undefined;
   let isTerminal: boolean | undefined;
   let room = DIRECT_BYTES;
 
-  const failure = (error: unknown) =>
+  function openStream(): NodeJS.WriteStream {
+    // A failed write reports to its own callback. Without a listener it would also crash the process.
+    stream ??= (descriptor === 1 ? process.stdout : process.stderr).on("error", () => {});
+    return stream;
+  }
+
+  const toWriteError = (error: unknown) =>
     /^(EPIPE|ECONNRESET|EOF|ERR_STREAM_DESTROYED)$/.test(codeOf(error) ?? "")
       ? new ReaderGone()
       : unwritableFile(descriptor === 1 ? "stdout" : "stderr", fileFault(error));
 
+  /** Returns what the descriptor did not take, if anything. */
+  function writeDirectly(chunk: string | Uint8Array): string | Uint8Array | undefined {
+    try {
+      const written = writeSync(descriptor, chunk as string);
+      return written === Buffer.byteLength(chunk) ? undefined : Buffer.from(chunk).subarray(written);
+    } catch (error) {
+      if (codeOf(error) === "EAGAIN") return chunk;
+      throw toWriteError(error);
+    }
+  }
+
   const sink: Sink = {
     get isTerminal() {
-      return (isTerminal ??= fstatSync(descriptor).isCharacterDevice() && stream().isTTY === true);
+      isTerminal ??= fstatSync(descriptor).isCharacterDevice() && openStream().isTTY === true;
+      return isTerminal;
     },
     get columns() {
-      return stream().columns;
+      return openStream().columns;
     },
     async write(chunk) {
-      let rest = chunk;
       room -= chunk.length;
-      // An open stream has made its descriptor refuse what would have to wait.
-      const isDirect = opened ? !opened.writableLength && chunk.length <= DIRECT_BYTES : room >= 0;
-      try {
-        if (isDirect && !sink.isTerminal) {
-          const written = writeSync(descriptor, chunk as string);
-          if (written === Buffer.byteLength(chunk)) return;
-          rest = Buffer.from(chunk).subarray(written);
-        }
-      } catch (error) {
-        if (codeOf(error) !== "EAGAIN") throw failure(error);
-      }
+      // Opening the stream makes the descriptor non-blocking, so a direct write can then never hang.
+      const isDirect = stream ? !stream.writableLength && chunk.length <= DIRECT_BYTES : room >= 0;
+      const rest = isDirect && !sink.isTerminal ? writeDirectly(chunk) : chunk;
+      if (rest === undefined) return;
       await new Promise<void>((resolve, reject) =>
-        stream().write(rest, (error) => (error ? reject(failure(error)) : resolve())),
+        openStream().write(rest, (error) => (error ? reject(toWriteError(error)) : resolve())),
       );
     },
   };
