@@ -99,10 +99,10 @@ describe("schemes", () => {
       { query: "api_key=k" },
     ],
     [
-      "a token that is a required parameter",
+      "a token in its header only, though it is also a required parameter",
       secured({ o: { type: "oauth2" } }, ["o"], { parameters: [param("token", string, { required: true })] }),
       { TOKEN: "t" },
-      { authorization: "Bearer t", query: "token=t" },
+      { authorization: "Bearer t" },
     ],
   ])("sends %s", async (_, document, values, expected) => {
     const app = generated(document);
@@ -137,10 +137,10 @@ describe("schemes", () => {
 
   test("doctor names a missing credential and a scheme that cannot be used", async () => {
     const { problems } = dataOf(
-      await generated(secured({ cert: { type: "mutualTLS" }, k: key("query", "k") })).run("doctor"),
+      await generated(secured({ hashed: http("digest"), k: key("query", "k") })).run("doctor"),
     );
     expect(problems.filter(({ where }) => where === "credentials")).toMatchObject([
-      { message: expect.stringContaining("cert") },
+      { message: expect.stringContaining("hashed") },
       { fix: expect.stringContaining("DEMO_API_KEY") },
     ]);
   });
@@ -240,11 +240,13 @@ describe("profiles", () => {
       url: "https://work.test/me",
       headers: { authorization: "Bearer own" },
     });
-    const overridden = await app.sent(
-      "call me --profile work",
-      prefixed({ BASE_URL: "https://live.test", TOKEN: "t" }),
-    );
-    expect([overridden.url, overridden.headers.authorization]).toEqual(["https://live.test/me", undefined]);
+    for (const variable of ["BASE_URL", "GATEWAY_URL"]) {
+      const options = prefixed({ [variable]: "https://live.test", TOKEN: "t", GATEWAY_TOKEN: "g" });
+      expect(await app.sent("call me --profile work", options)).toMatchObject({
+        url: "https://work.test/me",
+        headers: { authorization: "Bearer own" },
+      });
+    }
     expect(await bearerOf(app)).toBe("Bearer usual");
 
     printed(await app.run("profile remove work"));

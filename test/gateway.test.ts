@@ -180,7 +180,7 @@ test("a credential that is declared as a parameter is the gateway's to fill", as
     openapi({ "GET /bins": { parameters } }, { components: { securitySchemes } }),
   );
   await send("GET /bins?token=another", await token());
-  expect(requests.map(({ url }) => url)).toEqual(["/bins?token=s3cret"]);
+  expect(requests.map(({ url }) => url)).toEqual(["/bins"]);
 });
 
 test("a form cannot override the method or choose the user", async () => {

@@ -10,20 +10,22 @@ export const contextStore = ({ folders, profile }: Session): Stored<{ values: Re
     isObject(values),
   );
 
-/** Each context value that is set: by a flag, else by a variable, else by `context set`. */
+/** The context values that are set. A flag wins, then a chosen profile's stored value, a variable, and `context set`. */
 export async function contextValues(
   session: Session,
   flagged: Record<string, string>,
 ): Promise<Record<string, string>> {
-  const given = session.app.context.map(
-    (name) => [name, own(flagged, name) ?? session.variables.find(variableName(name))?.value] as const,
-  );
-  const saved = given.some(([, value]) => value === undefined)
-    ? (await contextStore(session).read())?.values
-    : undefined;
-  return Object.fromEntries(
-    given.flatMap(([name, value = own(saved, name)]) => (value === undefined ? [] : [[name, `${value}`]])),
-  );
+  const { app, variables, profile } = session;
+  const fromVariable = (name: string) => variables.find(variableName(name))?.value;
+  const isOverridden = (name: string) =>
+    (own(flagged, name) ?? (profile ? undefined : fromVariable(name))) !== undefined;
+  const saved = app.context.every(isOverridden) ? undefined : (await contextStore(session).read())?.values;
+  const entries = app.context.flatMap((name) => {
+    const fromProfile = profile && own(saved, name);
+    const value = own(flagged, name) ?? fromProfile ?? fromVariable(name) ?? own(saved, name);
+    return value === undefined ? [] : [[name, `${value}`]];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** The context parameter that a flag sets. */

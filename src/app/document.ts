@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { ConfigError, toError } from "../base/errors.ts";
+import { addCredentialHint, type LastAttempt } from "../auth/credentials.ts";
+import { ConfigError, type ReinsError, toError } from "../base/errors.ts";
 import { hashText } from "../base/hash.ts";
 import { isAbsoluteUrl, joinUrl } from "../base/url.ts";
 import type { CatalogSource } from "../catalog/source.ts";
 import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
 import { send } from "../http/send.ts";
-import { moduleOf } from "../model/command.ts";
+import { moduleOf, YIELDING_BUILTINS } from "../model/command.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
 import type { App, Session } from "./types.ts";
@@ -14,7 +15,7 @@ import type { App, Session } from "./types.ts";
 const HURRIED_IDLE = 3000;
 
 /** The start of a source that is a path below the base URL, and so moves with it. */
-export const ON_API = "~api/";
+const ON_API = "~api/";
 
 export const isRemote = (source = ""): boolean => isAbsoluteUrl(source) || source.startsWith(ON_API);
 
@@ -54,9 +55,17 @@ export const gatewayFolder = (cache: string, gateway: string): string => join(ca
 /** A namespace may share its word with a module, unless one of its commands would hide generated ones. */
 function reservedWords({ builtins, commands }: App): string[] {
   const hiding = [...commands.keys()].filter((name) => /^\S+( (get|create|update|delete))?$/.test(name));
-  return [...new Set([...Object.keys(builtins), "help", ...hiding.map(moduleOf)])].sort();
+  const words = Object.keys(builtins).filter((word) => !YIELDING_BUILTINS.includes(word));
+  return [...new Set([...words, "help", ...hiding.map(moduleOf)])].sort();
 }
 
+/** The headers of `reins add --header` go to the API and to the document's own server, and to no other. */
+function storedHeaders({ app, knownEndpoint }: Session, url: string): App["headers"] {
+  const homes = [app.document?.source ?? "", knownEndpoint()?.url ?? ""].filter(isAbsoluteUrl);
+  return homes.some((home) => originOf(home) === originOf(url)) ? app.headers : undefined;
+}
+
+/** Downloads a document, with credentials if it is on the API's origin. Unless `patient`, it gives up soon. */
 export async function download(
   session: Session,
   url: string,
@@ -67,33 +76,45 @@ export async function download(
   const headers = {
     ...defaultHeaders(app),
     accept: "application/vnd.oai.openapi+json, application/json, */*;q=0.8",
+    ...storedHeaders(session, url),
     ...extra,
   };
   const limits = { idle: patient ? DEFAULT_IDLE : HURRIED_IDLE };
-  let last: HttpRequest = { method: "GET", url, headers };
+  const first: HttpRequest = { method: "GET", url, headers };
+  let last: LastAttempt = { request: first };
   try {
-    return await send(last, {
+    return await send(first, {
       transport: host.transport,
       sleep: host.sleep,
       limits,
       retries: patient ? undefined : 0,
       secrets: session.secrets,
       admit: () => true,
-      authorize: async (request) => (last = await credentials.authorize(request, { watch: { limits } })),
+      authorize: (request) => credentials.authorize(request, { watch: { limits } }),
+      trust: credentials.trust,
       unauthorized: ({ request }) => credentials.renew(request),
+      async observe(attempt) {
+        last = attempt;
+      },
     });
   } catch (thrown) {
     const error = toError(thrown);
-    const isGuarded = error.status === 401 || error.status === 403;
-    if (isGuarded && url === app.document?.source && !session.knownEndpoint() && !wantsGatewayToken(error)) {
+    if (url === app.document?.source && !session.knownEndpoint() && mayNeedCredentials(session, error)) {
       await session.presumeApiAt(originOf(url));
       return download(session, url, extra, patient);
     }
-    if (error.url !== undefined && error.subtype !== "token_request_failed")
-      error.message = `${url} cannot be downloaded: ${error.message}`;
-    if (isGuarded) error.hint ??= await credentials.hint(last);
-    throw error.type === "api"
-      ? new ConfigError({ subtype: "document_unavailable", message: error.message, status: error.status, url })
-      : error;
+    if (error.subtype === "token_request_failed") throw error;
+    if (error.url !== undefined) error.message = `${url} cannot be downloaded: ${error.message}`;
+    await addCredentialHint(credentials, error, last);
+    if (error.type !== "api") throw error;
+    const { message, status } = error;
+    throw new ConfigError({ subtype: "document_unavailable", message, status, url, cause: error });
   }
+}
+
+/** A server that gets no client certificate breaks off the handshake, or answers 400 as nginx does. */
+function mayNeedCredentials({ variables, profile }: Session, error: ReinsError): boolean {
+  if (error.status === 401 || error.status === 403) return !wantsGatewayToken(error);
+  const hasCertificate = !!(profile?.clientCertificate ?? variables.find("CLIENT_CERT"));
+  return hasCertificate && (error.status === 400 || ["tls_error", "connection_reset"].includes(error.subtype));
 }

@@ -14,12 +14,15 @@ import { catalogSource } from "./document.ts";
 import type { App, Session } from "./types.ts";
 
 export interface SessionOptions {
-  /** Keeps tokens somewhere else than in the app's own file, which it is given. */
+  /** Replaces the app's own token file, which it is given, with another store. */
   tokenStore?(file: TokenStore): TokenStore;
   /** Throws if credentials may not go to an origin that is only presumed to be the API's. */
   checkPresumed?(origin: string): Promise<void>;
+  /** `reins add` is about to replace the app, so its cached catalog says nothing about where credentials go. */
+  isBeingAdded?: boolean;
 }
 
+/** Reads an app's settings and opens its cached catalog. Nothing is downloaded or compiled until a command needs it. */
 export async function openSession(
   app: App,
   host: Host,
@@ -28,9 +31,7 @@ export async function openSession(
 ): Promise<Session> {
   const variables = await loadVariables(host, app.envPrefix, app.envNames);
   const folders = app.folders(host);
-  // A folder that was cloned from someone else may not choose whose credentials are used.
-  const chosen =
-    profileName ?? variables.layers.find(({ source, get }) => source !== "./.env" && get("PROFILE"))?.get("PROFILE");
+  const chosen = profileName ?? variables.findTrusted("PROFILE");
   const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
   const secrets = createSecrets();
   const urls = [app.document?.source, app.document?.overlay, app.endpoint?.url, profile?.baseUrl];
@@ -38,16 +39,15 @@ export async function openSession(
   const files = loginFiles(folders.state, app.oauth?.credentialNamespace ?? app.name, profile?.name);
   const file = fileTokenStore(files.credentials);
   const others = new Map<string, Promise<Session>>();
-  let opening: Promise<CatalogCache> | undefined;
   let cache: CatalogCache | undefined;
-  let known: Endpoint | undefined;
+  let configured: Endpoint | undefined;
   let presumed: Endpoint | undefined;
 
   function knownEndpoint(): Endpoint | undefined {
+    // A bad URL in a variable throws here, and not at the start, so that help still works.
+    configured ??= profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : endpointFrom(variables);
     const fromDocument = cache?.stored?.meta.baseUrl;
-    known ??=
-      endpointFrom(variables) ?? (profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : app.endpoint);
-    return known ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
+    return configured ?? app.endpoint ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
   }
 
   const session: Session = {
@@ -70,15 +70,13 @@ export async function openSession(
       grants: createGrants(options.tokenStore?.(file) ?? file, secrets),
       headers: defaultHeaders(app),
       watch: { limits: { idle: DEFAULT_IDLE } },
+      isBeingAdded: options.isBeingAdded,
       endpoint: knownEndpoint,
       api: () => cache?.stored?.meta.api,
       schemes: async () => (cache?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
     }),
-    async catalogCache() {
-      if (app.document) cache ??= await (opening ??= catalogSource(session).then(createCatalogCache));
-      return cache;
-    },
-    catalog: () => cache?.current() ?? session.catalogCache().then((opened) => opened?.current()),
+    catalogCache: () => opening,
+    catalog: async () => (await opening)?.current(),
     staleness: () => cache?.stale,
     knownEndpoint,
     async endpoint() {
@@ -96,11 +94,16 @@ export async function openSession(
       presumed = { url, source: "app" };
     },
     withProfile(name) {
-      const other =
-        others.get(name) ?? (name === profile?.name ? Promise.resolve(session) : openSession(app, host, name));
+      if (name === profile?.name) return Promise.resolve(session);
+      const other = others.get(name) ?? openSession(app, host, name);
       others.set(name, other);
       return other;
     },
   };
+
+  const hasCache = app.document && !options.isBeingAdded;
+  const opening = hasCache ? catalogSource(session).then(createCatalogCache) : Promise.resolve(undefined);
+  // A failure, such as a malformed token, is thrown again to the commands that need the catalog.
+  cache = await opening.catch(() => undefined);
   return session;
 }

@@ -1,92 +1,62 @@
+/** The places in a request that hold a credential, and how a value is put there. */
 import { REDACTED } from "../base/secrets.ts";
-import { decode, encode, pairName, withQuery } from "../base/url.ts";
+import { decode, editQuery, encode, pairName, splitUrl } from "../base/url.ts";
 import { setHeader } from "../http/build.ts";
-import type { Parameter } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
-import type { SecurityScheme } from "../model/operation.ts";
+
+/** The rows of `AUTH_SCHEMES`. */
+export type SchemeKind = "unsupported" | "certificate" | "aws" | "extra" | "key" | "basic" | "bearer";
 
 /** A place in a request that holds a credential. */
 export interface Slot {
-  /** An `extra`, such as a user to act as or a one-time code, proves nothing alone. Only its own variable fills it. */
-  takes: "bearer" | "basic" | "key" | "extra" | "unsupported";
-  /** The document's name for it. */
+  takes: SchemeKind;
+  /** The document's name for its scheme. */
   scheme?: string;
+  /** `header`, `query`, `cookie`, or `tls` for the connection itself. */
   in: string;
+  /** In lower case for a header. */
   name: string;
-  /** The word before the value. */
+  /** The text around the value, such as `Bearer ` with its space. */
   prefix?: string;
+  suffix?: string;
 }
 
-export const BEARER: Slot = { takes: "bearer", in: "header", name: "authorization", prefix: "Bearer" };
-export const BASIC: Slot = { ...BEARER, takes: "basic", prefix: "Basic" };
-
-/** These need a handshake or a signature, and not a value that can be copied into a request. */
-const HANDSHAKES = ["mutualtls", "digest", "negotiate", "ntlm", "hoba", "mutual", "dpop"];
-
-const EXTRAS = ["sudo", "impersonate", "impersonation", "otp", "totp"];
-
-export function slotOf(scheme: string, declared: SecurityScheme = { type: "" }): Slot {
-  const { type, name, in: place = "header", scheme: word = "bearer", description = "" } = declared;
-  if (HANDSHAKES.includes(type === "http" ? word : type.toLowerCase()))
-    return { ...BEARER, scheme, takes: "unsupported" };
-  if (type === "http" && word === "basic") return { ...BASIC, scheme };
-  if (type === "http" && !["bearer", "jwt", "oauth2"].includes(word))
-    return { ...BEARER, scheme, takes: "key", prefix: word.charAt(0).toUpperCase() + word.slice(1) };
-  if (type.toLowerCase() !== "apikey" || !name) return { ...BEARER, scheme };
-
-  const words = name.toLowerCase().replaceAll("_", "-").split("-");
-  const slot: Slot = {
-    takes: words.some((one) => EXTRAS.includes(one)) ? "extra" : "key",
-    scheme,
-    ...placed(place, name),
-  };
-  return isAuthorization(slot) ? { ...slot, prefix: prefixIn(`${scheme} ${description}`) } : slot;
-}
-
-const placed = (place: string, name: string) => ({ in: place, name: place === "header" ? name.toLowerCase() : name });
-
-/** OpenAPI has no field for the word before a key, so documents say it in prose. */
-const prefixIn = (prose: string) =>
-  /(?:prefix|prepend)[^"'`]{0,20}["'`](\w+) ?["'`]/i.exec(prose)?.[1] ?? (/bearer/i.test(prose) ? "Bearer" : undefined);
-
-/** The slot of a parameter that is really a credential. */
-export function parameterSlot({ name, in: place }: Parameter, declared: Slot[]): Slot {
-  const own = declared.find((slot) => slot.in === place && slot.name.toLowerCase() === name.toLowerCase());
-  const takes = name.endsWith("token") ? "bearer" : "key";
-  return own ?? { takes, ...placed(place, name) };
-}
+export const BEARER: Slot = { takes: "bearer", in: "header", name: "authorization", prefix: "Bearer " };
+export const BASIC: Slot = { ...BEARER, takes: "basic", prefix: "Basic " };
+export const CERTIFICATE: Slot = { takes: "certificate", in: "tls", name: "certificate" };
 
 export const isAuthorization = (slot: Slot): boolean => slot.in === "header" && slot.name === "authorization";
 
-const pairsOf = (text: string | undefined, separator: RegExp) => text?.split(separator).filter(Boolean) ?? [];
-const isNamed = (pair: string, name: string) => pairName(pair) === name;
-const splitUrl = (url: string) => url.split(/\?(.*)/s, 2);
-
-/** The values that the request has there already. One that was copied from redacted output does not count. */
+/** The values that the request already has in a slot. One that was copied from redacted output does not count. */
 export function valuesIn({ url, headers }: HttpRequest, { in: place, name }: Slot): string[] {
   if (place === "header") return name in headers ? [headers[name] ?? ""] : [];
-  const pairs = place === "query" ? pairsOf(splitUrl(url)[1], /&/) : pairsOf(headers.cookie, /; */);
+  if (place === "tls") return [];
+  const pairs = place === "query" ? splitUrl(url).query.split("&") : (headers.cookie ?? "").split(/; */);
   return pairs
-    .filter((pair) => isNamed(pair, name))
+    .filter((pair) => pairName(pair) === name)
     .map((pair) => decode(pair.replace(/^[^=]*=?/, "")))
     .filter((value) => !value.endsWith(REDACTED));
 }
 
 const SCHEME_WORD = /^(bearer|token|basic|bot|oauth|jwt|key|api-?key|ssws|digest|dpop|negotiate) /i;
 
-const hasOwnPrefix = (value: string, prefix: string) =>
-  SCHEME_WORD.test(value) || value.toLowerCase().startsWith(`${prefix.toLowerCase()} `);
+/** A value that starts with a scheme's word was given whole. */
+function formatValue({ prefix, suffix = "" }: Slot, value: string): string {
+  if (!prefix || SCHEME_WORD.test(value)) return value;
+  const word = prefix.slice(0, prefix.indexOf(" ") + 1);
+  return value.toLowerCase().startsWith(word.toLowerCase()) ? value : prefix + value + suffix;
+}
 
-/** The request with a credential in its slot. */
-export function fill(request: HttpRequest, { in: place, name, prefix }: Slot, value: string): HttpRequest {
-  const headers = Object.assign({}, request.headers);
+/** Returns a copy of the request with a value in a slot. */
+export function fill(request: HttpRequest, slot: Slot, value: string): HttpRequest {
+  const { in: place, name } = slot;
+  const headers = { ...request.headers };
   if (place === "query") {
-    const [path = "", query] = splitUrl(request.url);
-    const others = pairsOf(query, /&/).filter((pair) => !isNamed(pair, name));
-    const pair = `${encode(name)}=${value === REDACTED ? value : encode(value)}`;
-    return { ...request, headers, url: withQuery(path, [...others, pair].join("&")) };
+    const url = editQuery(request.url, [[encode(name), value === REDACTED ? value : encode(value)]]);
+    return { ...request, headers, url };
   }
-  if (place === "cookie") setHeader(headers, "cookie", [headers.cookie, `${name}=${value}`].filter(Boolean).join("; "));
-  else setHeader(headers, name, prefix && !hasOwnPrefix(value, prefix) ? `${prefix} ${value}` : value);
+  // Of two cookies with one name, most servers read the first.
+  if (place === "cookie") setHeader(headers, "cookie", [`${name}=${value}`, headers.cookie].filter(Boolean).join("; "));
+  else setHeader(headers, name, formatValue(slot, value));
   return { ...request, headers };
 }

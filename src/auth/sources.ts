@@ -1,22 +1,21 @@
-import { ConfigError, NetworkError, toError } from "../base/errors.ts";
-import { hashText } from "../base/hash.ts";
+/** What a credential is, and how one is read from an app's variables. */
+import { ConfigError } from "../base/errors.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { variableName } from "../base/text.ts";
-import { acceptsStoredCredentials, type Endpoint } from "../config/endpoint.ts";
+import type { Endpoint } from "../config/endpoint.ts";
 import type { NamedProfile } from "../config/profiles.ts";
 import type { Source, Variables } from "../config/variables.ts";
 import type { Host } from "../host/host.ts";
 import type { Sending } from "../http/send.ts";
-import { originOf } from "../model/http.ts";
+import { originOf, type TlsOptions } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
-import { type Authority, authorityFor, type Client, type OAuthSettings } from "./oauth/settings.ts";
-import type { Grant, Grants, LoginFiles, Obtain } from "./oauth/store.ts";
-import { slotOf } from "./slots.ts";
+import type { Client, OAuthSettings } from "./oauth/settings.ts";
+import type { Grant, Grants, LoginFiles } from "./oauth/store.ts";
 
 /** The time limit and the trace of the call that a token request is made for. */
 export type RequestLimits = Pick<Sending, "limits" | "observe">;
 
-/** What an app's credentials are worked out from. */
+/** Everything that an app's credentials depend on. */
 export interface AuthContext {
   host: Host;
   bin: string;
@@ -26,46 +25,51 @@ export interface AuthContext {
   secrets: Secrets;
   files: LoginFiles;
   grants: Grants;
-  /** For every OAuth request. */
+  /** The headers of every OAuth request. */
   headers: Record<string, string>;
   watch: RequestLimits;
-  /** These two are absent until a first catalog exists, unless the app was given a base URL. */
+  /** `reins add` is reading the app's document, so hints may not name the app's own commands yet. */
+  isBeingAdded?: boolean;
+  /** Absent until a first catalog exists, unless the app was given a base URL. */
   endpoint(): Endpoint | undefined;
+  /** Absent until a first catalog exists. */
   api(): Api | undefined;
-  /** The document's schemes. With no catalog for this account yet, the OAuth ones that were pinned. */
+  /** The document's schemes. If this account has no catalog yet, the OAuth schemes that were pinned. */
   schemes(): Promise<Api["schemes"]>;
+  /** The app's private authority and, if the URL is on the API's origin, its client certificate. */
+  tlsFor(url: string): Promise<TlsOptions | undefined>;
 }
 
-/** One credential that is at hand, or can be had without a person. */
+/** A credential that is set, or that can be fetched without asking a person. */
 export interface CredentialSource {
   /** `either` is a token or a key, as the document wants. A `username` has no password. `named` is for one scheme. */
-  kind: "bearer" | "key" | "either" | "basic" | "username" | "named";
+  kind: "bearer" | "key" | "either" | "basic" | "username" | "named" | "aws" | "certificate";
   scheme?: string;
-  source: Source | "app" | "token_command" | "login";
+  source: Source | "app" | "profile" | "token_command" | "login";
   /** The variables that hold it. */
   variables?: string[];
-  /** Whose it is. It stays the same when a token is renewed. */
+  /** Identifies whose it is, and does not change when a token is renewed. */
   account: string;
-  /** Absent if the login has just ended. */
+  /** The secret. It is absent if the login has just ended. */
   value(watch?: RequestLimits): string | Promise<string | undefined>;
-  /** After a 401: a value to try in place of this one. */
+  /** After a 401, resolves to a value to try in place of the rejected one. */
   renew?(rejected: string, watch?: RequestLimits): Promise<string | undefined>;
   grant?(): Promise<Grant | undefined>;
+  /** What a signature names beside the secret key. */
+  aws?: { accessKeyId: string; sessionToken?: string };
+  /** Reads a client certificate and its key. */
+  identity?(): Promise<TlsOptions>;
 }
 
 export const loginKey = ({ url }: Endpoint): string => `${originOf(url)} login`;
 
-/**
- * The only place that credentials may come from, if there is one: a profile with its own base URL, even where a variable
- * overrides that URL, or else `./.env` if the URL is from there.
- */
-export function ownPlace({ profile, endpoint }: AuthContext): "profile" | "./.env" | undefined {
-  const base = endpoint();
-  if (profile?.baseUrl && !base?.gateway) return "profile";
-  return base?.source === "./.env" ? base.source : undefined;
+/** A base URL from a profile or from `./.env` gets only the credentials that come from that same place. */
+export function ownPlace({ endpoint }: AuthContext): "profile" | "./.env" | undefined {
+  const source = endpoint()?.source;
+  return source === "profile" || source === "./.env" ? source : undefined;
 }
 
-/** A variable that may be used with the endpoint. */
+/** A variable, if it may be used with the endpoint. */
 export const lookUp = (setting: AuthContext, suffix: string): ReturnType<Variables["find"]> =>
   setting.variables.find(suffix, ownPlace(setting));
 
@@ -73,6 +77,8 @@ export const schemeSuffix = (scheme: string): string => `AUTH_${variableName(sch
 
 export const scopeOf = (setting: AuthContext): string | undefined =>
   lookUp(setting, "SCOPE")?.value ?? setting.oauth?.scope;
+
+export const CLIENT_VARIABLES = ["CLIENT_ID", "CLIENT_SECRET"];
 
 /** The OAuth client that the variables name, or else the app's own. */
 export function clientOf(setting: AuthContext): Client | undefined {
@@ -91,53 +97,7 @@ export function serviceClient(setting: AuthContext): Client | undefined {
   return client?.secret && isMeant ? client : undefined;
 }
 
-/** The credentials that variables hold, in the order in which they win. */
-export async function fromVariables(setting: AuthContext): Promise<CredentialSource[]> {
-  const { variables, secrets } = setting;
-  const endpoint = setting.endpoint();
-  const fixed = (
-    kind: CredentialSource["kind"],
-    source: Source,
-    suffixes: string[],
-    value: string,
-  ): CredentialSource => {
-    secrets.add(value);
-    return { kind, source, variables: suffixes.map(variables.nameOf), account: value, value: () => value };
-  };
-  const basic = (pair: string) => Buffer.from(pair).toString("base64");
-  function single(kind: CredentialSource["kind"], suffix: string, isBasic = false): CredentialSource | undefined {
-    const found = lookUp(setting, suffix);
-    if (!found) return undefined;
-    const value = checkedToken(found.value, variables.nameOf(suffix), secrets);
-    if (isBasic) secrets.add(value.slice(value.indexOf(":") + 1));
-    return fixed(kind, found.source, [suffix], isBasic && value.includes(":") ? basic(value) : value);
-  }
-  if (endpoint?.gateway) return [single("bearer", "GATEWAY_TOKEN")].filter((one) => one !== undefined);
-
-  // Spelling each scheme's variable takes a noticeable part of a call, and few users set one.
-  const schemes = variables.layers.some(({ hasAny }) => hasAny("AUTH_")) ? setting.api()?.schemes : undefined;
-  const named = Object.entries(schemes ?? {}).map(([scheme, declared]) => {
-    const isBasic = slotOf(scheme, declared).takes === "basic";
-    const found =
-      single("named", schemeSuffix(scheme), isBasic) ?? single("named", `AUTH_${scheme.toUpperCase()}`, isBasic);
-    return found && { ...found, scheme };
-  });
-  const [user, password] = [lookUp(setting, "USERNAME"), lookUp(setting, "PASSWORD")];
-  const secret = password ?? user;
-  const pair = basic(`${user?.value ?? ""}:${password?.value ?? ""}`);
-  secrets.add(password?.value);
-  const chain = [
-    ...named,
-    single("bearer", "TOKEN"),
-    single("key", "API_KEY"),
-    secret && fixed(password ? "basic" : "username", secret.source, ["USERNAME", "PASSWORD"], pair),
-    await fromClient(setting),
-  ].filter((one) => one !== undefined);
-  const places = [...variables.layers.map(({ source }) => source), "app"];
-  return chain.sort((a, b) => places.indexOf(a.source) - places.indexOf(b.source));
-}
-
-/** A token without the white space that files and programs leave around it. `what` says where it came from. */
+/** Trims the white space that files and programs leave around a token. `what` says where it came from. */
 export function checkedToken(text: string, what: string, secrets: Secrets): string {
   const token = text.trim();
   secrets.add(token);
@@ -148,75 +108,71 @@ export function checkedToken(text: string, what: string, secrets: Secrets): stri
   throw new ConfigError({ subtype: "invalid_credential", message: `${what} ${fault}.` });
 }
 
-export const clientAccount = ({ id }: Client): string => `client ${id}`;
-
-const oauth = () => import("./oauth/requests.ts");
-
-async function fromClient(setting: AuthContext): Promise<CredentialSource | undefined> {
-  const [client, endpoint] = [serviceClient(setting), setting.endpoint()];
-  if (!client || !endpoint) return undefined;
-  const authority = authorityFor(["client_credentials"], setting.oauth, await setting.schemes(), endpoint);
-  return authority && clientCredential(setting, endpoint, authority, client);
-}
-
-function clientCredential(
+/** Reads a credential that one variable holds whole. `encode` turns its text into what is sent. */
+export function readVariable(
   setting: AuthContext,
-  endpoint: Endpoint,
-  authority: Authority,
-  client: Client,
-): CredentialSource {
-  const scope = scopeOf(setting);
-  const issuer = authority.server.token ?? authority.discovery;
-  // The hash only keeps a token from outliving the secret or the scope that it was issued for.
-  const key = `${originOf(endpoint.url)} client ${client.id} ${issuer} ${hashText(`${client.secret} ${scope}`)}`;
-  const obtain = async (watch?: RequestLimits) =>
-    (await oauth()).clientGrant({ ...setting, watch: watch ?? setting.watch }, authority, client, scope);
-  const kept = renewable(setting, key, (watch) => () => obtain(watch));
-  // Such a token can always be had again, so a folder that cannot be written to only costs time.
-  let unkept: string | undefined;
-  const orUnkept = (watch?: RequestLimits) => async (thrown: unknown) => {
-    if (toError(thrown).subtype !== "unwritable_file") throw thrown;
-    return (unkept = (await obtain(watch)).accessToken);
-  };
-  return {
-    kind: "bearer",
-    source: lookUp(setting, "CLIENT_SECRET")?.source ?? "app",
-    variables: ["CLIENT_ID", "CLIENT_SECRET"].map(setting.variables.nameOf),
-    account: clientAccount(client),
-    grant: kept.grant,
-    value: (watch) => unkept ?? kept.value(watch).catch(orUnkept(watch)),
-    renew: (rejected, watch) => kept.renew(rejected, watch).catch(orUnkept(watch)),
-  };
+  kind: CredentialSource["kind"],
+  suffix: string,
+  encode = (text: string) => text,
+): CredentialSource | undefined {
+  const found = lookUp(setting, suffix);
+  if (!found) return undefined;
+  const variable = setting.variables.nameOf(suffix);
+  const value = encode(checkedToken(found.value, variable, setting.secrets));
+  return { kind, source: found.source, variables: [variable], account: value, value: () => value };
 }
 
-const renewable = ({ grants }: AuthContext, key: string, obtain: (watch?: RequestLimits) => Obtain) => ({
-  grant: () => grants.find(key),
-  async value(watch?: RequestLimits) {
-    const grant = await grants.fresh(key, obtain(watch));
-    // A renewal may outlast the time limit, but no request is started after it.
-    if (Date.now() < (watch?.limits.deadline ?? Infinity)) return grant?.accessToken;
-    const message = "--max-time ran out before the request could be sent.";
-    throw new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." });
-  },
-  renew: async (rejected: string, watch?: RequestLimits) =>
-    (await grants.after(rejected, key, obtain(watch)))?.accessToken,
-});
+/** Encodes `user:password` for Basic. Text with no colon is taken to be encoded already. */
+export function encodeBasic(pair: string, secrets: Secrets): string {
+  if (!pair.includes(":")) return pair;
+  const encoded = Buffer.from(pair).toString("base64");
+  secrets.add(pair.slice(pair.indexOf(":") + 1));
+  secrets.add(encoded);
+  return encoded;
+}
 
-/** The login that was stored for the endpoint's origin. */
-export async function fromLogin(setting: AuthContext): Promise<CredentialSource | undefined> {
-  const endpoint = setting.endpoint();
-  const grant = endpoint && acceptsStoredCredentials(endpoint) && (await setting.grants.find(loginKey(endpoint)));
-  if (!grant) return undefined;
-  const refresh =
-    (watch = setting.watch): Obtain =>
-    async (old) =>
-      old && (await oauth()).refreshedGrant({ ...setting, watch }, old);
-  return {
-    kind: grant.parties ? "bearer" : "either",
-    source: "login",
-    account: grant.account ?? grant.accessToken,
-    ...(grant.refreshToken
-      ? renewable(setting, loginKey(endpoint), refresh)
-      : { value: () => grant.accessToken, grant: async () => grant }),
+export const BASIC_VARIABLES = ["USERNAME", "PASSWORD"];
+
+export function readPassword(setting: AuthContext): CredentialSource | undefined {
+  const user = lookUp(setting, "USERNAME");
+  const password = lookUp(setting, "PASSWORD");
+  const source = (password ?? user)?.source;
+  if (!source) return undefined;
+  const value = encodeBasic(`${user?.value ?? ""}:${password?.value ?? ""}`, setting.secrets);
+  const variables = BASIC_VARIABLES.map(setting.variables.nameOf);
+  return { kind: password ? "basic" : "username", source, variables, account: value, value: () => value };
+}
+
+export const AWS_VARIABLES = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
+
+/** Other programs use these variables too, so they are read only if the document asks for a signature. */
+export function readAwsKeys(setting: AuthContext): CredentialSource | undefined {
+  const { variables, secrets } = setting;
+  if (!Object.values(setting.api()?.schemes ?? {}).some(({ aws }) => aws?.version === 4)) return undefined;
+  const place = ownPlace(setting);
+  // The parts of a key belong together, so all come from the first place that has one of them.
+  const layer = variables.layers.find(({ source, get }) => source === (place ?? source) && AWS_VARIABLES.some(get));
+  if (!layer) return undefined;
+  const read = (name: string) => {
+    const text = layer.get(name);
+    return text && checkedToken(text, name, secrets);
   };
+  const accessKeyId = layer.get("AWS_ACCESS_KEY_ID")?.trim();
+  const secret = read("AWS_SECRET_ACCESS_KEY");
+  const aws = accessKeyId && { accessKeyId, sessionToken: read("AWS_SESSION_TOKEN") };
+  if (aws && secret)
+    return {
+      kind: "aws",
+      source: layer.source,
+      variables: AWS_VARIABLES,
+      account: accessKeyId,
+      aws,
+      value: () => secret,
+    };
+  const [set, missing] = aws ? AWS_VARIABLES : AWS_VARIABLES.toReversed();
+  throw new ConfigError({
+    subtype: "invalid_credential",
+    message: `${set} is set (in ${layer.source === "environment" ? "the environment" : layer.source}), but ${missing} is not.`,
+    hint: `Set ${missing} in the same place.`,
+  });
 }

@@ -1,14 +1,13 @@
 import { AuthenticationError, messageOf, ValidationError } from "../base/errors.ts";
-import { acceptsStoredCredentials } from "../config/endpoint.ts";
+import { isStoredFor } from "../config/endpoint.ts";
 import type { TokenCommand } from "../config/profiles.ts";
 import { statOf } from "../host/fs/files.ts";
 import { runForOutput } from "../host/process/program.ts";
-import { originOf } from "../model/http.ts";
 import { type AuthContext, type CredentialSource, checkedToken } from "./sources.ts";
 
 const TIME_LIMIT_MS = 60_000;
 
-/** A command's words. Quotes group them, and no other character means anything. */
+/** Splits a command into words. Quotes group them, and no other character means anything. */
 export function splitCommand(text: string): string[] {
   const word = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
   const words = text.match(word)?.map((one) => one.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
@@ -20,17 +19,21 @@ export function splitCommand(text: string): string[] {
 
 /** The profile's token command, if the endpoint is the one that it was set up for. It runs once, and after a 401. */
 export function fromCommand(setting: AuthContext): CredentialSource | undefined {
-  const [command, endpoint] = [setting.profile?.tokenCommand, setting.endpoint()];
-  if (!command || !endpoint || !acceptsStoredCredentials(endpoint) || originOf(endpoint.url) !== command.origin)
-    return undefined;
+  const command = setting.profile?.tokenCommand;
+  if (!command || !isStoredFor(command.origin, setting.endpoint())) return undefined;
   let latest: Promise<string> | undefined;
-  const value = () =>
-    (latest ??= runTokenCommand(setting, command).catch((thrown) => {
+  const value = () => {
+    latest ??= runTokenCommand(setting, command).catch((thrown) => {
       latest = undefined;
       throw thrown;
-    }));
+    });
+    return latest;
+  };
   return {
-    ...{ kind: "either", source: "token_command", account: `profile ${setting.profile?.name}`, value },
+    kind: "either",
+    source: "token_command",
+    account: `profile ${setting.profile?.name}`,
+    value,
     async renew(rejected) {
       const asked = latest;
       if ((await asked) === rejected && latest === asked) latest = undefined;
@@ -51,6 +54,7 @@ async function runTokenCommand({ host, secrets, profile, bin }: AuthContext, com
       subtype: "token_command_failed",
       message: `The token command of profile "${profile?.name}" (${command.argv[0]}) failed: ${messageOf(thrown)}`,
       hint: `Run it yourself to see why, or replace it: ${bin} profile set ${profile?.name} --token-command COMMAND`,
+      cause: thrown,
     });
   }
 }

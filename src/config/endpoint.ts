@@ -1,11 +1,12 @@
 import { ConfigError, messageOf, ValidationError } from "../base/errors.ts";
 import { isAbsoluteUrl } from "../base/url.ts";
+import { originOf } from "../model/http.ts";
 import type { Source, Variables } from "./variables.ts";
 
 /** Where an app's requests go, and who said so. */
 export interface Endpoint {
   url: string;
-  /** `app` is its author, or the user at `reins add`. Only `document` is a URL that nobody typed. */
+  /** `app` is its author, or the user at `reins add`. Only a URL from the `document` was typed by nobody. */
   source: Source | "profile" | "app" | "document";
   /** It is a gateway, which takes its own token and holds the API's credentials. */
   gateway?: boolean;
@@ -19,12 +20,12 @@ export function checkBaseUrl(text: string, what: string): string {
   throw new ConfigError({ subtype: "invalid_base_url", message });
 }
 
-/** The same for a URL on the command line. */
+/** Checks a base URL from the command line, where a bad one is a validation error. */
 export function checkTypedUrl(text: string, what: string): string {
   try {
     return checkBaseUrl(text, what);
   } catch (error) {
-    throw new ValidationError({ subtype: "invalid_url", message: messageOf(error) });
+    throw new ValidationError({ subtype: "invalid_url", message: messageOf(error), cause: error });
   }
 }
 
@@ -36,16 +37,23 @@ export const isCallbackUrl = (text: string): boolean =>
 /** A gateway takes only its own token, and a URL from `./.env` only what that file holds. */
 export const acceptsStoredCredentials = ({ gateway, source }: Endpoint): boolean => !gateway && source !== "./.env";
 
+/** True if a credential that was stored for `origin` may go to this endpoint. */
+export const isStoredFor = (origin: string, endpoint?: Endpoint): boolean =>
+  !!endpoint && acceptsStoredCredentials(endpoint) && originOf(endpoint.url) === origin;
+
 /** Throws where a credential that is stored for this endpoint would never be sent. */
 export function checkStorable(endpoint: Endpoint, { nameOf }: Variables): void {
   if (acceptsStoredCredentials(endpoint)) return;
-  const [message, hint] = endpoint.gateway
-    ? ["Calls go through a gateway, which takes only its own token.", `Set ${nameOf("GATEWAY_TOKEN")}.`]
-    : [
-        "The base URL comes from ./.env, so only credentials from that file are used.",
-        `Put them there, or set ${nameOf("BASE_URL")} in the environment.`,
-      ];
-  throw new ConfigError({ subtype: "no_stored_credentials", message, hint });
+  const subtype = "no_stored_credentials";
+  if (endpoint.gateway) {
+    const message = "Calls go through a gateway, which takes only its own token.";
+    throw new ConfigError({ subtype, message, hint: `Set ${nameOf("GATEWAY_TOKEN")}.` });
+  }
+  throw new ConfigError({
+    subtype,
+    message: "The base URL comes from ./.env, so only credentials from that file are used.",
+    hint: `Put them there, or set ${nameOf("BASE_URL")} in the environment.`,
+  });
 }
 
 /** The endpoint that the variables name. A gateway wins over a base URL from the same place. */

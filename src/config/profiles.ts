@@ -4,7 +4,7 @@ import { isObject, own, valueAt } from "../base/json.ts";
 import { joinNames } from "../base/nearest.ts";
 import { type Stored, stored } from "../host/fs/stored.ts";
 
-/** A name is part of file names, also where those ignore case. */
+/** A profile's name is part of file names, and some file systems ignore case. */
 export const PROFILE_NAME = "^[a-z0-9][a-z0-9_-]{0,47}$";
 
 export interface TokenCommand {
@@ -15,15 +15,29 @@ export interface TokenCommand {
   origin: string;
 }
 
+/** The absolute paths of PEM files. Without `key`, the key is in the certificate's file. */
+export interface ClientCertificate {
+  cert: string;
+  key?: string;
+  /** The only origin that is shown it. */
+  origin: string;
+}
+
 export interface Profile {
   baseUrl?: string;
   tokenCommand?: TokenCommand;
+  clientCertificate?: ClientCertificate;
+  /** The absolute path of a private authority's PEM file. */
+  caCert?: string;
 }
 
 export type NamedProfile = Profile & { name: string };
 
 const isProfile = (value: unknown) =>
-  isObject(value) && (!value.tokenCommand || Array.isArray(valueAt(value, ["tokenCommand", "argv"])));
+  isObject(value) &&
+  (!value.tokenCommand || Array.isArray(valueAt(value, ["tokenCommand", "argv"]))) &&
+  (!value.clientCertificate || typeof valueAt(value, ["clientCertificate", "cert"]) === "string") &&
+  typeof (value.caCert ?? "") === "string";
 
 export const profileStore = (state: string): Stored<{ profiles: Record<string, Profile> }> =>
   stored(
@@ -39,7 +53,7 @@ export async function findProfile(state: string, name: string, bin: string): Pro
   const names = Object.keys(profiles);
   throw new ConfigError({
     subtype: "unknown_profile",
-    message: `There is no profile "${name}".${names.length ? ` There is: ${joinNames(names)}.` : ""}`,
+    message: `There is no profile "${name}".${names.length ? ` The profiles are: ${joinNames(names)}.` : ""}`,
     hint: `${bin} profile set --help`,
   });
 }

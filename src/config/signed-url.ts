@@ -1,16 +1,16 @@
 /** A URL may itself be a credential, as a signed link is. */
 import { isSecretHeader, type Secrets } from "../base/secrets.ts";
 
-function credentialsIn(url = ""): string[] {
+function findCredentials(url = ""): [name: string, value: string][] {
   const [, query] = /\?([^#]*)/.exec(url) ?? [];
   if (!query) return [];
-  return [...new URLSearchParams(query)]
-    .filter(([name]) => isSecretHeader(name.toLowerCase()) || /^(key|sig|auth|code)$|token|secret/i.test(name))
-    .map(([, value]) => value);
+  return [...new URLSearchParams(query)].filter(
+    ([name]) => isSecretHeader(name) || /^(key|sig|auth|code)$|token|secret/i.test(name),
+  );
 }
 
-export const holdsCredential = (url?: string): boolean => credentialsIn(url).length > 0;
+export const holdsCredential = (url?: string): boolean => findCredentials(url).length > 0;
 
 export function hideCredentialsIn(urls: (string | undefined)[], secrets: Secrets): void {
-  for (const url of urls) for (const value of credentialsIn(url)) secrets.add(value);
+  for (const [name, value] of urls.flatMap((url) => findCredentials(url))) secrets.add(value, name);
 }

@@ -8,10 +8,8 @@ export type Source = "environment" | "./.env" | "~/.env";
 /** One place that variables come from. */
 export interface Layer {
   source: Source;
-  /** By the part of the name that follows the prefix. An empty value is no value. */
+  /** Looks a variable up by the part of its name that follows the prefix. An empty one counts as unset. */
   get(suffix: string): string | undefined;
-  /** Some variable's suffix starts like this. */
-  hasAny(start: string): boolean;
 }
 
 /** An app's `APP_` variables. */
@@ -22,29 +20,35 @@ export interface Variables {
   nameOf(suffix: string): string;
   /** The value that wins, or with `only` the one from that place. */
   find(suffix: string, only?: string): { value: string; source: Source } | undefined;
+  /** Like `find`, but ignores `./.env`: a folder that was cloned from someone else may not make this choice. */
+  findTrusted(suffix: string): string | undefined;
+  /** Takes a variable's full name. */
+  isSet(name: string): boolean;
 }
+
+/** The variables that AWS's own tools read. They have no prefix. */
+const AWS_NAME = /^AWS_/;
 
 export async function loadVariables(
   host: Host,
   prefix: string,
   renamed: Record<string, string> = {},
 ): Promise<Variables> {
-  const nameOf = (suffix: string) => renamed[suffix] ?? `${prefix}_${suffix}`;
-  const layerOf = (source: Source, values: Host["env"]): Layer => ({
-    source,
-    get: (suffix) => values[nameOf(suffix)] || undefined,
-    hasAny: (start) => Object.keys(values).some((name) => name.startsWith(nameOf(start))),
-  });
-  const layers = [layerOf("environment", host.env)];
+  const nameOf = (suffix: string) => renamed[suffix] ?? (AWS_NAME.test(suffix) ? suffix : `${prefix}_${suffix}`);
+  const places = new Map<Source, Host["env"]>([["environment", host.env]]);
+  // UTF-16 text is full of zeros.
+  const signs = [`${prefix}_`, "AWS_", "\0", ...Object.values(renamed)];
   for (const [source, folder] of [
     ["./.env", host.cwd],
     ["~/.env", host.home],
   ] as const) {
     const bytes = source === "./.env" && host.cwd === host.home ? undefined : readDotenv(join(folder, ".env"));
-    // Most such files are another program's, and are not worth loading a parser for. UTF-16 text is full of zeros.
-    if (!bytes || ![`${prefix}_`, "\0", ...Object.values(renamed)].some((text) => bytes.includes(text))) continue;
-    layers.push(layerOf(source, (await import("./dotenv.ts")).parseDotenv(bytes)));
+    // Most such files are another program's, and are not worth loading a parser for.
+    if (bytes && signs.some((text) => bytes.includes(text))) places.set(source, await parseDotenv(bytes));
   }
+  const layers = [...places].map(
+    ([source, values]): Layer => ({ source, get: (suffix) => values[nameOf(suffix)] || undefined }),
+  );
   return {
     layers,
     nameOf,
@@ -52,7 +56,14 @@ export async function loadVariables(
       const layer = layers.find(({ source, get }) => source === (only ?? source) && get(suffix));
       return layer && { value: layer.get(suffix) ?? "", source: layer.source };
     },
+    findTrusted: (suffix) => layers.find(({ source, get }) => source !== "./.env" && get(suffix))?.get(suffix),
+    isSet: (name) => [...places.values()].some((values) => values[name]),
   };
+}
+
+async function parseDotenv(bytes: Uint8Array): Promise<Record<string, string>> {
+  const [{ parse }, { decodeText }] = await Promise.all([import("dotenv"), import("../base/encoding.ts")]);
+  return parse(decodeText(bytes));
 }
 
 /** A file that belongs to another user is not this user's settings. */

@@ -1,9 +1,12 @@
+import { contextName } from "../app/context.ts";
 import { DEFAULT_IDLE, defaultHeaders } from "../app/defaults.ts";
 import type { Call } from "../app/types.ts";
+import { addCredentialHint, type LastAttempt } from "../auth/credentials.ts";
 import type { RequestLimits } from "../auth/sources.ts";
 import { PolicyError, toError } from "../base/errors.ts";
-import { isObject, stringifyJson, tryParseJson } from "../base/json.ts";
+import { isObject, own, stringifyJson, tryParseJson } from "../base/json.ts";
 import { redactHeaders } from "../base/secrets.ts";
+import { kebab } from "../base/text.ts";
 import { setHeader } from "../http/build.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
@@ -15,6 +18,7 @@ import { admit } from "../policy/read-only.ts";
 import { IDEMPOTENCY_KEY } from "../schema/inputs.ts";
 import { afterUnauthorized, beforeRequest, observeRequest } from "./hooks.ts";
 import { judgeReply } from "./judge-reply.ts";
+import { refuseRedacted } from "./redacted.ts";
 
 export interface Intent {
   /** The operation that built the request. */
@@ -39,8 +43,8 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
   const { operation } = intent;
   const watch = requestLimits(call);
   const need = { operation, watch };
-  const request = withFlags(call, built, intent);
-  let last = request;
+  const request = await addCallHeaders(call, built, intent);
+  let last: LastAttempt = { request };
   let isWrite = false;
 
   const sending: Sending = {
@@ -64,29 +68,32 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
       isWrite ||= !isRead;
       return isRead;
     },
-    authorize: async (final) => (last = await credentials.authorize(final, need)),
+    async authorize(final) {
+      const authorized = await credentials.authorize(final, need);
+      refuseRedacted(session, authorized);
+      return authorized;
+    },
+    trust: credentials.trust,
     unauthorized: async (attempt) =>
       (await afterUnauthorized(call, toRequestEvent(call, attempt))) || credentials.renew(attempt.request),
-    observe: call.ctx || options.trace ? (attempt) => observe(call, attempt) : undefined,
+    async observe(attempt) {
+      last = attempt;
+      if (call.ctx || options.trace) await observe(call, attempt);
+    },
   };
   try {
     const received = await send(request, sending);
-    const answered = { request: last, built, operation, isWrite };
+    const answered = { request: last.request, built, operation, isWrite };
     const reply = await judgeReply(call, received, answered);
     log.wrote ||= isWrite;
     if (reply.headers[DROPPED_HEADER]) await refuseDropped(reply);
     return reply;
   } catch (thrown) {
     const error = toError(thrown);
+    await addCredentialHint(credentials, error, last, need);
     if (error.status === undefined || error.hint) throw error;
-    error.hint =
-      error.status === 401
-        ? await credentials.hint({ ...last, url: error.url ?? last.url }, need)
-        : await (await import("./failure-hints.ts")).adviseOnRefusal(call, error, {
-            ...intent,
-            isWrite,
-            body: built.body,
-          });
+    const { adviseOnRefusal } = await import("./failure-hints.ts");
+    error.hint = await adviseOnRefusal(call, error, { ...intent, isWrite, body: built.body });
     throw error;
   }
 }
@@ -103,20 +110,44 @@ export function requestLimits(call: Call): RequestLimits {
   };
 }
 
-function withFlags(call: Call, request: HttpRequest, { foreign, primary }: Intent): HttpRequest {
+/** Adds the default headers and, for the API's own origin, the app's stored ones, its context and the call's flags. */
+async function addCallHeaders(call: Call, request: HttpRequest, { foreign, primary }: Intent): Promise<HttpRequest> {
   const { app, secrets } = call.session;
   const { header, idempotencyKey: key, out } = call.options;
-  const headers = { ...defaultHeaders(app), ...(out && { "accept-encoding": "identity" }), ...request.headers };
+  const defaults = { ...defaultHeaders(app), ...(out && { "accept-encoding": "identity" }) };
   const base = call.session.knownEndpoint();
-  if (foreign) return { ...request, url: withoutSecrets(request.url, secrets), headers };
-  if (!primary && base && originOf(base.url) !== originOf(request.url)) return { ...request, headers };
+  const isElsewhere = !primary && base && originOf(base.url) !== originOf(request.url);
+  if (foreign || isElsewhere) {
+    const url = foreign ? withoutSecrets(request.url, secrets) : request.url;
+    return { ...request, url, headers: { ...defaults, ...request.headers } };
+  }
 
+  const headers: HttpRequest["headers"] = {
+    ...defaults,
+    ...app.headers,
+    ...(await findContextHeaders(call)),
+    ...request.headers,
+  };
+  // An operation's `Accept` is only the document's default.
+  if (app.headers?.accept) headers.accept = app.headers.accept;
   for (const [name, value] of Object.entries(header ?? {})) addGivenHeader(headers, name, value);
   if (key !== undefined && (primary || request.method !== "GET")) {
     // Under one key, a server would take a command's second write for a repeat of its first.
-    setHeader(headers, IDEMPOTENCY_KEY, ++call.log.keysUsed === 1 ? key : `${key}-${call.log.keysUsed}`);
+    call.log.keysUsed += 1;
+    setHeader(headers, IDEMPOTENCY_KEY, call.log.keysUsed === 1 ? key : `${key}-${call.log.keysUsed}`);
   }
   return { ...request, headers };
+}
+
+/** Documents often declare a tenant's header on only some of the operations that need it. */
+async function findContextHeaders(call: Call): Promise<HttpRequest["headers"]> {
+  const { app, credentials } = call.session;
+  const headers: HttpRequest["headers"] = {};
+  for (const name of credentials.setting.api()?.contextHeaders ?? []) {
+    const value = own(await call.context(), contextName(app, kebab(name)) ?? "");
+    if (value !== undefined) setHeader(headers, name, value);
+  }
+  return headers;
 }
 
 function addGivenHeader(headers: HttpRequest["headers"], name: string, value: string): void {

@@ -32,7 +32,7 @@ export async function adviseOnRefusal(call: Call, error: ReinsError, sent: Sent)
     const advice = "Check the names and ids that you gave. Some APIs also answer 404 to a missing permission.";
     return missing ? `${advice} ${missing}` : advice;
   }
-  return `${missing ?? `"body" has the server's reason.`} The inputs: ${bin} describe ${command.name}`;
+  return `${missing ?? "The reply has the reason."} The inputs: ${bin} describe ${command.name}`;
 }
 
 /** Documents often call a body optional that the server needs. */

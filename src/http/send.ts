@@ -24,7 +24,9 @@ export interface Steps {
   admit(request: HttpRequest): Promise<boolean> | boolean;
   /** Adds the credentials that belong to the request's origin. */
   authorize?(request: HttpRequest): Promise<HttpRequest>;
-  /** Answers a 401, once a request. True to try again. */
+  /** Adds the app's private authority to a request that has left its origin, and so carries no credentials. */
+  trust?(request: HttpRequest): Promise<HttpRequest>;
+  /** Handles a request's first 401. True to try again. */
   unauthorized?(attempt: Attempt): Promise<boolean>;
   observe?(attempt: Attempt): Promise<void> | undefined;
 }
@@ -76,7 +78,8 @@ export async function send(original: HttpRequest, sending: Sending): Promise<Rep
   for (let number = 1; ; number++) {
     const { request } = progress;
     const isRead = await sending.admit(request);
-    const sent = progress.hasLeftOrigin ? request : await (sending.authorize?.(request) ?? request);
+    const complete = progress.hasLeftOrigin ? sending.trust : sending.authorize;
+    const sent = (await complete?.(request)) ?? request;
     const attempt = await attemptOnce(sent, number, sending);
     await sending.observe?.(attempt);
     const { reply } = attempt;
@@ -106,14 +109,17 @@ async function followRedirect(reply: Reply, isRead: boolean, progress: Progress,
   const next = redirected(request, reply);
   if (!next) return false;
   await discard(reply);
-  if (++progress.redirects > MAX_REDIRECTS) {
+  progress.redirects += 1;
+  if (progress.redirects > MAX_REDIRECTS) {
     const message = `More than ${MAX_REDIRECTS} redirects.`;
     throw withOutcome(new APIError({ subtype: "redirect", message, url: request.url }), progress.hasWritten);
   }
   // After a cross-origin redirect, never send credentials again, even to the original origin.
   progress.hasLeftOrigin ||= originOf(next.url) !== originOf(request.url);
   progress.hasWritten ||= !isRead && next.method !== request.method;
-  progress.request = progress.hasLeftOrigin ? { ...next, url: withoutSecrets(next.url, sending.secrets) } : next;
+  progress.request = progress.hasLeftOrigin
+    ? { ...next, url: withoutSecrets(next.url, sending.secrets), tls: undefined }
+    : { ...next, tls: request.tls };
   return true;
 }
 
@@ -151,8 +157,9 @@ async function waitToRetry(
   // A retry that is turned away says nothing about the attempts before it.
   progress.mayHaveWritten ||= !isRead && (error.outcome === "unknown" || [502, 504].includes(error.status ?? 0));
   const mayRetry =
-    progress.retries < retries && canResend(progress.request) && isPassing(refusal, isRead || idempotent);
-  const wait = mayRetry ? waitBefore(++progress.retries, error) : undefined;
+    progress.retries < retries && canResend(progress.request) && isTransient(refusal, isRead || idempotent);
+  progress.retries += 1;
+  const wait = mayRetry ? waitBefore(progress.retries, error) : undefined;
   if (wait === undefined || Date.now() + wait >= (limits.deadline ?? Infinity))
     throw withOutcome(error, progress.hasWritten || progress.mayHaveWritten);
   await sending.sleep(wait, limits.signal);
@@ -171,7 +178,7 @@ async function attemptOnce(request: HttpRequest, number: number, { transport, li
 }
 
 /** True where another attempt may succeed, and can do no harm. */
-function isPassing({ error, isRateLimit }: FailedAttempt, isRepeatable: boolean): boolean {
+function isTransient({ error, isRateLimit }: FailedAttempt, isRepeatable: boolean): boolean {
   if (error.status === undefined) return isRepeatable && error.subtype === "connection_reset";
   if (!error.retryable) return false;
   if (!isRateLimit) return isRepeatable;

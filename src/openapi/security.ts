@@ -28,7 +28,7 @@ export async function createSecurity(
   const scopesByRequirement = new Map<Requirement, string[]>();
 
   function addScheme(name: string, raw: JsonObject): string {
-    setOwn(schemes, name, readScheme(name, isSwagger(document) ? { ...raw, ...upgradeScheme(raw) } : raw, document));
+    setOwn(schemes, name, readScheme(name, isSwagger(document) ? upgradeScheme(raw) : raw, document));
     namesByObject.set(raw, name);
     return name;
   }

@@ -1,7 +1,9 @@
 /** From the flags of `reins add`, and what an earlier `add` of the name stored, to a registration. */
 import { resolve } from "node:path";
+import { AUTH_SCHEMES, schemeSlots } from "../auth/schemes.ts";
 import { ValidationError } from "../base/errors.ts";
-import { kebab } from "../base/text.ts";
+import { isSecretHeader } from "../base/secrets.ts";
+import { kebab, variableName } from "../base/text.ts";
 import { isAbsoluteUrl } from "../base/url.ts";
 import { pins } from "../catalog/source.ts";
 import { checkTypedUrl } from "../config/endpoint.ts";
@@ -9,6 +11,8 @@ import type { Host } from "../host/host.ts";
 import { EFFECT_PATTERN, EFFECTS, parseEffect, type StatedEffects } from "../model/effects.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { originOf } from "../model/http.ts";
+import type { Api } from "../model/operation.ts";
+import { hasOverrideHeader } from "../policy/override.ts";
 import { foldersOf, type Registration } from "./registry.ts";
 
 /** An option that is absent keeps its stored value, and one that is empty clears it. */
@@ -21,6 +25,8 @@ export interface AddFlags {
   "env-prefix"?: string;
   "token-url"?: string;
   gateway?: string;
+  /** The global `--header` flag. */
+  header?: Record<string, string>;
 }
 
 /** The flag that sets each stored option. */
@@ -32,6 +38,7 @@ const FLAGS = {
   envPrefix: "env-prefix",
   tokenUrl: "token-url",
   gateway: "gateway",
+  headers: "header",
 } as const;
 
 export interface Wanted {
@@ -49,7 +56,10 @@ export async function readAddFlags(host: Host, name: string, flags: AddFlags, be
     throw new ValidationError({ subtype: "missing_argument", message, hint: `reins add ${name} FILE_OR_URL` });
   }
   const old = before && (await typedOptions(host, name, before, source));
-  const option = (field: Exclude<keyof typeof FLAGS, "context" | "effects">, read: (text: string) => string) => {
+  const option = (
+    field: Exclude<keyof typeof FLAGS, "context" | "effects" | "headers">,
+    read: (text: string) => string,
+  ) => {
     const text = flags[FLAGS[field]];
     if (text === undefined) return old?.[field];
     return text ? read(text) : undefined;
@@ -63,6 +73,7 @@ export async function readAddFlags(host: Host, name: string, flags: AddFlags, be
     overlay: option("overlay", (where) => locate(where, "--overlay")),
     effects: mergeEffects(old?.effects, flags.effect),
     envPrefix: option("envPrefix", (prefix) => prefix.replace(/_$/, "")),
+    headers: mergeHeaders(old?.headers, flags.header),
   };
   const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : value !== undefined);
   const kept = Object.entries(FLAGS)
@@ -81,6 +92,41 @@ async function typedOptions(host: Host, name: string, before: Registration, sour
   const isDocuments = untyped || (isOnSource && pinned?.baseUrl === baseUrl);
   const wasSource = !!gateway && source !== before.source && before.source.startsWith(gateway) && isAbsoluteUrl(source);
   return { ...before, baseUrl: isDocuments ? undefined : baseUrl, gateway: wasSource ? undefined : gateway };
+}
+
+/** Each `--header` joins the stored ones, and one with an empty value removes its own. */
+function mergeHeaders(stored: Registration["headers"], given: AddFlags["header"]): Registration["headers"] {
+  const entries = Object.entries({ ...stored, ...given }).filter(([, value]) => value !== "");
+  return entries.length ? Object.fromEntries(entries) : undefined;
+}
+
+/** Names that hold a secret often enough not to be stored: Azure's `Ocp-Apim-Subscription-Key`, `X-Auth`, `apikey`. */
+const LIKELY_SECRET = /(key|token|secret|auth|credentials?|session)$/;
+
+/** The variables to use in place of a header that holds a secret. It is absent if the header holds none. */
+function findVariablesFor(name: string, value: string, api?: Api): string[] | undefined {
+  const slot = schemeSlots(api).find((one) => one.in === "header" && one.name === name && one.takes !== "extra");
+  if (/^basic /i.test(value)) return AUTH_SCHEMES.basic.variables;
+  if (/^bearer /i.test(value) || (name === "authorization" && !slot)) return AUTH_SCHEMES.bearer.variables;
+  if (slot) return AUTH_SCHEMES[slot.takes].variables;
+  return isSecretHeader(name) || LIKELY_SECRET.test(name) ? AUTH_SCHEMES.key.variables : undefined;
+}
+
+/** Refuses the headers that may not be stored. With `api`, that includes those of the document's security schemes. */
+export function checkStoredHeaders(app: string, { headers = {}, envPrefix }: Registration, api?: Api): void {
+  if (hasOverrideHeader(headers))
+    throw new ValidationError({ subtype: "invalid_header", message: "--header cannot store a method override." });
+  for (const [name, value] of Object.entries(headers)) {
+    const variables = findVariablesFor(name, value, api)?.map(
+      (suffix) => `${envPrefix ?? variableName(app)}_${suffix}`,
+    );
+    if (!variables) continue;
+    throw new ValidationError({
+      subtype: "secret_header",
+      message: `The header ${name} holds a secret, and \`reins add\` stores none.`,
+      hint: `Leave it out, and set ${variables.join(" and ")}. If the document itself needs that header, download it and add the file.`,
+    });
+  }
 }
 
 function contextNames(lists: string[]): string[] {

@@ -24,6 +24,8 @@ export interface Registration {
   envPrefix?: string;
   tokenUrl?: string;
   gateway?: string;
+  /** The names are in lower case. No value is a secret. */
+  headers?: Record<string, string>;
 }
 
 export const isAppName = (name: string): boolean => /^[a-z][a-z\d]*([-_][a-z\d]+)*$/.test(name) && name.length <= 48;
@@ -39,11 +41,15 @@ const areEffects = (value: unknown) =>
   isObject(value) &&
   Object.entries(value).every(([key, effect]) => EFFECT_PATTERN.test(key) && EFFECTS.some((known) => known === effect));
 
+const areHeaders = (value: unknown) =>
+  isObject(value) && Object.values(value).every((text) => typeof text === "string");
+
 export const registrationStore = (host: Host, name: string): Stored<Registration> =>
   stored(
     join(foldersOf(host, name).state, "app.json"),
     1,
-    ({ source, context, effects = {} }) => typeof source === "string" && Array.isArray(context) && areEffects(effects),
+    ({ source, context, effects = {}, headers = {} }) =>
+      typeof source === "string" && Array.isArray(context) && areEffects(effects) && areHeaders(headers),
   );
 
 /** How a registered app was started. */
@@ -53,19 +59,24 @@ export interface Launch {
   readOnly?: boolean;
 }
 
+function registeredEndpoint({ baseUrl, gateway, untyped }: Registration): App["endpoint"] {
+  if (gateway !== undefined) return { url: gateway, source: "app", gateway: true };
+  if (baseUrl === undefined) return undefined;
+  return { url: baseUrl, source: untyped ? "document" : "app", gateway: false };
+}
+
 export function registeredApp(name: string, registration: Registration, { bin, readOnly = false }: Launch = {}): App {
-  const { source, overlay, context, baseUrl, gateway, untyped, tokenUrl } = registration;
-  const url = gateway ?? baseUrl;
+  const { source, overlay, context, tokenUrl } = registration;
   return {
     name,
     context,
     readOnly,
     effects: registration.effects,
+    headers: registration.headers,
     isRegistered: true,
     bin: bin ?? `reins ${name}`,
     envPrefix: registration.envPrefix ?? variableName(name),
-    endpoint:
-      url === undefined ? undefined : { url, source: untyped && !gateway ? "document" : "app", gateway: !!gateway },
+    endpoint: registeredEndpoint(registration),
     oauth: tokenUrl === undefined ? undefined : { flow: "client_credentials", endpoints: { token: tokenUrl } },
     callsApi: true,
     document: { source, overlay, pinned: true },
@@ -78,7 +89,7 @@ export function registeredApp(name: string, registration: Registration, { bin, r
   };
 }
 
-/** The same, with the settings of its gateway where that is also the source of its document. */
+/** A registered app, with its gateway's settings if the gateway also serves its document. */
 export async function launchedApp(host: Host, name: string, registration: Registration, launch?: Launch): Promise<App> {
   const app = registeredApp(name, registration, launch);
   if (!registration.gateway || !isAbsoluteUrl(registration.source)) return app;

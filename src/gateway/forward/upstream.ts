@@ -1,39 +1,30 @@
-/** Where the API is, and the credentials that the gateway adds for it. */
-import type { Agent, ClientRequest, IncomingMessage, request } from "node:http";
+/** Where the API is, and how the gateway adds its credentials to each request for it. */
+import type { ClientRequest, IncomingMessage } from "node:http";
 import { serverFor } from "../../app/operation-command.ts";
 import type { Session } from "../../app/types.ts";
-import { routeTo } from "../../host/net/transport.ts";
+import type { Secrets } from "../../base/secrets.ts";
+import { splitUrl, withQuery } from "../../base/url.ts";
+import { connectorFor } from "../../host/net/transport.ts";
 import type { HttpRequest } from "../../model/http.ts";
 import type { Operation } from "../../model/operation.ts";
 import { Refusal } from "../refusal.ts";
 import { askingReadably, type Scrubbers, scrubbersOf } from "./scrub.ts";
 
-/** The credential chain renews a token well before it expires, so its answer is good for this long. */
-const REUSE_MS = 1000;
+/** After a failure to get a credential, requests are refused for this long, so that clients cannot flood its source. */
+const PAUSE_MS = 1000;
 
 export interface Upstream {
   url: URL;
   /** The server's URL and its path, with no query or trailing slash. */
   base: string;
-  basePath: string;
-  /** What clients are told of it, so that they can tell its links. */
+  /** The server's origin and the number of segments in its path, by which clients recognise its links. */
   outline: string;
-  send: typeof request;
-  address: { hostname: string; port: string; agent: Agent };
-  credential(): Promise<UpstreamCredential>;
   /** True where the credential signs the body, so that `authorize` must be given all of it. */
   needsWholeBody(): Promise<boolean>;
   /** Adds the API's credentials to one request. */
   authorize(request: AllowedRequest): Promise<UpstreamRequest>;
-  /** After a 401: true if there is now a fresh credential. */
-  renew(rejected: UpstreamCredential): Promise<boolean>;
-}
-
-/** A request for the server itself, with credentials. Its headers and query are added to each forwarded request. */
-export interface UpstreamCredential extends HttpRequest {
-  query: string;
-  isInQuery: boolean;
-  scrubbers: Scrubbers;
+  /** After a 401: true if there is now a new credential to try. */
+  renew(rejected: UpstreamRequest): Promise<boolean>;
 }
 
 /** What the gateway's policy lets through of a client's request. */
@@ -46,68 +37,71 @@ export interface AllowedRequest {
   body?: Buffer;
 }
 
-export interface UpstreamRequest extends UpstreamCredential {
+export interface UpstreamRequest {
+  authorized: HttpRequest;
+  /** The URL holds a credential, which the API may repeat in its links. */
+  isInQuery: boolean;
+  scrubbers: Scrubbers;
   /** Starts the request. The caller writes its body and ends it. */
   open(onReply: (reply: IncomingMessage) => void): ClientRequest;
 }
 
+/** Throws for a credential that is set wrongly, so that the gateway does not start. Nothing is fetched or run. */
+export async function checkUpstream({ credentials, endpoint, catalog }: Session): Promise<void> {
+  await catalog();
+  await credentials.setting.tlsFor((await endpoint()).url);
+}
+
 /** Without an operation, it is the API's own server, with the document's default security. */
 export async function openUpstream(session: Session, operation: Partial<Operation> = {}): Promise<Upstream> {
-  const { credentials, secrets } = session;
+  const { app, credentials, secrets } = session;
   const url = new URL(await serverFor(session, operation));
   const basePath = url.pathname.replace(/\/+$/, "");
-  const { request: send, agent, host: hostname, port } = await routeTo(url);
-  let current: { credential: Promise<UpstreamCredential>; until: number } | undefined;
+  const base = url.origin + basePath;
+  const connector = await connectorFor(url);
+  let failure: { refusal: Refusal; until: number } | undefined;
 
-  const unavailable = (cause: unknown): never => {
-    throw new Refusal("no_credential", "The gateway cannot get its credential for the API.", { cause });
-  };
-  function fetchCredential() {
-    const fetching = { credential: authorize(), until: Infinity };
-    const settle = () => (fetching.until = performance.now() + REUSE_MS);
-    fetching.credential.then(settle, settle);
-    return fetching;
+  function refuse(cause: unknown): never {
+    const refusal = new Refusal("no_credential", "The gateway cannot get its credential for the API.", { cause });
+    failure = { refusal, until: performance.now() + PAUSE_MS };
+    throw refusal;
   }
-  const authorize = () =>
-    credentials.authorize({ method: "GET", url: url.href, headers: {} }, { operation }).then((sent) => {
-      const query = new URL(sent.url).search.slice(1);
-      const keys = query
-        .split("&")
-        .map((pair) => pair.slice(pair.indexOf("=") + 1))
-        .filter((value) => secrets.redact(value) !== value);
-      // A URL that is quoted inside another one is encoded twice.
-      for (const key of keys) secrets.add(key);
-      return { ...sent, query, isInQuery: keys.length > 0, scrubbers: scrubbersOf(secrets) };
-    }, unavailable);
 
-  const upstream: Upstream = {
+  async function authorize({ method, path, query, headers, body }: AllowedRequest): Promise<UpstreamRequest> {
+    if (failure && performance.now() < failure.until) throw failure.refusal;
+    const target = withQuery(withQuery(base + path, query), url.search.slice(1));
+    const request = { method, url: target, headers: { ...headers, ...app.headers }, body };
+    const authorized = await credentials.authorize(request, { operation }).catch(refuse);
+    const isInQuery = hideQueryCredentials(authorized.url, query, secrets);
+    const options = {
+      method,
+      path: authorized.url.slice(url.origin.length),
+      headers: askingReadably(authorized.headers, { isInQuery }),
+    };
+    return {
+      authorized,
+      isInQuery,
+      scrubbers: scrubbersOf(secrets),
+      open: (onReply) => connector.request(options, authorized.tls).once("response", onReply),
+    };
+  }
+
+  return {
     url,
-    basePath,
-    send,
-    base: url.origin + basePath,
+    base,
     outline: `${url.origin} ${basePath.split("/").length - 1}`,
-    address: { hostname, port, agent },
-    credential() {
-      if (!current || current.until < performance.now()) current = fetchCredential();
-      return current.credential;
-    },
-    needsWholeBody: async () => false,
-    async authorize({ method, path, query, headers: given }) {
-      const credential = await upstream.credential();
-      const headers = { ...askingReadably(given, credential), ...credential.headers };
-      if (given.cookie && credential.headers.cookie) headers.cookie = `${credential.headers.cookie}; ${given.cookie}`;
-      const search = [query, credential.query].filter(Boolean).join("&");
-      const target = basePath + path + (search && `?${search}`);
-      return {
-        ...credential,
-        open: (onReply) => send({ hostname, port, agent, method, path: target, headers }, onReply),
-      };
-    },
-    async renew(rejected) {
-      const isRenewed = await credentials.renew(rejected).catch(unavailable);
-      if (isRenewed) current = undefined;
-      return isRenewed;
-    },
+    authorize,
+    needsWholeBody: () => credentials.signsBody({ operation }).catch(refuse),
+    renew: ({ authorized }) => credentials.renew(authorized).catch(refuse),
   };
-  return upstream;
+}
+
+/** Registers the credentials in a URL as they are spelled there, since a URL quoted inside another is encoded twice. */
+function hideQueryCredentials(url: string, clientQuery: string, secrets: Secrets): boolean {
+  const { query } = splitUrl(url);
+  if (query === clientQuery) return false;
+  const fromClient = new Set(clientQuery.split("&"));
+  const added = query.split("&").filter((pair) => !fromClient.has(pair) && secrets.isIn(pair));
+  for (const pair of added) secrets.add(pair.slice(pair.indexOf("=") + 1));
+  return added.length > 0;
 }

@@ -7,9 +7,8 @@ import { ConfigError } from "../../base/errors.ts";
  * Tunnels `https` through the proxy, and hands it plain `http`, which most proxies refuse to tunnel. Only `timeout` can
  * close the connection to a proxy that never answers.
  */
-export function proxyAgent(found: string, secure: boolean, timeout?: number): Agent {
-  // For a bare `host:port`, proxy-from-env assumes the request's scheme. Other tools, and so users, assume `http`.
-  const proxy = Object.values(process.env).includes(found) ? found : found.replace(/^https:/, "http:");
+export function proxyAgent(given: string, secure: boolean, timeout?: number): Agent {
+  const proxy = given.includes("://") ? given : `http://${given}`;
   if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
     throw new ConfigError({
       subtype: "invalid_proxy",

@@ -1,6 +1,5 @@
-import type { Agent, ClientRequest, IncomingMessage } from "node:http";
-import type { Agent as SecureAgent } from "node:https";
-import { getProxyForUrl } from "proxy-from-env";
+/** Sends one request with `node:http`. `fetch` is avoided because loading it costs more than a whole call. */
+import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from "node:http";
 import {
   abandoned,
   codeOf,
@@ -10,112 +9,105 @@ import {
   type ReinsError,
   ValidationError,
 } from "../../base/errors.ts";
-import { type HttpRequest, isUpload, type Limits, type Transport, type Upload } from "../../model/http.ts";
+import {
+  type HttpRequest,
+  type HttpResponse,
+  isUpload,
+  type Limits,
+  type Transport,
+  type Upload,
+} from "../../model/http.ts";
 
-interface Route {
-  request: typeof import("node:http").request;
-  agent: Agent;
+/** How to reach one origin. */
+export interface Connector {
   isProxied: boolean;
-  host: string;
-  port: string;
+  /** Starts a request. The agent keeps connections with different TLS options apart. */
+  request(options: RequestOptions, tls?: HttpRequest["tls"]): ClientRequest;
 }
 
 /** Node.js stops at 16 KB, which long `Link` and `Set-Cookie` headers can pass. */
 const MAX_HEADER_BYTES = 256 << 10;
 
-const routes = new Map<string, Promise<Route>>();
+/** How long an unused connection is kept, as with Node.js's global agent. */
+const KEEP_ALIVE_MS = 5000;
 
-/** How to reach an origin. `fetch` is avoided because loading it costs more than a whole call. */
-export function routeTo(url: URL, idle?: number): Promise<Route> {
+const connectors = new Map<string, Promise<Connector>>();
+
+export function connectorFor(url: URL, idle?: number): Promise<Connector> {
   const key = `${url.origin} ${idle}`;
-  let route = routes.get(key);
-  if (!route) routes.set(key, (route = openRoute(url, idle)));
-  return route;
+  const connector = connectors.get(key) ?? createConnector(url, idle);
+  connectors.set(key, connector);
+  return connector;
 }
 
-async function openRoute(url: URL, idle?: number): Promise<Route> {
-  const secure = url.protocol === "https:";
-  const { request, Agent } = secure ? await import("node:https") : await import("node:http");
-  const proxy = getProxyForUrl(url.href);
-  const agent = proxy ? (await import("./proxy.ts")).proxyAgent(proxy, secure, idle) : directAgent(Agent, secure);
-  return { request, agent, isProxied: !!proxy, host: url.hostname.replace(/^\[|\]$/g, ""), port: url.port };
+const proxyVariable = (name: string) => process.env[name] || process.env[name.toUpperCase()];
+
+async function findProxy(url: URL): Promise<string | undefined> {
+  const proxy = proxyVariable(`${url.protocol.slice(0, -1)}_proxy`) || proxyVariable("all_proxy");
+  const exceptions = proxyVariable("no_proxy");
+  if (!proxy || !exceptions) return proxy;
+  return (await import("./no-proxy.ts")).bypassesProxy(url, exceptions) ? undefined : proxy;
 }
 
-/** Like Node.js's global agent, but for one origin, whose names it need not work out again for each request. */
-function directAgent(Kind: typeof SecureAgent | typeof Agent, secure: boolean): Agent {
-  const agent = new Kind({ keepAlive: true, timeout: 5000, ...(!secure && { servername: "" }) });
-  return Object.assign(agent, { getName: () => "origin" });
+async function createConnector(url: URL, idle?: number): Promise<Connector> {
+  const isSecure = url.protocol === "https:";
+  const client = isSecure ? await import("node:https") : await import("node:http");
+  const proxy = await findProxy(url);
+  const agent: Agent = proxy
+    ? (await import("./proxy.ts")).proxyAgent(proxy, isSecure, idle)
+    : new client.Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
+  const address = { protocol: url.protocol, host: url.hostname.replace(/^\[|\]$/g, ""), port: url.port, agent };
+  return {
+    isProxied: !!proxy,
+    request: (options, tls) => client.request({ ...address, maxHeaderSize: MAX_HEADER_BYTES, ...options, ...tls }),
+  };
+}
+
+/** One request while it is under way. */
+interface InFlight {
+  url: URL;
+  outgoing: ClientRequest;
+  incoming?: IncomingMessage;
+  isConnected: boolean;
+  /** Why Reins itself ended it. */
+  stopped?: ReinsError;
 }
 
 export const nodeTransport: Transport = async (request, limits) => {
   const url = new URL(request.url);
-  const route = await routeTo(url, limits.idle);
+  const connector = await connectorFor(url, limits.idle);
   if (limits.signal?.aborted) throw abandoned();
-  const outgoing = open(route, url, request, limits);
-  let incoming: IncomingMessage | undefined;
-  let connected = outgoing.reusedSocket;
-  let stopped: ReinsError | undefined;
+  const outgoing = startRequest(connector, url, request, limits);
+  const flight: InFlight = { url, outgoing, isConnected: outgoing.reusedSocket };
 
   const explain = (error: unknown) => {
-    const failure = isReinsError(error) ? error : (stopped ?? networkError(error, url));
-    // The caller knows whether this was a write; here it is only known that it may have arrived.
+    const failure = isReinsError(error) ? error : (flight.stopped ?? networkError(error, url));
+    // The caller knows whether this was a write. Here it is only known that the request may have arrived.
     if (failure.type === "network")
-      Object.assign(failure, { url: request.url, outcome: connected ? "unknown" : undefined });
+      Object.assign(failure, { url: request.url, outcome: flight.isConnected ? "unknown" : undefined });
     return failure;
   };
 
   return new Promise((resolve, reject) => {
-    const stop = (reason: ReinsError) => {
-      stopped = reason;
-      reject(explain(reason)); // A request that still waits for its proxy reports nothing when destroyed.
-      (incoming ?? outgoing).destroy(reason);
-    };
-    const giveUp = (message: string) =>
-      stop(new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." }));
-    const abandon = () => stop(abandoned());
-    limits.signal?.addEventListener("abort", abandon);
-    const stall = () => giveUp(`${url.host} made no progress for ${limits.idle / 1000} s.`);
-    const timer =
-      limits.deadline !== undefined
-        ? setTimeout(giveUp, limits.deadline - Date.now(), `${url.host} did not finish within --max-time.`)
-        : route.isProxied && setTimeout(() => connected || stall(), limits.idle);
-
-    if (!connected)
-      outgoing.on("socket", (socket) => {
-        if (outgoing.reusedSocket || !(socket.connecting || url.protocol === "https:")) connected = true;
-        else socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => (connected = true));
-      });
-    // Unread bytes mean that our own reader is slow, which is no fault of the server.
-    outgoing.on("timeout", () => (incoming?.readableLength ? outgoing.socket?.setTimeout(limits.idle) : stall()));
-    // Otherwise the proxy's refusal would pass for the API's own answer.
-    if (route.isProxied)
-      outgoing.on("proxyConnect", ({ statusCode, statusText }) => {
-        if (statusCode && statusCode !== 200) reject(explain(refusedByProxy(url, `${statusCode} ${statusText}`)));
-      });
-    outgoing.on("close", () => {
-      if (timer) clearTimeout(timer);
-      limits.signal?.removeEventListener("abort", abandon);
-      // A switch of protocols ends a request with neither a response nor an error.
-      if (!incoming) reject(explain(new Error("it sent no HTTP reply")));
+    const fail = (error: unknown) => reject(explain(error));
+    watchConnection(flight);
+    enforceLimits(flight, limits, connector.isProxied, (reason) => {
+      flight.stopped = reason;
+      fail(reason); // A request that still waits for its proxy reports nothing when destroyed.
+      (flight.incoming ?? outgoing).destroy(reason);
     });
-    outgoing.on("error", (error) => incoming || reject(explain(error)));
+    // Otherwise the proxy's refusal would be taken for the API's own reply.
+    outgoing.on("proxyConnect", ({ statusCode, statusText }) => {
+      if (statusCode && statusCode !== 200) fail(refusedByProxy(url, `${statusCode} ${statusText}`));
+    });
+    // A switch of protocols ends a request with neither a response nor an error.
+    outgoing.on("close", () => flight.incoming || fail(new Error("it sent no HTTP reply")));
+    outgoing.on("error", (error) => flight.incoming || fail(error));
     outgoing.on("response", (response) => {
-      incoming = response;
-      const headers = response.headers as Record<string, string>;
-      if (response.headers["set-cookie"]) headers["set-cookie"] = response.headers["set-cookie"].join(", ");
-      // Most bodies arrive with their headers, and a stream's iterator costs more than the rest of such a call. Ticks
-      // run before promises do, so a body that is read in one has freed its connection for the caller's next request.
-      process.nextTick(() => {
-        const isWhole = response.complete && !response.destroyed && outgoing.writableEnded;
-        const body = isWhole ? [response.read() ?? Buffer.alloc(0)] : chunks(response, outgoing, explain);
-        resolve({
-          status: response.statusCode ?? 0,
-          statusText: response.statusMessage,
-          headers,
-          body,
-          cancel: () => response.destroy(),
-        });
-      });
+      flight.incoming = response;
+      // Most bodies arrive with their headers, and are complete by the next tick. Ticks run before promises do, so a
+      // body that is read then has freed its connection for the caller's next request.
+      process.nextTick(() => resolve(toResponse(response, outgoing, explain)));
     });
     const { body } = request;
     if (isUpload(body)) upload(outgoing, body).catch((error) => outgoing.destroy(error));
@@ -123,39 +115,79 @@ export const nodeTransport: Transport = async (request, limits) => {
   });
 };
 
-function open(route: Route, url: URL, { method, headers, body }: HttpRequest, { idle }: Limits): ClientRequest {
-  const length = isUpload(body) ? body.length : body === undefined ? undefined : Buffer.byteLength(body);
-  // Node.js frames a GET's or a DELETE's body only when told how.
-  const framing = length === undefined ? body && { "transfer-encoding": "chunked" } : { "content-length": `${length}` };
+/** Notes when the request may first have reached the server. */
+function watchConnection(flight: InFlight): void {
+  const isSecure = flight.url.protocol === "https:";
+  const markConnected = () => {
+    flight.isConnected = true;
+  };
+  flight.outgoing.on("socket", (socket) => {
+    if (flight.outgoing.reusedSocket || !(socket.connecting || isSecure)) markConnected();
+    else socket.once(isSecure ? "secureConnect" : "connect", markConnected);
+  });
+}
+
+/** Calls `stop` when the request runs out of time or is abandoned. */
+function enforceLimits(flight: InFlight, limits: Limits, isProxied: boolean, stop: (reason: ReinsError) => void): void {
+  const { outgoing, url } = flight;
+  const { idle, deadline, signal } = limits;
+  const timeOut = (message: string) =>
+    stop(new NetworkError({ subtype: "timeout", message, hint: "Allow more time with --max-time SECONDS." }));
+  const stall = () => timeOut(`${url.host} made no progress for ${idle / 1000} s.`);
+  const abandon = () => stop(abandoned());
+  let timer: NodeJS.Timeout | undefined;
+  if (deadline !== undefined)
+    timer = setTimeout(timeOut, deadline - Date.now(), `${url.host} did not finish within --max-time.`);
+  // A request has no socket, and so no idle timer, until its proxy has answered.
+  else if (isProxied) timer = setTimeout(() => flight.isConnected || stall(), idle);
+
+  signal?.addEventListener("abort", abandon);
+  // Unread bytes mean that our own reader is slow, which is no fault of the server.
+  outgoing.on("timeout", () => (flight.incoming?.readableLength ? outgoing.socket?.setTimeout(idle) : stall()));
+  outgoing.on("close", () => {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abandon);
+  });
+}
+
+function toResponse(
+  response: IncomingMessage,
+  outgoing: ClientRequest,
+  explain: (error: unknown) => Error,
+): HttpResponse {
+  const headers = response.headers as Record<string, string>;
+  if (response.headers["set-cookie"]) headers["set-cookie"] = response.headers["set-cookie"].join(", ");
+  const isWhole = response.complete && !response.destroyed && outgoing.writableEnded;
+  return {
+    status: response.statusCode ?? 0,
+    statusText: response.statusMessage,
+    headers,
+    body: isWhole ? [response.read() ?? Buffer.alloc(0)] : chunks(response, outgoing, explain),
+    cancel: () => response.destroy(),
+  };
+}
+
+/** Node.js frames a GET's or a DELETE's body only when told how. */
+function framingHeader({ body }: HttpRequest): HttpRequest["headers"] {
+  if (body === undefined) return {};
+  const length = isUpload(body) ? body.length : Buffer.byteLength(body);
+  return length === undefined ? { "transfer-encoding": "chunked" } : { "content-length": `${length}` };
+}
+
+function startRequest(connector: Connector, url: URL, request: HttpRequest, { idle }: Limits): ClientRequest {
+  const headers = { ...encodeHeaders(request.headers), ...framingHeader(request) };
   try {
-    return route.request({
-      protocol: url.protocol,
-      host: route.host,
-      port: route.port,
-      path: url.pathname + url.search,
-      method,
-      headers: framing ? Object.assign({}, asBytes(headers), framing) : asBytes(headers),
-      agent: route.agent,
-      timeout: idle,
-      maxHeaderSize: MAX_HEADER_BYTES,
-    });
+    const options = { method: request.method, path: url.pathname + url.search, headers, timeout: idle };
+    return connector.request(options, request.tls);
   } catch (error) {
-    throw new ValidationError({
-      subtype: "invalid_request",
-      message: `The request cannot be sent: ${messageOf(error)}`,
-    });
+    const message = `The request cannot be sent: ${messageOf(error)}`;
+    throw new ValidationError({ subtype: "invalid_request", message, cause: error });
   }
 }
 
 /** Node.js writes a header's characters as single bytes, so text beyond ASCII is spelled out as UTF-8 first. */
-function asBytes(headers: HttpRequest["headers"]): HttpRequest["headers"] {
-  let spelled = headers;
-  for (const name in headers) {
-    const text = headers[name] ?? "";
-    if (/[\x80-\uffff]/.test(text)) spelled = { ...spelled, [name]: Buffer.from(text).toString("latin1") };
-  }
-  return spelled;
-}
+const encodeHeaders = (headers: HttpRequest["headers"]): HttpRequest["headers"] =>
+  Object.fromEntries(Object.entries(headers).map(([name, text]) => [name, Buffer.from(text).toString("latin1")]));
 
 async function upload(outgoing: ClientRequest, body: Upload): Promise<void> {
   const { pipeline } = await import("node:stream/promises");
@@ -193,7 +225,7 @@ const FAILURES: [codes: RegExp, subtype: string, happened: string, hint: string]
     /CERT|TLS|SSL|EPROTO|UNABLE_TO_|SELF_SIGNED|INVALID_(CA|PURPOSE)/,
     "tls_error",
     "failed the TLS check",
-    "For a private certificate authority, set NODE_EXTRA_CA_CERTS to its PEM file.",
+    "For a private certificate authority, set the app's CA_CERT variable or NODE_EXTRA_CA_CERTS to its PEM file.",
   ],
 ];
 
@@ -205,5 +237,6 @@ export function networkError(error: unknown, url: URL): ReinsError {
     message: `${url.host} ${happened ?? "dropped the connection"}: ${messageOf(error).trim() || code}`,
     hint: hint ?? "Try again.",
     retryable: subtype !== "tls_error",
+    cause: error,
   });
 }
