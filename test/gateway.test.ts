@@ -173,7 +173,7 @@ test("only declared parameters and plain headers reach the API", async () => {
   expect(requests).toHaveLength(1);
 });
 
-test("a credential that is declared as a parameter is the gateway's to fill", async () => {
+test("a client cannot fill a parameter that is really a credential", async () => {
   const securitySchemes = { oauth: { type: "oauth2", flows: {} } };
   const parameters = [param("token", string, { required: true })];
   const { send, token, requests } = await guarded(

@@ -22,6 +22,10 @@ export interface SessionOptions {
   isBeingAdded?: boolean;
 }
 
+/** An app that names only its issuer may call that issuer with its login. */
+const issuerEndpoint = ({ document, oauth }: App): Endpoint | undefined =>
+  !document && oauth?.baseUrl ? { url: oauth.baseUrl, source: "app" } : undefined;
+
 /** Reads an app's settings and opens its cached catalog. Nothing is downloaded or compiled until a command needs it. */
 export async function openSession(
   app: App,
@@ -71,7 +75,7 @@ export async function openSession(
       headers: defaultHeaders(app),
       watch: { limits: { idle: DEFAULT_IDLE } },
       isBeingAdded: options.isBeingAdded,
-      endpoint: knownEndpoint,
+      endpoint: () => knownEndpoint() ?? issuerEndpoint(app),
       api: () => cache?.stored?.meta.api,
       schemes: async () => (cache?.stored?.meta.api ?? (await pins(folders.state).read()))?.schemes ?? {},
     }),

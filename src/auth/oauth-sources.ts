@@ -4,7 +4,7 @@ import { hashText } from "../base/hash.ts";
 import { acceptsStoredCredentials, type Endpoint } from "../config/endpoint.ts";
 import { originOf } from "../model/http.ts";
 import { type Authority, authorityFor, type Client } from "./oauth/settings.ts";
-import type { Obtain } from "./oauth/store.ts";
+import { findLogin, type Obtain } from "./oauth/store.ts";
 import {
   type AuthContext,
   CLIENT_VARIABLES,
@@ -83,7 +83,7 @@ const renewable = ({ grants }: AuthContext, key: string, obtain: (watch?: Reques
 export async function fromLogin(setting: AuthContext): Promise<CredentialSource | undefined> {
   const endpoint = setting.endpoint();
   if (!endpoint || !acceptsStoredCredentials(endpoint)) return undefined;
-  const grant = await setting.grants.find(loginKey(endpoint));
+  const grant = await findLogin(setting.grants, loginKey(endpoint));
   if (!grant) return undefined;
   const refresh =
     (watch = setting.watch): Obtain =>
