@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { ConfigError } from "../base/errors.ts";
-import { appendFile, fileFault } from "../host/fs/files.ts";
+import { appendFile, fileFault, statOf } from "../host/fs/files.ts";
+import { stored } from "../host/fs/stored.ts";
 import { Refusal } from "./refusal.ts";
 
 /** What the log says of one request. It holds no query, header or body, because those may hold secrets. */
@@ -11,6 +13,7 @@ export interface RequestFacts {
   command: string | null;
   method?: string;
   path?: string;
+  approval_id?: string;
 }
 
 export interface AuditOutcome {
@@ -30,6 +33,8 @@ export interface Audit {
   /** Follows a rotated file, and writes the lines that failed before. */
   maintain(): void;
   isWritable(): boolean;
+  /** Throws a refusal while lines cannot be written. */
+  checkWritable(): void;
 }
 
 /** How many characters of the log are kept for another try while the file cannot be written. */
@@ -52,6 +57,24 @@ const unwritableLog = (path: string, cause: unknown) =>
     message: `The audit log ${path} cannot be written: ${fileFault(cause)}.`,
     cause,
   });
+
+const auditUnavailable = () =>
+  new Refusal("audit_unavailable", "The gateway cannot write its audit log, so it forwards nothing.");
+
+export const defaultAuditPath = (folder: string): string => join(folder, "audit.jsonl");
+
+const pathFile = (folder: string) =>
+  stored<{ path: string }>(join(folder, "audit-path.json"), 1, ({ path }) => typeof path === "string");
+
+/** Returns the log that a gateway on this machine last used, so that a person's decisions go to the same file. */
+export const findAuditPath = async (folder: string): Promise<string> =>
+  (await pathFile(folder).read())?.path ?? defaultAuditPath(folder);
+
+export async function rememberAuditPath(folder: string, path: string): Promise<void> {
+  // A path such as /dev/stdout means something else to another process.
+  const shared = statOf(path)?.isFile() && !path.startsWith("/dev/") ? path : defaultAuditPath(folder);
+  if (shared !== (await findAuditPath(folder))) await pathFile(folder).write({ path: shared });
+}
 
 /** Appends one line at once, or throws. */
 export function writeAuditLine(path: string, event: string, fields: object): void {
@@ -96,8 +119,7 @@ export function openAudit(path: string, warn: (error: Error) => void): Audit {
 
   return {
     async require(event, fields) {
-      if (await add(formatLine(event, fields), false)) return;
-      throw new Refusal("audit_unavailable", "The gateway cannot write its audit log, so it forwards nothing.");
+      if (!(await add(formatLine(event, fields), false))) throw auditUnavailable();
     },
     record: async (event, fields) => void (await add(formatLine(event, fields), true)),
     decide: (facts, outcome) => void add(formatLine("decision", { ...facts, ...outcome }), true),
@@ -106,5 +128,8 @@ export function openAudit(path: string, warn: (error: Error) => void): Audit {
       if (backlog) write("", "");
     },
     isWritable: () => !backlog,
+    checkWritable() {
+      if (backlog) throw auditUnavailable();
+    },
   };
 }

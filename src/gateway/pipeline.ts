@@ -1,8 +1,9 @@
-/** The steps of a request: token, rate limit, plan, headers and body, credential, audit, send, reply. */
+/** The steps of a request: token, rate limit, plan, headers and body, credential, approval, audit, send, reply. */
 
 import type { Session } from "../app/types.ts";
 import { splitUrl } from "../base/url.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import type { ApprovalGate } from "./approvals/gate.ts";
 import type { Audit } from "./audit.ts";
 import { type BodyLimit, hasBody, type IncomingBody, openBody } from "./forward/body.ts";
 import { type Forwarded, type ReplyContext, relay } from "./forward/reply.ts";
@@ -42,6 +43,7 @@ export async function createGateway(
   { session, state }: OpenGateway,
   settings: ServeSettings,
   audit: Audit,
+  gate: ApprovalGate,
 ): Promise<Gateway> {
   const { app, secrets } = session;
   const { rate, maxBody, publicUrl } = settings;
@@ -54,9 +56,13 @@ export async function createGateway(
     const token = await verify(request.headers.authorization);
     facts.subject = token.subject;
     facts.token_id = token.id;
+    await checkStillValid(token);
+    return token;
+  }
+
+  async function checkStillValid(token: TokenClaims): Promise<void> {
     if (token.expires <= Date.now()) throw new Refusal("expired_token", "The gateway token has expired.");
     if (await state.isRevoked(token)) throw new Refusal("revoked_token", "The gateway token was revoked.");
-    return token;
   }
 
   async function checkRate(subject: string, { limit, period }: { limit: number; period: number }): Promise<void> {
@@ -74,12 +80,15 @@ export async function createGateway(
     const { files, planner } = document;
     const file = method === "GET" && files.get(target);
     if (file) return sendFile(exchange, file());
+    if (target.startsWith("/.reins/")) throw new Refusal("unknown_operation", "The gateway has no such endpoint.");
     const plan = await planner.plan(token, { method, target, headers }, exchange.facts);
-    const forwarded = await forward(exchange, plan);
+    const forwarded = await forward(exchange, token, plan);
     await relay(exchange, forwarded, { ...replyContext(plan), vouch: (next) => planner.vouch(token, plan, next) });
   }
 
-  async function chooseBodyLimit({ upstream }: ForwardPlan): Promise<BodyLimit> {
+  async function chooseBodyLimit({ upstream, needsApproval }: ForwardPlan): Promise<BodyLimit> {
+    if (needsApproval)
+      return { bytes: Math.min(maxBody, settings.approvals.maxBody), wholeFor: "a request that needs approval" };
     if (!(await upstream.needsWholeBody())) return { bytes: maxBody };
     return { bytes: Math.min(maxBody, MAX_SIGNED_BODY), wholeFor: "a signed request" };
   }
@@ -96,13 +105,18 @@ export async function createGateway(
     return openBody(exchange, await chooseBodyLimit(plan), createBodyScanner(headers, plan));
   }
 
-  async function forward(exchange: GatewayExchange, plan: ForwardPlan): Promise<Forwarded> {
+  async function forward(exchange: GatewayExchange, token: TokenClaims, plan: ForwardPlan): Promise<Forwarded> {
     const { request, facts } = exchange;
     const { method, path, query, upstream } = plan;
     const headers = filterHeaders(request.headers, plan.inputs);
     const body = hasBody(request) ? await receiveBody(exchange, plan, headers) : undefined;
     const allowed = { method, path, query, headers: { ...headers, ...body?.framing }, body: body?.whole };
     const sent = await upstream.authorize(allowed);
+    if (plan.needsApproval) {
+      await gate.pass(token, { ...allowed, base: upstream.base }, facts);
+      // Redis may have gone back to a snapshot while the body arrived. That restores spent approvals, and voids tokens.
+      await checkStillValid(token);
+    }
     await audit.require("forward", facts);
     const reply = await exchange.send(sent, upstream.url, body);
     if (reply.statusCode !== 401 || !(await upstream.renew(sent))) return { sent, reply };

@@ -12,6 +12,9 @@ const REASONS = {
   not_allowed: [403, "policy"],
   read_only: [403, "policy"],
   input_denied: [403, "policy"],
+  approval_required: [403, "confirmation"],
+  approval_denied: [403, "policy"],
+  too_many_approvals: [403, "policy"],
   slow_client: [408, "network"],
   body_too_large: [413, "validation"],
   rate_limited: [429, "api"],
@@ -27,19 +30,28 @@ const REASONS = {
 
 export type Reason = keyof typeof REASONS;
 
+interface RefusalOptions {
+  /** It is reported to the operator, and never sent to the client. */
+  cause?: unknown;
+  /** In seconds. */
+  retryAfter?: number;
+  /** More fields for the error that the client gets. */
+  details?: object;
+}
+
 /** An error that the gateway sends to the client in place of the API's reply. */
 export class Refusal extends Error {
   readonly reason: Reason;
   readonly status: number;
-  /** Seconds. */
   readonly retryAfter?: number;
+  readonly details?: object;
 
-  /** `cause` is for the operator, and is never sent to the client. */
-  constructor(reason: Reason, message: string, { cause, retryAfter }: { cause?: unknown; retryAfter?: number } = {}) {
+  constructor(reason: Reason, message: string, { cause, retryAfter, details }: RefusalOptions = {}) {
     super(message, { cause });
     this.reason = reason;
     this.status = REASONS[reason][0];
     this.retryAfter = retryAfter;
+    this.details = details;
   }
 }
 
@@ -51,8 +63,8 @@ export function toRefusal(cause: unknown): Refusal {
     : new Refusal("internal", "The gateway failed.", { cause });
 }
 
-export function refusalReply({ reason, status, message, retryAfter }: Refusal) {
-  const body = JSON.stringify({ ok: false, error: { type: REASONS[reason][1], subtype: reason, message } });
+export function refusalReply({ reason, status, message, retryAfter, details }: Refusal) {
+  const body = JSON.stringify({ ok: false, error: { type: REASONS[reason][1], subtype: reason, message, ...details } });
   const headers = {
     [GATEWAY_HEADER]: reason,
     "content-type": "application/json",

@@ -1,17 +1,22 @@
-import { join, resolve } from "node:path";
+/** Starts a gateway, keeps it up to date while it runs, and stops it. */
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Session } from "../app/types.ts";
 import { ConfigError, messageOf } from "../base/errors.ts";
 import { fileFault, readBytes } from "../host/fs/files.ts";
 import { stopRequested } from "../host/process/signals.ts";
 import { badFlag } from "../input/problems.ts";
-import { openAudit, writeAuditLine } from "./audit.ts";
+import { createApprovalGate } from "./approvals/gate.ts";
+import { defaultAuditPath, openAudit, rememberAuditPath, writeAuditLine } from "./audit.ts";
 import { listen, type ServerOptions } from "./http/server.ts";
-import type { OpenGateway } from "./open.ts";
+import { type OpenGateway, trustedVariable } from "./open.ts";
 import { createGateway } from "./pipeline.ts";
 import { parseSettings, type ServeFlags } from "./settings.ts";
-import { gatewayFolderIn } from "./tokens/state.ts";
 
-const TEND_MS = 1000;
+const REFRESH_MS = 1000;
+const SWEEP_MS = 5000;
+
+/** The same fault is reported at most once in this time. */
 const QUIET_MS = 10_000;
 
 interface FileFlags {
@@ -22,36 +27,51 @@ interface FileFlags {
 
 /** Serves until the process is asked to stop, and resolves to its exit code. */
 export async function serveGateway(opened: OpenGateway, flags: ServeFlags & FileFlags): Promise<number> {
-  const { session, state } = opened;
-  const { app, host, folders, variables } = session;
-  const [settings, tls] = [parseSettings(flags), readTls(host.cwd, flags)];
+  const { session, state, folder } = opened;
+  const { app, host, variables } = session;
+  const webhook = flags["approval-webhook"] ?? trustedVariable(session, "GATEWAY_APPROVAL_WEBHOOK");
+  const settings = parseSettings({ ...flags, "approval-webhook": webhook });
+  const tls = readTls(host.cwd, flags);
   if (session.knownEndpoint()?.gateway) {
     const hint = `Unset ${variables.nameOf("GATEWAY_URL")}, and register it without --gateway.`;
     throw new ConfigError({ message: `${app.name} is itself set to go through a gateway.`, hint });
   }
-  const warn = warner(session);
-  const auditPath = resolve(host.cwd, flags.audit ?? join(gatewayFolderIn(folders.state), "audit.jsonl"));
+  const warn = createWarner(session);
+  const auditPath = flags.audit === undefined ? defaultAuditPath(folder) : resolve(host.cwd, flags.audit);
   writeAuditLine(auditPath, "start", { app: app.name });
   const audit = openAudit(auditPath, warn);
   await state.check();
-  const gateway = await createGateway(opened, settings, audit);
+  for (const message of await opened.checkPersistence()) printNotice(session, "gateway_warning", message);
+
+  const gate = createApprovalGate(opened, settings.approvals, audit, warn);
+  const gateway = await createGateway(opened, settings, audit, gate);
   const isHealthy = () => state.check().then(audit.isWritable, () => false);
   const server = await listen(gateway, { ...settings, tls, audit, warn, isHealthy });
 
-  async function tend(): Promise<void> {
-    audit.maintain();
+  async function refresh(): Promise<void> {
     await gateway.refresh();
     const stale = session.staleness();
     if (stale) warn(stale);
   }
-  const tending = setInterval(() => tend().catch(warn), TEND_MS);
+
+  const running = new AbortController();
+  async function repeat(period: number, job: () => unknown): Promise<void> {
+    while (await sleep(period, true, { signal: running.signal }).catch(() => false))
+      await Promise.resolve().then(job).catch(warn);
+  }
+  void repeat(REFRESH_MS, audit.maintain);
+  void repeat(REFRESH_MS, refresh);
+  // Behind a proxy, Redis can restart without the connection closing.
+  void repeat(REFRESH_MS, state.check);
+  void repeat(SWEEP_MS, gate.sweep);
   try {
     const stopping = stopRequested();
+    await rememberAuditPath(folder, auditPath);
     await host.stdout.write(`${JSON.stringify({ url: server.url, audit: auditPath })}\n`);
     return await stopping;
   } finally {
     await server.stop();
-    clearInterval(tending);
+    running.abort();
   }
 }
 
@@ -69,15 +89,21 @@ function readTls(cwd: string, flags: FileFlags): ServerOptions["tls"] {
   return { cert: read("tls-cert"), key: read("tls-key") };
 }
 
-/** Tells the operator of a fault on stderr. One that goes on is not repeated for every request that meets it. */
-function warner({ host, secrets }: Session): (error: unknown) => void {
-  let told = new Set<string>();
+function printNotice({ host }: Session, type: string, message: string): void {
+  host.stderr.write(`${JSON.stringify({ notice: { type, message } })}\n`)?.catch(() => {});
+}
+
+/** Reports faults to the operator on stderr, without repeating one for every request that meets it. */
+function createWarner(session: Session): (error: unknown) => void {
+  const reported = new Set<string>();
   let since = 0;
   return (error) => {
-    if (Date.now() - since > QUIET_MS) [told, since] = [new Set(), Date.now()];
-    const message = secrets.redact(messageOf(error));
-    if (told.has(message)) return;
-    told.add(message);
-    host.stderr.write(`${JSON.stringify({ notice: { type: "gateway_fault", message } })}\n`)?.catch(() => {});
+    if (Date.now() - since > QUIET_MS) {
+      reported.clear();
+      since = Date.now();
+    }
+    const message = session.secrets.redact(messageOf(error));
+    if (!reported.has(message)) printNotice(session, "gateway_fault", message);
+    reported.add(message);
   };
 }

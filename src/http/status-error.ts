@@ -1,5 +1,12 @@
-import { APIError, AuthenticationError, PermissionError, PolicyError, type ReinsError } from "../base/errors.ts";
-import { tryParseJson, valueAt } from "../base/json.ts";
+import {
+  APIError,
+  AuthenticationError,
+  ConfirmationRequiredError,
+  PermissionError,
+  PolicyError,
+  type ReinsError,
+} from "../base/errors.ts";
+import { own, tryParseJson, valueAt } from "../base/json.ts";
 import type { Secrets } from "../base/secrets.ts";
 import { mediaKind, type Reply } from "../model/http.ts";
 import { passedOnHint } from "./gateway.ts";
@@ -21,7 +28,7 @@ const SUBTYPES: ErrorOnStatus = {
   "5xx": "server_error",
 };
 
-const PASSING_STATUSES = [502, 503, 504];
+const TRANSIENT_STATUSES = [502, 503, 504];
 
 /** A reply that is not a success. */
 export interface FailedAttempt {
@@ -41,7 +48,7 @@ export async function readFailure(reply: Reply, { errorOnStatus = {}, secrets }:
   const { text, isBinary } = await readText(reply);
   const body = tryParseJson(text) ?? (text || undefined);
   const fromGateway = headers[GATEWAY_HEADER] ? readGatewayMessage(body) : undefined;
-  if (fromGateway && status === 403) return { error: gatewayDenial(reply, fromGateway), isRateLimit: false };
+  if (fromGateway && status === 403) return { error: gatewayDenial(reply, fromGateway, body), isRateLimit: false };
 
   const limit = findRateLimit(status, headers, text);
   const said = secrets && !isBinary ? quoteServer(body, secrets) : undefined;
@@ -51,7 +58,7 @@ export async function readFailure(reply: Reply, { errorOnStatus = {}, secrets }:
     status,
     url,
     body,
-    retryable: (limit ? !limit.isFinal : PASSING_STATUSES.includes(status)) || undefined,
+    retryable: (limit ? !limit.isFinal : TRANSIENT_STATUSES.includes(status)) || undefined,
     retry_after: limit ? limit.wait : retryAfter(headers),
     hint: limit?.isFinal ? "The account's quota is used up, and waiting will not restore it." : passedOnHint(reply),
   };
@@ -88,11 +95,22 @@ function readGatewayMessage(body: unknown): string {
   return typeof message === "string" ? message : "The gateway refused this call.";
 }
 
-const gatewayDenial = ({ status, url }: Reply, message: string) =>
-  new PolicyError({
-    subtype: "gateway_denied",
-    message,
-    hint: "Ask the gateway's operator for a token that allows it.",
-    status,
-    url,
-  });
+const DENIAL_HINTS: Record<string, string> = {
+  approval_denied: "Do not repeat it. Tell the user that it was denied.",
+  too_many_approvals: "Run it again once a person has decided the requests that wait.",
+};
+
+/** The error for a gateway's own 403. */
+function gatewayDenial({ status, url, headers }: Reply, message: string, body: unknown): ReinsError {
+  const reason = headers[GATEWAY_HEADER] ?? "";
+  if (reason === "approval_required") {
+    const id = valueAt(body, ["error", "approval_id"]);
+    const hint = `Ask a person to approve ${id}, and run the same command again later. --yes does not help.`;
+    const approval = { approval_id: id, expires_at: valueAt(body, ["error", "expires_at"]) };
+    return new ConfirmationRequiredError({ subtype: reason, message, hint, status, url, body: approval });
+  }
+  const hint = own(DENIAL_HINTS, reason);
+  if (hint) return new PolicyError({ subtype: reason, message, hint, status, url });
+  const advice = "Ask the gateway's operator for a token that allows it.";
+  return new PolicyError({ subtype: "gateway_denied", message, hint: advice, status, url });
+}

@@ -10,6 +10,7 @@ export interface Notice {
     | "server_warning"
     | "credential_masked"
     | "deprecated"
+    | "gateway_warning"
     | "location";
   message: string;
   next?: string;

@@ -54,7 +54,11 @@ export async function relay(
     delete headers["content-length"];
     delete headers["content-encoding"];
   }
-  if (!encoding && Buffer.isBuffer(body)) return exchange.answer(status, headers, scrubbedWhole(body, scrubber));
+  if (!encoding && Buffer.isBuffer(body)) {
+    const masked = scrubbedWhole(body, scrubber);
+    if (reply.headers["content-length"]) headers["content-length"] = masked.length;
+    return exchange.answer(status, headers, masked);
+  }
   const chunks = Buffer.isBuffer(body) ? [body] : body;
   const plain = encoding ? decompress(chunks, `${encoding}`, context.url) : chunks;
   exchange.answer(status, headers, toStream(scrubbed(plain, scrubber)));
@@ -133,7 +137,7 @@ function readLink(link: string, { url, bases, plan, secrets }: ReplyContext): { 
   const parsed = new URL(absolute);
   // A `token` in a link to another host belongs to that host, such as the signature of a download.
   const isCredential = (pair: string) =>
-    secrets.redact(pair) !== pair || (base !== undefined && plan.inputs.guarded.query.has(looseName(nameOfPair(pair))));
+    secrets.isIn(pair) || (base !== undefined && plan.inputs.guarded.query.has(looseName(nameOfPair(pair))));
   const pairs = parsed.search.slice(1).split("&");
   parsed.search = pairs.filter((pair) => !isCredential(pair)).join("&");
   // A target that starts with two slashes would be read as a host.

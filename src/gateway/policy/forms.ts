@@ -16,6 +16,8 @@ export interface ScannedRequest {
   method: string;
   query: string;
   inputs: Inputs;
+  /** The query parameters that were judged by their values, which a field of the same name could replace. */
+  boundNames: string[];
 }
 
 type CheckField = (name: string, value?: string) => void;
@@ -34,11 +36,14 @@ export function createBodyScanner(headers: Record<string, string>, request: Scan
   if (/^multipart\//i.test(type)) return createFormScanner("multipart", headers, request);
   // Rack reads a body with no type as a form.
   if (!type || /form-(urlenc|data)/i.test(type)) return createFormScanner("form", headers, request);
-  // Laravel reads `_method` from the JSON body of a POST.
-  if (request.method !== "POST" || !/[/+]json/i.test(type)) return undefined;
+  if (!/[/+]json/i.test(type)) return undefined;
+  const { method, inputs, boundNames } = request;
+  // Laravel reads `_method` from the JSON body of a POST, and Rails merges a JSON body with the query.
+  if (method !== "POST" && !boundNames.length) return undefined;
   return holdUnchecked(
     scanJsonKeys((name) => {
-      if (isMethodField(name) && !request.inputs.bodyFields.has(name)) throw refusedField(name);
+      const isReserved = isMethodField(name) || boundNames.includes(looseName(name));
+      if (isReserved && !inputs.bodyFields.has(name)) throw refusedField(name);
     }),
   );
 }
@@ -46,7 +51,7 @@ export function createBodyScanner(headers: Record<string, string>, request: Scan
 function createFormScanner(
   kind: "form" | "multipart",
   { "content-type": type = "", "content-encoding": encoding }: Record<string, string>,
-  { query, inputs }: ScannedRequest,
+  { query, inputs, boundNames }: ScannedRequest,
 ): BodyScanner {
   if (type && inputs.bodyKinds?.every((one) => one !== kind && one !== "binary"))
     throw new Refusal("input_denied", `The operation does not take a body of type ${clip(type, 80)}.`);
@@ -56,7 +61,7 @@ function createFormScanner(
   const check: CheckField = (name, value) => {
     const isReserved = isMethodField(name) || inputs.guarded.query.has(looseName(name));
     if (isReserved && !inputs.bodyFields.has(name)) throw refusedField(name);
-    if (overridesAction(name, value, query)) throw refusedField(name);
+    if (boundNames.includes(looseName(name)) || overridesAction(name, value, query)) throw refusedField(name);
   };
   return holdUnchecked(kind === "form" ? scanPairs(check) : scanParts(type, check));
 }

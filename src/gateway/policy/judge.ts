@@ -1,33 +1,107 @@
-/** Whether a token's rules let a request through. */
+/** Decides what a token's rules say about a request: `deny` wins over `ask`, and `ask` wins over `allow`. */
 
+import type { Catalog } from "../../catalog/catalog.ts";
 import type { Route } from "../../catalog/routes.ts";
+import type { Operation } from "../../model/operation.ts";
+import { looseName } from "../../policy/override.ts";
 import { Refusal } from "../refusal.ts";
-import type { MatchedRequest } from "./match.ts";
+import { type CallReading, findParameters, possiblyMatches, surelyMatches } from "./arguments.ts";
+import { commandOperations, type MatchedRequest, type Reading, routeOperation } from "./match.ts";
 import { otherReadings, splitAtEscapes } from "./paths.ts";
-import type { Rules } from "./rules.ts";
+import { type CommandRule, RULE_KINDS, type Rules } from "./rules.ts";
 
-/** Throws unless the rules allow all that a server could take the request for. A `vouched` link needs no route. */
-export function judge(matched: MatchedRequest, rules: Rules, readOnly: boolean, vouched = false): void {
-  const { method, path, route, readings, isRead } = matched;
-  const asked = `${method} ${path.slice(0, 200)}`;
-  const unknown = () => new Refusal("unknown_operation", `${asked} is no operation that this token allows.`);
-  if (!route && !vouched && !isAllowedByPath(matched, rules)) throw unknown();
-
-  function checkRoute(one: Route, path: string): void {
-    if (one.command === undefined) throw unknown();
-    const isAllowed = rules.allowsCommand(one) || (isAllowedByPath(matched, rules) && rules.allowsPath(method, path));
-    if (isAllowed && !rules.deniesCommand(one)) return;
-    const why = one.command === route?.command ? "" : `, which the API could take ${asked} for`;
-    throw new Refusal("not_allowed", `This token may not run "${one.command}"${why}.`);
-  }
-
-  for (const reading of readings) {
-    if (rules.deniesPath(method, reading.path)) throw new Refusal("not_allowed", `This token may not send ${asked}.`);
-    for (const one of reading.routes) checkRoute(one, reading.path);
-  }
-  if (readOnly && !isRead) throw new Refusal("read_only", `${asked} is refused, because the gateway is read-only.`);
+export interface JudgedRequest extends MatchedRequest {
+  /** The query that will be forwarded, without its `?`. */
+  query: string;
+  /** The API gave this URL as a next-page link, so it needs no documented route. */
+  isVouched: boolean;
 }
 
-export const isAllowedByPath = ({ method, path }: MatchedRequest, rules: Rules): boolean =>
-  rules.allowsPath(method, path) &&
-  otherReadings(path).every((other) => rules.allowsPath(method, splitAtEscapes(other)));
+export interface Policy {
+  rules: Rules;
+  readOnly: boolean;
+  catalog?: Catalog;
+}
+
+const describeRequest = ({ method, path }: MatchedRequest) => `${method} ${path.slice(0, 200)}`;
+
+const unknownOperation = (request: MatchedRequest) =>
+  new Refusal("unknown_operation", `${describeRequest(request)} is not an operation that this token allows.`);
+
+/** Throws unless the rules let through everything that a server could take the request for. */
+export function judge(request: JudgedRequest, policy: Policy): { needsApproval: boolean } {
+  const { method, route, readings, isRead } = request;
+  const { rules, readOnly } = policy;
+  if (!route && !request.isVouched && !isGrantedByPath(request, rules)) throw unknownOperation(request);
+  let needsApproval = false;
+  for (const reading of readings) {
+    if (rules.restrictsPath("deny", method, reading.path))
+      throw new Refusal("not_allowed", `This token may not send ${describeRequest(request)}.`);
+    const verdicts = reading.routes.map((candidate) => judgeRoute(request, reading, candidate, policy));
+    needsApproval ||= verdicts.includes("ask") || rules.restrictsPath("ask", method, reading.path);
+  }
+  if (readOnly && !isRead)
+    throw new Refusal("read_only", `${describeRequest(request)} is refused, because the gateway is read-only.`);
+  return { needsApproval };
+}
+
+function judgeRoute(request: JudgedRequest, reading: Reading, route: Route, { rules, catalog }: Policy) {
+  const { command } = route;
+  const operation = catalog && routeOperation(catalog, route);
+  if (command === undefined || !catalog || !operation) throw unknownOperation(request);
+  const { path, dropsFormat } = reading;
+  const call: CallReading = { operation, resolve: catalog.resolve, path, query: request.query, dropsFormat };
+  const restricts = ({ args }: CommandRule) => args.every((arg) => possiblyMatches(arg, call));
+  const asking = rules.forCommand("ask", command);
+  const granting = [...rules.forCommand("allow", command), ...asking];
+
+  const isGranted =
+    (rules.allowsEveryRead && route.effect === "read") ||
+    granting.some(({ args }) => args.every((arg) => surelyMatches(arg, call))) ||
+    (rules.grantsPath(request.method, path) && isGrantedByPath(request, rules));
+  const denial = rules.forCommand("deny", command).find(restricts);
+  if (isGranted && !denial) return asking.some(restricts) ? "ask" : "allow";
+
+  const why = command === request.route?.command ? "" : `, which the API could take ${describeRequest(request)} for`;
+  throw new Refusal("not_allowed", `This token may not run "${command}"${explainArguments(denial, granting)}${why}.`);
+}
+
+function explainArguments(denial: CommandRule | undefined, granting: CommandRule[]): string {
+  const spell = ({ args }: CommandRule) => args.map(({ name, pattern }) => `${name}=${pattern}`).join(" ");
+  if (denial) return denial.args.length ? ` with ${spell(denial)}` : "";
+  return granting.length ? ` except with ${granting.map(spell).join(", or with ")}` : "";
+}
+
+export const isGrantedByPath = ({ method, path }: MatchedRequest, rules: Rules): boolean =>
+  rules.grantsPath(method, path) &&
+  otherReadings(path).every((other) => rules.grantsPath(method, splitAtEscapes(other)));
+
+/** The query parameters of a command that some rule binds, as `looseName` spells them. */
+export function boundQueryNames(rules: Rules, command: string, operation: Operation): string[] {
+  return RULE_KINDS.flatMap((kind) => rules.forCommand(kind, command))
+    .flatMap(({ args }) => args.flatMap(({ name }) => findParameters(operation, name)))
+    .filter((parameter) => parameter.in === "query")
+    .map(({ name }) => looseName(name));
+}
+
+/** True if the rules let some call of a command through, even if only with approval or with certain arguments. */
+export function mayRunCommand(command: string, catalog: Catalog, { rules, readOnly }: Policy): boolean {
+  const isTotal = ({ args }: CommandRule, operation: Operation) =>
+    args.every(
+      ({ name, pattern }) => pattern === "*" && findParameters(operation, name).some(({ required }) => required),
+    );
+  const granting = [...rules.forCommand("allow", command), ...rules.forCommand("ask", command)];
+  return commandOperations(catalog, command).some((operation) => {
+    const isRead = operation.effect === "read";
+    const method = operation.method.toUpperCase();
+    const template = operation.path.replace(/\{[?&][^}]*\}|[?#].*/g, "");
+    if (readOnly && !isRead) return false;
+    if (rules.restrictsPath("deny", method, template)) return false;
+    if (rules.forCommand("deny", command).some((rule) => isTotal(rule, operation))) return false;
+    return (
+      (rules.allowsEveryRead && isRead) ||
+      granting.some(({ args }) => args.every(({ name }) => findParameters(operation, name).length)) ||
+      rules.grantsSomePath(method, template)
+    );
+  });
+}

@@ -40,6 +40,8 @@ export interface Reading {
   routes: Route[];
   /** True if a header chose among the routes of this path. */
   usesHeaders: boolean;
+  /** True if the path's last extension was removed, as a server does that takes it for a format. */
+  dropsFormat?: boolean;
 }
 
 export async function matchRequest(app: App, catalog: Catalog | undefined, head: RequestHead): Promise<MatchedRequest> {
@@ -50,7 +52,7 @@ export async function matchRequest(app: App, catalog: Catalog | undefined, head:
   const readings = [own, ...otherReadings(path).map(read)];
   // Where the route itself spells out an extension, the server does not take it for a format.
   if (/\.|%2e/i.test(path) && (!route || /\/\{[^}]*\}\/?$/.test(route.path)))
-    readings.push(...readings.map((reading) => read(withoutFormat(reading.path))));
+    readings.push(...readings.map((reading) => ({ ...read(withoutFormat(reading.path)), dropsFormat: true })));
 
   const operation = catalog && route && routeOperation(catalog, route);
   if (catalog && operation) checkSeparators(catalog, operation, path);

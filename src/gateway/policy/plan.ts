@@ -15,9 +15,9 @@ import type { RequestFacts } from "../audit.ts";
 import { openUpstream, type Upstream } from "../forward/upstream.ts";
 import { Refusal } from "../refusal.ts";
 import type { TokenClaims } from "../tokens/jwt.ts";
-import type { GatewayState } from "../tokens/state.ts";
+import type { GatewayState, Voucher } from "../tokens/state.ts";
 import { allowedInputs, filterQuery, type Inputs, openInputs, withoutHopHeaders } from "./inputs.ts";
-import { isAllowedByPath, judge } from "./judge.ts";
+import { boundQueryNames, isGrantedByPath, judge } from "./judge.ts";
 import { type MatchedRequest, matchRequest } from "./match.ts";
 import { checkTarget } from "./paths.ts";
 
@@ -37,6 +37,9 @@ export interface ForwardPlan {
   dropped: string[];
   command: string | null;
   isRead: boolean;
+  needsApproval: boolean;
+  /** The query parameters that the token's rules bind, as `looseName` spells them. */
+  boundNames: string[];
   paging?: Paging;
   inputs: Inputs;
   upstream: Upstream;
@@ -54,6 +57,12 @@ interface ParsedRequest {
   matched: MatchedRequest;
   query: string;
   inputs: Inputs;
+}
+
+interface ChosenQuery {
+  query: string;
+  dropped: string[];
+  voucher?: Voucher;
 }
 
 const planKey = ({ id }: TokenClaims, method: string, target: string) => `${id} ${method} ${target}`;
@@ -78,9 +87,9 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
   }
 
   /** Chooses the query to forward. A link that was vouched for keeps the parameters that the document lacks. */
-  async function chooseQuery(token: TokenClaims, { matched, query, inputs }: ParsedRequest) {
+  async function chooseQuery(token: TokenClaims, { matched, query, inputs }: ParsedRequest): Promise<ChosenQuery> {
     const filtered = filterQuery(query, inputs);
-    const isDocumented = matched.route ? !filtered.dropped.length : isAllowedByPath(matched, token.rules);
+    const isDocumented = matched.route ? !filtered.dropped.length : isGrantedByPath(matched, token.rules);
     if (isDocumented || matched.method !== "GET") return filtered;
     const linked = linkedQuery(query, inputs);
     const voucher = await state.findVoucher(token, `${matched.path}?${linked}`);
@@ -91,11 +100,10 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
     const { matched, inputs } = parsed;
     const { method, path, route, operation, isRead } = matched;
     facts.command = route?.command ?? null;
-    const chosen = await chooseQuery(token, parsed);
-    const { query, dropped } = chosen;
-    const voucher = "voucher" in chosen ? chosen.voucher : undefined;
-    facts.command ??= voucher || null;
-    judge(matched, token.rules, session.readOnly, voucher !== undefined);
+    const { query, dropped, voucher } = await chooseQuery(token, parsed);
+    facts.command ??= voucher?.command ?? null;
+    const { rules } = token;
+    const verdict = judge({ ...matched, query, isVouched: !!voucher }, { rules, readOnly: session.readOnly, catalog });
 
     // A write that lost a parameter such as `dry_run=true` would do something that was not asked for.
     if (dropped.length && !isRead) {
@@ -104,8 +112,19 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
     }
     const upstream = upstreams.get(operation) ?? (await openUpstream(session, operation));
     upstreams.set(operation, upstream);
-    const { command } = facts;
-    return { method, path, query, dropped, command, isRead, paging: operation?.paging, inputs, upstream };
+    return {
+      method,
+      path,
+      query,
+      dropped,
+      command: facts.command,
+      isRead,
+      needsApproval: verdict.needsApproval || !!voucher?.needsApproval,
+      boundNames: route?.command && operation ? boundQueryNames(rules, route.command, operation) : [],
+      paging: operation?.paging,
+      inputs,
+      upstream,
+    };
   }
 
   return {
@@ -125,11 +144,11 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
       if (!plan.dropped.length && !parsed.matched.readings.some(({ usesHeaders }) => usesHeaders)) plans.set(key, plan);
       return plan;
     },
-    async vouch(token, from, target) {
+    async vouch(token, { command, needsApproval }, target) {
       if (plans.has(planKey(token, "GET", target))) return;
       const { matched, query, inputs } = await parse({ method: "GET", target, headers: {} });
       if (matched.isRead && (!matched.route || filterQuery(query, inputs).dropped.length))
-        await state.vouch(token, `${matched.path}?${linkedQuery(query, inputs)}`, from.command ?? "");
+        await state.vouch(token, `${matched.path}?${linkedQuery(query, inputs)}`, { command, needsApproval });
     },
   };
 }

@@ -1,54 +1,44 @@
-/** Issuing and revoking tokens. */
+/** Issues and revokes tokens. */
 
-import type { Session } from "../../app/types.ts";
-import { ValidationError } from "../../base/errors.ts";
-import { didYouMean } from "../../base/nearest.ts";
-import { badFlag } from "../../input/problems.ts";
+import { ConfigError, ValidationError } from "../../base/errors.ts";
+import type { Notice } from "../../model/notice.ts";
 import type { OpenGateway } from "../open.ts";
-import { isPathRule, namePattern, type RuleTexts } from "../policy/rules.ts";
+import { checkRules } from "../policy/check-rules.ts";
+import type { RuleTexts } from "../policy/rules.ts";
 import { parseDuration } from "../settings.ts";
-import { expiryOf, issueToken } from "./jwt.ts";
+import { readExpiry, signToken } from "./jwt.ts";
 
-/** Node.js takes 16 KiB of headers, and many proxies half of that. */
+/** Node.js accepts 16 KiB of headers, and many proxies accept half of that. */
 const MAX_TOKEN_LENGTH = 7000;
 
 const signerOf = ({ session, state }: OpenGateway) => ({ key: state.key, app: session.app.name });
 
-export async function issue(opened: OpenGateway, subject: string, rules: RuleTexts, ttl: string): Promise<object> {
+export async function issueToken(
+  gateway: OpenGateway,
+  { subject, ttl, ...rules }: RuleTexts & { subject: string; ttl: string },
+): Promise<{ issued: object; notices: Notice[] }> {
   const lifetime = parseDuration(ttl, "ttl");
-  await checkRules(opened.session, rules);
-  const issued = await issueToken(signerOf(opened), subject, rules, lifetime);
-  if (issued.token.length <= MAX_TOKEN_LENGTH) return issued;
+  const notices = await checkRules(gateway.session, rules);
+  const issued = await signToken(signerOf(gateway), subject, rules, lifetime);
+  if (issued.token.length <= MAX_TOKEN_LENGTH) return { issued, notices };
   throw new ValidationError({ message: "The token would be too long for a header.", hint: "Use fewer rules, with *." });
 }
 
-/** A rule that matches nothing is a slip, and in a denial a dangerous one. */
-async function checkRules(session: Session, rules: RuleTexts): Promise<void> {
-  const { app } = session;
-  const byPath = "A rule may also name a method and a path: 'GET /parcels/*'.";
-  if (!app.document && !rules.allow.length)
-    throw badFlag("allow", `is needed, because ${app.name} has no document that says which calls are reads.`, byPath);
-  for (const flag of ["allow", "deny"] as const) {
-    for (const rule of rules[flag].filter((one) => !isPathRule(one))) {
-      const catalog = await session.catalog();
-      const names = catalog?.commands().map(({ name }) => name) ?? [];
-      const pattern = namePattern(rule);
-      if (names.some((name) => pattern.test(name))) continue;
-      const hint = `See the names with \`${app.bin} describe --all\`. ${byPath}`;
-      throw badFlag(flag, `"${rule}" matches no operation of ${app.name}.${didYouMean(rule, names)}`, hint);
-    }
-  }
-}
-
-export async function revoke(opened: OpenGateway, id: string): Promise<object> {
-  const expires = expiryOf(signerOf(opened), id);
+export async function revokeToken(gateway: OpenGateway, id: string): Promise<object> {
+  const { session, state, skippedRedis } = gateway;
+  const expires = readExpiry(signerOf(gateway), id);
   if (expires === undefined) {
     throw new ValidationError({
       subtype: "unknown_token",
-      message: `That is not the id of a token that was issued here for ${opened.session.app.name}.`,
+      message: `That is not the id of a token that was issued here for ${session.app.name}.`,
       hint: "Give the id that `reins gateway token` printed, or the audit log's token_id, with the same --redis.",
     });
   }
-  await opened.state.revoke(id, expires);
-  return { revoked: id };
+  await state.revoke(id, expires);
+  if (!skippedRedis?.sharesKey) return { revoked: id };
+  throw new ConfigError({
+    subtype: "redis_required",
+    message: `The token is revoked only on this machine. Replicas that use Redis at ${skippedRedis.address} still accept it.`,
+    hint: `Run this again with --redis URL. If no replica uses that Redis any more, remove ${skippedRedis.file}.`,
+  });
 }

@@ -1,18 +1,45 @@
-/** The state that replicas share. Whatever Redis does not answer in time is a failure, and never a guess. */
+/** The state that replicas share in Redis: the signing key, revocations, rate limits, links and the API's tokens. */
 import { randomUUID } from "node:crypto";
-import { createClient } from "redis";
 import type { TokenStore, Tokens } from "../../auth/oauth/store.ts";
-import { ConfigError, messageOf } from "../../base/errors.ts";
+import { ConfigError } from "../../base/errors.ts";
 import type { Host } from "../../host/host.ts";
+import { type Redis, readServerInfo } from "../redis.ts";
 import type { GatewayState } from "./state.ts";
 
-const ANSWER_MS = 2000;
 const LOCK_MS = 5000;
 const LOCK_WAIT_MS = 60_000;
 
-/** A Redis that has lost the signing key has lost the revocations too, so every earlier token counts as revoked. */
+/** A revocation is kept this long after its token expires, for a replica whose clock is behind. */
+const CLOCK_MARGIN_MS = 3_600_000;
+
+/** Redis reports its uptime in whole seconds, from a clock that it caches. */
+const UPTIME_MARGIN_S = 2;
+
+/**
+ * Returns the signing key, which the first client provides. If Redis may have lost revocations, it also moves `lost`,
+ * the time before which every token counts as revoked. That is so when the key is gone, and when Redis has restarted
+ * without an append-only file, because a snapshot lacks the latest writes.
+ */
+const CHECK_SERVER = `
+local key, now, run, hasLog, started, wasShared = unpack(ARGV)
+local isEmpty = redis.call("SET", KEYS[1], key, "NX")
+local before = redis.call("HMGET", KEYS[3], "run", "log")
+local lost = 0
+if isEmpty then
+  if wasShared == "true" then lost = now end
+elseif not before[1] then
+  if hasLog ~= "1" then lost = started end
+elseif before[1] ~= run and not (hasLog == "1" and before[2] == "1") then
+  lost = now
+end
+if tonumber(lost) > tonumber(redis.call("GET", KEYS[2]) or 0) then redis.call("SET", KEYS[2], lost) end
+if before[1] ~= run or before[2] ~= hasLog then redis.call("HSET", KEYS[3], "run", run, "log", hasLog) end
+return redis.call("GET", KEYS[1])`;
+
+/** Returns 1 for a revoked token, and -1 if Redis now has another signing key. It also notices an emptied Redis. */
 const IS_REVOKED = `
 if redis.call("SET", KEYS[1], ARGV[1], "NX") then redis.call("SET", KEYS[2], ARGV[2]) end
+if redis.call("GET", KEYS[1]) ~= ARGV[1] then return -1 end
 if tonumber(ARGV[3]) < tonumber(redis.call("GET", KEYS[2]) or 0) then return 1 end
 return redis.call("EXISTS", KEYS[3])`;
 
@@ -24,74 +51,71 @@ return { count, redis.call("PTTL", KEYS[1]) }`;
 /** Sets a lock's time to live, if it is still the caller's. Zero releases it. */
 const HOLD = `if redis.call("GET", KEYS[1]) == ARGV[1] then redis.call("PEXPIRE", KEYS[1], ARGV[2]) end`;
 
-export interface Redis {
-  /** An app's key. The braces keep them all on one node of a cluster, and the number is the format's version. */
-  key(name: string): string;
-  send<Reply>(...command: (string | number)[]): Promise<Reply>;
-  close(): void;
+/** Runs `CHECK_SERVER`. `wasShared` says that a Redis has had this key before. */
+async function checkServer(redis: Redis, key: string, wasShared: boolean): Promise<string> {
+  const { run_id: run, aof_enabled: hasLog = "0", uptime_in_seconds: uptime = 0 } = await readServerInfo(redis);
+  if (!run) {
+    const message = `Redis at ${redis.address} does not report a run_id, so its restarts cannot be noticed.`;
+    throw new ConfigError({ subtype: "redis_unavailable", message });
+  }
+  const now = Date.now();
+  const started = now - (Number(uptime) + UPTIME_MARGIN_S) * 1000;
+  const keys = ["key", "lost", "server"].map(redis.key);
+  return redis.send("EVAL", CHECK_SERVER, 3, ...keys, key, now, run, hasLog, started, `${wasShared}`);
 }
 
-export async function connectRedis(url: string, app: string): Promise<Redis> {
-  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url))
-    throw new ConfigError({ subtype: "invalid_redis_url", message: "Redis needs a redis:// or rediss:// URL." });
-  let hasConnected = false;
-  const client = createClient({
-    url,
-    disableOfflineQueue: true,
-    commandsQueueMaxLength: 10_000,
-    socket: { reconnectStrategy: (_, cause) => (hasConnected ? 200 : cause) },
+/** A revocation in this machine's own file holds too. `wasShared` says that a Redis has had the local key before. */
+export async function openSharedState(redis: Redis, local: GatewayState, wasShared: boolean): Promise<GatewayState> {
+  const { send } = redis;
+  const key = await checkServer(redis, local.key, wasShared);
+  let isChecked = true;
+  redis.onReconnect(() => {
+    isChecked = false;
   });
-  client.on("error", () => {}); // Each command that meets the fault reports it.
-  const close = () => void (client.isOpen && client.destroy());
 
-  const inTime = <T>(answer: Promise<T>) =>
-    new Promise<T>((resolve, reject) => {
-      const timer = setTimeout(() => reject(new Error(`no answer in ${ANSWER_MS / 1000} s`)), ANSWER_MS);
-      answer.then(resolve, reject).finally(() => clearTimeout(timer));
-    }).catch((error) => {
-      if (!hasConnected) close();
-      const message = `Redis at ${new URL(url).host} cannot be used: ${messageOf(error)}.`;
-      throw new ConfigError({ subtype: "redis_unavailable", message, retryable: true });
+  const keyChanged = () =>
+    new ConfigError({
+      subtype: "key_changed",
+      message: `Redis at ${redis.address} now has another signing key. Start the gateway again.`,
     });
 
-  await inTime(client.connect().then(() => client.ping()));
-  hasConnected = true;
-  return {
-    key: (name) => `reins:1:{${app}}:${name}`,
-    send: (...command) => inTime(client.sendCommand(command.map(String))),
-    close,
-  };
-}
+  async function recheck(): Promise<void> {
+    if ((await checkServer(redis, key, true)) !== key) throw keyChanged();
+    isChecked = true;
+  }
 
-/** The first to use a Redis gives it the signing key. A revocation in this machine's own file holds as well. */
-export async function sharedState({ key: named, send }: Redis, local: GatewayState): Promise<GatewayState> {
-  await send("SET", named("key"), local.key, "NX");
-  const key = await send<string>("GET", named("key"));
   return {
     key,
-    async isRevoked(grant) {
-      const keys = ["key", "lost", `revoked:${grant.id}`].map(named);
-      return !!(await send("EVAL", IS_REVOKED, 3, ...keys, key, Date.now(), grant.issued)) || local.isRevoked(grant);
+    async isRevoked(token) {
+      if (!isChecked) await recheck();
+      const keys = ["key", "lost", `revoked:${token.id}`].map(redis.key);
+      const answer = await send<number>("EVAL", IS_REVOKED, 3, ...keys, key, Date.now(), token.issued);
+      if (answer < 0) throw keyChanged();
+      return answer > 0 || local.isRevoked(token);
     },
-    // It is kept for an hour longer, for a replica whose clock is behind.
-    revoke: (id, expires) =>
-      send("SET", named(`revoked:${id}`), 1, "PX", Math.max(expires - Date.now(), 0) + 3_600_000),
-    count: (subject, period) => send("EVAL", COUNT, 1, named(`rate:${subject}`), period),
-    vouch: ({ id, expires }, target, command) =>
-      send("SET", named(`link:${id} ${target}`), command, "PX", Math.max(expires - Date.now(), 1)),
-    findVoucher: async ({ id }, target) =>
-      (await send<string | null>("GET", named(`link:${id} ${target}`))) ?? undefined,
-    check: () => send("PING").then(local.check),
+    async revoke(id, expires) {
+      await send("SET", redis.key(`revoked:${id}`), 1, "PX", Math.max(expires - Date.now(), 0) + CLOCK_MARGIN_MS);
+      // A gateway that runs on this machine without Redis accepts the same tokens.
+      if (key === local.key) await local.revoke(id, expires);
+    },
+    count: (subject, period) => send("EVAL", COUNT, 1, redis.key(`rate:${subject}`), period),
+    vouch: ({ id, expires }, target, voucher) =>
+      send("SET", redis.key(`next:${id} ${target}`), JSON.stringify(voucher), "PX", Math.max(expires - Date.now(), 1)),
+    async findVoucher({ id }, target) {
+      const text = await send<string | null>("GET", redis.key(`next:${id} ${target}`));
+      return text ? JSON.parse(text) : undefined;
+    },
+    check: () => recheck().then(local.check),
   };
 }
 
 interface SharedTokens extends Tokens {
-  /** The logins that were taken from some replica's file. A file's copy of one goes stale at its first renewal. */
+  /** The logins that were copied from some replica's file. The copy in the file goes stale at the first renewal. */
   adopted: string[];
 }
 
-/** The API's tokens, so that one replica renews them for all. */
-export function sharedTokens(redis: Redis, host: Host, name: string, file: TokenStore): TokenStore {
+/** Keeps the API's OAuth tokens in Redis, so that one replica renews them for all. */
+export function createSharedTokenStore(redis: Redis, host: Host, name: string, file: TokenStore): TokenStore {
   const key = redis.key(`tokens:${name}`);
 
   async function read(): Promise<SharedTokens> {
@@ -121,7 +145,7 @@ async function withRedisLock<T>({ send }: Redis, host: Host, key: string, work: 
     if (Date.now() > giveUpAt) throw new ConfigError({ subtype: "locked", message: `Another replica holds ${key}.` });
     await host.sleep(50);
   }
-  // If this fails the lock lapses by itself.
+  // If this fails, the lock expires by itself.
   const hold = (milliseconds: number) => send("EVAL", HOLD, 1, key, holder, milliseconds).catch(() => {});
   const renewing = setInterval(hold, LOCK_MS / 3, LOCK_MS);
   try {

@@ -1,4 +1,4 @@
-/** What a gateway remembers. One process keeps it in its state folder and its memory; replicas share it in Redis. */
+/** What a gateway remembers about tokens. One process uses its state folder and its memory, and replicas use Redis. */
 
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
@@ -7,81 +7,96 @@ import { isObject } from "../../base/json.ts";
 import { fileSignature } from "../../catalog/source.ts";
 import { stored } from "../../host/fs/stored.ts";
 import type { Host } from "../../host/host.ts";
-import { newKey, type TokenClaims } from "./jwt.ts";
+import { generateKey, type TokenClaims } from "./jwt.ts";
+
+/** A record that the API gave a token some link as the next page of a list. */
+export interface Voucher {
+  command: string | null;
+  /** The page before it needed approval, so this one does too. */
+  needsApproval: boolean;
+}
 
 export interface GatewayState {
-  /** Signs and checks tokens. */
+  /** Signs and verifies tokens. */
   key: string;
-  isRevoked(grant: TokenClaims): boolean | Promise<boolean>;
-  /** Every gateway on this state refuses the token by the time this resolves. */
+  isRevoked(token: Pick<TokenClaims, "id" | "issued">): Promise<boolean>;
+  /** Every gateway that uses this state refuses the token by the time this resolves. */
   revoke(id: string, expires: number): Promise<void>;
   /** Counts a request. Resolves to the subject's count in this period, and the milliseconds that are left of it. */
   count(subject: string, period: number): Promise<[count: number, left: number]>;
-  /** Notes that the API gave a token this target as the next page of a command's list. */
-  vouch(grant: TokenClaims, target: string, command: string): Promise<void>;
-  findVoucher(grant: TokenClaims, target: string): Promise<string | undefined>;
+  vouch(token: TokenClaims, target: string, voucher: Voucher): Promise<void>;
+  findVoucher(token: TokenClaims, target: string): Promise<Voucher | undefined>;
   /** Rejects unless the state can be read. */
   check(): Promise<void>;
 }
 
-/** How long a gateway trusts what it last read of the revocations. */
-const TRUST_MS = 25;
+/** How long a gateway uses the revocations that it has read, before it looks at their file again. */
+const REVOCATION_CACHE_MS = 25;
 
 /** When each revoked token expires, by its id. */
 type Revoked = Record<string, number>;
 
-const unexpired = (revoked: Revoked = {}): Revoked =>
+const withoutExpired = (revoked: Revoked = {}): Revoked =>
   Object.fromEntries(Object.entries(revoked).filter(([, until]) => until > Date.now()));
 
-export const gatewayFolderIn = (appState: string): string => join(appState, "gateway");
-
-export async function localState(host: Host, appState: string): Promise<GatewayState> {
-  const folder = gatewayFolderIn(appState);
-  const keys = stored<{ key: string }>(
+export async function openLocalState(host: Host, folder: string): Promise<GatewayState> {
+  const keyFile = stored<{ key: string }>(
     join(folder, "key.json"),
     1,
     ({ key }) => typeof key === "string" && key.length >= 32,
   );
-  const { key } = (await keys.read()) ?? (await keys.update((found) => found ?? { key: newKey() }));
+  const { key } = (await keyFile.read()) ?? (await keyFile.update((found) => found ?? { key: generateKey() }));
   const file = stored<{ revoked: Revoked }>(join(folder, "revoked.json"), 1, ({ revoked }) => isObject(revoked));
-  const periods = new Map<string, { count: number; ends: number }>();
-  const vouched = new LRUCache<string, string>({ maxSize: 4_000_000, sizeCalculation: (_, key) => key.length });
-  let known: { revoked: Revoked; mark: string; at: number } | undefined;
+  const vouchers = new LRUCache<string, Voucher>({ maxSize: 4_000_000, sizeCalculation: (_, name) => name.length });
+  let cached: { revoked: Revoked; signature: string; readAt: number } | undefined;
 
-  /** A revocation outlives its file here, and a state that has lost its key can no longer be told of new ones. */
+  /** A revocation that was read once is remembered even if its file is lost. */
   async function readRevoked(): Promise<Revoked> {
-    const [at, mark] = [performance.now(), `${fileSignature(file.path)},${fileSignature(keys.path)}`];
-    if (known?.mark === mark) return Object.assign(known, { at }).revoked;
+    const readAt = performance.now();
+    const signature = `${fileSignature(file.path)},${fileSignature(keyFile.path)}`;
+    if (cached?.signature === signature) {
+      cached.readAt = readAt;
+      return cached.revoked;
+    }
     const listed = (await file.read())?.revoked;
-    if ((await keys.read())?.key !== key) {
-      const message = `The signing key in ${keys.path} is gone or has changed. Start the gateway again.`;
+    // Without the key in its file, `revoke` could no longer revoke this gateway's tokens.
+    if ((await keyFile.read())?.key !== key) {
+      const message = `The signing key in ${keyFile.path} is gone or has changed. Start the gateway again.`;
       throw new ConfigError({ subtype: "key_changed", message });
     }
-    known = { revoked: unexpired({ ...known?.revoked, ...listed }), mark, at };
-    return known.revoked;
+    cached = { revoked: withoutExpired({ ...cached?.revoked, ...listed }), signature, readAt };
+    return cached.revoked;
   }
 
   return {
     key,
-    isRevoked: ({ id }) =>
-      known && performance.now() - known.at < TRUST_MS ? id in known.revoked : readRevoked().then((ids) => id in ids),
+    async isRevoked({ id }) {
+      if (cached && performance.now() - cached.readAt < REVOCATION_CACHE_MS) return id in cached.revoked;
+      return id in (await readRevoked());
+    },
     async revoke(id, expires) {
-      await file.update((before) => ({ revoked: { ...unexpired(before?.revoked), [id]: expires } }));
-      await host.sleep(TRUST_MS);
+      await file.update((before) => ({ revoked: { ...withoutExpired(before?.revoked), [id]: expires } }));
+      await host.sleep(REVOCATION_CACHE_MS);
     },
-    async count(subject, period) {
-      const now = Date.now();
-      // They are in the order in which they end.
-      for (const [name, { ends }] of periods) {
-        if (ends > now) break;
-        periods.delete(name);
-      }
-      const current = periods.get(subject) ?? { count: 0, ends: now + period };
-      periods.set(subject, current);
-      return [++current.count, current.ends - now];
-    },
-    vouch: async ({ id }, target, command) => void vouched.set(`${id} ${target}`, command),
-    findVoucher: async ({ id }, target) => vouched.get(`${id} ${target}`),
+    count: createRateCounter(),
+    vouch: async ({ id }, target, voucher) => void vouchers.set(`${id} ${target}`, voucher),
+    findVoucher: async ({ id }, target) => vouchers.get(`${id} ${target}`),
     check: async () => void (await readRevoked()),
+  };
+}
+
+function createRateCounter(): GatewayState["count"] {
+  // The map's order is the order in which the periods end.
+  const periods = new Map<string, { count: number; ends: number }>();
+  return async (subject, period) => {
+    const now = Date.now();
+    for (const [name, { ends }] of periods) {
+      if (ends > now) break;
+      periods.delete(name);
+    }
+    const current = periods.get(subject) ?? { count: 0, ends: now + period };
+    current.count++;
+    periods.set(subject, current);
+    return [current.count, current.ends - now];
   };
 }
