@@ -271,11 +271,16 @@ describe("a destructive call", () => {
 });
 
 describe("the guide", () => {
-  const guide = async (app) => printed(await app.run("agents"));
+  const guide = async (app) => printed(await app.run(["agents", "--full"]));
 
   test("says that calls need --yes only where they do", async () => {
     expect(await guide(generated(depot))).toContain("Destructive calls need `--yes`");
     expect(await guide(generated(depot, { confirm: false }))).not.toMatch(/need `--yes`/);
+  });
+
+  test("shows --yes in its short form only where it is needed", async () => {
+    expect(printed(await generated(depot).run("agents"))).toContain("--yes");
+    expect(printed(await generated(depot, { confirm: false }).run("agents"))).not.toContain("--yes");
   });
 
   test("teaches no built-in that the app has replaced", async () => {
