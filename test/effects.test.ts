@@ -285,7 +285,8 @@ describe("the guide", () => {
 
   test("teaches no built-in that the app has replaced", async () => {
     const search = { description: "Search the shop", run: () => ({ data: [] }) };
-    expect(await guide(declared({ commands: { search } }))).not.toContain("search WORDS");
+    expect(await guide(declared({}))).toContain("demo search");
+    expect(await guide(declared({ commands: { search } }))).not.toContain("demo search");
   });
 
   test("has the app's own variable and format", async () => {
