@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { openapi, param, record, string, takes } from "./support/documents.ts";
 import { BASE, generated } from "./support/in-process.ts";
-import { printed } from "./support/outcome.ts";
+import { errorOf, jsonLines, printed } from "./support/outcome.ts";
 
 const password = { ...string, format: "password", default: "s3cret-default" };
 const Login = record({ user: string, password, inner: record({ password }) });
@@ -65,4 +65,78 @@ test.each([
     `${BASE}/users?key=s3cret`,
     "https://other.test/users?page=2",
   ]);
+});
+
+test("a header is secret by the whole words of its name", async () => {
+  const line = ["call", "list", "--dry-run", "--header", "X-Nextcloud-Token: s3cret", "--header", "X-Page-Token: p2"];
+  const { headers } = JSON.parse(printed(await generated(accounts).run(line)));
+  expect(headers).toMatchObject({ "x-nextcloud-token": "[redacted]", "x-page-token": "p2" });
+});
+
+test("a word-like key is hidden in its own parameter, and our words stay", async () => {
+  const app = generated(accounts, { reply: () => ({ status: 400, json: { list: "No key list" } }) });
+  const error = errorOf(await app.run("call list", { env: { DEMO_API_KEY: "list" } }), 1);
+  expect(error.url).toBe(`${BASE}/users?key=[redacted]`);
+  expect(error.body).toEqual({ list: "No key [redacted]" });
+  expect(error.hint).toMatch(/demo describe .*list/);
+});
+
+describe("a redacted value is never sent", () => {
+  const BATCH = "batch --input-file -";
+  const failOnce = (_, index) => ({ status: index ? 200 : 500, json: {} });
+
+  async function feedBack(argv, env) {
+    const app = generated(accounts);
+    const { stdout } = await app.run(BATCH, { env, stdin: JSON.stringify({ argv }), reply: failOnce });
+    return app.run(BATCH, { env, stdin: stdout });
+  }
+
+  test.each(["admin", "administrators"])("a failed batch line keeps %s, though the key is admin", async (user) => {
+    const { requests } = await feedBack(["call", "add", "--user", user], { DEMO_API_KEY: "admin" });
+    expect(requests.map(({ body }) => JSON.parse(body).user)).toEqual([user]);
+  });
+
+  test.each([
+    ["add", "--password", "s3cret"],
+    ["add", "--password=word"],
+    ["add", "--user", "my key is k3y-42, thanks"],
+    ["add", "--json-body", '{"password":"s3cret"}'],
+    ["add", "--header", "Authorization: Bearer s3cret"],
+    ["form", "--password", "s3cret"],
+    ["xml", "--password", "s3cret"],
+  ])("a failed batch line that held a secret is refused: %s %s %s", async (...words) => {
+    const { requests, stdout } = await feedBack(["call", ...words], { DEMO_API_KEY: "k3y-42" });
+    expect(requests).toEqual([]);
+    expect(jsonLines(stdout)[0].error.subtype).toBe("redacted_value");
+  });
+
+  test("a hint that is run again is refused", async () => {
+    const app = generated(accounts);
+    const { hint } = await app.refused("call drop --password word", 10);
+    expect(hint).toBe("demo call drop --password '[redacted]' --yes");
+    const { message } = await app.refused(hint.replaceAll("'", "").replace("demo ", ""));
+    expect(message).toMatch('The field "body.password" holds [redacted]');
+  });
+
+  test.each([
+    ["call list --pin [redacted]", 'The query parameter "pin"'],
+    ["request GET /users/[redacted]", "The path"],
+    ["call add --user https://a.test/?key=[redacted]****", 'The field "body.user"'],
+  ])("%s is refused", async (line, place) => {
+    expect((await generated(accounts).refused(line)).message).toMatch(place);
+  });
+
+  test("a link with a masked key gets the real key back", async () => {
+    const sent = await generated(accounts).sent("request GET /users?key=[redacted]", {
+      env: { DEMO_API_KEY: "k3y-42" },
+    });
+    expect(sent.url).toBe(`${BASE}/users?key=k3y-42`);
+  });
+
+  test("the user's own text is sent: in a sentence, or with the variable", async () => {
+    const app = generated(accounts);
+    expect((await app.sent(["call", "add", "--user", "It says [redacted] there"])).body).toMatch("[redacted]");
+    const env = { DEMO_ALLOW_REDACTED: "1" };
+    expect((await app.sent("call add --user [redacted]", { env })).body).toMatch("[redacted]");
+  });
 });

@@ -1,10 +1,10 @@
+/** Errors and notices as JSON, without secrets. */
 import type { ErrorReport, ReinsError } from "../base/errors.ts";
 import { textOf } from "../base/json.ts";
 import type { Secrets } from "../base/secrets.ts";
-import { stripControlChars } from "../base/text.ts";
 import type { Notice } from "../model/notice.ts";
 import { jsonFor } from "./render-value.ts";
-import { DIM, paint, RED, type Style, YELLOW } from "./style.ts";
+import type { Style } from "./style.ts";
 
 const MAX_BODY = 4096;
 
@@ -42,38 +42,14 @@ export function stackTrace(error: ReinsError, secrets: Secrets): string {
   return `${jsonFor({ trace: "stack", stack: secrets.redact(stack).split("\n") }, { terminal: true })}\n`;
 }
 
-type ReportStyle = Pick<Style, "format" | "terminal" | "colour">;
+type ReportStyle = Pick<Style, "format" | "terminal">;
 
-export function errorText(report: ErrorReport, style: ReportStyle): string {
-  if (style.format !== "human")
-    return `${jsonFor({ ok: false, error: report }, style, style.format === "pretty" ? 2 : undefined)}\n`;
-  const { message, url, body, hint, line, writes = [], suggestions = [] } = report;
-  const details = [
-    line === undefined ? undefined : `At line ${line} of the script.`,
-    ...writes.map((write) => `Written: ${textOf(write)}`),
-    url,
-    body === undefined ? undefined : textOf(body),
-  ];
-  const lines = [
-    `${paint("Error:", RED, style)} ${stripControlChars(message)}`,
-    ...details.map((text) => text && paint(stripControlChars(text), DIM, style)),
-    suggestions.length > 0 && "Did you mean:",
-    ...suggestions.map(({ usage }) => `  ${stripControlChars(usage)}`),
-    hint && stripControlChars(hint),
-  ];
-  return `${lines.filter(Boolean).join("\n")}\n`;
-}
+export const errorText = (report: ErrorReport, style: ReportStyle): string =>
+  `${jsonFor({ ok: false, error: report }, style, style.format === "pretty" ? 2 : undefined)}\n`;
 
 /** Several notices share the one line that stderr may hold. */
 export const mergeNotices = ([first, ...also]: Notice[]): (Notice & { also?: Notice[] }) | undefined =>
   first && also.length ? { ...first, also } : first;
 
-export function noticeText(notices: Notice[], style: ReportStyle): string {
-  if (style.format !== "human") return `${jsonFor({ notice: mergeNotices(notices) }, style)}\n`;
-  return notices
-    .map(
-      ({ message, next }) =>
-        `${paint("Note:", YELLOW, style)} ${stripControlChars(next ? `${message}\n  ${next}` : message)}\n`,
-    )
-    .join("");
-}
+export const noticeText = (notices: Notice[], style: ReportStyle): string =>
+  `${jsonFor({ notice: mergeNotices(notices) }, style)}\n`;
