@@ -180,6 +180,7 @@ describe("an app with an issuer and no API base URL", () => {
     const commands = { me: get("/me"), userinfo: get(`${ISSUER}/userinfo`) };
     return declared({ baseUrl: undefined, envelope: false, plugins: [auth], commands, reply });
   }
+  const at = (url) => ({ env: { DEMO_BASE_URL: url } });
 
   test("logs in, shows its status and logs out", async () => {
     const app = createApp();
@@ -190,6 +191,20 @@ describe("an app with an issuer and no API base URL", () => {
     });
     expect(dataOf(await app.run("auth status")).logged_in).toBe(true);
     expect(dataOf(await app.run("auth logout"))).toMatchObject({ logged_out: true, logged_in: false });
+  });
+
+  test("gives its login to the first API that is named, and to no other", async () => {
+    const app = createApp();
+    printed(await app.run("auth login"));
+    expect((await app.sent("me", at(BASE))).headers.authorization).toBe("Bearer access-1");
+    expect((await app.sent("me", at("https://other.test"))).headers.authorization).toBeUndefined();
+  });
+
+  test("sends its login to the issuer's own origin", async () => {
+    const app = createApp();
+    printed(await app.run("auth login"));
+    expect((await app.sent("userinfo")).headers.authorization).toBe("Bearer access-1");
+    expect(dataOf(await app.run("auth status")).sent_to).toBe(ISSUER);
   });
 });
 

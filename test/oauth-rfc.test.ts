@@ -36,7 +36,13 @@ describe("RFC 8628, the device flow", () => {
         return { status, headers, body: [Buffer.from(JSON.stringify(json ?? ""))] };
       },
     };
-    const context = { host, bin: "demo", secrets: createSecrets(), watch: { limits: { idle: 1000 } } };
+    const context = {
+      host,
+      tlsFor: async () => undefined,
+      bin: "demo",
+      secrets: createSecrets(),
+      watch: { limits: { idle: 1000 } },
+    };
     const parties = { server: { token: `${ISSUER}/token` }, client: { id: "cli" } };
     pass(0);
     const login = { parties, deviceCode: "device-1", interval };

@@ -74,11 +74,11 @@ test("a header is secret by the whole words of its name", async () => {
 });
 
 test("a word-like key is hidden in its own parameter, and our words stay", async () => {
-  const app = generated(accounts, { reply: () => ({ status: 400, json: { list: "No key list" } }) });
-  const error = errorOf(await app.run("call list", { env: { DEMO_API_KEY: "list" } }), 1);
+  const app = generated(accounts, { reply: () => ({ status: 400, json: { users: "No key users" } }) });
+  const error = errorOf(await app.run("call list", { env: { DEMO_API_KEY: "users" } }), 1);
   expect(error.url).toBe(`${BASE}/users?key=[redacted]`);
-  expect(error.body).toEqual({ list: "No key [redacted]" });
-  expect(error.hint).toMatch(/demo describe .*list/);
+  expect(error.body).toEqual({ users: "No key [redacted]" });
+  expect(error.hint).toMatch("demo describe users get users");
 });
 
 describe("a redacted value is never sent", () => {

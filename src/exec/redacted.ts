@@ -5,13 +5,14 @@ import { isObject, tryParseJson } from "../base/json.ts";
 import { REDACTED } from "../base/secrets.ts";
 import { decode, splitUrl } from "../base/url.ts";
 import { type HttpRequest, isUpload, mediaKind } from "../model/http.ts";
+import type { Operation } from "../model/operation.ts";
 
 /**
  * Call it once the credentials are in the request, since a marker in a credential's own parameter has then been
  * replaced.
  */
-export function refuseRedacted(session: Session, request: HttpRequest): void {
-  const place = findInUrl(session, request.url) ?? findInHeaders(request) ?? findInBody(request);
+export function refuseRedacted(session: Session, request: HttpRequest, operation?: Operation): void {
+  const place = findInUrl(session, request.url, operation) ?? findInHeaders(request) ?? findInBody(request);
   if (!place) return;
   const allowed = session.variables.find("ALLOW_REDACTED")?.value;
   if (allowed && !/^(0|false|no|off)$/i.test(allowed)) return;
@@ -26,17 +27,21 @@ export function refuseRedacted(session: Session, request: HttpRequest): void {
 const isRedacted = (text: string) =>
   text.includes(REDACTED) && !/\s/.test(text.trim().replace(/^(Bearer|Basic|Token) /i, ""));
 
-function findInUrl(session: Session, url: string): string | undefined {
+function findInUrl(session: Session, url: string, operation?: Operation): string | undefined {
   const { path, query } = splitUrl(url);
   if (decode(path).includes(REDACTED)) return "The path";
-  // A gateway leaves the marker in the API's next-page links, and puts the credential back by itself.
-  if (session.knownEndpoint()?.gateway) return undefined;
-  const name = findInForm(query);
+  // A gateway leaves the marker in the API's next-page links, in a parameter that its document does not show.
+  const isFromGateway = (name: string) =>
+    session.knownEndpoint()?.gateway && !operation?.parameters.some((parameter) => parameter.name === name);
+  const name = findInForm(query).find((found) => !isFromGateway(found));
   return name === undefined ? undefined : `The query parameter "${name}"`;
 }
 
-const findInForm = (form: string) =>
-  form.includes("redacted") ? [...new URLSearchParams(form)].find(([, value]) => isRedacted(value))?.[0] : undefined;
+/** The names of the pairs whose values are redacted. */
+function findInForm(form: string): string[] {
+  if (!form.includes("redacted")) return [];
+  return [...new URLSearchParams(form)].filter(([, value]) => isRedacted(value)).map(([name]) => name);
+}
 
 function findInHeaders({ headers }: HttpRequest): string | undefined {
   const name = Object.entries(headers).find(([, value]) => decode(value).includes(REDACTED))?.[0];
@@ -55,7 +60,7 @@ function findInBody({ headers, body }: HttpRequest): string | undefined {
   const json = kind === "json" ? tryParseJson(text) : undefined;
   if (json !== undefined) return findInValue(json, "body");
   if (kind !== "form") return MARKER_AS_VALUE.test(text) ? "The body" : undefined;
-  const name = findInForm(text);
+  const [name] = findInForm(text);
   return name === undefined ? undefined : `The field "body.${name}"`;
 }
 

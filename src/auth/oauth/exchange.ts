@@ -45,7 +45,7 @@ export async function fetchFields(
   const { host, secrets, watch } = context;
   const headers = { ...request.headers, ...context.headers, accept: "application/json" };
   const reply = await send(
-    { ...request, headers },
+    { ...request, headers, tls: await context.tlsFor(request.url) },
     {
       transport: host.transport,
       sleep: host.sleep,
