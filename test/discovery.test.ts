@@ -1,7 +1,7 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { gives, integer, list, openapi, param, record, ref, string, takes } from "./support/documents.ts";
 import { generated } from "./support/in-process.ts";
-import { dataOf, printed } from "./support/outcome.ts";
+import { dataOf, errorOf, printed } from "./support/outcome.ts";
 
 const tags = ["bins"];
 const schemas = {
@@ -85,13 +85,104 @@ test("help folds allOf and oneOf, leaves out what is read-only, and stays text",
   expect(help).not.toContain("--id");
 });
 
-test("a wrong command names the nearest ones", async () => {
+describe("an unknown command", () => {
+  const suggested = async (line, demo = generated(depot)) =>
+    (await demo.refused(line)).suggestions.map(({ command }) => command);
+
+  test.each([
+    ["bins list", "bins get bins"],
+    ["bin ls", "bins get bins"],
+    ["bins show 7", "bins get bins"],
+    ["list-bins", "bins get bins"],
+    ["add bin", "bins create bins"],
+    ["bins create", "bins create bins"],
+    ["bins rm 7", "bins delete bins"],
+    ["bin get binz 7", "bins get bins"],
+    ["parcels find", "search-api get parcels"],
+    ["serch bins", "search"],
+    ["auth logn", "auth login"],
+    ["describe bins remove", "bins delete bins"],
+  ])("%j suggests %j first", async (line, command) => {
+    expect((await suggested(line))[0]).toBe(command);
+  });
+
+  test("suggests a usage that works", async () => {
+    const demo = generated(depot);
+    const { subtype, suggestions } = await demo.refused("bins remove 7");
+    expect(subtype).toBe("unknown_command");
+    expect(suggestions[0]).toEqual({ command: "bins delete bins", usage: "demo bins delete bins <id> --yes" });
+    await demo.sent(suggestions[0].usage.replace("demo ", "").replace("<id>", "7"));
+  });
+
+  test("shows its suggestions to a person too", async () => {
+    expect((await generated(depot).run("bins list --output human")).stderr).toContain("demo bins get bins");
+  });
+
+  test("suggests no delete for a read, even where nothing else matches", async () => {
+    const demo = generated(openapi({ "DELETE /bins/{id} dropBin": { summary: "Delete a bin" } }));
+    expect(await suggested("bins list", demo)).toEqual([]);
+    expect(await suggested("bins get bins", demo)).toEqual([]);
+  });
+
+  test("suggests no write in read-only mode", async () => {
+    const { suggestions } = errorOf(await generated(depot).run("bins remove", { env: { DEMO_READ_ONLY: "1" } }), 2);
+    expect(suggestions.map(({ command }) => command)).toEqual(["bins get bins"]);
+  });
+
+  test("lists the rest of the names where only a module was typed", async () => {
+    expect(await generated(depot).refused("bins")).toMatchObject({
+      subtype: "incomplete_command",
+      message: expect.stringContaining("get bins"),
+    });
+  });
+
+  test("names the nearest id after `call`", async () => {
+    expect((await generated(depot).refused("call listBinz")).message).toContain("Did you mean listBins?");
+  });
+});
+
+describe("a search of several questions", () => {
+  const search = async (...argv) => dataOf(await generated(depot).run(["search", ...argv]));
+
+  test("marks each hit with its question, and gives each question the limit", async () => {
+    expect(await search("delete a bin; find parcels;", "--limit", "1")).toMatchObject([
+      { for: "delete a bin", command: "bins delete bins" },
+      { for: "find parcels", command: "search-api get parcels" },
+    ]);
+  });
+
+  test("shares the limit among the steps of one sentence", async () => {
+    expect(await search("add a bin and then delete it", "--limit", "2")).toMatchObject([
+      { for: "add a bin", command: "bins create bins" },
+      { for: "delete it", command: "bins delete bins" },
+    ]);
+    expect(await search("add a bin and then delete it", "--limit", "1")).toHaveLength(1);
+  });
+
+  test("says which questions have no hit", async () => {
+    const { stdout, stderr } = await generated(depot).run(["search", "find parcels; zzzqqq"]);
+    expect(JSON.parse(stdout)[0].for).toBe("find parcels");
+    expect(JSON.parse(stderr).notice).toEqual({ type: "no_match", message: 'No command matches "zzzqqq".' });
+  });
+
+  test("is refused past twenty", async () => {
+    const query = Array.from({ length: 21 }, (_, n) => `bin ${n}`).join(";");
+    expect((await generated(depot).refused(["search", query])).message).toContain("at most 20");
+  });
+});
+
+test("a hit names the command that supplies its id, and has no `for` when there is one question", async () => {
   const demo = generated(depot);
-  expect((await demo.refused("bin get binz 7")).message).toContain("bins get bins");
-  expect((await demo.refused("bins list")).message).toContain("bins get bins");
-  expect((await demo.refused("bins get")).subtype).toBe("incomplete_command");
-  expect((await demo.refused("call listBinz")).message).toContain("Did you mean listBins?");
-  expect((await demo.refused("serch bins")).message).toContain("search");
+  const [remove] = dataOf(await demo.run("search delete a bin"));
+  expect(remove.needs).toEqual(["bins get bins"]);
+  expect(remove).not.toHaveProperty("for");
+  expect(dataOf(await demo.run("search list bins"))[0]).not.toHaveProperty("needs");
+});
+
+test("search reads inputs' descriptions and nested fields", async () => {
+  const demo = generated(depot);
+  expect(dataOf(await demo.run("search lid"))[0].command).toBe("bins create bins");
+  expect(dataOf(await demo.run("search age"))[0].command).toBe("bins get bins");
 });
 
 test("root help and the guide stay small, and work without a catalog", async () => {
@@ -99,9 +190,11 @@ test("root help and the guide stay small, and work without a catalog", async () 
     Array.from({ length: 900 }, (_, n) => [`GET /area${n}/things op${n}`, { tags: [`区域${n}`] }]),
   );
   for (const demo of [generated(openapi(many), { description: "é".repeat(3000) }), generated("{ broken")]) {
-    const [help, guide] = [printed(await demo.run("--help")), printed(await demo.run("agents"))];
+    const help = printed(await demo.run("--help"));
+    const guide = printed(await demo.run("agents"));
     expect(help.slice(0, 600)).toMatch(/search.*describe.*agents.*stdout.*stderr/s);
-    expect([Buffer.byteLength(help) <= 2500, Buffer.byteLength(guide) <= 4000]).toEqual([true, true]);
+    expect(Buffer.byteLength(help)).toBeLessThanOrEqual(2500);
+    expect(Buffer.byteLength(guide)).toBeLessThanOrEqual(4000);
   }
 });
 

@@ -1,32 +1,63 @@
+/** Searches the commands of one app, or of several at once. */
 import { memoize } from "../base/memoize.ts";
+import type { Catalog } from "../catalog/catalog.ts";
 import type { Lookup } from "../model/command.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { rank } from "../search/rank.ts";
+import type { QuestionStep } from "../search/split.ts";
 import { namedCommand } from "./commands.ts";
 import type { App, Command, Session } from "./types.ts";
 
-/** The commands that best fit some words, declared and generated alike. */
+/** An app, as far as search needs it. It takes no session, so searching many apps need not open one for each. */
+export interface SearchSource {
+  app: App;
+  catalog: Catalog | undefined;
+  /** Leaves out the app's writes. */
+  readOnly: boolean;
+}
+
+export interface SearchHit {
+  /** The app that has the command. */
+  source: SearchSource;
+  command: Command;
+  /** The names of the commands of the same app that supply its ids. */
+  needs: string[];
+  /** It compares the hits for one question, whichever apps they are from. */
+  score: number;
+}
+
+export async function openSearchSource(session: Session): Promise<SearchSource> {
+  return { app: session.app, catalog: await session.catalog(), readOnly: session.readOnly };
+}
+
+/** The commands that best answer one question, declared and generated alike, the best first. */
 export async function searchCommands(
-  session: Session,
-  query: string,
+  sources: SearchSource[],
+  { text, context }: QuestionStep,
   limit: number,
-): Promise<{ command: Command; score: number }[]> {
-  const { app, readOnly } = session;
-  const catalog = await session.catalog();
-  const indexes = [catalog?.index, app.commands.size ? await declaredIndex(app) : undefined].filter((index) => !!index);
-  const hits = new Map(rank(indexes, query, { limit, readOnly }).map(({ name, score }) => [name, score]));
-  return [...hits].flatMap(([name, score]) => {
-    const command = namedCommand(app, catalog, name);
-    return command ? [{ command, score }] : [];
+): Promise<SearchHit[]> {
+  const indexes = (await Promise.all(sources.map(openIndexes))).flat();
+  return rank(indexes, text, { limit, context }).flatMap(({ index: { source, isDeclared }, name, needs, score }) => {
+    // A declared command hides a generated one of the same name.
+    const isHidden = !isDeclared && source.app.commands.has(name);
+    const command = isHidden ? undefined : namedCommand(source.app, source.catalog, name);
+    return command ? { source, command, needs, score } : [];
   });
 }
 
-const declaredIndex = memoize(async (app: App): Promise<Lookup> => {
+async function openIndexes(source: SearchSource) {
+  const { app, catalog, readOnly } = source;
+  const indexes = catalog ? [{ source, readOnly, lookup: catalog.index, isDeclared: false }] : [];
+  if (app.commands.size) indexes.push({ source, readOnly, lookup: await indexDeclared(app), isDeclared: true });
+  return indexes;
+}
+
+const indexDeclared = memoize(async (app: App): Promise<Lookup> => {
   const { buildIndex } = await import("../search/build.ts");
   const index = buildIndex(
     [...app.commands.values()].map((command) => {
-      const { name, summary, description, effect, resolve } = command;
-      return { name, summary, description, effect, ...searchFields(command, resolve) };
+      const { name, summary, description, effect, featured, resolve } = command;
+      return { name, summary, description, effect, featured, ...searchFields(command, resolve) };
     }),
   );
   return (key) => index.get(key);

@@ -1,43 +1,75 @@
+/** The error for words that name no command. */
+import { distance } from "fastest-levenshtein";
 import { ValidationError } from "../base/errors.ts";
 import { findNearest, joinNames } from "../base/nearest.ts";
 import { clip, shellLine } from "../base/text.ts";
-import { listCommands, listModules } from "./commands.ts";
-import { searchCommands } from "./search.ts";
-import type { Session } from "./types.ts";
+import { formatUsage } from "../manual/usage.ts";
+import { type CommandGuess, isSafeForGuess, orderForGuess, readGuess } from "../search/guess.ts";
+import { builtinsUnder, findCommand, isVisible, listCommands, listModules, summarise } from "./commands.ts";
+import { openSearchSource, searchCommands } from "./search.ts";
+import type { Command, Session } from "./types.ts";
 
-/** The error for words that name no command, with the commands that they may have meant. */
+const MAX_SUGGESTIONS = 3;
+/** How many hits of a search are weighed against the guess. */
+const CANDIDATES = 25;
+
 export async function unknownCommand(session: Session, words: string[]): Promise<ValidationError> {
-  const { app } = session;
+  const { bin } = session.app;
   const typed = words.join(" ");
+  const guess = readGuess(words);
   const under = await listCommands(session, typed);
-  if (under.length) {
+  const help = `${bin} ${typed} --help`;
+  // Words that end in a verb, such as `issues create`, were meant as a whole command.
+  const isGuess = words.length > 1 && guess.verb === words.at(-1);
+  if (under.length && !isGuess) {
     const rest = under.map(({ name }) => name.slice(typed.length + 1));
     const message = `"${typed}" needs more words: ${joinNames(rest, 12)}.`;
-    return new ValidationError({ subtype: "incomplete_command", message, hint: `${app.bin} ${typed} --help` });
+    return new ValidationError({ subtype: "incomplete_command", message, hint: help });
   }
 
-  const firstWords = [
-    ...listModules(session, await session.catalog()).map(({ name }) => name),
-    ...Object.keys(app.builtins),
-  ];
-  const families = await Promise.all(
-    findNearest(words[0] ?? "", firstWords, 3).map((word) => listCommands(session, word)),
-  );
-  const names = families.flat().map(({ name }) => name);
-  // Some of the words may be arguments, so each name is held against as many words as it has.
-  const bySpelling = [3, 2, 1].flatMap((length) =>
-    findNearest(
-      words.slice(0, length).join(" "),
-      names.filter((name) => name.split(" ").length === length),
-      2,
-    ),
-  );
-  const query = words.slice(0, 3);
-  const byMeaning = (await searchCommands(session, query.join(" "), 3)).map(({ command }) => command.name);
-  const guesses = [...new Set([...bySpelling, ...byMeaning])].slice(0, 4);
+  const commands = await suggestCommands(session, words, guess);
   return new ValidationError({
     subtype: "unknown_command",
-    message: `There is no command "${clip(query.join(" "), 80)}".${guesses.length ? ` The findNearest: ${guesses.join(", ")}.` : ""}`,
-    hint: `${app.bin} search ${shellLine(query)}`,
+    message: `There is no command "${clip(guess.words.join(" "), 80)}".`,
+    hint: under.length ? help : `${bin} search ${shellLine(guess.words)}`,
+    // As in a search, only the first names its optional flags.
+    suggestions: commands.map((command, at) => ({ command: command.name, usage: formatUsage(bin, command, at === 0) })),
   });
+}
+
+async function suggestCommands(session: Session, words: string[], guess: CommandGuess): Promise<Command[]> {
+  const hits = await searchCommands([await openSearchSource(session)], { text: guess.query }, CANDIDATES);
+  const candidates = hits.map(({ command, score }) => ({ command: summarise(command), score, found: command }));
+  const commands = [
+    ...(await findMisspelled(session, words, guess)),
+    // A built-in's word is never a module's, so `auth signin` can only be one of the `auth` commands.
+    ...(await builtinsUnder(session.app, words[0] ?? "")),
+    ...orderForGuess(candidates, guess).map(({ found }) => found),
+  ].filter((command) => isVisible(session, command) && isSafeForGuess(summarise(command), guess));
+  return [...new Map(commands.map((command) => [command.name, command])).values()].slice(0, MAX_SUGGESTIONS);
+}
+
+/** The command, if any, whose name is a typo or two from the first words. Search does not know the built-ins. */
+async function findMisspelled(session: Session, words: string[], guess: CommandGuess): Promise<Command[]> {
+  const modules = listModules(session, await session.catalog()).map(({ name }) => name);
+  const firstWords = findNearest(words[0] ?? "", [...modules, ...Object.keys(session.app.builtins)], 3);
+  const families = await Promise.all(firstWords.map((word) => listCommands(session, word)));
+  // `profiles list` is about the API's profiles, if it has any, and not about the built-in `profile list`.
+  const [nearest] = (modules.includes(firstWords[0] ?? "") ? families.slice(0, 1) : families)
+    .flat()
+    .map(({ name }) => ({ name, typos: countTypos(words, name.split(" "), guess) }))
+    .filter(({ typos }) => typos <= 2)
+    .sort((a, b) => a.typos - b.typos);
+  const found = nearest && (await findCommand(session, nearest.name.split(" ")));
+  return found ? [found.command] : [];
+}
+
+/** The edits that turn the first typed words into a name. A verb that was spelled correctly is not taken for a typo. */
+function countTypos(typed: string[], name: string[], { verb }: CommandGuess): number {
+  const edits = name.map((word, at) => {
+    const given = typed[at]?.slice(0, 200) ?? "";
+    const count = distance(given, word);
+    return count > 0 && (given === verb || count > word.length / 2) ? Infinity : count;
+  });
+  return edits.reduce((sum, count) => sum + count, 0);
 }

@@ -1,27 +1,74 @@
 import { summarise } from "../app/commands.ts";
-import { searchCommands } from "../app/search.ts";
+import { openSearchSource, type SearchHit, type SearchSource, searchCommands } from "../app/search.ts";
+import type { Call } from "../app/types.ts";
+import { ValidationError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { clip } from "../base/text.ts";
+import { addNotice } from "../exec/call.ts";
 import { formatUsage, toBriefEntry } from "../manual/usage.ts";
-import { builtin, integer, rest } from "./builtin.ts";
+import { splitQuestions } from "../search/split.ts";
+import { builtin, rest, type Spec } from "./builtin.ts";
+
+const DEFAULT_HITS = { oneQuestion: 5, eachOfSeveral: 3 };
+const MAX_QUESTIONS = 20;
+
+const limitInput: Spec<number | undefined> = {
+  description: "The most hits for each question (5, or 3 if there are several)",
+  schema: { type: "integer", minimum: 1 },
+};
+
+/** The steps to search for, and how many hits each gets. The steps of one question share its limit. */
+function planSearches(query: string, limit: number | undefined) {
+  const questions = splitQuestions(query);
+  const count = questions.flat().length;
+  if (count > MAX_QUESTIONS) {
+    const message = `A search takes at most ${MAX_QUESTIONS} questions or steps, and this one has ${count}.`;
+    throw new ValidationError({ message, hint: "Ask them in several searches." });
+  }
+  const usual = count > 1 ? DEFAULT_HITS.eachOfSeveral : DEFAULT_HITS.oneQuestion;
+  return questions.flatMap((steps) =>
+    steps.map((step, at) => ({ step, limit: limit === undefined ? usual : Math.ceil((limit - at) / steps.length) })),
+  );
+}
+
+function formatHit({ source, command, needs, score }: SearchHit, place: number): JsonObject {
+  const { command: name, ...route } = toBriefEntry(summarise(command));
+  // The best hit's optional flags often save a `describe`. Those of the other hits are not worth their bytes.
+  const usage = formatUsage(source.app.bin, command, place === 0);
+  return { command: name, summary: command.summary, ...route, usage, needs: needs.length ? needs : undefined, score };
+}
+
+/** What `search` prints for a query, which may hold several questions, over the commands of one or more apps. */
+export async function answerQuestions(
+  call: Call,
+  sources: SearchSource[],
+  query: string,
+  limit?: number,
+): Promise<JsonObject[]> {
+  const searches = planSearches(query, limit);
+  const isSeveral = searches.length > 1;
+  const answers: JsonObject[][] = [];
+  const unanswered: string[] = [];
+  for (const { step, limit } of searches.filter(({ limit }) => limit > 0)) {
+    const hits = (await searchCommands(sources, step, limit)).map(formatHit);
+    answers.push(isSeveral ? hits.map((hit) => ({ for: step.text, ...hit })) : hits);
+    if (isSeveral && hits.length === 0) unanswered.push(JSON.stringify(clip(step.text, 80)));
+  }
+  if (unanswered.length) addNotice(call, { type: "no_match", message: `No command matches ${unanswered.join(", ")}.` });
+  return answers.flat();
+}
 
 const search = builtin({
   name: "search",
   summary: "Find commands by what they do",
   overMcp: true,
   inputs: {
-    words: rest("What you want to do", true),
-    limit: integer("The most hits to show", { default: 5, minimum: 1 }),
+    words: rest("What you want to do. Separate several questions with semicolons, inside quotes", true),
+    limit: limitInput,
   },
-  async run({ session }, { words, limit }) {
-    const hits = await searchCommands(session, words.join(" "), limit);
-    return {
-      data: hits.map(({ command, score }, place) => {
-        const { command: name, ...route } = toBriefEntry(summarise(command));
-        // The best hit's optional flags often save a `describe`. The others' are not worth their bytes.
-        const usage = formatUsage(session.app.bin, command, place === 0);
-        return { command: name, summary: command.summary, ...route, usage, score };
-      }),
-    };
-  },
+  run: async (call, { words, limit }) => ({
+    data: await answerQuestions(call, [await openSearchSource(call.session)], words.join(" "), limit),
+  }),
 });
 
 export const commands = [search];

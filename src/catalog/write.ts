@@ -1,4 +1,5 @@
-import { type CommandSummary, type Module, moduleOf, type Resolve, type Schema, writes } from "../model/command.ts";
+/** Lays a compiled document out as the entries that `openCatalog` reads. */
+import { type Module, moduleOf, type Resolve, writes } from "../model/command.ts";
 import { type Operation, operationKey } from "../model/operation.ts";
 import type { Compiled, CompiledCommand } from "../openapi/compile.ts";
 import { searchFields } from "../schema/search-fields.ts";
@@ -8,61 +9,89 @@ import { type CatalogMeta, type CommandRecord, type DoubtfulEffect, KEYS, type O
 import { writePack } from "./pack.ts";
 import { type Route, routeBucket } from "./routes.ts";
 
+/** Collects the entries of a catalog. */
+class CatalogEntries {
+  readonly #values = new Map<string, string | Uint8Array>();
+  readonly #lists = new Map<string, unknown[]>();
+
+  put(key: string, value: unknown): void {
+    this.#values.set(key, value instanceof Uint8Array ? value : JSON.stringify(value));
+  }
+
+  /** Adds an item to the list that is stored under a key. */
+  append(key: string, item: unknown): void {
+    const list = this.#lists.get(key);
+    if (list) list.push(item);
+    else this.#lists.set(key, [item]);
+  }
+
+  pack(): Buffer {
+    for (const [key, list] of this.#lists) this.put(key, list);
+    return writePack(this.#values);
+  }
+}
+
 /** The bytes of a catalog file. */
 export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
-  const entries = new Map<string, string | Uint8Array>();
-  const put = (key: string, value: unknown) => entries.set(key, JSON.stringify(value));
-  const lists = new Map<string, unknown[]>();
-  const append = (key: string, value: CommandSummary | OperationRef | Route | string) =>
-    (lists.get(key) ?? lists.set(key, []).get(key))?.push(value);
-  const addRoute = ({ method, path, effect, maybe }: Operation, command?: string) =>
-    append(KEYS.route + routeBucket(method, path), { path, effect, maybe, command });
-
-  /** A call never reads the reply's schema, so it is kept out of the record. */
-  function stored(operation: Operation): Operation {
-    if (!operation.returns || operation.returns.$ref) return operation;
-    const returns: Schema = { $ref: `returns ${operationKey(operation)}` };
-    put(KEYS.schema + returns.$ref, operation.returns);
-    return { ...operation, returns };
-  }
-
-  const modules = new Map<string, Module>();
+  const entries = new CatalogEntries();
   const commands = compiled.commands.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  for (const { name, operation, detail } of commands) {
-    const record: CommandRecord = { name, operation: stored(operation), detail: detail && stored(detail) };
-    put(KEYS.command + name, record);
-    const { summary, effect, method, path } = operation;
-    const word = moduleOf(name);
-    append(KEYS.module + word, { name, summary, effect, method, path, detailPath: detail?.path });
-    const module = modules.get(word) ?? {
-      name: word,
-      description: compiled.topics.get(word) || undefined,
-      commands: 0,
-      reads: 0,
-    };
-    modules.set(word, { ...module, commands: module.commands + 1, reads: module.reads + Number(!writes(operation)) });
-
-    for (const one of detail ? [operation, detail] : [operation]) {
-      const ref = { command: name, key: operationKey(one) };
-      append(KEYS.operation + ref.key, ref);
-      if (one.id && one.id !== ref.key) append(KEYS.operation + one.id, ref);
-      if (one.id) append(KEYS.ids, one.id);
-      addRoute(one, name);
-    }
-  }
-  for (const operation of compiled.hidden) addRoute(operation);
-  for (const [key, list] of lists) put(key, list);
-  for (const [ref, schema] of compiled.schemas) put(KEYS.schema + ref, schema);
+  for (const command of commands) addCommand(entries, command);
+  for (const operation of compiled.hidden) addRoute(entries, operation);
+  for (const [ref, schema] of compiled.schemas) entries.put(KEYS.schema + ref, schema);
 
   const resolve: Resolve = (ref) => compiled.schemas.get(ref);
-  for (const [key, value] of buildIndex(commands.map((command) => searchEntry(command, resolve)))) {
-    entries.set(KEYS.index + key, value);
+  const index = buildIndex(commands.map((command) => toSearchEntry(command, resolve)));
+  for (const [key, value] of index) entries.put(KEYS.index + key, value);
+  entries.put(KEYS.modules, countModules(commands, compiled.topics));
+  entries.put(KEYS.problems, compiled.problems);
+  entries.put(KEYS.doubts, commands.flatMap(listDoubts));
+  entries.put(KEYS.meta, meta);
+  return entries.pack();
+}
+
+/** Adds a command's record, its line in its module's list, and the look-ups by id, key and route. */
+function addCommand(entries: CatalogEntries, { name, operation, detail }: CompiledCommand): void {
+  const record: CommandRecord = {
+    name,
+    operation: storeReplyApart(entries, operation),
+    detail: detail && storeReplyApart(entries, detail),
+  };
+  entries.put(KEYS.command + name, record);
+  const { summary, effect, method, path } = operation;
+  entries.append(KEYS.module + moduleOf(name), { name, summary, effect, method, path, detailPath: detail?.path });
+
+  for (const one of detail ? [operation, detail] : [operation]) {
+    const ref: OperationRef = { command: name, key: operationKey(one) };
+    entries.append(KEYS.operation + ref.key, ref);
+    if (one.id && one.id !== ref.key) entries.append(KEYS.operation + one.id, ref);
+    if (one.id) entries.append(KEYS.ids, one.id);
+    addRoute(entries, one, name);
   }
-  put(KEYS.modules, [...modules.values()]);
-  put(KEYS.problems, compiled.problems);
-  put(KEYS.doubts, commands.flatMap(listDoubts));
-  put(KEYS.meta, meta);
-  return writePack(entries);
+}
+
+function addRoute(entries: CatalogEntries, { method, path, effect, maybe }: Operation, command?: string): void {
+  const route: Route = { path, effect, maybe, command };
+  entries.append(KEYS.route + routeBucket(method, path), route);
+}
+
+/** A call never reads the reply's schema, so the record only refers to it. */
+function storeReplyApart(entries: CatalogEntries, operation: Operation): Operation {
+  if (!operation.returns || operation.returns.$ref) return operation;
+  const $ref = `returns ${operationKey(operation)}`;
+  entries.put(KEYS.schema + $ref, operation.returns);
+  return { ...operation, returns: { $ref } };
+}
+
+function countModules(commands: CompiledCommand[], topics: Compiled["topics"]): Module[] {
+  const modules = new Map<string, Module>();
+  for (const command of commands) {
+    const name = moduleOf(command.name);
+    const module = modules.get(name) ?? { name, description: topics.get(name) || undefined, commands: 0, reads: 0 };
+    module.commands++;
+    if (!writes(command.operation)) module.reads++;
+    modules.set(name, module);
+  }
+  return [...modules.values()];
 }
 
 const listDoubts = ({ name, operation, detail }: CompiledCommand): DoubtfulEffect[] =>
@@ -70,8 +99,8 @@ const listDoubts = ({ name, operation, detail }: CompiledCommand): DoubtfulEffec
     one?.maybe ? [{ command: name, operation: operationKey(one), effect: one.effect, maybe: one.maybe }] : [],
   );
 
-function searchEntry({ name, operation, detail, tags }: CompiledCommand, resolve: Resolve): SearchEntry {
-  const { summary, description, effect, method, path, id, deprecated } = operation;
+function toSearchEntry({ name, operation, detail, tags }: CompiledCommand, resolve: Resolve): SearchEntry {
+  const { summary, description, effect, method, path, id, deprecated, featured } = operation;
   return {
     name,
     summary,
@@ -82,12 +111,8 @@ function searchEntry({ name, operation, detail, tags }: CompiledCommand, resolve
     operationId: id,
     tags,
     deprecated,
+    featured,
+    detail,
     ...searchFields(operation, resolve),
-    detail: detail && {
-      summary: detail.summary,
-      description: detail.description,
-      path: detail.path,
-      operationId: detail.id,
-    },
   };
 }

@@ -155,6 +155,8 @@ export interface CommandInfo {
   effect?: Effect;
   /** Needs `--yes`. */
   confirm?: boolean;
+  /** A declared command that leads a search among hits that are about equally good. An operation has its own field. */
+  featured?: boolean;
   parameters: Parameter[];
   body?: Body;
   returns?: Schema;

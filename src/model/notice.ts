@@ -11,6 +11,7 @@ export interface Notice {
     | "credential_masked"
     | "deprecated"
     | "gateway_warning"
+    | "no_match"
     | "location";
   message: string;
   next?: string;

@@ -20,6 +20,8 @@ export interface Operation {
   maybe?: Effect;
   /** Its effect was stated, and not guessed. */
   stated?: boolean;
+  /** Its command leads a search among hits that are about equally good. */
+  featured?: boolean;
   parameters: Parameter[];
   body?: Body;
   returns?: Schema;

@@ -1,19 +1,65 @@
-import type { CommandInfo, Resolve } from "../model/command.ts";
-import { flatten } from "./fold.ts";
+/** The words that a command's schemas add to the search index. */
+import { memoize } from "../base/memoize.ts";
+import type { CommandInfo, Resolve, Schema } from "../model/command.ts";
+import { type Folded, flatten } from "./fold.ts";
 
-/** The words that a command's schemas add to its place in search. */
+/** Schemas refer to each other without end, so only the nearest nested fields are read. */
+const NESTED = { levels: 2, names: 60 };
+const MAX_INPUT_DESCRIPTIONS = 30;
+
+/** A schema, or its items if it is an array. */
+function flattenItem(schema: Schema | undefined, resolve: Resolve): Folded {
+  const view = flatten(schema, resolve);
+  return view.items ? flatten(view.items, resolve) : view;
+}
+
+/** Many operations share a schema, and so its `properties`. Each is walked once. */
+const nestedNameReader = memoize((resolve: Resolve) =>
+  memoize((properties: Record<string, Schema>): string[] => {
+    const names = new Set<string>();
+    let parents = Object.values(properties);
+    for (let level = 0; level < NESTED.levels; level++) {
+      const children: Schema[] = [];
+      for (const parent of parents) {
+        if (names.size >= NESTED.names) break;
+        const fields = Object.entries(flattenItem(parent, resolve).properties ?? {}).slice(0, NESTED.names);
+        for (const [name, schema] of fields) {
+          names.add(name);
+          children.push(schema);
+        }
+      }
+      parents = children;
+    }
+    return [...names].slice(0, NESTED.names);
+  }),
+);
+
 export function searchFields(
   { parameters, body, returns }: Pick<CommandInfo, "parameters" | "body" | "returns">,
   resolve: Resolve,
-): { inputs: string[]; choices: string[]; replyFields: string[] } {
-  const fields = Object.entries(flatten(body?.content[0].schema, resolve).properties ?? {});
-  const inputs = [...parameters.map(({ name, schema }) => [name, schema] as const), ...fields];
-  const reply = flatten(returns, resolve);
+) {
+  const request = flatten(body?.content[0].schema, resolve);
+  const reply = flattenItem(returns, resolve);
+  const toInput = (name: string, schema: Schema, required: boolean | undefined, description?: string) => {
+    const view = flatten(schema, resolve);
+    const text = description ?? view.description;
+    return { name, required, choices: view.enum, description: typeof text === "string" ? text : undefined };
+  };
+  const inputs = [
+    ...parameters.map(({ name, schema, description, required, context, credential }) =>
+      toInput(name, schema, required && !context && !credential, description),
+    ),
+    ...Object.entries(request.properties ?? {}).map(([name, schema]) =>
+      toInput(name, schema, request.required?.includes(name)),
+    ),
+  ];
+  const readNested = ({ properties }: Folded) => (properties ? nestedNameReader(resolve)(properties) : []);
   return {
-    inputs: inputs.map(([name]) => name),
-    choices: inputs
-      .flatMap(([, schema]) => flatten(schema, resolve).enum ?? [])
-      .filter((one) => typeof one === "string"),
-    replyFields: Object.keys((reply.items ? flatten(reply.items, resolve) : reply).properties ?? {}),
+    inputs: inputs.map(({ name }) => name),
+    requiredInputs: inputs.filter(({ required }) => required),
+    inputDescriptions: inputs.slice(0, MAX_INPUT_DESCRIPTIONS).map(({ description = "" }) => description),
+    choices: inputs.flatMap(({ choices }) => choices ?? []).filter((choice) => typeof choice === "string"),
+    replyFields: Object.keys(reply.properties ?? {}),
+    nestedFields: [...readNested(request), ...readNested(reply)],
   };
 }

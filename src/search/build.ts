@@ -1,22 +1,34 @@
+/** Builds the index that `rank` searches. The weights are listed in docs/search.md. */
 import { ACTIONS, type Action } from "../english/verbs.ts";
 import { singular } from "../english/words.ts";
 import { writes } from "../model/command.ts";
 import { plainAction } from "./actions.ts";
 import type { SearchEntry } from "./entry.ts";
-import { encodePostings, KEY, NAMES_PER_BLOCK, PLURAL, packPosting, WRITES } from "./layout.ts";
-import { FILLER, stemOf, wordsOf } from "./terms.ts";
+import {
+  ENTRIES_PER_BLOCK,
+  encodePostings,
+  INDEX_KEYS,
+  KIND_BITS,
+  PLURAL_BIT,
+  packPosting,
+  type StoredEntry,
+} from "./layout.ts";
+import { createNeedsFinder } from "./needs.ts";
+import { cacheByText, FILLER_WORDS, stemWord, tokenize } from "./terms.ts";
 
 interface Field {
   weight: number;
-  /** A longer field is worth less a word. This is fixed, and no average, so that separate indexes score alike. */
+  /** Beyond this length, each word of a field counts less. It is a constant, so that separate indexes score alike. */
   usualLength: number;
-  /** The field only mentions things, where the title fields say what a command is. */
-  mention: boolean;
+  /** What a stem adds to its frequency if this is the first field that has it. */
+  frequency: number;
+  /** A title field says what a command is. The other fields only mention things. */
+  isTitle?: boolean;
 }
 
-const titleField = (weight: number): Field => ({ weight, usualLength: 8, mention: false });
+const titleField = (weight: number): Field => ({ weight, usualLength: 8, frequency: 1, isTitle: true });
 
-const FIELD = {
+const FIELDS = {
   summary: titleField(1),
   detail: titleField(0.7),
   leaf: titleField(0.5),
@@ -24,38 +36,46 @@ const FIELD = {
   id: titleField(0.3),
   tags: titleField(0.3),
   name: titleField(0.2),
-  description: { weight: 0.22, usualLength: 20, mention: true },
-  names: { weight: 0.15, usualLength: 10, mention: true },
+  description: { weight: 0.22, usualLength: 20, frequency: 0.3 },
+  names: { weight: 0.15, usualLength: 10, frequency: 0.3 },
+  laterDescription: { weight: 0.08, usualLength: 30, frequency: 0.1 },
+  inputDescriptions: { weight: 0.08, usualLength: 30, frequency: 0.1 },
+  nestedNames: { weight: 0.06, usualLength: 20, frequency: 0.1 },
 };
 
 /** The weight at which a stem has half its full strength. */
 const SATURATION = 0.6;
-/** What a mention adds to a stem's frequency, where a title adds 1. */
-const MENTION_FREQUENCY = 0.3;
 /** What a parent's word counts for in a path, where a word of the last segment counts 1. */
 const PARENT_SHARE = 0.55;
 const COST_PER_SEGMENT = 0.05;
-const DEPRECATED = 0.8;
-/** Later prose is about permissions and limits more than about what the command does. */
-const DESCRIPTION_CHARACTERS = 240;
+/** A summary with more content words than this is prose. */
+const MAX_TITLE_WORDS = 5;
+const DEPRECATED_FACTOR = 0.8;
+/** After its opening, a description is more about permissions and limits than about what the command does. */
+const OPENING_LENGTH = 240;
+const DESCRIPTION_LENGTH = 1200;
+const INPUT_DESCRIPTION_LENGTH = 160;
 
 interface Term {
   frequency: number;
   postings: number[];
-  /** The rest describes the term in the entry that is being read. */
-  id: number;
-  weight: number;
-  share: number;
-  place: number;
-  /** The last field that added to the weight: a field counts a stem once. */
-  field: number;
 }
 
 interface Word {
   text: string;
   term: Term;
-  filler: boolean;
-  titles: number;
+  isFiller: boolean;
+  /** How many title fields have it. */
+  titleCount: number;
+}
+
+/** Turns text into words. A document repeats its texts many times, so each is read once. */
+interface Reader {
+  all(text: string): Word[];
+  /** The words that are not filler. */
+  content(text: string): Word[];
+  /** The content words of the start of an input's description. */
+  note(text: string): Word[];
 }
 
 /** An entry's summary and path, as words. */
@@ -63,156 +83,170 @@ interface Title {
   summary: Word[];
   /** The summary's plain verb, which some APIs put last: "Volume Create". */
   verb?: Word;
-  /** The path's last literal segment, and those before it. */
+  /** The operation id's words. */
+  id: Word[];
+  /** The summary is too long to be a title, as when it is a description's first sentence. The id then counts as one too. */
+  isProse: boolean;
+  /** The path's last literal segment. */
   leaf: Word[];
   parents: Word[];
   depth: number;
 }
 
-type Read = (text: string) => Word[];
-
-/** Builds the index that `rank` searches, as pairs for a key-value store. */
+/** Returns the index as pairs for a key-value store. */
 export function buildIndex(entries: SearchEntry[]): Map<string, Uint8Array> {
-  const terms = memo<Term>(() => ({ frequency: 0, postings: [], id: -1, weight: 0, share: 0, place: 0, field: 0 }));
-  const words = memo<Word>((text) => ({ text, term: terms.get(stemOf(text)), filler: FILLER.has(text), titles: 0 }));
-  const texts = memo((text) => wordsOf(text).map(words.get));
-  const content = memo((text) => texts.get(text).filter(({ filler }) => !filler));
+  const terms = new Map<string, Term>();
+  const words = new Map<string, Word>();
+  const reader = createReader(terms, words);
   const kinds = Uint8Array.from(entries, (entry, id) => {
-    const title = titleOf(entry, texts.get, content.get);
-    post(entry, id, title, content.get);
-    return ACTIONS.indexOf(actionOf(entry, title)) | (writes(entry) ? WRITES : 0);
+    const title = readTitle(entry, reader);
+    addPostings(entry, id, title, reader);
+    const flags = (writes(entry) ? KIND_BITS.writes : 0) | (entry.featured ? KIND_BITS.featured : 0);
+    return ACTIONS.indexOf(findAction(entry, title)) | flags;
   });
 
   const index = new Map<string, Uint8Array>([
-    [KEY.kinds, kinds],
-    [KEY.vocabulary, Buffer.from(vocabularyOf([...words.made.values()]))],
+    [INDEX_KEYS.kinds, kinds],
+    [INDEX_KEYS.vocabulary, Buffer.from(listVocabulary([...words.values()]))],
   ]);
-  for (const [stem, { frequency, postings }] of terms.made) {
-    if (postings.length) index.set(KEY.postings(stem), encodePostings(frequency, postings));
+  for (const [stem, { frequency, postings }] of terms) {
+    if (postings.length) index.set(INDEX_KEYS.postings(stem), encodePostings(frequency, postings));
   }
-  for (let id = 0; id < entries.length; id += NAMES_PER_BLOCK) {
-    const names = entries.slice(id, id + NAMES_PER_BLOCK).map(({ name }) => name);
-    index.set(KEY.names(id), Buffer.from(JSON.stringify(names)));
+  const findNeeds = createNeedsFinder(entries);
+  for (let id = 0; id < entries.length; id += ENTRIES_PER_BLOCK) {
+    const block = entries.slice(id, id + ENTRIES_PER_BLOCK);
+    const stored = block.map((entry): StoredEntry => [entry.name, ...findNeeds(entry)]);
+    index.set(INDEX_KEYS.block(id), Buffer.from(JSON.stringify(stored)));
   }
   return index;
 }
 
-function memo<T>(make: (key: string) => T): { made: Map<string, T>; get: (key: string) => T } {
-  const made = new Map<string, T>();
-  const get = (key: string): T => {
-    let value = made.get(key);
-    if (value === undefined) {
-      value = make(key);
-      made.set(key, value);
-    }
-    return value;
-  };
-  return { made, get };
+/** The reader adds each new stem to `terms`, and each new word to `words`. */
+function createReader(terms: Map<string, Term>, words: Map<string, Word>): Reader {
+  const toTerm = cacheByText((): Term => ({ frequency: 0, postings: [] }), terms);
+  const toWord = cacheByText(
+    (text): Word => ({ text, term: toTerm(stemWord(text)), isFiller: FILLER_WORDS.has(text), titleCount: 0 }),
+    words,
+  );
+  const all = (text: string) => tokenize(text).map(toWord);
+  const content = (text: string) => all(text).filter(({ isFiller }) => !isFiller);
+  const note = (text: string) => content(toProse(text, INPUT_DESCRIPTION_LENGTH));
+  return { all: cacheByText(all), content: cacheByText(content), note: cacheByText(note) };
 }
 
-const actionIn = (word: Word | undefined): Action | undefined =>
+/** The start of a text, without markup and addresses, whose words are not the author's. */
+const toProse = (text = "", length = OPENING_LENGTH): string =>
+  text
+    .slice(0, 2 * length)
+    .replace(/\]\([^)]*\)|https?:\S+|<[^>]*>|\n/g, " ")
+    .slice(0, length);
+
+const wordAction = (word: Word | undefined): Action | undefined =>
   word && (plainAction(singular(word.text)) ?? plainAction(word.text));
 
-/** Text without markup and addresses, whose words are not the author's. */
-const prose = (text = ""): string =>
-  text
-    .slice(0, 2 * DESCRIPTION_CHARACTERS)
-    .replace(/\]\([^)]*\)|https?:\S+|<[^>]*>|\n/g, " ")
-    .slice(0, DESCRIPTION_CHARACTERS);
-
-function titleOf(entry: SearchEntry, readAll: Read, read: Read): Title {
-  const summary = read(prose(entry.summary));
+function readTitle(entry: SearchEntry, reader: Reader): Title {
+  const summary = reader.content(toProse(entry.summary));
   const segments = (entry.path ?? entry.name)
+    // Of `/#X-Amz-Target=Service_2012.ListTables`, only the last part differs between commands.
+    .replace(/[?#][\w-]+=([\w.]*\.)?/, "/")
     .replace(/\{[^}]*\}|\.json$|\bv?\d+\b/g, "")
     .split(/[/ ]/)
-    .map(readAll)
+    .map(reader.all)
     .filter((segment) => segment.length);
-  const depth = segments.length;
-  const leaf = segments.pop() ?? [];
-  return { summary, verb: [summary[0], summary.at(-1)].find(actionIn), leaf, parents: segments.flat(), depth };
+  return {
+    summary,
+    verb: [summary[0], summary.at(-1)].find(wordAction),
+    id: reader.content(entry.operationId ?? ""),
+    isProse: entry.operationId !== undefined && summary.length > MAX_TITLE_WORDS,
+    leaf: segments.at(-1) ?? [],
+    parents: segments.slice(0, -1).flat(),
+    depth: segments.length,
+  };
 }
 
-function actionOf({ name, method, effect }: SearchEntry, { verb, leaf }: Title): Action {
+function findAction({ name, method, effect }: SearchEntry, { verb, leaf }: Title): Action {
   if (effect === "read") return "read";
   if (method === "delete") return "delete";
-  const stated = actionIn(verb) ?? name.split(" ").map(plainAction).findLast(Boolean);
-  // Most POSTs are named `create`, but one to a singular word, such as /restart, makes nothing.
-  const acts = !verb && method === "post" && stated === "create" && !leaf.at(-1)?.text.endsWith("s");
-  return acts ? "act" : (stated ?? "act");
+  const stated = wordAction(verb) ?? name.split(" ").map(plainAction).findLast(Boolean);
+  // Most POSTs are named `create`, but one to a singular word, such as /restart, creates nothing.
+  const onlyActs = !verb && method === "post" && stated === "create" && !leaf.at(-1)?.text.endsWith("s");
+  return onlyActs ? "act" : (stated ?? "act");
 }
 
 /** An entry's words by field, the title fields first. */
-function fieldsOf(entry: SearchEntry, { summary, leaf, parents }: Title, read: Read): [Field, Word[]][] {
-  const detail = read(prose(entry.detail?.summary)).filter(({ term }) => !summary.some((word) => word.term === term));
+function readFields(entry: SearchEntry, { summary, id, leaf, parents }: Title, reader: Reader): [Field, Word[]][] {
+  const readEach = (texts: string[] = [], read = reader.content) => ([] as Word[]).concat(...texts.map(read));
+  const detail = reader.content(toProse(entry.detail?.summary));
+  const descriptions = [entry.description, entry.detail?.description].map((text) => toProse(text, DESCRIPTION_LENGTH));
+  const openingEnd = (text: string) => text.indexOf(" ", OPENING_LENGTH) + 1 || text.length;
   return [
-    [FIELD.summary, summary],
-    [FIELD.detail, detail],
-    [FIELD.leaf, leaf],
-    [FIELD.parents, parents],
-    [FIELD.id, read(entry.operationId ?? "")],
-    [FIELD.tags, readEach(entry.tags ?? [], read)],
-    [FIELD.name, readEach(entry.name.split(" "), read)],
-    [FIELD.description, readEach([prose(entry.description), prose(entry.detail?.description)], read)],
-    [FIELD.names, readEach(entry.inputs, read)],
-    [FIELD.names, readEach(entry.choices, read)],
-    [FIELD.names, readEach(entry.replyFields, read)],
+    [FIELDS.summary, summary],
+    [FIELDS.detail, detail.filter(({ term }) => !summary.some((word) => word.term === term))],
+    [FIELDS.leaf, leaf],
+    [FIELDS.parents, parents],
+    [FIELDS.id, id],
+    [FIELDS.tags, readEach(entry.tags)],
+    [FIELDS.name, readEach(entry.name.split(" "))],
+    [FIELDS.description, readEach(descriptions.map((text) => text.slice(0, openingEnd(text))))],
+    [FIELDS.names, readEach(entry.inputs)],
+    [FIELDS.names, readEach(entry.choices)],
+    [FIELDS.names, readEach(entry.replyFields)],
+    [FIELDS.laterDescription, readEach(descriptions.map((text) => text.slice(openingEnd(text))))],
+    [FIELDS.inputDescriptions, readEach(entry.inputDescriptions, reader.note)],
+    [FIELDS.nestedNames, readEach(entry.nestedFields)],
   ];
 }
 
-/** Adds the entry's postings to its words' terms. */
-function post(entry: SearchEntry, id: number, title: Title, read: Read): void {
-  const terms: Term[] = [];
-  fieldsOf(entry, title, read).forEach(([{ weight, usualLength, mention }, words], field) => {
-    const each = weight * Math.min(1, Math.sqrt(usualLength / words.length));
+/** Sums each term's weight over an entry's fields, and counts the entry in the frequencies of its terms and words. */
+function weighTerms(fields: [Field, Word[]][]): Map<Term, { weight: number }> {
+  const totals = new Map<Term, { weight: number; lastField: Word[] }>();
+  for (const [field, words] of fields) {
+    const weight = field.weight * Math.min(1, Math.sqrt(field.usualLength / words.length));
     for (const word of words) {
-      const { term } = word;
-      if (term.id !== id) {
-        term.id = id;
-        term.weight = term.share = term.place = 0;
-        term.frequency += mention ? MENTION_FREQUENCY : 1;
-        terms.push(term);
-      } else if (term.field === field) continue;
-      term.field = field;
-      term.weight += each;
-      if (!mention) word.titles++;
+      const total = totals.get(word.term);
+      // A field counts a stem once, however often it has it.
+      if (total?.lastField === words) continue;
+      if (!total) word.term.frequency += field.frequency;
+      if (field.isTitle) word.titleCount++;
+      totals.set(word.term, { weight: (total?.weight ?? 0) + weight, lastField: words });
     }
-  });
-  title.summary.slice(0, PLURAL - 1).forEach(({ term, text }, at) => {
-    term.place ||= (at + 1) | (singular(text) === text ? 0 : PLURAL);
-  });
-  addShares(title);
-
-  const standing = (entry.deprecated ? DEPRECATED : 1) / (1 + COST_PER_SEGMENT * title.depth);
-  for (const { postings, place, share, weight } of terms)
-    postings.push(packPosting(id, place, 255 * share, (255 * standing * weight) / (weight + SATURATION)));
+  }
+  return totals;
 }
 
-// `flatMap` is several times slower, and this runs for every name of every entry.
-function readEach(texts: string[], read: Read): Word[] {
-  const words: Word[] = [];
-  for (const text of texts) for (const word of read(text)) words.push(word);
-  return words;
-}
-
-/** Divides 1 among the words that a question would have to use to account for the whole title. */
-function addShares({ summary, verb, leaf, parents }: Title): void {
-  const said = new Map<Term, number>();
-  for (const word of summary) if (word !== verb) said.set(word.term, 1);
-  const path = new Map<Term, number>();
-  for (const { text, term } of parents) if (!plainAction(text)) path.set(term, PARENT_SHARE);
-  for (const { text, term } of leaf) if (!plainAction(text)) path.set(term, 1);
-
-  const halves = [said, path].filter(({ size }) => size);
-  for (const half of halves) {
-    let total = 0;
-    for (const part of half.values()) total += part;
-    half.forEach((part, term) => {
-      term.share += part / total / halves.length;
-    });
+function addPostings(entry: SearchEntry, id: number, title: Title, reader: Reader): void {
+  const places = new Map<Term, number>();
+  for (const [at, { term, text }] of title.summary.slice(0, PLURAL_BIT - 1).entries()) {
+    if (!places.has(term)) places.set(term, (at + 1) | (singular(text) === text ? 0 : PLURAL_BIT));
+  }
+  const shares = divideTitle(title);
+  const standing = (entry.deprecated ? DEPRECATED_FACTOR : 1) / (1 + COST_PER_SEGMENT * title.depth);
+  for (const [term, { weight }] of weighTerms(readFields(entry, title, reader))) {
+    const strength = (standing * weight) / (weight + SATURATION);
+    term.postings.push(packPosting({ id, place: places.get(term) ?? 0, share: shares.get(term) ?? 0, strength }));
   }
 }
 
-function vocabularyOf(words: Word[]): string {
-  const titled = words.filter(({ titles }) => titles).sort((a, b) => b.titles - a.titles);
-  return ` ${[...new Set(titled.flatMap(({ text }) => [text, singular(text)]))].join(" ")} `;
+/** Divides 1 among the terms that a question would have to use to account for the whole title. */
+function divideTitle({ summary, verb, id, isProse, leaf, parents }: Title): Map<Term, number> {
+  const weigh = (words: Word[], weight: number) => words.map(({ term }) => [term, weight] as const);
+  const isSubject = ({ text }: Word) => !plainAction(text);
+  const subjects = summary.filter((word) => word !== verb);
+  const parts = [
+    new Map(weigh(subjects, 1)),
+    new Map(weigh(isProse ? id.filter(isSubject) : [], 1)),
+    new Map([...weigh(parents.filter(isSubject), PARENT_SHARE), ...weigh(leaf.filter(isSubject), 1)]),
+  ].filter(({ size }) => size);
+
+  const shares = new Map<Term, number>();
+  for (const part of parts) {
+    const total = [...part.values()].reduce((sum, weight) => sum + weight, 0);
+    for (const [term, weight] of part) shares.set(term, (shares.get(term) ?? 0) + weight / total / parts.length);
+  }
+  return shares;
+}
+
+function listVocabulary(words: Word[]): string {
+  const inTitles = words.filter(({ titleCount }) => titleCount).sort((a, b) => b.titleCount - a.titleCount);
+  return ` ${[...new Set(inTitles.flatMap(({ text }) => [text, singular(text)]))].join(" ")} `;
 }

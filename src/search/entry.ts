@@ -7,18 +7,25 @@ export interface SearchEntry {
   summary: string;
   description?: string;
   effect?: Effect;
-  /** In lower case. */
+  /** The HTTP method, in lower case. */
   method?: string;
   path?: string;
   operationId?: string;
   tags?: string[];
   deprecated?: boolean;
+  /** It leads among hits that are about equally good. */
+  featured?: boolean;
   /** The GET of one item, where it is merged with its list. */
-  detail?: { summary: string; description?: string; path: string; operationId?: string };
+  detail?: { summary: string; description?: string };
   /** The names of parameters and top-level body fields. */
-  inputs: string[];
+  inputs?: string[];
+  /** The inputs that the caller must give. Context parameters and credentials are not among them. */
+  requiredInputs?: { name: string; description?: string }[];
+  inputDescriptions?: string[];
   /** The inputs' enum values. */
-  choices: string[];
+  choices?: string[];
   /** The names of top-level reply fields. */
-  replyFields: string[];
+  replyFields?: string[];
+  /** The names of the fields below the top level of the body and the reply. */
+  nestedFields?: string[];
 }

@@ -1,29 +1,30 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { Lookup } from "../model/command.ts";
 import { buildIndex } from "./build.ts";
 import type { SearchEntry } from "./entry.ts";
-import { rank } from "./rank.ts";
-
-const bare = { inputs: [], choices: [], replyFields: [] };
+import { rank, type SearchIndex } from "./rank.ts";
 
 /** An operation, named by its route. */
 function operation(route: string, summary: string, more: Partial<SearchEntry> = {}): SearchEntry {
   const [method = "", path] = route.split(" ");
-  const effect = method === "get" ? "read" : method === "delete" ? "destructive" : "write";
-  return { ...bare, name: route, summary, method, path, effect, ...more };
+  const effect = { get: "read", delete: "destructive" }[method] ?? "write";
+  return { name: route, summary, method, path, effect, ...more };
 }
 
-function indexOf(entries: SearchEntry[]): Lookup {
+function toIndex(entries: SearchEntry[]): SearchIndex {
   const index = buildIndex(entries);
-  return (key) => index.get(key);
+  return { lookup: (key) => index.get(key) };
 }
 
-const names = (indexes: Lookup[], query: string, { limit = 5, readOnly = false } = {}) =>
-  rank(indexes, query, { limit, readOnly }).map(({ name }) => name);
+const names = (indexes: SearchIndex[], query: string, { limit = 5, readOnly = false } = {}) =>
+  rank(
+    indexes.map((index) => ({ readOnly, ...index })),
+    query,
+    { limit },
+  ).map(({ name }) => name);
 
 const entries = [
-  operation("get /parcels", "List parcels", { detail: { summary: "Track one parcel", path: "/parcels/{id}" } }),
+  operation("get /parcels", "List parcels", { detail: { summary: "Track one parcel" } }),
   operation("post /parcels", "Create a parcel"),
   operation("patch /parcels/{id}", "Update a parcel", { inputs: ["state"], choices: ["fragile"] }),
   operation("delete /parcels/{id}", "Delete a parcel"),
@@ -39,7 +40,7 @@ const entries = [
   operation("post /session/logout", "End the session"),
   operation("get /me", "Current identity"),
 ];
-const depot = indexOf(entries);
+const depot = toIndex(entries);
 
 describe("the first hit", () => {
   test.each([
@@ -67,7 +68,7 @@ describe("the first hit", () => {
     expect(names([depot], query)[0]).toBe(name);
   });
 
-  const abroad = indexOf([
+  const abroad = toIndex([
     operation("get /a", "Lister les dépôts"),
     operation("delete /a/{id}", "Supprimer un dépôt"),
     operation("get /b", "获取用户列表"),
@@ -94,20 +95,77 @@ test.each(["zzzqqq", "list the zzzqqq", "", "?!", "constructor __proto__", "zebr
 });
 
 test("read-only mode drops writes before the limit is applied, and keeps commands of unknown effect", () => {
-  const declared = indexOf([{ ...bare, name: "weigh", summary: "Weigh a parcel" }]);
+  const declared = toIndex([{ name: "weigh", summary: "Weigh a parcel" }]);
   const found = names([depot, declared], "delete a parcel", { limit: 2, readOnly: true });
   expect(found.sort()).toEqual(["get /parcels", "weigh"]);
 });
 
 test("entries score the same in two indexes as in one", () => {
-  const split = [indexOf(entries.slice(0, 2)), indexOf([]), indexOf(entries.slice(2))];
-  const options = { limit: 20, readOnly: false };
-  expect(rank(split, "add a parcel", options)).toEqual(rank([depot], "add a parcel", options));
+  const split = [toIndex(entries.slice(0, 2)), toIndex([]), toIndex(entries.slice(2))];
+  const options = { limit: 20 };
+  const scores = (indexes) => rank(indexes, "add a parcel", options).map(({ name, score }) => ({ name, score }));
+  expect(scores(split)).toEqual(scores([depot]));
+});
+
+describe("over the indexes of several apps", () => {
+  const post = toIndex([
+    operation("get /parcels", "List parcels"),
+    operation("delete /letters/{id}", "Delete a letter"),
+  ]);
+
+  test("each hit says which index has it, and equal commands score alike in a small and a large index", () => {
+    const small = toIndex([operation("get /v2/vans", "List vans")]);
+    const [first, second] = rank([depot, post, small], "list vans", { limit: 2 });
+    expect(first.index).toBe(depot);
+    expect(second.index).toBe(small);
+    expect(second.score).toBe(first.score);
+  });
+
+  test("read-only mode holds for each index by itself", () => {
+    const found = names([{ ...depot, readOnly: true }, post], "delete a parcel or letter", { limit: 20 });
+    expect(found).toContain("delete /letters/{id}");
+    expect(found).not.toContain("delete /parcels/{id}");
+  });
+});
+
+test("a featured command leads an equally good one, but not a clearly better one", () => {
+  const index = toIndex([
+    operation("get /a/vans", "List vans"),
+    operation("get /b/vans", "List vans", { featured: true }),
+    operation("delete /a/vans/{id}", "Delete a van"),
+  ]);
+  expect(names([index], "list vans")[0]).toBe("get /b/vans");
+  expect(names([index], "delete a van")[0]).toBe("delete /a/vans/{id}");
+});
+
+test.each([
+  ["the later part of a description", { description: `${"Words come first. ".repeat(40)} Needs a forklift.` }],
+  ["an input's description", { inputDescriptions: ["Whether to use a <b>forklift</b>"] }],
+  ["a nested field", { nestedFields: ["forkliftCount"] }],
+])("a word is found in %s, and ranks below the same word in a summary", (_, fields) => {
+  const index = toIndex([operation("get /a", "Show a bay", fields), operation("get /b", "Show a forklift")]);
+  expect(names([index], "forklift")).toEqual(["get /b", "get /a"]);
+});
+
+test("a procedure is known by its name, and not by the service that its path names", () => {
+  const index = toIndex([
+    operation("post /#Target=ParcelService_2020.ListVans", "Returns vans", { effect: "read" }),
+    operation("post /#Target=ParcelService_2020.ListParcels", "Returns parcels", { effect: "read" }),
+  ]);
+  expect(names([index], "parcels")).toEqual(["post /#Target=ParcelService_2020.ListParcels"]);
+});
+
+test("a pronoun stands for the words of the context", () => {
+  const index = toIndex([
+    operation("delete /bays/{id}", "Delete a bay"),
+    operation("delete /vans/{id}", "Delete a van"),
+  ]);
+  expect(rank([index], "delete it", { limit: 1, context: "a van" })[0].name).toBe("delete /vans/{id}");
 });
 
 test("a word that thousands of commands share still finds the plainest, and a rare word any", () => {
   const crowd = Array.from({ length: 3000 }, (_, n) => operation(`get /bays/b${n}/crates`, `List crates in b${n}`));
-  const index = indexOf([...crowd, operation("get /crates", "List crates")]);
+  const index = toIndex([...crowd, operation("get /crates", "List crates")]);
   expect(names([index], "list crates")[0]).toBe("get /crates");
   expect(names([index], "crates in b1234")[0]).toBe("get /bays/b1234/crates");
 });
@@ -117,8 +175,8 @@ test("any text gives distinct hits in order, within the limit, with rounded scor
     unit: fc.oneof(fc.string({ unit: "binary", maxLength: 3 }), fc.constantFrom(" ", "parcel")),
   });
   const holds = fc.property(text, text, fc.integer({ min: 1, max: 9 }), (summary, query, limit) => {
-    const odd = indexOf([{ ...bare, name: "odd", summary }]);
-    const hits = rank([depot, odd], `${query} ${summary}`, { limit, readOnly: false });
+    const odd = toIndex([{ name: "odd", summary }]);
+    const hits = rank([depot, odd], `${query} ${summary}`, { limit });
     const scores = hits.map(({ score }) => score);
     expect(hits.length).toBeLessThanOrEqual(limit);
     expect(new Set(hits.map(({ name }) => name)).size).toBe(hits.length);
