@@ -32,7 +32,7 @@ const removeAll = (path: string, rows: { pattern: RegExp }[]) =>
   rows.reduce((rest, { pattern }) => rest.replace(pattern, ""), path);
 
 /** A path without an ending that only names the reply's format. */
-export const withoutFormat = (path: string): string => removeAll(path, FORMAT_SUFFIXES);
+export const withoutFormatSuffix = (path: string): string => removeAll(path, FORMAT_SUFFIXES);
 
 export const withoutNamespaces = (path: string): string => removeAll(path, NAMESPACES);
 

@@ -1,7 +1,7 @@
 /** Reads an operation's path as the words that its name is made from. */
 import { kebab } from "../base/text.ts";
 import { singular } from "../english/words.ts";
-import { findStandInPath, withoutFormat, withoutNamespaces } from "./conventions.ts";
+import { findStandInPath, withoutFormatSuffix, withoutNamespaces } from "./conventions.ts";
 import type { Nameable } from "./types.ts";
 
 /** One literal part of a path. */
@@ -28,7 +28,7 @@ const VERSION = /^(v\d+([._]\d+)*((p\d+)?(alpha|beta)\d*)?|\d(\.\d+)*|\d{4}-\d\d
 export const pathShape = (path: string): string => path.replace(PARAM, "{}");
 
 /** A shape without the endings that keep a list from being a prefix of its detail: `/calls.json`, `/calls/{id}.json`. */
-export const bareShape = (path: string): string => pathShape(withoutFormat(path)).replace(/\/$/, "");
+export const bareShape = (path: string): string => pathShape(withoutFormatSuffix(path)).replace(/\/$/, "");
 
 export const toSegment = (word: string, picked = false): PathSegment => ({ word, stem: singular(word), picked });
 
@@ -58,7 +58,7 @@ export function parsePath(operation: Nameable): ParsedPath {
   const params = path.match(PARAM)?.map((param) => param.slice(1, -1)) ?? [];
   const parsed: ParsedPath = { segments: [], params, version: "", procedure: false };
   const address = path.replace(/[?#].*/s, "");
-  for (const text of pathShape(withoutNamespaces(withoutFormat(address))).split("/")) {
+  for (const text of pathShape(withoutNamespaces(withoutFormatSuffix(address))).split("/")) {
     if (VERSION.test(text)) parsed.version ||= kebab(text).replace(/^\d/, "v$&");
     else addSegments(parsed.segments, text);
   }

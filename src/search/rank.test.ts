@@ -149,10 +149,10 @@ test.each([
 
 test("a procedure is known by its name, and not by the service that its path names", () => {
   const index = toIndex([
-    operation("post /#Target=ParcelService_2020.ListVans", "Returns vans", { effect: "read" }),
-    operation("post /#Target=ParcelService_2020.ListParcels", "Returns parcels", { effect: "read" }),
+    operation("post /#Target=ParcelService_2020.ListVans", "Returns vans", { name: "vans" }),
+    operation("post /#Target=ParcelService_2020.ListParcels", "Returns parcels", { name: "parcels" }),
   ]);
-  expect(names([index], "parcels")).toEqual(["post /#Target=ParcelService_2020.ListParcels"]);
+  expect(names([index], "parcels")).toEqual(["parcels"]);
 });
 
 test("a pronoun stands for the words of the context", () => {

@@ -2,7 +2,7 @@ import type { Lookup } from "../model/command.ts";
 import { listFits } from "./actions.ts";
 import { ENTRIES_PER_BLOCK, INDEX_KEYS, readFrequency, readIndexText, type StoredEntry } from "./layout.ts";
 import { type Concept, readQuestion } from "./question.ts";
-import { type Sense, scoreEntries, type WeighedConcept } from "./score.ts";
+import { type Scores, type Sense, scoreEntries, type WeighedConcept } from "./score.ts";
 import { cacheByText } from "./terms.ts";
 
 /** Only this many of the strongest postings are read for a word that is merely related. */
@@ -85,13 +85,15 @@ function weighConcepts(concepts: Concept[], measureRarity: (stem: string) => num
 }
 
 /** The highest scores, in order. Equal scores keep the order of the entries. */
-function keepBest(scores: { id: number; score: number }[], limit: number) {
+function keepBest({ ids, scores }: Scores, limit: number): { id: number; score: number }[] {
   // A typed array sorts natively, where a comparison function would be called many thousands of times.
-  const cutoff = new Float64Array(scores.map(({ score }) => score)).sort().at(-limit) ?? 0;
-  return scores
-    .filter(({ score }) => score > 0 && score >= cutoff)
-    .sort((a, b) => b.score - a.score || a.id - b.id)
-    .slice(0, limit);
+  const cutoff = scores.toSorted().at(-limit) ?? 0;
+  const kept: { id: number; score: number }[] = [];
+  ids.forEach((id, at) => {
+    const score = scores[at] ?? 0;
+    if (score > 0 && score >= cutoff) kept.push({ id, score });
+  });
+  return kept.sort((a, b) => b.score - a.score || a.id - b.id).slice(0, limit);
 }
 
 const readStoredEntry = (lookup: Lookup, id: number): StoredEntry =>

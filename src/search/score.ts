@@ -44,105 +44,111 @@ export interface WeighedQuestion {
   fits: number[];
 }
 
-/** The running totals of one entry. */
-interface Tally {
-  id: number;
-  /** The worth of the words that matched. */
-  matched: number;
-  /** How much of the entry's title those words make up. */
-  explained: number;
-  /** The weight of the concepts that they answer. */
-  covered: number;
-  hasSameVerb: boolean;
-  /** The last concept that matched, the value of its best sense, and that sense's place in the summary. */
-  concept?: WeighedConcept;
-  best: number;
-  place: number;
-  /** The last concept before that one that matched and is not optional, and its place in the summary. */
-  previous?: WeighedConcept;
-  previousPlace: number;
+/** The ids of the matching entries, and the score of each. */
+export interface Scores {
+  ids: number[];
+  scores: Float32Array;
 }
 
-/** One concept, and its position in the question. */
-interface Pass {
+/**
+ * Running totals, by entry id. A search ends before any compiler has warmed up, and an object for each entry made it
+ * take up to half as long again, so these are typed arrays.
+ */
+interface Tally {
+  ids: number[];
+  /** The worth of the words that matched. */
+  matched: Float32Array;
+  /** How much of the entry's title those words make up, out of 255. */
+  explained: Uint16Array;
+  /** The weight of the concepts that they answer. */
+  covered: Float32Array;
+  hasSameVerb: Uint8Array;
+}
+
+/** What one concept has matched so far, by entry id. */
+interface ConceptMatches {
   concept: WeighedConcept;
-  /** The nearest earlier concept that is not optional. */
-  previous: WeighedConcept | undefined;
-  verb: string | undefined;
+  /** The value of its best sense. */
+  best: Float32Array;
+  /** That sense's place in the summary. */
+  places: Uint8Array;
+  /** The places of the nearest earlier concept that is not optional. */
+  previousPlaces: Uint8Array;
 }
 
 /**
  * Scores each entry that matches. A score is the product of the worth of the matching words, how much of the entry's
  * title they are, how much of the question they are, and the fit of the entry's action.
  */
-export function scoreEntries(index: Lookup, question: WeighedQuestion, readOnly: boolean) {
-  const { concepts, verb, fits } = question;
-  const tallies = new Map<number, Tally>();
-  let asked = SMOOTHING;
-  let previous: WeighedConcept | undefined;
-  for (const concept of concepts) {
-    for (const sense of concept.found) addSense(tallies, index, sense, { concept, previous, verb });
-    if (concept.optional) continue;
-    asked += concept.weight;
-    previous = concept;
-  }
-
+export function scoreEntries(index: Lookup, { concepts, verb, fits }: WeighedQuestion, readOnly: boolean): Scores {
   const kinds = index(INDEX_KEYS.kinds) ?? new Uint8Array();
-  const scores: { id: number; score: number }[] = [];
-  tallies.forEach(({ id, matched, explained, covered, hasSameVerb }) => {
+  const { ids, matched, explained, covered, hasSameVerb } = tallyConcepts(index, concepts, verb, kinds.length);
+  const asked = concepts.reduce((sum, { optional, weight }) => (optional ? sum : sum + weight), SMOOTHING);
+  const { action, featured, writes } = KIND_BITS;
+  const scores = Float32Array.from(ids, (id) => {
     const kind = kinds[id] ?? 0;
-    if (readOnly && kind & KIND_BITS.writes) return;
-    const title = UNEXPLAINED + Math.min(1, explained);
-    const coverage = ((SMOOTHING + covered) / asked) ** COVERAGE_POWER;
-    const fit = Math.max(fits[kind & KIND_BITS.action] ?? 0, hasSameVerb ? SAME_VERB : 0);
-    const gain = kind & KIND_BITS.featured ? FEATURED_GAIN : 1;
-    scores.push({ id, score: matched * title * coverage * fit * gain });
+    if (readOnly && kind & writes) return 0;
+    const title = UNEXPLAINED + Math.min(1, (explained[id] ?? 0) / 255);
+    const coverage = ((SMOOTHING + (covered[id] ?? 0)) / asked) ** COVERAGE_POWER;
+    const fit = Math.max(fits[kind & action] ?? 0, hasSameVerb[id] ? SAME_VERB : 0);
+    return (matched[id] ?? 0) * title * coverage * fit * (kind & featured ? FEATURED_GAIN : 1);
   });
-  return scores;
+  return { ids, scores };
 }
 
-/** An entry's tally, ready for the senses of a concept. */
-function openTally(tallies: Map<number, Tally>, id: number, concept: WeighedConcept): Tally {
-  let tally = tallies.get(id);
-  if (!tally) {
-    tally = { id, matched: 0, explained: 0, covered: 0, hasSameVerb: false, best: 0, place: 0, previousPlace: 0 };
-    tallies.set(id, tally);
+function tallyConcepts(index: Lookup, concepts: WeighedConcept[], verb: string | undefined, size: number): Tally {
+  const tally: Tally = {
+    ids: [],
+    matched: new Float32Array(size),
+    explained: new Uint16Array(size),
+    covered: new Float32Array(size),
+    hasSameVerb: new Uint8Array(size),
+  };
+  let previousPlaces = new Uint8Array(size);
+  for (const concept of concepts) {
+    const matches = { concept, best: new Float32Array(size), places: new Uint8Array(size), previousPlaces };
+    for (const sense of concept.found) {
+      const postings = index(INDEX_KEYS.postings(sense.stem));
+      if (postings) addSense(tally, matches, sense, postings, sense.stem === verb);
+    }
+    if (!concept.optional) previousPlaces = matches.places;
   }
-  if (tally.concept === concept) return tally;
-  if (!tally.concept?.optional) {
-    tally.previous = tally.concept;
-    tally.previousPlace = tally.place;
-  }
-  if (!concept.optional) tally.covered += concept.weight;
-  tally.concept = concept;
-  tally.best = 0;
-  tally.place = 0;
   return tally;
 }
 
-/** Adds the postings of one sense of a concept to the tallies. */
-function addSense(tallies: Map<number, Tally>, index: Lookup, sense: Sense, pass: Pass): void {
-  const bytes = index(INDEX_KEYS.postings(sense.stem)) ?? new Uint8Array();
-  const { start, size, place, share, strength } = POSTING_LAYOUT;
-  const end = Math.min(bytes.length, start + sense.maxPostings * size);
-  const sharePerUnit = sense.repeated ? 0 : sense.nearness / 255;
-  for (let at = start; at < end; at += size) {
-    const id = (bytes[at] ?? 0) | ((bytes[at + 1] ?? 0) << 8) | ((bytes[at + 2] ?? 0) << 16);
-    const tally = openTally(tallies, id, pass.concept);
-    tally.explained += (bytes[at + share] ?? 0) * sharePerUnit;
-    addMatch(tally, (sense.worth * (bytes[at + strength] ?? 0)) / 255, bytes[at + place] ?? 0, sense, pass);
-  }
+/** How well a word's place in a summary agrees with the question: in number, and in the word that it follows. */
+function scorePlace(storedPlace: number, previousPlace: number | undefined, { plural = false }: Concept): number {
+  const place = storedPlace & ~PLURAL_BIT;
+  const number = (storedPlace !== place) === plural ? 1 : OTHER_NUMBER;
+  return place > 1 && previousPlace === place - 1 ? number * IN_ORDER : number;
 }
 
-function addMatch(tally: Tally, worth: number, storedPlace: number, { stem }: Sense, pass: Pass): void {
-  const place = storedPlace & ~PLURAL_BIT;
-  let value = worth;
-  if (place && Boolean(storedPlace & PLURAL_BIT) !== Boolean(pass.concept.plural)) value *= OTHER_NUMBER;
-  if (place > 1 && tally.previous === pass.previous && tally.previousPlace === place - 1) value *= IN_ORDER;
-  if (place === 1 && stem === pass.verb) tally.hasSameVerb = true;
-  // The best sense counts in full, and each other one in part.
-  tally.matched += value * OTHER_SENSES + Math.max(0, value - tally.best) * (1 - OTHER_SENSES);
-  if (value <= tally.best) return;
-  tally.best = value;
-  tally.place = place;
+/** Adds the postings of one sense of a concept to the tally. */
+function addSense(tally: Tally, matches: ConceptMatches, sense: Sense, bytes: Uint8Array, isVerb: boolean): void {
+  const { ids, matched, explained, covered, hasSameVerb } = tally;
+  const { concept, best, places, previousPlaces } = matches;
+  const { start, size, place: placeAt, share: shareAt, strength: strengthAt } = POSTING_LAYOUT;
+  const postings = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const end = Math.min(bytes.length, start + sense.maxPostings * size);
+  const coverage = concept.optional ? 0 : concept.weight;
+  const nearness = sense.repeated ? 0 : sense.nearness;
+  for (let at = start; at < end; at += size) {
+    const id = postings.getUint32(at, true) & 0xffffff;
+    const storedPlace = postings.getUint8(at + placeAt);
+    const place = storedPlace & ~PLURAL_BIT;
+    let value = (sense.worth * postings.getUint8(at + strengthAt)) / 255;
+    if (place) value *= scorePlace(storedPlace, previousPlaces[id], concept);
+    if (isVerb && place === 1) hasSameVerb[id] = 1;
+
+    const total = matched[id] as number;
+    const before = best[id] as number;
+    if (!total) ids.push(id);
+    if (!before) covered[id] = (covered[id] as number) + coverage;
+    explained[id] = (explained[id] as number) + postings.getUint8(at + shareAt) * nearness;
+    // A concept's best sense counts in full, and each other one in part.
+    matched[id] = total + value * OTHER_SENSES + Math.max(0, value - before) * (1 - OTHER_SENSES);
+    if (value <= before) continue;
+    best[id] = value;
+    places[id] = place;
+  }
 }
