@@ -39,7 +39,7 @@ function formatHit({ source, command, needs, score }: SearchHit, place: number):
 }
 
 /** What `search` prints for a query, which may hold several questions, over the commands of one or more apps. */
-export async function answerQuestions(
+export async function answerQuery(
   call: Call,
   sources: SearchSource[],
   query: string,
@@ -67,7 +67,7 @@ const search = builtin({
     limit: limitInput,
   },
   run: async (call, { words, limit }) => ({
-    data: await answerQuestions(call, [await openSearchSource(call.session)], words.join(" "), limit),
+    data: await answerQuery(call, [await openSearchSource(call.session)], words.join(" "), limit),
   }),
 });
 

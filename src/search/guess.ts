@@ -4,7 +4,7 @@ import { type Action, verbs } from "../english/verbs.ts";
 import { singular } from "../english/words.ts";
 import type { CommandSummary } from "../model/command.ts";
 import { findIntent } from "./actions.ts";
-import { LISTING_WORDS, readResourcePath, type Step } from "./resource-path.ts";
+import { LISTING_WORDS, type PathStep, readResourcePath } from "./resource-path.ts";
 import { stemWord, tokenize } from "./terms.ts";
 
 /** What a mistyped command asks for. */
@@ -61,7 +61,7 @@ const isSameWord = (a = "", b = "") => toStems(a).join("") === toStems(b).join("
 /** A hit, as the rules below see it. */
 interface Candidate {
   command: CommandSummary;
-  steps: Step[];
+  steps: PathStep[];
   /** The literal steps, without a last one that only repeats the action: `/users.list`, `/volumes/create`. */
   resources: string[];
 }

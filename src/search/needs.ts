@@ -2,7 +2,7 @@
 import { kebab } from "../base/text.ts";
 import { singular } from "../english/words.ts";
 import type { SearchEntry } from "./entry.ts";
-import { LISTING_WORDS, readResourcePath, type Step } from "./resource-path.ts";
+import { LISTING_WORDS, type PathStep, readResourcePath } from "./resource-path.ts";
 
 const MAX_NEEDS = 3;
 
@@ -13,15 +13,16 @@ const ID_INPUT = /^(.+?)-(id-or-\w+|(id|uuid|gid|sid|arn|slug|name|number)s?)$/;
 const ID_DESCRIPTION = /^(the |an? )?(unique )?(id|identifier) (of|for) /i;
 
 /** The steps up to the last parameter, which are what a caller must already know, and the steps after it. */
-function splitScope(steps: Step[]): { scope: Step[]; rest: Step[] } {
+function splitScope(steps: PathStep[]): { scope: PathStep[]; rest: PathStep[] } {
   const end = steps.findLastIndex(({ isParameter }) => isParameter) + 1;
   return { scope: steps.slice(0, end), rest: steps.slice(end) };
 }
 
-const toKey = (steps: Step[]) => steps.map(({ word, isParameter }) => (isParameter ? "{}" : singular(word))).join("/");
+const toKey = (steps: PathStep[]) =>
+  steps.map(({ word, isParameter }) => (isParameter ? "{}" : singular(word))).join("/");
 
 /** The path of the collection that an entry lists, if it is a list: `GET /flows`, `POST /flows/filter`. */
-function findListedPath(entry: SearchEntry): Step[] | undefined {
+function findListedPath(entry: SearchEntry): PathStep[] | undefined {
   if (entry.effect !== "read" || !entry.path) return undefined;
   const steps = readResourcePath(entry);
   const last = steps.at(-1);
@@ -52,18 +53,23 @@ export function createNeedsFinder(entries: SearchEntry[]): (entry: SearchEntry) 
   const lists = indexLists(entries);
 
   /** The list of a noun that takes no other arguments than those in `steps`. The narrowest comes first. */
-  function findByNoun(noun: string | undefined, steps: Step[]): SearchEntry | undefined {
+  function findByNoun(noun: string | undefined, steps: PathStep[]): SearchEntry | undefined {
     if (!noun) return undefined;
     const { scope } = splitScope(steps);
     const list = lists.get(`${toKey(scope)} ${singular(noun)}`);
     return list ?? (scope.length > 0 ? findByNoun(noun, scope.slice(0, -1)) : undefined);
   }
 
-  function findForParameter({ word }: Step, before: Step[]): SearchEntry | undefined {
+  function findForParameter({ word }: PathStep, before: PathStep[]): SearchEntry | undefined {
     return lists.get(toKey(before)) ?? findByNoun(ID_INPUT.exec(word)?.[1], before);
   }
 
-  function findForInput(word: string, description: string, entry: SearchEntry, steps: Step[]): SearchEntry | undefined {
+  function findForInput(
+    word: string,
+    description: string,
+    entry: SearchEntry,
+    steps: PathStep[],
+  ): SearchEntry | undefined {
     const noun = ID_INPUT.exec(word)?.[1] ?? (ID_DESCRIPTION.test(description) ? word : undefined);
     // The caller chooses the name of what it creates.
     const isNew = entry.name.includes(" create ") && singular(entry.name).endsWith(` ${noun}`);

@@ -3,7 +3,7 @@ import { kebab } from "../base/text.ts";
 import { wordSet } from "../english/words.ts";
 
 /** One word or parameter of a path, in kebab case. */
-export interface Step {
+export interface PathStep {
   word: string;
   isParameter: boolean;
 }
@@ -12,7 +12,7 @@ export interface Step {
 export const LISTING_WORDS = wordSet("list filter search query all json index");
 
 /** The steps of a command's path. Where the path is not about resources, as with AWS, its name's last word stands in. */
-export function readResourcePath({ name, path }: { name: string; path?: string }): Step[] {
+export function readResourcePath({ name, path }: { name: string; path?: string }): PathStep[] {
   const address = path?.replace(/[?#].*/s, "").replace(/\.(json|xml)$/, "") ?? "";
   const steps = (address.match(/\{[^}]*\}|[^{}/.:]+/g) ?? [])
     .filter((part) => !/^v?\d/.test(part))
