@@ -1,13 +1,16 @@
 // What servers do wrong, and what many processes do at once.
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import https from "node:https";
 import { describe, expect, test } from "vitest";
 import { defineAuth } from "../src/index.ts";
+import { folder } from "./support/folder.ts";
 import { BASE, generated } from "./support/in-process.ts";
 import { DEVICE, ISSUER, pass, refusal, token, withFlows } from "./support/oauth.ts";
 import { dataOf, errorOf, jsonLines, printed } from "./support/outcome.ts";
-import { ended, registered } from "./support/process.ts";
+import { ended, registered, serve } from "./support/process.ts";
 
 const CLIENT = { env: { DEMO_CLIENT_ID: "my-id", DEMO_CLIENT_SECRET: "s3cret" } };
 
@@ -160,6 +163,18 @@ describe("client credentials", () => {
   test("do not go to a plain http URL that only the document names", async () => {
     const app = generated(withFlows({ clientCredentials: { tokenUrl: "http://id.test/token" } }));
     expect((await app.refused("call me", 3, CLIENT)).subtype).toBe("insecure_url");
+  });
+
+  test("reach a token endpoint whose certificate is from the app's private authority", async () => {
+    const { dir, read } = folder();
+    const options = "req -x509 -newkey ed25519 -nodes -subj /CN=id -addext subjectAltName=IP:127.0.0.1";
+    execFileSync("openssl", `${options} -keyout key.pem -out cert.pem`.split(" "), { cwd: dir, stdio: "ignore" });
+    const create = (listener) => https.createServer({ key: read("key.pem"), cert: read("cert.pem") }, listener);
+    const issuer = await serve(() => token("access-1"), create);
+    const tokenUrl = `${issuer.url.replace("http:", "https:")}/token`;
+    const app = await registered(withFlows({ clientCredentials: { tokenUrl } }));
+    printed(await app.run("call me", { env: { ...CLIENT.env, DEMO_CA_CERT: `${dir}/cert.pem` } }));
+    expect(app.requests.at(-1).headers.authorization).toBe("Bearer access-1");
   });
 
   test("work where no token can be stored", async () => {

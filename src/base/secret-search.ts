@@ -14,17 +14,21 @@ export interface Secret {
   isInput: boolean;
   /** It could be an ordinary word, name or number, such as `admin` or `1234`. */
   isWordLike: boolean;
-  /** Every spelling of it starts with one of these. */
-  anchors: string[];
+  /** Finds its first characters in any spelling. A pattern for all of a long token would be too large to compile. */
+  opening: RegExp;
   /** The spellings of each of its parts, in order. They are worked out at the first possible match. */
   parts?: string[][];
 }
 
+const OPENING_LENGTH = 6;
+
+const escapeForPattern = (text: string) => text.replace(/\W/g, "\\$&");
+
 export function describeSecret(value: string, isInput: boolean): Secret {
   const isWord = value.length < 6 || /^([A-Z]?[a-z]+|[A-Z]+|\d{1,7})$/.test(value);
-  const start = /^[a-zA-Z\d]+/.exec(value)?.[0];
-  const anchors = start ? [start] : spell([...value][0] ?? "");
-  return { value, isInput, isWordLike: isWord && value.length < LONG_SECRET, anchors };
+  const firstParts = splitIntoParts([...value].slice(0, OPENING_LENGTH).join(""));
+  const source = firstParts.map((spellings) => `(?:${spellings.map(escapeForPattern).join("|")})`).join("");
+  return { value, isInput, isWordLike: isWord && value.length < LONG_SECRET, opening: new RegExp(source, "g") };
 }
 
 const OTHER_SPELLINGS: Record<string, string[]> = {
@@ -113,9 +117,7 @@ export interface Match {
 
 /** The secrets in `text` that start at `from` or later, in order. Matches that overlap are joined. */
 export function findSecrets(search: Search, text: string, from = 0): Match[] {
-  const found = search.secrets.flatMap((secret) =>
-    secret.anchors.flatMap((anchor) => findFromAnchor(search, secret, anchor, text, from)),
-  );
+  const found = search.secrets.flatMap((secret) => findSecret(search, secret, text, from));
   const joined: Match[] = [];
   for (const match of found.sort((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
@@ -125,14 +127,20 @@ export function findSecrets(search: Search, text: string, from = 0): Match[] {
   return joined;
 }
 
-function findFromAnchor(search: Search, secret: Secret, anchor: string, text: string, from: number): Match[] {
+/** The next index at which the secret may start, or -1. */
+export function findOpening({ opening }: Secret, text: string, from = 0): number {
+  opening.lastIndex = from;
+  return opening.exec(text)?.index ?? -1;
+}
+
+function findSecret(search: Search, secret: Secret, text: string, from: number): Match[] {
   const matches: Match[] = [];
-  let start = text.indexOf(anchor, from);
+  let start = findOpening(secret, text, from);
   while (start >= 0) {
     const { end } = readSecret(secret, text, start);
     const isFound = end !== undefined && isSecretHere(search, secret, text, { start, end });
     if (isFound) matches.push({ start, end });
-    start = text.indexOf(anchor, isFound ? end : start + 1);
+    start = findOpening(secret, text, isFound ? end : start + 1);
   }
   return matches;
 }
@@ -148,7 +156,7 @@ export function findUndecided({ secrets }: Search, text: string, from: number): 
   let undecided = text.length;
   for (const secret of secrets) {
     const earliest = Math.max(from, text.length - secret.value.length * LONGEST_ESCAPE - LOOKAHEAD);
-    const firstCharacters = secret.anchors.map((anchor) => anchor.charAt(0));
+    const firstCharacters = spell([...secret.value][0] ?? "").map((spelling) => spelling.charAt(0));
     for (let start = earliest; start < undecided; start++) {
       if (firstCharacters.includes(text.charAt(start)) && isUndecided(secret, text, start)) undecided = start;
     }

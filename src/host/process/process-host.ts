@@ -60,7 +60,11 @@ async function ask(question: string, { hidden = false } = {}): Promise<string> {
   // Echo is off by now, so nothing that is pasted at the prompt can be shown.
   if (hidden) process.stderr.write(question);
   const answer = await new Promise<string>((resolve) => {
-    terminal.on("SIGINT", () => process.exit(INTERRUPTED)).on("close", () => resolve(""));
+    terminal.on("close", () => resolve(""));
+    terminal.on("SIGINT", () => {
+      process.stderr.write("\n");
+      process.exit(INTERRUPTED);
+    });
     terminal.question(question, resolve);
   });
   terminal.close();

@@ -88,7 +88,8 @@ function handleSignal(signal: Signal): void {
   if (gracefulStop && signal !== "SIGHUP") {
     gracefulStop(signal);
     gracefulStop = undefined;
-    updateListeners();
+    // The lock library's listener comes next, and would end the process if it found itself alone.
+    setImmediate(updateListeners);
   } else if (signal === "SIGINT" && exitsOnInterrupt) process.exit(INTERRUPTED);
   else dieOfSignal(signal, wasPostponed);
 }
