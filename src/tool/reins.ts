@@ -10,6 +10,7 @@ import { reinsRoot } from "../host/process/modules.ts";
 import { moduleOf } from "../model/command.ts";
 import { add } from "./add.ts";
 import { appNames, listCommand, removeCommand } from "./apps.ts";
+import { diff } from "./diff/command.ts";
 import { commands as gateway } from "./gateway.ts";
 import { build, init, link } from "./ship/commands.ts";
 
@@ -26,7 +27,7 @@ const reins: App = {
   ...{ callsApi: false, builtins: DISCOVERY_BUILTINS, appNames, shippedSkills: join(reinsRoot(), "skills") },
   // These have plain JSON Schema for their inputs, where `defineCommand` would need Zod.
   commands: new Map(
-    [add, listCommand, removeCommand, link, init, build, ...gateway].map((command) => [command.name, command]),
+    [add, listCommand, removeCommand, link, init, build, diff, ...gateway].map((command) => [command.name, command]),
   ),
 };
 

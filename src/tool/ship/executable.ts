@@ -1,67 +1,64 @@
-/** Makes a built app into one executable, with Bun. */
-import { basename, dirname, join } from "node:path";
-import { ConfigError, ValidationError } from "../../base/errors.ts";
-import { readBytes, remove, statOf, temporaryFolder } from "../../host/fs/files.ts";
-import { ancestors } from "../../host/fs/paths.ts";
-import { applyChanges, type Tree } from "../../host/fs/tree.ts";
+/** Compiles a built app into executables, with Bun. */
+import { join } from "node:path";
+import { ConfigError } from "../../base/errors.ts";
+import { readBytes, withTemporaryFolder } from "../../host/fs/files.ts";
+import { applyChanges, type Tree, type TreeFile } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
-import { isWindows, programsNamed, runToEnd } from "../../host/process/program.ts";
+import { runToEnd } from "../../host/process/program.ts";
+import { type Bun, fetchRuntime } from "./bun.ts";
 import { treeOf } from "./files.ts";
+import type { Build } from "./gather.ts";
 import { runtimeChunks } from "./package.ts";
 import type { Manifest } from "./shipped.ts";
+import type { BuildTarget } from "./targets.ts";
 
 const FLAGS = [
-  ...["--compile", "--bytecode", "--format=esm", "--minify", "--asset-naming=[dir]/[name].[ext]"],
-  // Bun would write in the paths that the files have on this machine.
-  ...["--define=__filename=import.meta.path", "--define=__dirname=import.meta.dir"],
+  "--compile",
+  "--bytecode",
+  "--format=esm",
+  "--minify",
+  "--asset-naming=[dir]/[name].[ext]",
+  // This leaves out Bun's own tools, such as its package manager, bundler and test runner. Every API stays.
+  "--trim",
+  // Without these, Bun would embed the paths that the files have on this machine.
+  "--define=__filename=import.meta.path",
+  "--define=__dirname=import.meta.dir",
   // Without these, the executable would take settings from the working folder, and run code that they name.
-  ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
+  "--no-compile-autoload-dotenv",
+  "--no-compile-autoload-bunfig",
 ];
 
-export function findBun(host: Host): string {
-  const local = ancestors(host.cwd).map((folder) => join(folder, "node_modules", "bun", "bin"));
-  // Windows runs a script only through its shell.
-  const bun = programsNamed("bun", host).find((path) => !/\.(cmd|bat)$/.test(path));
-  const found = bun ?? local.map((folder) => join(folder, "bun.exe")).find(statOf);
-  if (found) return found;
-  throw new ConfigError({
-    subtype: "missing_bun",
-    message: "--binary needs Bun, which is neither on PATH nor in this project.",
-    hint: "Install Bun (npm install --save-dev bun), or leave out --binary to build an npm package.",
-  });
-}
-
-export function executablePath(out: string): string {
-  const path = isWindows && !/\.exe$/i.test(out) ? `${out}.exe` : out;
-  if (statOf(path)?.isFile() !== false) return path;
-  throw new ValidationError({
-    message: `With --binary, --out names a file, and ${path} is none.`,
-    hint: `--out ${join(out, "NAME")}`,
-  });
-}
-
-export async function compileExecutable(bun: string, manifest: Manifest, tree: Tree, out: string): Promise<void> {
-  const stage = temporaryFolder();
-  try {
-    await applyChanges(stage, new Map([...tree, ...treeOf([["main.mjs", mainModule(manifest, tree)]])]));
-    const { failure } = await runToEnd([bun, "build", ...FLAGS, "main.mjs", "--outfile", "app.exe"], {
-      cwd: stage,
-      env: process.env,
-    });
-    if (failure !== undefined)
-      throw new ConfigError({
-        subtype: "bun_failed",
-        message: `Bun could not compile the app: ${failure}`,
-        hint: "bun upgrade",
-      });
-    const file = { content: readBytes(join(stage, "app.exe")), executable: true };
-    await applyChanges(dirname(out), new Map([[basename(out), file]]));
-  } finally {
-    remove(stage);
+/** Compiles one target at a time, so that the caller need not hold every executable in memory. */
+export async function* compileExecutables(
+  host: Host,
+  bun: Bun,
+  { manifest, tree }: Build,
+  targets: BuildTarget[],
+): AsyncGenerator<[BuildTarget, TreeFile]> {
+  const sources = new Map([...tree, ...treeOf([["main.mjs", mainModule(manifest, tree)]])]);
+  for (const target of targets) {
+    const content = await withTemporaryFolder((stage) => compileOne(host, bun, sources, target, stage));
+    yield [target, { content, executable: true }];
   }
 }
 
-/** Under a name that ends in `-ro`, be it a link or a copy, the executable is read-only. */
+async function compileOne(host: Host, bun: Bun, sources: Tree, target: BuildTarget, stage: string): Promise<Buffer> {
+  const argv = [bun.path, "build", ...FLAGS, "main.mjs", "--outfile=app.exe"];
+  if (target !== bun.target) {
+    const runtime = await fetchRuntime(host, bun, target, join(stage, "runtime"));
+    argv.push(`--target=bun-${target.name}`, `--compile-executable-path=${runtime}`);
+  }
+  await applyChanges(stage, sources);
+  const { failure, stderr } = await runToEnd(argv, { cwd: stage, env: host.env });
+  if (!failure) return readBytes(join(stage, "app.exe"));
+  throw new ConfigError({
+    subtype: "bun_failed",
+    message: `Bun ${bun.version} could not compile the app for ${target.name}: ${stderr.trim() || failure}`,
+    hint: "Try a newer Bun.",
+  });
+}
+
+/** Under a name that ends in `-ro`, as a link or as a copy, the executable is read-only. */
 function mainModule(manifest: Manifest, tree: Tree): string {
   const data = [...tree.keys()].filter((path) => !/^lib\/.*\.cjs$/.test(path));
   return `${data.map((path, index) => `import file${index} from ${JSON.stringify(`./${path}`)} with { type: "file" };`).join("\n")}

@@ -16,14 +16,18 @@ export const treeOf = (files: File[]): Tree =>
 
 export const jsonText = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** The package.json in a folder. It is empty if there is none. */
+/** Reads the package.json in a folder. The result is empty if there is none. */
 export function packageIn(folder: string): JsonObject {
   const path = join(folder, "package.json");
   try {
     const parsed: unknown = JSON.parse(`${readIfPresent(path) ?? "{}"}`.trimStart());
     return isObject(parsed) ? parsed : {};
   } catch (error) {
-    throw new ConfigError({ subtype: "damaged_file", message: `${path} cannot be used: ${messageOf(error)}` });
+    throw new ConfigError({
+      subtype: "damaged_file",
+      message: `${path} cannot be used: ${messageOf(error)}`,
+      cause: error,
+    });
   }
 }
 

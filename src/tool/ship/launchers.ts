@@ -7,7 +7,6 @@ import { applyChanges } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
 import { reinsRoot } from "../../host/process/modules.ts";
 import { isWindows, programsNamed, searchPath } from "../../host/process/program.ts";
-import { requireRegistration } from "../apps.ts";
 import { foldersOf, type Launch } from "../registry.ts";
 import { treeOf } from "./files.ts";
 
@@ -22,7 +21,6 @@ export async function linkApp(
   host: Host,
   { name, dir, as }: { name: string; dir?: string; as?: string },
 ): Promise<object> {
-  await requireRegistration(host, name);
   const folder = dir === undefined ? defaultFolder(host) : resolve(host.cwd, dir);
   const bins = [as ?? name, `${as ?? name}-ro`];
   const reins = join(reinsRoot(), "dist/bin/reins.cjs");

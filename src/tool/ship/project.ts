@@ -1,8 +1,7 @@
 /** Makes a new project. */
 
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { gzipSync } from "node:zlib";
-import { createTar } from "nanotar";
+import type { App } from "../../app/types.ts";
 import { ValidationError } from "../../base/errors.ts";
 import { kebab, shellLine } from "../../base/text.ts";
 import { isAbsoluteUrl } from "../../base/url.ts";
@@ -12,88 +11,120 @@ import { holdsCredential } from "../../config/signed-url.ts";
 import { assemble } from "../../declare/assemble.ts";
 import { readBytes, statOf } from "../../host/fs/files.ts";
 import { ancestors } from "../../host/fs/paths.ts";
-import { applyChanges, readTree } from "../../host/fs/tree.ts";
+import { applyChangesTogether, readTree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
 import { reinsRoot } from "../../host/process/modules.ts";
 import { isAppName } from "../registry.ts";
-import { buildSkills, type CompiledApp, compileApp, namesText } from "./contents.ts";
+import { checkCuration } from "./checks.ts";
+import { buildSkills, compileApp, namesText } from "./contents.ts";
 import { checkEmpty, type File, jsonText, packageIn, treeOf } from "./files.ts";
-import { FIRST_VERSION, PLACEHOLDER_URL, projectFiles, sampleCommand, VENDORED } from "./templates.ts";
+import { tarball } from "./release.ts";
+import {
+  type DocumentPaths,
+  FIRST_VERSION,
+  PLACEHOLDER_URL,
+  projectFiles,
+  sampleCommand,
+  VENDORED,
+} from "./templates.ts";
 
-interface Wishes {
+interface InitOptions {
   dir: string;
   openapi?: string;
+  overlay?: string;
   name?: string;
   "base-url"?: string;
 }
 
-export async function initProject(host: Host, { dir, openapi, ...wishes }: Wishes): Promise<object> {
-  const folder = resolve(host.cwd, dir);
-  const name = wishes.name ?? kebab(basename(folder));
-  if (!isAppName(name) || ["reins", "zod", "vitest", "typescript", "rolldown"].includes(name)) {
-    const hint = "Choose another with --name: lower-case letters, digits and hyphens.";
-    throw new ValidationError({ subtype: "invalid_name", message: `"${name}" cannot name the app.`, hint });
-  }
+/** npm refuses to install a package into a project of the same name. */
+const DEPENDENCIES = ["reins", "zod", "vitest", "typescript", "rolldown", "bun"];
+
+export async function initProject(host: Host, options: InitOptions): Promise<object> {
+  const folder = resolve(host.cwd, options.dir);
+  const name = checkName(options.name ?? kebab(basename(folder)));
   checkEmpty(folder);
-  const typedUrl = wishes["base-url"] && checkTypedUrl(wishes["base-url"], "--base-url");
-  const source =
-    openapi && (isAbsoluteUrl(openapi) ? checkTypedUrl(openapi, "--openapi") && openapi : resolve(host.cwd, openapi));
-  if ([typedUrl, source].some(holdsCredential)) {
-    const message = "A URL with a credential in its query does not belong in a project's source.";
-    throw new ValidationError({
-      subtype: "holds_credential",
-      message,
-      hint: "Download the document, and name the file.",
-    });
-  }
+  const typedUrl = options["base-url"] && refuseCredential(checkTypedUrl(options["base-url"], "--base-url"));
+  const openapi = locateDocument(host, options);
 
   const appWith = (more: object) =>
     assemble(
-      { name, openapi: source ? { source } : undefined, baseUrl: typedUrl, commands: sampleCommand(!!source), ...more },
+      { name, openapi, baseUrl: typedUrl, commands: sampleCommand(!!openapi), ...more },
       join(folder, "index.ts"),
     );
-  const compiled = source ? await compileApp(appWith({}), host, false) : undefined;
-  const meta = compiled?.catalog.meta;
-  const document = source && compiled ? documentIn(source, compiled) : undefined;
+  const document = openapi && (await readDocument(host, appWith({}), openapi));
+  const meta = document?.catalog.meta;
   // A remote document's server is written down, so that a later version cannot send credentials elsewhere.
   const baseUrl = typedUrl ?? meta?.baseUrl ?? PLACEHOLDER_URL;
   const description = `Call ${meta?.api.title || `the ${name} API`} from the command line`;
 
   const files: File[] = [
-    ...projectFiles({ name, description, baseUrl, source: document?.source }),
+    ...projectFiles({ name, description, baseUrl, openapi: document?.inProject }),
     ...(document?.files ?? []),
-    ...(compiled ? [[namesFile(name), namesText(compiled.names)] satisfies File] : []),
-    [VENDORED, packedReins()],
+    [VENDORED, packReins()],
   ];
-  const skill = await buildSkills(appWith({ description, baseUrl, version: FIRST_VERSION }), host, compiled?.catalog);
-  await applyChanges(folder, new Map([...treeOf(files), ...skill]));
+  const skill = await buildSkills(appWith({ description, baseUrl, version: FIRST_VERSION }), host, document?.catalog);
+  await applyChangesTogether(folder, new Map([...treeOf(files), ...skill]));
   return {
     name,
     path: folder,
     base_url: baseUrl === PLACEHOLDER_URL ? "Set baseUrl in src/index.ts." : baseUrl,
-    next: `cd ${shellLine([dir])} && npm install && npm test && npm run build`,
+    next: `cd ${shellLine([options.dir])} && npm install && npm test && npm run build`,
   };
 }
 
-/** A local document is copied into the project, with the files that it refers to. */
-function documentIn(source: string, { catalog }: CompiledApp): { source: string; files: File[] } {
-  if (isAbsoluteUrl(source)) return { source, files: [] };
-  const paths = catalog.meta.stamps.map(([path]) => path).filter((path) => statOf(path)?.isFile());
-  const holdsAll = (folder: string) => paths.every((path) => ancestors(path).includes(folder));
-  const top = ancestors(dirname(source)).find(holdsAll) ?? dirname(source);
-  const inProject = (path: string) => ["openapi", ...relative(top, path).split(sep)].join("/");
-  return { source: inProject(source), files: paths.map((path) => [inProject(path), readBytes(path)]) };
+function checkName(name: string): string {
+  if (isAppName(name) && !DEPENDENCIES.includes(name)) return name;
+  const hint = "Choose another with --name: lower-case letters, digits and hyphens.";
+  throw new ValidationError({ subtype: "invalid_name", message: `"${name}" cannot name the app.`, hint });
 }
 
-/** This copy of Reins as a tarball that npm installs as it is. A project that holds one works wherever it is cloned. */
-function packedReins(): Buffer {
+function refuseCredential(url: string): string {
+  if (!holdsCredential(url)) return url;
+  throw new ValidationError({
+    subtype: "holds_credential",
+    message: "A URL with a credential in its query does not belong in a project's source.",
+    hint: "Download the document, and name the file.",
+  });
+}
+
+/** Returns the document and its overlay as absolute paths or URLs. */
+function locateDocument(host: Host, { openapi, overlay }: InitOptions): DocumentPaths | undefined {
+  function locate(given: string, flag: string): string {
+    if (!isAbsoluteUrl(given)) return resolve(host.cwd, given);
+    checkTypedUrl(given, flag);
+    return refuseCredential(given);
+  }
+  if (openapi) return { source: locate(openapi, "--openapi"), overlay: overlay && locate(overlay, "--overlay") };
+  if (overlay === undefined) return undefined;
+  throw new ValidationError({
+    subtype: "missing_flag",
+    message: "--overlay needs --openapi, the document that it changes.",
+  });
+}
+
+/** Compiles the document, and lists what the project holds of it: the name map, and a copy of each local file. */
+async function readDocument(host: Host, app: App, { source, overlay }: DocumentPaths) {
+  const { compiled, catalog, names } = await compileApp(app, host);
+  checkCuration(app, compiled);
+  const paths = catalog.meta.stamps.map(([path]) => path).filter((path) => path !== overlay && statOf(path)?.isFile());
+  // The files that a document refers to keep their places relative to it.
+  const holdsAll = (folder: string) => paths.every((path) => ancestors(path).includes(folder));
+  const top = ancestors(dirname(source)).find(holdsAll) ?? dirname(source);
+  const copyPath = (path: string) => ["openapi", ...relative(top, path).split(sep)].join("/");
+  const files = paths.map((path): File => [copyPath(path), readBytes(path)]);
+  files.push([namesFile(app.name), namesText(names)]);
+  const inProject: DocumentPaths = { source: isAbsoluteUrl(source) ? source : copyPath(source), overlay };
+  if (overlay && !isAbsoluteUrl(overlay)) {
+    inProject.overlay = /\.json$/i.test(overlay) ? "overlay.json" : "overlay.yaml";
+    files.push([inProject.overlay, readBytes(overlay)]);
+  }
+  return { catalog, files, inProject };
+}
+
+/** Packs this copy of Reins as a tarball that npm installs as it is, so that the project works wherever it is cloned. */
+function packReins(): Buffer {
   const { scripts, allowScripts, ...about } = packageIn(reinsRoot());
   const isShipped = (path: string) => /^(LICENSE$|(dist|skills)(\/|$))/.test(path) && path !== "dist/bin/cache";
-  const tree = new Map([...readTree(reinsRoot(), isShipped), ...treeOf([["package.json", jsonText(about)]])]);
-  const entries = [...tree].map(([path, { content, executable }]) => ({
-    name: `package/${path}`,
-    data: content,
-    attrs: { mode: executable ? "755" : "644" },
-  }));
-  return gzipSync(createTar(entries));
+  const files = [...readTree(reinsRoot(), isShipped), ...treeOf([["package.json", jsonText(about)]])];
+  return tarball(new Map(files.map(([path, file]) => [`package/${path}`, file])));
 }

@@ -9,11 +9,15 @@ import { processArguments, runAsProcess } from "../../host/process/process-host.
 import { type Registration, registeredApp } from "../registry.ts";
 import type { Program } from "./program.ts";
 
-/** The files that a built app reads, from its root. */
+/** The list of a build's commands that `reins diff` reads. */
+export const SNAPSHOT_FILE = "commands.json";
+
+/** The files of a built app, from its root. */
 export const SHIPPED = {
   catalog: "lib/catalog.bin",
   names: "lib/names.json",
   overlay: "lib/overlay",
+  snapshot: `lib/${SNAPSHOT_FILE}`,
   skills: "skills",
 };
 
