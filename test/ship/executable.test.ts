@@ -32,7 +32,8 @@ test("an executable behaves as the package does, with no Node.js", async () => {
   );
   printed(await author.reins("build demo --binary --out demo"));
   errorOf(await author.reins("build demo --binary --out demo"), 10);
-  const [user, bin] = [bare(), path.join(author.dir, "demo")];
+  const user = bare();
+  const bin = path.join(author.dir, "demo");
   const run = (line, env?) => user.exec([bin, ...line.split(" ")], { env });
   expect(filesHolding(bin, [ROOT, path.join(os.tmpdir(), ".reins-")])).toEqual([]);
 
@@ -51,7 +52,8 @@ test("an executable behaves as the package does, with no Node.js", async () => {
   const reader = user.start([bin, "request", "GET", "/large"]);
   await once(reader.stdout, "data");
   reader.stdout.destroy();
-  expect(await once(reader, "exit")).toEqual([0, null]);
+  await once(reader, "exit");
+  expect(reader.exitCode).toBe(0);
 
   const line = `${JSON.stringify({ argv: ["request", "GET", "/long"] })}\n`;
   const batch = user.start([bin, "batch", "--input-file", "-"], { stdin: line.repeat(300) });
@@ -68,7 +70,8 @@ test("an executable behaves as the package does, with no Node.js", async () => {
 });
 
 test("an entry's executable runs once, and loads no code or settings from the working folder", async () => {
-  const [author, user] = [machine(), bare()];
+  const author = machine();
+  const user = bare();
   author.write("api.json", DOCUMENT);
   author.write("skills/shop-tips/SKILL.md", "---\nname: shop-tips\ndescription: Tips\n---\nBe brief.\n");
   author.write("node_modules/colours/index.js", 'try { require("optional-extra"); } catch {}');

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { openapi, takes } from "../support/documents.ts";
 import { dataOf, errorOf, printed } from "../support/outcome.ts";
 import { machine, ROOT, serve } from "../support/process.ts";
-import { DOCUMENT, filesHolding, npm } from "./support.ts";
+import { DOCUMENT, filesHolding, npm, overlay, tryNpm } from "./support.ts";
 
 const SOURCES = {
   "no document": () => [],
@@ -13,7 +13,10 @@ const SOURCES = {
     const document = openapi({ "POST /bins createBin": takes({ $ref: "../shared/bin.json" }) });
     return ["--openapi", box.write("specs/v1/api.json", document)];
   },
-  "a remote document": (_, api) => ["--openapi", `${api.url}/api.json`],
+  "a remote document and an overlay": (box, api) => {
+    const file = box.write("specs/fix.json", overlay({ "$.paths['/bins'].get": { "x-reins-effect": "read" } }));
+    return ["--openapi", `${api.url}/api.json`, "--overlay", file];
+  },
 };
 
 test.each(Object.entries(SOURCES))(
@@ -47,5 +50,40 @@ test("init writes nothing for a folder in use, a bad name, a bad document or a U
   expect(errorOf(await box.reins("init shop --openapi http://127.0.0.1:1/a?token=x"), 2).subtype).toBe(
     "holds_credential",
   );
+  expect(errorOf(await box.reins("init shop --overlay used/notes.txt"), 2).subtype).toBe("missing_flag");
   expect(fs.readdirSync(box.dir, { recursive: true })).toEqual(["used", "used/notes.txt"]);
+});
+
+test("a project's tests fail on a change that breaks its last release, until the next version accepts it", async () => {
+  const box = machine();
+  const project = path.join(box.dir, "shop");
+  const curation = box.write("fix.json", overlay({ "$.paths['/bins'].get": { "x-reins-name": "bins list" } }));
+  printed(await box.reins(["init", "shop", "--openapi", box.write("api.json", DOCUMENT), "--overlay", curation]));
+  const git = async (...argv) => printed(await box.exec(["git", ...argv], { cwd: project }));
+  await npm(box, ["install"], project);
+  await git("init");
+  await git("config", "user.name", "Test");
+  await git("config", "user.email", "test@example.com");
+  await git("add", ".");
+  await git("commit", "-m", "Start");
+  await npm(box, ["version", "minor"], project);
+  expect(box.read("shop/RELEASE_NOTES.md")).toContain("- `bins list`: New command");
+  expect(JSON.parse(await git("show", "v0.2.0:released.json")).release).toBe("0.2.0");
+
+  box.write("shop/openapi/api.json", openapi({ "GET /bins listBins": {} }));
+  const failed = await tryNpm(box, ["test"], project);
+  expect(failed.exitCode).toBe(2);
+  expect(failed.stderr).toContain("bins create bins");
+  await git("commit", "-am", "Remove an operation");
+  await npm(box, ["version", "major"], project);
+  expect(box.read("shop/RELEASE_NOTES.md")).toContain("- `bins create bins`: The command was removed.");
+  expect(await git("status", "--porcelain")).toBe("");
+  await npm(box, ["run", "posttest"], project);
+});
+
+test("a project's workflow and this repository's own pass actionlint", async () => {
+  const box = machine();
+  printed(await box.reins("init shop"));
+  const workflows = ["shop/.github/workflows/release.yml", path.join(ROOT, ".github/workflows/test.yml")];
+  expect(await box.exec(["actionlint", ...workflows])).toMatchObject({ stdout: "", stderr: "", exitCode: 0 });
 });

@@ -4,31 +4,12 @@ import { expect, test } from "vitest";
 import { openapi, takes } from "../support/documents.ts";
 import { dataOf, errorOf, noticeOf, printed } from "../support/outcome.ts";
 import { machine, ROOT, registered, serve } from "../support/process.ts";
-import { DOCUMENT, filesHolding, npm } from "./support.ts";
+import { DOCUMENT, filesHolding, npm, project } from "./support.ts";
 
 const commandsOf = async (box, bin, env?) => {
   const listed = dataOf(await box.exec([bin, "describe", "--all", "--no-envelope"], { env }));
   return Object.fromEntries(listed.map(({ path, method, command }) => [`${method} ${path}`, command]));
 };
-
-/** A project whose entry ends with `ending`, and declares `app`. */
-function project(ending, more = "") {
-  const box = machine();
-  fs.symlinkSync(path.join(ROOT, "node_modules"), path.join(box.dir, "node_modules"));
-  box.write("package.json", { name: "@acme/shop", version: "1.2.3", private: true });
-  box.write(
-    "src/index.ts",
-    `import { defineCli, defineCommand } from "reins";
-    import { z } from "zod";
-    const greeting: string = await Promise.resolve("hello");
-    const args = { schema: z.object({ name: z.string() }), pos: ["name"] };
-    const greet = defineCommand({ description: "Greet", args, run: (_, { name }) => ({ data: [greeting, name] }) });
-    const app = defineCli({ name: "shop", description: "Shop", envelope: false, commands: { greet }, ${more} });
-    ${ending}`,
-  );
-  const build = async () => dataOf(await box.reins("build src/index.ts --out dist --yes"));
-  return { ...box, build, bin: path.join(box.dir, "dist/bin/shop.cjs") };
-}
 
 test("a built package installs and runs on a machine that has neither Reins nor the document", async () => {
   const broken = openapi({ "PUT /lids setLid": takes({ $ref: "missing.json" }) }).paths;
@@ -59,7 +40,8 @@ test("a remote document stays fresh, with its overlay and the first base URL", a
   printed(await author.reins(["add", "demo", `${api.url}/api.json`, "--overlay", overlay]));
   printed(await author.reins("build demo --out built"));
   fs.rmSync(overlay);
-  const [user, bin] = [machine(), path.join(author.dir, "built/bin/demo.cjs")];
+  const user = machine();
+  const bin = path.join(author.dir, "built/bin/demo.cjs");
 
   api.requests.length = 0;
   expect(noticeOf(await user.exec([bin, "stock", "get", "all"]))).toBeUndefined();
@@ -71,13 +53,15 @@ test("a remote document stays fresh, with its overlay and the first base URL", a
 
   // A new version starts from its own catalog, and not from the one that the user has fetched.
   document = DOCUMENT;
+  printed(await author.reins("remove demo"));
   printed(await author.reins(["add", "demo", `${api.url}/api.json`]));
   printed(await author.reins("build demo --out built --yes"));
   expect(await commandsOf(user, bin)).not.toHaveProperty("get /lids");
 });
 
 test("a document whose URL holds a credential ships as its catalog", async () => {
-  const [api, box] = [await serve(() => ({ json: DOCUMENT })), machine()];
+  const api = await serve(() => ({ json: DOCUMENT }));
+  const box = machine();
   printed(await box.reins(["add", "demo", `${api.url}/api.json?access_token=s3cret-token`]));
   expect(dataOf(await box.reins("build demo --out built")).document).toBe("fixed");
   expect(filesHolding(path.join(box.dir, "built"), ["s3cret-token"])).toEqual([]);
@@ -105,6 +89,29 @@ test("a built entry has its project's name, its author's skills and its librarie
   expect(printed(await exec([bin, "skills", "read", "shop-tips"]))).toContain("Be brief.");
   expect(read("dist/THIRD-PARTY-NOTICES")).toMatch(/^zod 4/m);
   expect(filesHolding(path.join(dir, "dist"), ["s3cret-token", ROOT, dir])).toEqual([]);
+});
+
+test("a packed entry has its project's README, licence and repository, and can be compared with its source", async () => {
+  const box = project("export default app;");
+  const repository = { type: "git", url: "git+https://github.com/acme/shop.git" };
+  box.write("package.json", { name: "shop", version: "1.2.3", license: "ISC", repository });
+  box.write("Readme.md", "Our words");
+  box.write("LICENCE.txt", "Our terms");
+  box.write("license.js", "s3cret-token");
+  await box.build();
+  await npm(box, ["pack", "./dist"]);
+  printed(await box.exec(["tar", "-xzf", "shop-1.2.3.tgz"]));
+  expect(box.read("package/Readme.md")).toBe("Our words");
+  expect(box.read("package/LICENCE.txt")).toBe("Our terms");
+  expect(JSON.parse(box.read("package/package.json"))).toMatchObject({ license: "ISC", repository });
+  expect(filesHolding(path.join(box.dir, "dist"), ["s3cret-token"])).toEqual([]);
+
+  box.write("src/index.ts", box.read("src/index.ts").replace("z.string()", "z.string().max(3)"));
+  for (const earlier of ["dist", "shop-1.2.3.tgz"]) {
+    expect(dataOf(await box.reins(["diff", earlier, "src/index.ts"])).breaking).toEqual([
+      { command: "greet", where: "<name>", message: "<name> now has a maximum length of 3." },
+    ]);
+  }
 });
 
 test("names stay put across builds on different machines, through the project's name map", async () => {
@@ -136,7 +143,8 @@ test("a build removes the earlier build's files, and none that were added", asyn
   const { build, write, read, dir } = project("export default app;");
   const chunks = () => fs.readdirSync(path.join(dir, "dist/lib")).filter((name) => /^app-\w+\.cjs$/.test(name));
   await build();
-  const [before, added] = [chunks(), ["dist/bin/mine", "dist/lib/mine", "dist/skills/mine/SKILL.md"]];
+  const before = chunks();
+  const added = ["dist/bin/mine", "dist/lib/mine", "dist/skills/mine/SKILL.md"];
   for (const file of added) write(file, "mine");
   write("src/index.ts", read("src/index.ts").replace("hello", "hi"));
   await build();
