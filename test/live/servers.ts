@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
-const SERVERS = process.env.LIVE_SERVERS?.split(",") ?? ["gitea", "prefect", "k8s"];
+const SERVERS = process.env.LIVE_SERVERS?.split(",") ?? ["gitea", "prefect", "k8s", "seaweedfs"];
 
 export default function setup(project) {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "reins-live-"));
