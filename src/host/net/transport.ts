@@ -73,9 +73,11 @@ interface InFlight {
   stopped?: ReinsError;
 }
 
-export const nodeTransport: Transport = async (request, limits) => {
+export const nodeTransport: Transport = async (request, limits) =>
+  sendThrough(await connectorFor(new URL(request.url), limits.idle), request, limits);
+
+export async function sendThrough(connector: Connector, request: HttpRequest, limits: Limits): Promise<HttpResponse> {
   const url = new URL(request.url);
-  const connector = await connectorFor(url, limits.idle);
   if (limits.signal?.aborted) throw abandoned();
   const outgoing = startRequest(connector, url, request, limits);
   const flight: InFlight = { url, outgoing, isConnected: outgoing.reusedSocket };
@@ -113,7 +115,7 @@ export const nodeTransport: Transport = async (request, limits) => {
     if (isUpload(body)) upload(outgoing, body).catch((error) => outgoing.destroy(error));
     else outgoing.end(typeof body === "string" ? Buffer.from(body) : body);
   });
-};
+}
 
 /** Notes when the request may first have reached the server. */
 function watchConnection(flight: InFlight): void {
