@@ -5,7 +5,7 @@ import { splitCommand } from "../src/auth/token-command.ts";
 import { defineCli } from "../src/index.ts";
 import { openapi, param, string } from "./support/documents.ts";
 import { BASE, declared, generated } from "./support/in-process.ts";
-import { dataOf, errorOf, printed } from "./support/outcome.ts";
+import { dataOf, errorOf, noticeOf, printed } from "./support/outcome.ts";
 import { machine, serve } from "./support/process.ts";
 
 const key = (place, name, more?) => ({ type: "apiKey", in: place, name, ...more });
@@ -40,6 +40,7 @@ describe("schemes", () => {
     Header: key("header", "Authorization", { description: 'Tokens must be prepended with "token" and a space.' }),
     Otp: key("header", "X-Forge-OTP"),
   };
+  const pager = key("header", "Authorization", { description: "In the format `Token token=<KEY>`" });
   const two = { app: key("header", "X-App"), userKey: key("query", "user key") };
 
   test.each([
@@ -93,6 +94,33 @@ describe("schemes", () => {
       { "x-k": "k" },
     ],
     [
+      "a key in its header, and not in a session cookie that is listed first",
+      secured({
+        browser: key("cookie", "sessionid"),
+        k: key("header", "Authorization", { description: "`Token <key>`" }),
+      }),
+      { API_KEY: "k" },
+      { authorization: "Token k" },
+    ],
+    [
+      "a key in the query, and not in a session cookie",
+      secured({ browser: key("cookie", "JSESSIONID"), k: key("query", "k") }),
+      { API_KEY: "k" },
+      { query: "k=k" },
+    ],
+    [
+      "a key in the format of its description",
+      secured({ pager }),
+      { API_KEY: "k" },
+      { authorization: "Token token=k" },
+    ],
+    [
+      "a key that has its format already",
+      secured({ pager }),
+      { API_KEY: "Token token=k" },
+      { authorization: "Token token=k" },
+    ],
+    [
       "a key that is only a parameter",
       secured({}, [], { parameters: [param("api_key", string, { required: true })] }),
       { API_KEY: "k" },
@@ -143,6 +171,67 @@ describe("schemes", () => {
       { message: expect.stringContaining("hashed") },
       { fix: expect.stringContaining("DEMO_API_KEY") },
     ]);
+  });
+});
+
+describe("the hint for a refusal", () => {
+  const hintFor = async (status, headers, values = {}, document = secured({})) => {
+    const reply = () => ({ status, headers, json: {} });
+    return errorOf(await generated(document, { reply }).run("call me", prefixed(values)), 3).hint;
+  };
+  const challenge = (text) => ({ "www-authenticate": text });
+
+  test.each([
+    ['Basic realm="shop"', {}, /^Set DEMO_USERNAME and DEMO_PASSWORD\.$/],
+    ['Bearer realm="Basic"', {}, /^Set DEMO_TOKEN, or run/],
+    ['Bearer realm="a", Basic realm="a"', {}, /^Set DEMO_USERNAME and DEMO_PASSWORD, or DEMO_TOKEN/],
+    [
+      'Basic realm="shop"',
+      { TOKEN: "tok-1" },
+      /rejected DEMO_TOKEN .* Basic authentication: DEMO_USERNAME and DEMO_PASSWORD/,
+    ],
+    [
+      'Basic realm="shop"',
+      { USERNAME: "u", PASSWORD: "pass-1" },
+      /rejected DEMO_USERNAME and DEMO_PASSWORD .* wrong or expired/,
+    ],
+    ['Bearer error="invalid_token", error_description="It was revoked"', { TOKEN: "tok-1" }, /It was revoked/],
+    ['Bearer error="insufficient_scope", scope="read"', { TOKEN: "tok-1" }, /the scope "read"/],
+    ["Negotiate, NTLM", {}, /Negotiate or NTLM .* does not support/],
+  ])("follows a 401's challenge %s (%j)", async (text, values, expected) => {
+    expect(await hintFor(401, challenge(text), values)).toMatch(expected);
+  });
+
+  test("names Basic before the scheme that the document declares", async () => {
+    const hint = await hintFor(401, challenge("Basic"), {}, secured({ k: key("header", "X-K") }));
+    expect(hint).toMatch(/^Set DEMO_USERNAME and DEMO_PASSWORD, or DEMO_API_KEY/);
+  });
+
+  test.each([
+    [challenge('Bearer error="insufficient_scope", scope="bins:write bins:read"'), 'the scope "bins:write bins:read"'],
+    [{ "x-accepted-oauth-scopes": "repo, admin", "x-oauth-scopes": "gist" }, 'the scope "repo"'],
+    [{ "x-accepted-oauth-scopes": "repo", "x-oauth-scopes": "gist, repo" }, "may lack a permission"],
+  ])("shows the scope that a 403 asks for (%j)", async (headers, expected) => {
+    expect(await hintFor(403, headers, { TOKEN: "tok-1" })).toMatch(expected);
+  });
+});
+
+describe("a context header", () => {
+  const document = openapi({
+    "GET /bins list": { parameters: [param("Tenant", string, { in: "header" }), param("region")] },
+    "GET /me me": {},
+  });
+  const options = prefixed({ TENANT: "acme", REGION: "eu", X_TEAM: "ops" });
+  const app = () => generated(document, { context: ["tenant", "region", "X-Team"] });
+
+  test.each(["call me", "request GET /unknown"])("goes with `%s`, which does not declare it", async (line) => {
+    expect(carried(await app().sent(line, options))).toEqual({ tenant: "acme", "x-team": "ops" });
+  });
+
+  test("yields to --header, and stays with the API's origin", async () => {
+    expect((await app().sent("call me --header Tenant:other", options)).headers.tenant).toBe("other");
+    const reply = (_, index) => (index ? { json: {} } : { status: 302, headers: { location: "https://other.test/" } });
+    expect(carried((await app().run("call me", { ...options, reply })).requests[1])).toEqual({});
   });
 });
 
@@ -254,6 +343,41 @@ describe("profiles", () => {
     expect(fs.readdirSync(`${app.dir}/state/credentials`)).toEqual(["demo.json"]);
   });
 
+  test.each([{ TOKEN: "bob" }, { USERNAME: "bob", PASSWORD: "pass-1" }, { API_KEY: "bob" }, { AUTH_O: "bob" }])(
+    "a token command or a login wins over %j",
+    async (values) => {
+      const app = generated(secured({ b: http("basic"), k: key("header", "X-K"), o: http("bearer") }));
+      printed(await setCommand(app, "echo ana-token"));
+      printed(await app.run("profile set other"));
+      printed(await app.run("auth login --with-token --profile other", { stdin: "eve-token" }));
+      const sent = async (profile) => carried(await app.sent(`call me --profile ${profile}`, prefixed(values)));
+      expect(await sent("work")).toEqual({ authorization: "Bearer ana-token" });
+      expect(await sent("other")).toEqual({ authorization: "Bearer eve-token" });
+    },
+  );
+
+  test("variables supply what it does not set", async () => {
+    const app = generated(secured({ k: key("header", "X-K"), o: http("bearer") }, ["k+o"]));
+    const options = prefixed({ TOKEN: "bob", API_KEY: "shared" });
+    printed(await app.run("profile set work"));
+    expect(await bearerOf(app, "--profile work", options)).toBe("Bearer bob");
+    printed(await setCommand(app, "echo ana"));
+    expect(carried(await app.sent("call me --profile work", options))).toEqual({
+      authorization: "Bearer ana",
+      "x-k": "shared",
+    });
+  });
+
+  test("its context wins over a variable, and yields to a flag", async () => {
+    const app = generated(secured({}), { context: ["shop"] });
+    printed(await app.run("profile set work"));
+    printed(await app.run("context set shop own --profile work"));
+    const show = async (flags) => dataOf(await app.run(`context show ${flags}`, prefixed({ SHOP: "usual" }))).shop;
+    expect(await show("--profile work")).toBe("own");
+    expect(await show("--profile work --shop typed")).toBe("typed");
+    expect(await show("")).toBe("usual");
+  });
+
   test("a token command runs without a shell, not for a preview, and again after a 401", async () => {
     const app = plain();
     printed(await setCommand(app, `${counter(app)} $HOME;x`));
@@ -265,7 +389,10 @@ describe("profiles", () => {
   test("a token command does not follow to another origin", async () => {
     const app = plain();
     printed(await setCommand(app, counter(app)));
-    expect(await bearerOf(app, "--profile work", prefixed({ BASE_URL: "https://other.test" }))).toBeUndefined();
+    const elsewhere = prefixed({ BASE_URL: "https://other.test", TOKEN: "bob" });
+    expect(await bearerOf(app, "--profile work", elsewhere)).toBeUndefined();
+    const { hint } = errorOf(await app.run("call me --profile work", { ...elsewhere, reply: unauthorized }), 3);
+    expect(hint).toMatch(`goes only to ${BASE}. Unset DEMO_BASE_URL`);
     printed(await app.run("profile set work --base-url https://other.test"));
     expect(await bearerOf(app, "--profile work")).toBeUndefined();
   });
@@ -312,8 +439,21 @@ describe("a document behind credentials", () => {
     expect(counts).toEqual([3, 1, 3]);
   });
 
+  test("is searched and described from the cache while none is set", async () => {
+    const reply = ({ url, headers }) => guarded({ url: url.slice(BASE.length), headers });
+    const app = declared({ envelope: false, openapi: { source: `${BASE}/api.json` }, reply });
+    printed(await app.run("call me", prefixed({ TOKEN: "tok-1" })));
+    const found = await app.run("search open");
+    expect(printed(found)).toMatch("open");
+    expect(noticeOf(found).type).toBe("stale_catalog");
+    expect(printed(await app.run("describe me get me"))).toMatch("/me");
+    expect(errorOf(await app.run("call me"), 3).hint).toMatch("Set DEMO_TOKEN");
+  });
+
   test("is added with them, and a taken name sends them nowhere new without --yes", async () => {
-    const [box, first, second] = [machine(), await serve(guarded), await serve(guarded)];
+    const box = machine();
+    const first = await serve(guarded);
+    const second = await serve(guarded);
     const add = (api, flags = "", options = prefixed({ TOKEN: "s3cret" })) =>
       box.reins(`add demo ${api.url}/api.json ${flags}`, options);
     expect(errorOf(await add(first, "", prefixed({})), 3).hint).toMatch(/^Set DEMO_TOKEN/);

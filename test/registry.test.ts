@@ -2,7 +2,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { openapi, record, ref, string, takes } from "./support/documents.ts";
+import { openapi, param, record, ref, string, takes } from "./support/documents.ts";
+import { guarded } from "./support/gateway.ts";
 import { dataOf, errorOf, noticeOf, printed } from "./support/outcome.ts";
 import { ended, machine, registered, serve } from "./support/process.ts";
 
@@ -12,7 +13,8 @@ const catalogOf = ({ env }) => path.join(env.REINS_HOME, "cache/apps/demo/catalo
 
 describe("add, list and remove", () => {
   test("an app is added, listed, run and removed", async () => {
-    const [box, api] = [machine(), await serve()];
+    const box = machine();
+    const api = await serve();
     const added = dataOf(
       await box.reins(["add", "demo", box.write("api.json", openapi(bins, { servers: [{ url: `${api.url}/v1` }] }))], {
         env: { DEMO_TOKEN: "t" },
@@ -92,17 +94,79 @@ describe("a local document", () => {
     for (const result of await Promise.all(Array.from({ length: 6 }, () => demo.run("call listBins")))) printed(result);
   });
 
-  test("a compile that is killed at any point leaves a working app", async () => {
-    const many = (count) =>
+  test("a compile that is killed before any of its writes leaves a working app", async () => {
+    const withCount = (count) =>
       openapi(Object.fromEntries(Array.from({ length: count }, (_, n) => [`GET /area${n}/bins op${n}`, {}])));
-    const demo = await registered(many(1));
-    for (const delay of [40, 80, 120, 160]) {
-      demo.write("api.json", many(1000 + delay));
-      const child = demo.startDemo("call op0");
-      setTimeout(() => child.kill("SIGKILL"), delay);
+    const demo = await registered(withCount(1));
+    const killer = demo.write(
+      "kill.cjs",
+      `const fs = require("node:fs");
+      let left = Number(process.env.STEP);
+      for (const name of ["writeSync", "renameSync"]) {
+        const real = fs[name];
+        fs[name] = (...args) => (--left ? real(...args) : process.kill(process.pid, "SIGKILL"));
+      }`,
+    );
+    // The name map and the catalog are each written, and then moved into place.
+    for (const step of [1, 2, 3, 4]) {
+      demo.write("api.json", withCount(step + 1));
+      const child = demo.startDemo("call op0", { env: { NODE_OPTIONS: `--require ${killer}`, STEP: `${step}` } });
       await ended(child);
-      printed(await demo.run(`call op${999 + delay}`));
+      expect(child.signalCode).toBe("SIGKILL");
+      printed(await demo.run(`call op${step}`));
     }
+  });
+});
+
+describe("add --header", () => {
+  const version = param("X-Version", { type: "string", default: "old" }, { in: "header", required: true });
+  const securitySchemes = { key: { type: "apiKey", in: "header", name: "X-Pass" } };
+  const document = openapi(
+    { ...bins, "GET /carts listCarts": { parameters: [version] } },
+    { components: { securitySchemes } },
+  );
+
+  test("goes with the download, a refresh and every call, until it is removed", async () => {
+    const box = machine();
+    const docs = await serve(() => ({ json: document }));
+    const api = await serve();
+    const add = async (flags) => dataOf(await box.reins(`add demo ${docs.url} --base-url ${api.url} ${flags}`));
+    const sent = async (line) => {
+      printed(await box.reins(`demo ${line}`));
+      return api.requests.at(-1).headers;
+    };
+    await add("--header X-Version:2 --header X-Team:ops");
+    printed(await box.reins("demo refresh"));
+    expect(docs.requests.map(({ headers }) => headers["x-team"])).toEqual(["ops", "ops"]);
+    expect(await sent("call listBins")).toMatchObject({ "x-version": "2", "x-team": "ops" });
+    expect(await sent("call listCarts")).toMatchObject({ "x-version": "2" });
+    expect(await sent("call listBins --header X-Team:dev")).toMatchObject({ "x-team": "dev" });
+    expect((await add("")).kept).toEqual(["--header"]);
+    expect((await add("--header X-Team:")).headers).toEqual({ "x-version": "2" });
+  });
+
+  test("does not follow a redirect to another origin, and is added by the gateway", async () => {
+    const other = await serve();
+    const reply = ({ url }) => (url === "/bins" ? { status: 302, headers: { location: other.url } } : { json: {} });
+    const { api, outcome, token } = await guarded(document, reply, { add: ["--header", "X-Team: ops"] });
+    printed(await api.run("call listBins"));
+    expect(other.requests[0].headers).not.toHaveProperty("x-team");
+    expect(await outcome("GET /carts", await token())).toBe(200);
+    expect(api.requests.at(-1).headers["x-team"]).toBe("ops");
+  });
+
+  test.each([
+    ["Authorization: Bearer s3cret", "set DEMO_TOKEN"],
+    ["Authorization: Basic s3cret", "set DEMO_USERNAME and DEMO_PASSWORD"],
+    ["Ocp-Apim-Subscription-Key: s3cret", "set DEMO_API_KEY"],
+    ["X-Pass: s3cret", "set DEMO_API_KEY"],
+  ])("refuses %s, and names the variable to use", async (header, hint) => {
+    const box = machine();
+    const file = box.write("api.json", document);
+    const result = await box.reins(["add", "demo", file, "--base-url", "http://127.0.0.1:9", "--header", header]);
+    expect(errorOf(result, 2).hint).toMatch(hint);
+    expect(result.stderr).not.toMatch("s3cret");
+    expect(dataOf(await box.reins("list"))).toEqual([]);
   });
 });
 
@@ -179,7 +243,8 @@ test("Ctrl-C exits 130", async () => {
 
 test("a token in the document's URL is never printed", async () => {
   let status = 200;
-  const [box, api] = [machine(), await serve(() => ({ status, json: openapi(bins) }))];
+  const box = machine();
+  const api = await serve(() => ({ status, json: openapi(bins) }));
   const source = `${api.url}/api.json?private_token=s3cret`;
   printed(await box.reins(`add demo ${source} --base-url ${api.url}`));
   status = 404;

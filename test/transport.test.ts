@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -8,8 +7,8 @@ import net from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import zlib from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { certificate, serveTls } from "./support/certificates.ts";
 import { binary, openapi, record, takes } from "./support/documents.ts";
-import { folder } from "./support/folder.ts";
 import { dataOf, errorOf, jsonLines, printed } from "./support/outcome.ts";
 import { ended, registered, serve } from "./support/process.ts";
 
@@ -37,7 +36,8 @@ describe("replies", () => {
     let [encoding, body] = replies[0];
     const app = await answering(() => ({ headers: { "content-encoding": encoding }, body }));
     for ([encoding, body] of replies) expect(printed(await app.run("call get"))).toBe("[1]\n");
-    [encoding, body] = ["gzip", packed.subarray(0, -6)];
+    encoding = "gzip";
+    body = packed.subarray(0, -6);
     expect(errorOf(await app.run("call get"), 4).message).toMatch(/damaged/);
   });
 
@@ -59,7 +59,8 @@ describe("replies", () => {
     );
     app.write("a.bin", "old");
     expect(errorOf(await app.run("call get --out a.bin --yes"), 4).subtype).toBe("connection_reset");
-    expect([app.read("a.bin"), fs.readdirSync(app.dir).sort()]).toEqual(["old", ["a.bin", "api.json"]]);
+    expect(app.read("a.bin")).toBe("old");
+    expect(fs.readdirSync(app.dir).sort()).toEqual(["a.bin", "api.json"]);
     expect((await app.run("call get")).exitCode).toBe(4);
   });
 
@@ -95,7 +96,8 @@ describe("replies", () => {
     const child = app.startDemo("call get");
     const errors = child.stderr.toArray();
     child.stdout.once("data", () => child.stdout.destroy());
-    expect([(await once(child, "close"))[0], await errors]).toEqual([0, []]);
+    expect((await once(child, "close"))[0]).toBe(0);
+    expect(await errors).toEqual([]);
   });
 
   test("stray bytes after a whole reply do not spoil it", async () => {
@@ -126,8 +128,11 @@ describe("uploads", () => {
     app.write("a.bin", large);
     printed(await app.run("call put --body-file a.bin"));
     printed(await app.run("call put --body-file -", { stdin: large }));
-    const seen = app.requests.map(({ headers, bytes }) => [Number(headers["content-length"]), bytes.equals(large)]);
-    expect(seen).toEqual(Array(4).fill([large.length, true]));
+    expect(app.requests).toHaveLength(4);
+    for (const { headers, bytes } of app.requests) {
+      expect(Number(headers["content-length"])).toBe(large.length);
+      expect(bytes.equals(large)).toBe(true);
+    }
   });
 
   test("a refusal that comes before the upload ends is reported", async () => {
@@ -149,7 +154,8 @@ describe("failures to connect or finish", () => {
     const app = await answering();
     app.close();
     const { subtype, outcome } = errorOf(await app.run("call post"), 4);
-    expect([subtype, outcome]).toEqual(["connection_refused", undefined]);
+    expect(subtype).toBe("connection_refused");
+    expect(outcome).toBeUndefined();
   });
 
   test("--max-time ends a reply that drips, and its write is not repeated", async () => {
@@ -165,24 +171,12 @@ describe("failures to connect or finish", () => {
   });
 });
 
-/** A certificate for 127.0.0.1 that only its own file vouches for. */
-function certificate() {
-  const { dir, read } = folder();
-  const options =
-    "-x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test";
-  execFileSync("openssl", ["req", ...options.split(" "), "-addext", "subjectAltName=IP:127.0.0.1"], {
-    cwd: dir,
-    stdio: "ignore",
-  });
-  const create = (listener) => https.createServer({ key: read("key.pem"), cert: read("cert.pem") }, listener);
-  return { create, trusted: { NODE_EXTRA_CA_CERTS: `${dir}/cert.pem` } };
-}
-
 const secured = ({ url }) => url.replace("http:", "https:");
 
 /** A proxy that opens tunnels to loopback, or answers each request for one with `refusal`. */
 async function tunnelling(create = http.createServer, refusal?) {
-  const [proxy, asked] = [await serve(undefined, create), []];
+  const proxy = await serve(undefined, create);
+  const asked = [];
   proxy.server.on("connect", ({ url, headers }, client) => {
     asked.push({ url, headers });
     onTestFinished(() => void client.destroy());
@@ -195,8 +189,11 @@ async function tunnelling(create = http.createServer, refusal?) {
 }
 
 async function overTls() {
-  const { create, trusted } = certificate();
-  const [app, api] = [await answering(), await serve(() => ({ json: "secure" }), create)];
+  const own = certificate();
+  const create = (listener) => https.createServer(own.pem, listener);
+  const trusted = { NODE_EXTRA_CA_CERTS: own.cert };
+  const app = await answering();
+  const api = await serve(() => ({ json: "secure" }), create);
   const base = { DEMO_BASE_URL: secured(api), DEMO_TOKEN: "t0ken" };
   return { create, api, run: (line, env?) => app.run(line, { env: { ...base, ...trusted, ...env } }) };
 }
@@ -204,48 +201,60 @@ async function overTls() {
 test("a private certificate authority is trusted only when it is named", async () => {
   const { run } = await overTls();
   const { subtype, hint, outcome } = errorOf(await run("call post", { NODE_EXTRA_CA_CERTS: undefined }), 4);
-  expect([subtype, hint, outcome]).toEqual(["tls_error", expect.stringContaining("NODE_EXTRA_CA_CERTS"), undefined]);
+  expect(subtype).toBe("tls_error");
+  expect(hint).toMatch("NODE_EXTRA_CA_CERTS");
+  expect(outcome).toBeUndefined();
   expect(dataOf(await run("call get"))).toBe("secure");
 });
 
 describe("proxies", () => {
   test("plain HTTP is handed over whole, uploads included", async () => {
-    const [app, proxy] = [await answering(), await serve()];
+    const app = await answering();
+    const proxy = await serve();
     const env = { HTTP_PROXY: proxy.url.replace("//", "//me:p%40ss@") };
     app.write("a.bin", large);
     printed(await app.run("call put --body-file a.bin", { env }));
     printed(await app.run('call post --json-body "ñ"', { env }));
     const [{ url, headers, bytes }, { body }] = proxy.requests;
-    expect([url, headers["proxy-authorization"], bytes.equals(large), body]).toEqual([
-      `${app.url}/blob`,
-      `Basic ${btoa("me:p@ss")}`,
-      true,
-      '"ñ"',
-    ]);
-    printed(await app.run("call get", { env: { ...env, no_proxy: "other.test,127.0.0.1" } }));
+    expect(url).toBe(`${app.url}/blob`);
+    expect(headers["proxy-authorization"]).toBe(`Basic ${btoa("me:p@ss")}`);
+    expect(bytes.equals(large)).toBe(true);
+    expect(body).toBe('"ñ"');
+    printed(await app.run("call get", { env: { ...env, no_proxy: "other.test,127.0.0.0/8" } }));
     expect(app.requests).toHaveLength(1);
   });
 
   test("HTTPS is tunnelled, and the proxy sees no credential", async () => {
     const { run, create, api } = await overTls();
-    const [plain, secure] = [await tunnelling(), await tunnelling(create)];
+    const plain = await tunnelling();
+    const secure = await tunnelling(create);
     for (const proxy of [plain.url, plain.url.replace("http://", ""), secured(secure)])
       expect(dataOf(await run("call get", { HTTPS_PROXY: proxy }))).toBe("secure");
-    expect([plain.asked.length, secure.asked.length, api.requests[0].headers.authorization]).toEqual([
-      2,
-      1,
-      "Bearer t0ken",
-    ]);
+    expect(plain.asked).toHaveLength(2);
+    expect(secure.asked).toHaveLength(1);
+    expect(api.requests[0].headers.authorization).toBe("Bearer t0ken");
     expect(JSON.stringify(plain.asked)).not.toContain("t0ken");
+  });
+
+  test("a client certificate and a private authority work through a tunnel", async () => {
+    const own = certificate("robot");
+    const api = await serveTls(own);
+    const proxy = await tunnelling();
+    const tls = { DEMO_CA_CERT: own.cert, DEMO_CLIENT_CERT: own.cert, DEMO_CLIENT_KEY: own.key };
+    const env = { ...tls, DEMO_BASE_URL: api.url, HTTPS_PROXY: proxy.url };
+    expect(dataOf(await (await answering()).run("call get", { env }))).toBe("robot");
+    expect(proxy.asked).toHaveLength(1);
   });
 
   test.each([
     ["a refusal", "HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n", "connection_refused"],
     ["silence", "", "timeout"],
   ])("%s from the proxy is not taken for the API's", async (_, refusal, expected) => {
-    const [{ run }, proxy] = [await overTls(), await tunnelling(undefined, refusal)];
+    const { run } = await overTls();
+    const proxy = await tunnelling(undefined, refusal);
     const { subtype, outcome } = errorOf(await run("call post --max-time 1", { HTTPS_PROXY: proxy.url }), 4);
-    expect([subtype, outcome]).toEqual([expected, undefined]);
+    expect(subtype).toBe(expected);
+    expect(outcome).toBeUndefined();
   });
 
   test("a SOCKS proxy is refused, and not gone around", async () => {

@@ -129,6 +129,11 @@ export function adviseOnRejection(setting: AuthContext, rejection: Rejection): s
   if (api && originOf(api) !== asker)
     return `Credentials go only to ${originOf(api)}, and it was ${asker} that asked for them.`;
   if (error.status === 401) return adviseOnUnauthorized(setting, rejection, challenges);
+  const signedFor = /^AWS4-HMAC-SHA256 .*?\/\d{8}\/(.*?)\/aws4_request/.exec(request.headers.authorization ?? "")?.[1];
+  if (signedFor) {
+    const settings = `AWS_REGION and ${setting.variables.nameOf("SIGNING_SERVICE")}`;
+    return `The AWS key may be wrong or lack a permission. The request was signed for ${signedFor}: ${settings} change that.`;
+  }
   // AWS and Kubernetes answer 403 to a request with no credential.
   const isAnonymous = !carried.length && !request.headers.authorization && security?.length !== 0;
   return isAnonymous ? `No credential was sent. ${missingHint(setting, security)}` : undefined;
