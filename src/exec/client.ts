@@ -70,7 +70,7 @@ export async function sendFor(call: Call, built: HttpRequest, intent: Intent = {
     },
     async authorize(final) {
       const authorized = await credentials.authorize(final, need);
-      refuseRedacted(session, authorized);
+      refuseRedacted(session, authorized, operation);
       return authorized;
     },
     trust: credentials.trust,
