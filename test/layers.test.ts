@@ -19,7 +19,7 @@ const LAYERS = [
   ["script"],
   ["builtins"],
   ["declare"],
-  ["gateway", "testing", "index.ts"],
+  ["gateway", "import", "testing", "index.ts"],
   ["tool"],
   ["bin"],
 ];

@@ -22,6 +22,8 @@ export interface Operation {
   stated?: boolean;
   /** Its command leads a search among hits that are about equally good. */
   featured?: boolean;
+  /** Its inputs were inferred from samples, so their types and their list refuse nothing. */
+  inferred?: boolean;
   parameters: Parameter[];
   body?: Body;
   returns?: Schema;

@@ -2,9 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { decodeText, encodingOf } from "../base/encoding.ts";
 import { ConfigError, type ErrorOptions, messageOf, type ReinsError } from "../base/errors.ts";
 import { isObject, type JsonObject, MAX_DEPTH } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { clip, shellLine } from "../base/text.ts";
+import { isAbsoluteUrl } from "../base/url.ts";
 import type { Problem } from "../model/operation.ts";
 import { countKeys, findRepeatedKeys, type RepeatedKey, scanJson } from "./json-scan.ts";
+import { GRAPHQL_ADVICE, type OtherFormat, recogniseText, recogniseValue } from "./other-formats.ts";
 
 export const MAX_DOCUMENT_BYTES = 256 * 2 ** 20;
 
@@ -79,6 +81,42 @@ async function readYaml(text: string, name: string, invalidJson?: ReinsError): P
     if (error instanceof YamlLimitError) throw overLimit(name, `cannot be read: ${error.message}`, error);
     throw invalidJson ?? unusable(name, `is not valid JSON or YAML: ${clip(messageOf(error), 200)}`, { cause: error });
   }
+}
+
+/** Parses a file that should be an API document. For another known format, the error says what to do with it. */
+export async function parseApiDocument(
+  bytes: Uint8Array,
+  name: string,
+): Promise<{ value: JsonObject; problems: Problem[] }> {
+  let parsed: Awaited<ReturnType<typeof parseDocument>> | undefined;
+  try {
+    parsed = await parseDocument(bytes, name);
+    return { ...parsed, value: asApiDocument(parsed.value, name) };
+  } catch (cause) {
+    const text = decodeText(bytes);
+    // A broken document may have curl commands in its descriptions.
+    if (/^(openapi|swagger) *:|"(openapi|swagger)" *:/m.test(text) && !recogniseValue(parsed?.value)) throw cause;
+    const format = recogniseValue(parsed?.value) ?? recogniseText(text);
+    throw format ? explainFormat(format, name, cause) : cause;
+  }
+}
+
+const FORMAT_NAMES: Record<OtherFormat, string> = {
+  har: "a HAR capture",
+  postman: "a Postman collection",
+  postman1: "a Postman collection",
+  environment: "a Postman environment",
+  curl: "a file of curl commands",
+  graphql: "a GraphQL schema",
+};
+
+function explainFormat(format: OtherFormat, name: string, cause: unknown): ReinsError {
+  if (format === "graphql")
+    return unusable(name, "is a GraphQL schema, and GraphQL is not supported", { hint: GRAPHQL_ADVICE, cause });
+  const file = isAbsoluteUrl(name) ? "FILE" : name;
+  const files = format === "environment" ? ["COLLECTION", "--environment", file] : [file];
+  const hint = `${shellLine(["reins", "import", ...files, "--out", "openapi.yaml"])} # Then add openapi.yaml.`;
+  return unusable(name, `is not an API document: it is ${FORMAT_NAMES[format]}`, { hint, cause });
 }
 
 /** Returns the value as an API document, or throws an error that says what it is instead. */
