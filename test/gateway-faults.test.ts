@@ -210,6 +210,12 @@ test.each([202, 404])("an empty %i that names a compression is passed on", async
   expect(await send("GET /bins", await token())).toMatchObject({ status, body: "" });
 });
 
+test("a success that echoes a short credential has it masked, and keeps a true length", async () => {
+  const reply = () => ({ body: '{"key":"k3y-42"}', headers: { "content-length": 16 } });
+  const { send, token } = await guarded(DOCUMENT, reply, { env: { DEMO_TOKEN: "k3y-42" } });
+  expect((await send("GET /bins", await token())).body).toBe('{"key":"[redacted]"}');
+});
+
 test("a success keeps a word that is also the password", async () => {
   const env = { DEMO_USERNAME: "administrator@example.test", DEMO_PASSWORD: "admin" };
   const json = { email: env.DEMO_USERNAME, role: "admin" };

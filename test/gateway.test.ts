@@ -1,7 +1,7 @@
 // What a gateway lets through, and in what form.
 import { expect, test } from "vitest";
 import { binary, integer, list, openapi, param, record, string, takes } from "./support/documents.ts";
-import { guarded, issue } from "./support/gateway.ts";
+import { expectOutcomes, guarded, issue } from "./support/gateway.ts";
 import { errorOf, printed } from "./support/outcome.ts";
 
 const named = (name, more?) => ({ "x-reins-name": name, ...more });
@@ -43,13 +43,6 @@ const DOCUMENT = openapi(
     },
   },
 );
-
-/** Sends each request of `{ "GET /bins": outcome }`, and expects those outcomes. */
-async function expectOutcomes({ outcome }, token, expected) {
-  const found = {};
-  for (const line of Object.keys(expected)) found[line] = await outcome(line, token);
-  expect(found).toEqual(expected);
-}
 
 test("a token with no rules runs every read, and nothing else", async () => {
   const gateway = await guarded(DOCUMENT);

@@ -14,6 +14,8 @@ export interface RequestFacts {
   method?: string;
   path?: string;
   approval_id?: string;
+  /** The MCP request whose tool caused this one. */
+  via?: string;
 }
 
 export interface AuditOutcome {

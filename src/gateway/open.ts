@@ -26,10 +26,6 @@ export interface OpenGateway {
   checkPersistence(): Promise<string[]>;
 }
 
-/** Reads a variable from anywhere but `./.env`, because a cloned folder may not choose where secrets are sent. */
-export const trustedVariable = ({ variables }: Session, suffix: string): string | undefined =>
-  variables.layers.find(({ source, get }) => source !== "./.env" && get(suffix))?.get(suffix);
-
 /** Runs `work` with an app's gateway. Its state is in Redis if `redisFlag` or a variable names one. */
 export async function withGateway<T>(
   app: App,
@@ -42,7 +38,7 @@ export async function withGateway<T>(
   const local = await openLocalState(host, folder);
   const useFile = stored<RedisUse>(join(folder, "redis.json"), 1, ({ address }) => typeof address === "string");
   const used = await useFile.read();
-  const url = redisFlag ?? trustedVariable(session, "GATEWAY_REDIS");
+  const url = redisFlag ?? session.variables.findTrusted("GATEWAY_REDIS");
   if (url === undefined) {
     const approvals = createFileApprovals(join(folder, "approvals"));
     const skippedRedis = used && { ...used, file: useFile.path };

@@ -3,12 +3,14 @@
 import type { Session } from "../app/types.ts";
 import { splitUrl } from "../base/url.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import { GATEWAY_PATHS } from "../http/gateway.ts";
 import type { ApprovalGate } from "./approvals/gate.ts";
 import type { Audit } from "./audit.ts";
 import { type BodyLimit, hasBody, type IncomingBody, openBody } from "./forward/body.ts";
 import { type Forwarded, type ReplyContext, relay } from "./forward/reply.ts";
 import type { GatewayExchange } from "./http/exchange.ts";
 import { publishFiles, sendFile } from "./http/published.ts";
+import type { McpEndpoint } from "./mcp/endpoint.ts";
 import type { OpenGateway } from "./open.ts";
 import { createBodyScanner } from "./policy/forms.ts";
 import { filterHeaders } from "./policy/inputs.ts";
@@ -40,17 +42,19 @@ const loadDocument = (session: Session, state: GatewayState, catalog?: Catalog) 
 });
 
 export async function createGateway(
-  { session, state }: OpenGateway,
+  opened: OpenGateway,
   settings: ServeSettings,
   audit: Audit,
   gate: ApprovalGate,
 ): Promise<Gateway> {
+  const { session, state } = opened;
   const { app, secrets } = session;
   const { rate, maxBody, publicUrl } = settings;
   const verify = createVerifier({ key: state.key, app: app.name });
   let document = loadDocument(session, state, await session.catalog());
   const apiBase = splitUrl((await session.endpoint()).url).path.replace(/\/+$/, "");
   const publicPath = publicUrl && new URL(publicUrl).pathname.replace(/\/$/, "");
+  let mcpEndpoint: Promise<McpEndpoint> | undefined;
 
   async function authenticate({ request, facts }: GatewayExchange): Promise<TokenClaims> {
     const token = await verify(request.headers.authorization);
@@ -75,6 +79,8 @@ export async function createGateway(
   async function handle(exchange: GatewayExchange): Promise<void> {
     const { method = "", url: target = "", headers } = exchange.request;
     const token = await authenticate(exchange);
+    // An MCP message does not count against the rate limit, because each request that it causes does.
+    if (splitUrl(target).path === GATEWAY_PATHS.mcp && !exchange.facts.via) return serveMcp(exchange, token);
     if (rate) await checkRate(token.subject, rate);
 
     const { files, planner } = document;
@@ -84,6 +90,20 @@ export async function createGateway(
     const plan = await planner.plan(token, { method, target, headers }, exchange.facts);
     const forwarded = await forward(exchange, token, plan);
     await relay(exchange, forwarded, { ...replyContext(plan), vouch: (next) => planner.vouch(token, plan, next) });
+  }
+
+  async function serveMcp(exchange: GatewayExchange, token: TokenClaims): Promise<void> {
+    mcpEndpoint ??= import("./mcp/endpoint.ts").then(({ createMcpEndpoint }) => createMcpEndpoint(opened, settings));
+    const serve = await mcpEndpoint;
+    await serve({
+      exchange,
+      token,
+      catalog: document.catalog,
+      onToolRequest(request, response) {
+        const child = exchange.startChild(request, response);
+        handle(child).catch(child.fail);
+      },
+    });
   }
 
   async function chooseBodyLimit({ upstream, needsApproval }: ForwardPlan): Promise<BodyLimit> {

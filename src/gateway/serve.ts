@@ -8,8 +8,9 @@ import { stopRequested } from "../host/process/signals.ts";
 import { badFlag } from "../input/problems.ts";
 import { createApprovalGate } from "./approvals/gate.ts";
 import { defaultAuditPath, openAudit, rememberAuditPath, writeAuditLine } from "./audit.ts";
+import { checkUpstream } from "./forward/upstream.ts";
 import { listen, type ServerOptions } from "./http/server.ts";
-import { type OpenGateway, trustedVariable } from "./open.ts";
+import type { OpenGateway } from "./open.ts";
 import { createGateway } from "./pipeline.ts";
 import { parseSettings, type ServeFlags } from "./settings.ts";
 
@@ -29,7 +30,7 @@ interface FileFlags {
 export async function serveGateway(opened: OpenGateway, flags: ServeFlags & FileFlags): Promise<number> {
   const { session, state, folder } = opened;
   const { app, host, variables } = session;
-  const webhook = flags["approval-webhook"] ?? trustedVariable(session, "GATEWAY_APPROVAL_WEBHOOK");
+  const webhook = flags["approval-webhook"] ?? variables.findTrusted("GATEWAY_APPROVAL_WEBHOOK");
   const settings = parseSettings({ ...flags, "approval-webhook": webhook });
   const tls = readTls(host.cwd, flags);
   if (session.knownEndpoint()?.gateway) {
@@ -41,6 +42,7 @@ export async function serveGateway(opened: OpenGateway, flags: ServeFlags & File
   writeAuditLine(auditPath, "start", { app: app.name });
   const audit = openAudit(auditPath, warn);
   await state.check();
+  await checkUpstream(session);
   for (const message of await opened.checkPersistence()) printNotice(session, "gateway_warning", message);
 
   const gate = createApprovalGate(opened, settings.approvals, audit, warn);

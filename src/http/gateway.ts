@@ -10,6 +10,7 @@ export const GATEWAY_PATHS = {
   health: "/.reins/health",
   document: "/.reins/openapi.json",
   settings: "/.reins/app.json",
+  mcp: "/.reins/mcp",
 } as const;
 
 /**

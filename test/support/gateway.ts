@@ -4,6 +4,8 @@ import fs from "node:fs";
 import http from "node:http";
 import net from "node:net";
 import { buffer, text } from "node:stream/consumers";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { expect, onTestFinished } from "vitest";
 import { argvOf, dataOf, jsonLines } from "./outcome.ts";
 import { machine, registered } from "./process.ts";
 
@@ -35,6 +37,7 @@ export async function startGateway(box, app, flags = "", env = {}) {
     stderr: () => stderr,
     /** The gateway's reason for refusing a request, or the API's status. */
     outcome: (line, token?, more?) => send(line, token, more).then(({ refusal, status }) => refusal ?? status),
+    events: () => jsonLines(fs.readFileSync(audit, "utf8")),
     decisions: () => jsonLines(fs.readFileSync(audit, "utf8")).filter(({ decision }) => decision),
     /** All that comes back for these bytes, until the gateway closes the connection. */
     raw(bytes) {
@@ -61,4 +64,22 @@ export async function guarded(document, reply?, { add = [], flags = "", env = { 
   const api = await registered(document, reply, add);
   const token = async (...rules) => (await issue(api, "demo", ...rules)).token;
   return { ...(await startGateway(api, "demo", flags, env)), api, requests: api.requests, token };
+}
+
+/** Connects the real MCP client to a gateway. `call` resolves to a tool's result, or to `{ error }`. */
+export async function connectMcp(url, token, options?) {
+  const client = new Client({ name: "test", version: "1" }, options);
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/.reins/mcp`), { requestInit }));
+  onTestFinished(() => client.close());
+  const call = async (name, input, more?) =>
+    JSON.parse((await client.callTool({ name, arguments: input }, more)).content[0].text);
+  return { client, call };
+}
+
+/** Sends each request of `{ "GET /bins": outcome }`, and expects those outcomes. */
+export async function expectOutcomes({ outcome }, token, expected) {
+  const found = {};
+  for (const line of Object.keys(expected)) found[line] = await outcome(line, token);
+  expect(found).toEqual(expected);
 }

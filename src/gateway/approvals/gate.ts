@@ -99,8 +99,8 @@ export function createApprovalGate(
     };
   }
 
-  /** Adds an approval that waits. Resolves to false if another process changed the group first. */
-  async function add(approval: Approval, request: AskedRequest, others: Approval[]): Promise<boolean> {
+  /** Adds an approval that waits. Resolves to nothing if another process changed the group first. */
+  async function add(approval: Approval, request: AskedRequest, others: Approval[]): Promise<Lookup | undefined> {
     const { subject } = approval;
     const waiting = others.filter((one) => one.subject === subject && one.status === "waiting" && isCurrent(one));
     if (waiting.length >= settings.maxWaiting) {
@@ -112,9 +112,10 @@ export function createApprovalGate(
       headers: Object.fromEntries(significantHeaders(request.headers)),
       body: request.body?.toString("base64"),
     });
-    const isAdded = await store.replace(subjectGroup(subject), others, [...others, approval]);
-    if (!isAdded) await store.removeRequest(approval.id);
-    return isAdded;
+    if (await store.replace(subjectGroup(subject), others, [...others, approval]))
+      return { approval, shouldAnnounce: true };
+    await store.removeRequest(approval.id);
+    return undefined;
   }
 
   /**
@@ -124,8 +125,8 @@ export function createApprovalGate(
   async function tryLookup(fresh: Approval, request: AskedRequest): Promise<Lookup | undefined> {
     const group = subjectGroup(fresh.subject);
     const all = await store.read(group);
-    const found = all.find((one) => one.fingerprint === fresh.fingerprint && one.status !== "used" && isCurrent(one));
-    if (!found) return (await add(fresh, request, all)) ? { approval: fresh, shouldAnnounce: true } : undefined;
+    const found = findUnspent(all, fresh.fingerprint);
+    if (!found) return add(fresh, request, all);
     const approval = afterRepeat(found);
     if (approval === found) return { approval, shouldAnnounce: false };
     const isReplaced = await store.replace(group, all, withApproval(all, approval));
@@ -152,12 +153,18 @@ export function createApprovalGate(
     }
   }
 
-  async function sweepGroup(group: string): Promise<void> {
+  /** Maps the id of each approval that can no longer be used to the reason. */
+  async function findEnded(group: string): Promise<Map<string, string>> {
     const ended = new Map<string, string>();
     for (const approval of await store.read(group)) {
       if (!isCurrent(approval)) ended.set(approval.id, "expired");
       else if (await state.isRevoked(approval.token)) ended.set(approval.id, "revoked_token");
     }
+    return ended;
+  }
+
+  async function sweepGroup(group: string): Promise<void> {
+    const ended = await findEnded(group);
     if (!ended.size) return;
     const before = await updateGroup(store, group, (all) => all.filter(({ id }) => !ended.has(id)));
     for (const approval of before.filter(({ id }) => ended.has(id))) {
@@ -187,6 +194,9 @@ export function createApprovalGate(
 }
 
 const isCurrent = ({ expires }: Approval) => expires > Date.now();
+
+const findUnspent = (approvals: Approval[], fingerprint: string) =>
+  approvals.find((one) => one.fingerprint === fingerprint && one.status !== "used" && isCurrent(one));
 
 /** What an approval becomes when its request is sent again. */
 function afterRepeat(approval: Approval): Approval {

@@ -15,6 +15,8 @@ export interface GatewayExchange {
   request: IncomingMessage;
   response: ServerResponse;
   facts: RequestFacts;
+  /** Starts the exchange of a request that this one causes, as an MCP tool does. */
+  startChild(request: IncomingMessage, response: ServerResponse): GatewayExchange;
   /** Sends the request to the API at `server`, and resolves to its reply. */
   send(request: UpstreamRequest, server: URL, body?: IncomingBody): Promise<IncomingMessage>;
   /** Answers the client with the API's reply, or with a body of the gateway's own. */
@@ -30,14 +32,17 @@ export interface ExchangeOptions {
   /** Milliseconds for the whole exchange. */
   timeLimit: number;
   warn(error: unknown): void;
+  /** Returns what is known of a request when it arrives. */
+  collectFacts(client: string | undefined, request: IncomingMessage): RequestFacts;
 }
 
 export function startExchange(
   request: IncomingMessage,
   response: ServerResponse,
   facts: RequestFacts,
-  { audit, idle, timeLimit, warn }: ExchangeOptions,
+  options: ExchangeOptions,
 ): GatewayExchange {
+  const { audit, idle, timeLimit, warn, collectFacts } = options;
   const started = Date.now();
   let outgoing: ClientRequest | undefined;
   let isDecided = false;
@@ -86,6 +91,8 @@ export function startExchange(
     response,
     facts,
     fail,
+    startChild: (child, childResponse) =>
+      startExchange(child, childResponse, { ...collectFacts(facts.client, child), via: facts.request }, options),
     send: (authorized, server, body) =>
       new Promise((resolve, reject) => {
         if (isDecided) return reject(new Refusal("client_gone", "The exchange has ended."));

@@ -5,11 +5,11 @@ import { isObject, type JsonObject, stringifyJson } from "../../base/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { GATEWAY_PATHS } from "../../http/gateway.ts";
 import type { Body, Parameter, Schema, Serialisation } from "../../model/command.ts";
-import type { Operation } from "../../model/operation.ts";
+import type { Api, Operation } from "../../model/operation.ts";
 import { METHODS } from "../../openapi/operations.ts";
 import { objectOf } from "../../openapi/parse.ts";
 import { looseName } from "../../policy/override.ts";
-import { type Guarded, guardedNames } from "../policy/inputs.ts";
+import { guardedNames } from "../policy/inputs.ts";
 import { commandOperations } from "../policy/match.ts";
 import type { GatewayExchange } from "./exchange.ts";
 
@@ -72,8 +72,8 @@ function writePaths(catalog: Catalog, write: WriteSchema): JsonObject {
   const paths = new Map<string, JsonObject>();
   for (const { name } of catalog.commands()) {
     for (const operation of commandOperations(catalog, name).filter(({ problem }) => !problem)) {
-      const guarded = guardedNames(catalog.meta.api, operation.parameters);
-      const written = { ...writeOperation(operation, write, guarded), "x-reins-name": name, tags: name.split(" ", 1) };
+      const published = writeOperation(publishOperation(operation, catalog.meta.api), write);
+      const written = { ...published, "x-reins-name": name, tags: name.split(" ", 1) };
       paths.set(operation.path, withOperation(paths.get(operation.path) ?? {}, operation.method, written));
     }
   }
@@ -100,10 +100,17 @@ function withRefs(value: unknown, shared: SharedSchemas): unknown {
   return { ...copy, $ref: `#/components/schemas/${place.key}/$defs/${label}` };
 }
 
-function writeOperation(operation: Operation, write: WriteSchema, guarded: Guarded): JsonObject {
+/** Returns an operation as a client may see it: without its server, its credentials, or a password's default. */
+export function publishOperation(operation: Operation, api: Api): Operation {
+  const guarded = guardedNames(api, operation.parameters);
+  const parameters = operation.parameters
+    .filter(({ name, in: place }) => place === "path" || place === "args" || !guarded[place].has(looseName(name)))
+    .map((one) => (one.schema.format === "password" ? { ...one, schema: { ...one.schema, default: undefined } } : one));
+  return { ...operation, parameters, server: undefined };
+}
+
+function writeOperation(operation: Operation, write: WriteSchema): JsonObject {
   const { id, summary, description, deprecated, effect, paging, parameters, body, accept, returns } = operation;
-  const isGuarded = ({ name, in: place }: Parameter) =>
-    place !== "path" && place !== "args" && guarded[place].has(looseName(name));
   const types = accept?.split(", ") ?? (returns ? ["*/*"] : []);
   if (operation.offersOther) types.push("text/html");
   const content = Object.fromEntries(types.map((type) => [type, { schema: returns && write(returns) }]));
@@ -115,7 +122,7 @@ function writeOperation(operation: Operation, write: WriteSchema, guarded: Guard
     "x-reins-effect": effect,
     "x-reins-paging": paging,
     "x-reins-success": operation.success,
-    parameters: parameters.filter((one) => !isGuarded(one)).map((one) => writeParameter(one, write)),
+    parameters: parameters.map((one) => writeParameter(one, write)),
     requestBody: body && writeBody(body, write),
     responses: { 200: { description: "OK", content } },
   };
@@ -123,8 +130,7 @@ function writeOperation(operation: Operation, write: WriteSchema, guarded: Guard
 
 function writeParameter(parameter: Parameter, write: WriteSchema): JsonObject {
   const { schema, contentType, positional, context, wholeQuery, spansSegments, encoding, ...rest } = parameter;
-  // A password's default is a credential.
-  const written = write(schema.format === "password" ? { ...schema, default: undefined } : schema);
+  const written = write(schema);
   if (wholeQuery) {
     const media = { schema: written, ...writeEncodings(parameter) };
     return { ...rest, in: "querystring", content: { [contentType ?? "application/x-www-form-urlencoded"]: media } };

@@ -16,7 +16,7 @@ import { type ExchangeOptions, type GatewayExchange, startExchange } from "./exc
 const HEADERS_MS = 10_000;
 const DRAIN_MS = 25_000;
 
-export interface ServerOptions extends ServeSettings, ExchangeOptions {
+export interface ServerOptions extends ServeSettings, Omit<ExchangeOptions, "collectFacts"> {
   tls?: { cert: Buffer; key: Buffer };
   isHealthy(): Promise<boolean>;
 }
@@ -34,9 +34,9 @@ export async function listen(gateway: Gateway, options: ServerOptions): Promise<
   const latest = new WeakMap<Socket, GatewayExchange>();
   let count = 0;
 
-  const collectFacts = (socket: Socket, request?: IncomingMessage): RequestFacts => ({
+  const collectFacts = (client: string | undefined, request?: IncomingMessage): RequestFacts => ({
     request: `${run}-${++count}`,
-    client: socket.remoteAddress,
+    client,
     subject: null,
     token_id: undefined,
     command: null,
@@ -47,10 +47,13 @@ export async function listen(gateway: Gateway, options: ServerOptions): Promise<
       : undefined,
   });
 
+  const exchangeOptions = { ...options, collectFacts };
+
   function onRequest(request: IncomingMessage, response: ServerResponse): void {
     if (request.url === GATEWAY_PATHS.health) return void answerHealth(response, options);
-    const exchange = startExchange(request, response, collectFacts(request.socket, request), options);
-    const { client = "" } = exchange.facts;
+    const facts = collectFacts(request.socket.remoteAddress, request);
+    const exchange = startExchange(request, response, facts, exchangeOptions);
+    const { client = "" } = facts;
     latest.set(request.socket, exchange);
     if (allowFrom?.check(client, familyOf(client)) === false)
       exchange.fail(new Refusal("address_denied", `The gateway takes no requests from ${client}.`));
@@ -59,7 +62,7 @@ export async function listen(gateway: Gateway, options: ServerOptions): Promise<
 
   function refuse(socket: Socket, refusal: Refusal, request?: IncomingMessage): void {
     const { status, reason } = refusal;
-    audit.decide(collectFacts(socket, request), { decision: "deny", status, reason });
+    audit.decide(collectFacts(socket.remoteAddress, request), { decision: "deny", status, reason });
     const { headers, body } = refusalReply(refusal);
     const lines = Object.entries({ ...headers, connection: "close" }).map(([name, value]) => `${name}: ${value}\r\n`);
     socket.on("error", () => {}).write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join("")}\r\n${body}`);

@@ -68,12 +68,14 @@ async function readPayload(token: string, { key, app }: Signer): Promise<JWTPayl
   return payload && Object.values(TYPES).includes(`${decodeProtectedHeader(token).typ}`) ? payload : undefined;
 }
 
+export const bearerToken = (authorization = ""): string | undefined => /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+
 /** Verifies an `Authorization` header. A signature is checked once, so the caller checks expiry and revocation. */
 export function createVerifier(signer: Signer): (authorization?: string) => Promise<TokenClaims> {
   const verified = new LRUCache<string, TokenClaims>({ maxSize: 4_000_000, sizeCalculation: (_, key) => key.length });
 
   async function verify(authorization: string): Promise<TokenClaims> {
-    const [, token] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
+    const token = bearerToken(authorization);
     if (!token) throw new Refusal("no_gateway_token", "Send a gateway token as Authorization: Bearer.");
     const payload = await readPayload(token, signer);
     if (!payload) throw new Refusal("invalid_token", `The token was not issued by this gateway for ${signer.app}.`);
