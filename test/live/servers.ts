@@ -9,6 +9,8 @@ const SERVERS = process.env.LIVE_SERVERS?.split(",") ?? ["gitea", "prefect", "k8
 
 export default function setup(project) {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "reins-live-"));
+  // Gitea refuses to run as root, so it runs as another user, who must be able to reach its folder.
+  fs.chmodSync(root, 0o711);
   const script = (name, action) =>
     execFileSync("bash", [`scripts/${name}.sh`, action, path.join(root, name)], {
       encoding: "utf8",
