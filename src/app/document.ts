@@ -5,10 +5,9 @@ import { hashText } from "../base/hash.ts";
 import { isAbsoluteUrl, joinUrl } from "../base/url.ts";
 import type { CatalogSource } from "../catalog/source.ts";
 import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
-import { send } from "../http/send.ts";
+import { DEFAULT_IDLE, defaultHeaders, send } from "../http/send.ts";
 import { moduleOf, YIELDING_BUILTINS } from "../model/command.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
-import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
 import type { App, Session } from "./types.ts";
 
 /** How long a check may hold up a command that has an old catalog to fall back on. */

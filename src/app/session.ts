@@ -4,12 +4,11 @@ import { ConfigError } from "../base/errors.ts";
 import { createSecrets } from "../base/secrets.ts";
 import { type CatalogCache, createCatalogCache } from "../catalog/cache.ts";
 import { pins } from "../catalog/source.ts";
-import { type Endpoint, endpointFrom } from "../config/endpoint.ts";
+import { type Endpoint, endpointFrom, hideCredentialsIn } from "../config/endpoint.ts";
 import { findProfile } from "../config/profiles.ts";
-import { hideCredentialsIn } from "../config/signed-url.ts";
 import { loadVariables } from "../config/variables.ts";
 import type { Host } from "../host/host.ts";
-import { DEFAULT_IDLE, defaultHeaders } from "./defaults.ts";
+import { DEFAULT_IDLE, defaultHeaders } from "../http/send.ts";
 import { catalogSource } from "./document.ts";
 import type { App, Session } from "./types.ts";
 

@@ -1,4 +1,5 @@
 import { ConfigError, messageOf, ValidationError } from "../base/errors.ts";
+import { isSecretHeader, type Secrets } from "../base/secrets.ts";
 import { isAbsoluteUrl } from "../base/url.ts";
 import { originOf } from "../model/http.ts";
 import type { Source, Variables } from "./variables.ts";
@@ -64,4 +65,19 @@ export function endpointFrom({ layers, nameOf }: Variables): Endpoint | undefine
       return { url: checkBaseUrl(get(suffix) ?? "", nameOf(suffix)), source, gateway: suffix === "GATEWAY_URL" };
   }
   return undefined;
+}
+
+/** A URL may itself hold a credential, as a signed link does. */
+function findCredentials(url = ""): [name: string, value: string][] {
+  const [, query] = /\?([^#]*)/.exec(url) ?? [];
+  if (!query) return [];
+  return [...new URLSearchParams(query)].filter(
+    ([name]) => isSecretHeader(name) || /^(key|sig|auth|code)$|token|secret/i.test(name),
+  );
+}
+
+export const holdsCredential = (url?: string): boolean => findCredentials(url).length > 0;
+
+export function hideCredentialsIn(urls: (string | undefined)[], secrets: Secrets): void {
+  for (const [name, value] of urls.flatMap((url) => findCredentials(url))) secrets.add(value, name);
 }

@@ -1,5 +1,4 @@
 import { contextName } from "../app/context.ts";
-import { DEFAULT_IDLE, defaultHeaders } from "../app/defaults.ts";
 import type { Call } from "../app/types.ts";
 import { addCredentialHint, type LastAttempt } from "../auth/credentials.ts";
 import type { RequestLimits } from "../auth/sources.ts";
@@ -10,7 +9,7 @@ import { kebab } from "../base/text.ts";
 import { setHeader } from "../http/build.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
 import { withoutSecrets } from "../http/redirect.ts";
-import { type Attempt, type Sending, send } from "../http/send.ts";
+import { type Attempt, DEFAULT_IDLE, defaultHeaders, type Sending, send } from "../http/send.ts";
 import { bareMediaType, type HttpRequest, isUpload, mediaKind, originOf, type Reply } from "../model/http.ts";
 import type { Operation } from "../model/operation.ts";
 import type { RequestEvent } from "../model/plugin.ts";

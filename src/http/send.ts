@@ -1,5 +1,6 @@
 import { APIError, abandoned, type ReinsError, toError } from "../base/errors.ts";
 import type { Secrets } from "../base/secrets.ts";
+import { VERSION } from "../base/version.ts";
 import { bareMediaType, type HttpRequest, type Limits, originOf, type Reply, type Transport } from "../model/http.ts";
 import { withOutcome } from "./outcome.ts";
 import { canResend, redirected, withoutSecrets } from "./redirect.ts";
@@ -192,3 +193,13 @@ function waitBefore(retry: number, { retry_after: asked }: ReinsError): number |
   if (asked === undefined) return 100 * 2 ** retry * (0.75 + Math.random() / 2);
   return asked <= MAX_WAIT_SECONDS ? asked * 1000 : undefined;
 }
+
+/** Milliseconds that a request may go without progress. */
+export const DEFAULT_IDLE = 60_000;
+
+/** The headers that every request of an app starts with. */
+export const defaultHeaders = ({ name }: { name: string }): Record<string, string> => ({
+  "user-agent": `${name} (reins/${VERSION})`,
+  accept: "application/json, */*;q=0.8",
+  "accept-encoding": "gzip, br",
+});

@@ -10,8 +10,7 @@ import { builtin, optionalWord, text, texts, word } from "../builtins/builtin.ts
 import { API_BUILTINS } from "../builtins/index.ts";
 import { type Rebuilt, rebuild } from "../catalog/rebuild.ts";
 import { nameMap } from "../catalog/source.ts";
-import { checkBaseUrl, checkTypedUrl } from "../config/endpoint.ts";
-import { hideCredentialsIn } from "../config/signed-url.ts";
+import { checkBaseUrl, checkTypedUrl, hideCredentialsIn } from "../config/endpoint.ts";
 import { confirm } from "../exec/confirm.ts";
 import { remove } from "../host/fs/files.ts";
 import { wantsGatewayToken } from "../http/gateway.ts";

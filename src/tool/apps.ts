@@ -1,7 +1,7 @@
 import { messageOf, ValidationError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { builtin, word } from "../builtins/builtin.ts";
-import { hideCredentialsIn } from "../config/signed-url.ts";
+import { hideCredentialsIn } from "../config/endpoint.ts";
 import { listFolder, remove as removePath, statOf } from "../host/fs/files.ts";
 import type { Host } from "../host/host.ts";
 import { appsFolder, foldersOf, isAppName, type Registration, registrationStore } from "./registry.ts";

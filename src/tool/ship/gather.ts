@@ -6,7 +6,7 @@ import { ValidationError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { type DocumentSettings, nameMapAt } from "../../catalog/source.ts";
-import { holdsCredential } from "../../config/signed-url.ts";
+import { holdsCredential } from "../../config/endpoint.ts";
 import { readBytes } from "../../host/fs/files.ts";
 import type { Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
