@@ -13,7 +13,7 @@ async function registeredGitea() {
 
 test("Gitea takes a token, a key and a password", async () => {
   const { reins, who, token, user, password } = await registeredGitea();
-  expect(errorOf(await reins("gitea call userGetCurrent"), 3).hint).toMatch(/^Set GITEA_TOKEN/);
+  expect(errorOf(await reins("gitea call userGetCurrent"), 3).hint).toMatch("GITEA_API_KEY");
   for (const env of [
     { GITEA_TOKEN: token },
     { GITEA_API_KEY: token },
