@@ -1,25 +1,35 @@
-// Imports that put a file into the program as a string, so that it is there in a package and in an executable alike.
-// `FILE?base64` gives its bytes. `FILE?source` gives the module bundled with its imports, as text for a worker thread.
+// Imports that put a file into the program itself, so that it is there in a package and in an executable alike.
+//   FILE?base64  its bytes, in base64
+//   FILE?source  the module bundled with its imports, as text for a worker thread or a sandbox
+//   FILE?built   the bytes that the module exports by default when it is run now, in base64
 import fs from "node:fs";
 import { build } from "rolldown";
 
-const QUERY = /\?(base64|source)$/;
-/** The id is beside the real file, so that the licence of its package is found. */
-const ID = /^(.*)\.embedded-(base64|source)$/;
+const QUERY = /\?(base64|source|built)$/;
+/** The id is beside the real file, so that its licence is found. The loader knows a chunk of base64 by this name. */
+const ID = /^(.*)\.(base64|source|built)\.embedded$/;
 
-/** `plugins` are applied to the modules that are bundled as text. */
+/** `plugins` are applied to the modules that it bundles. */
 export function embed(plugins = []) {
-  async function bundleAsText(input) {
+  async function bundle(input, format) {
     const { output } = await build({
       input,
       platform: "node",
-      plugins,
+      plugins: [embed(plugins), ...plugins],
       transform: { target: "node20" },
       write: false,
-      output: { format: "cjs", codeSplitting: false, dynamicImportInCjs: false, minify: true },
+      output: { format, codeSplitting: false, dynamicImportInCjs: false, minify: true },
     });
     return output[0].code;
   }
+  const readers = {
+    base64: (file) => fs.readFileSync(file, "base64"),
+    source: (file) => bundle(file, "cjs"),
+    async built(file) {
+      const module = await import(`data:text/javascript,${encodeURIComponent(await bundle(file, "esm"))}`);
+      return module.default.toString("base64");
+    },
+  };
   return {
     name: "embed",
     enforce: "pre",
@@ -28,15 +38,14 @@ export function embed(plugins = []) {
       async handler(id, importer) {
         const [query, form] = QUERY.exec(id);
         const file = await this.resolve(id.slice(0, -query.length), importer);
-        return `${file.id}.embedded-${form}`;
+        return `${file.id}.${form}.embedded`;
       },
     },
     load: {
       filter: { id: ID },
       async handler(id) {
         const [, file, form] = ID.exec(id);
-        const text = form === "base64" ? fs.readFileSync(file, "base64") : await bundleAsText(file);
-        return { code: `export default ${JSON.stringify(text)};`, moduleType: "js" };
+        return { code: `export default ${JSON.stringify(await readers[form](file))};`, moduleType: "js" };
       },
     },
   };

@@ -26,7 +26,7 @@ function enlargeLoader(code) {
 export const jqMemory = {
   name: "jq-memory",
   transform: {
-    filter: { id: /jq-wasm[\\/]dist[\\/](index\.mjs|build[\\/]jq\.wasm\.embedded-base64)$/ },
-    handler: (code, id) => (id.endsWith("base64") ? enlargeModule(code) : enlargeLoader(code)),
+    filter: { id: /jq-wasm[\\/]dist[\\/](index\.mjs|build[\\/]jq\.wasm\.base64\.embedded)$/ },
+    handler: (code, id) => (id.endsWith(".embedded") ? enlargeModule(code) : enlargeLoader(code)),
   },
 };

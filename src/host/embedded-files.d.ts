@@ -9,3 +9,8 @@ declare module "*?source" {
   const code: string;
   export default code;
 }
+
+declare module "*?built" {
+  const bytes: string;
+  export default bytes;
+}

@@ -14,6 +14,8 @@ export interface Thread<Question, Answer> {
 /** How long a thread that has no job is kept, with all the memory that it has taken. */
 const SPARE_MS = 10_000;
 
+const END = "end";
+
 const spares = new Map<string, { worker: Worker; timer: NodeJS.Timeout }>();
 
 /** `source` is a bundled module that calls `answerQuestions`. */
@@ -48,11 +50,12 @@ export function openThread<Question, Answer>(source: string): Thread<Question, A
   };
 }
 
-/** Bun cannot stop a loop inside WebAssembly, so the process must not wait for the thread. */
 function end(worker: Worker): void {
   // A failure that was on its way has nobody left to hear it.
   worker.on("error", () => {});
-  void worker.terminate();
+  // Bun cannot stop a loop inside WebAssembly, and would wait for it at the exit, so there the thread ends when it is free.
+  if (process.versions.bun) worker.postMessage(END);
+  else void worker.terminate();
   worker.unref();
 }
 
@@ -75,5 +78,8 @@ function keepSpare(source: string, worker: Worker): void {
 
 /** The thread's side. If `answer` fails, so does the thread, and `ask` throws the error. */
 export function answerQuestions<Question, Answer>(answer: (question: Question) => Promise<Answer>): void {
-  parentPort?.on("message", async (question) => parentPort?.postMessage(await answer(question)));
+  parentPort?.on("message", async (question) => {
+    if (question === END) process.exit();
+    parentPort?.postMessage(await answer(question));
+  });
 }

@@ -1,6 +1,6 @@
 /** Running WebAssembly on the main thread. */
 import { setFlagsFromString } from "node:v8";
-import { type Context, createContext, runInContext } from "node:vm";
+import { runInThisContext } from "node:vm";
 
 /**
  * True where WebAssembly must run in a worker thread. Work that has a signal is part of a server, whose main thread has
@@ -10,30 +10,37 @@ export const needsThread = (signal?: AbortSignal): boolean => !!signal || !!proc
 
 /**
  * Runs WebAssembly without V8's optimising compiler, which gains little on one run, and which the process would wait
- * for at its exit, for longer than all the rest takes. The flags are put back, since the code cache depends on them.
+ * for at its exit, for longer than all the rest takes. V8 compiles each function at its first call, so this must
+ * surround both loading and running. The flags are put back, since the code cache depends on them.
  */
-export async function withoutOptimising<T>(work: () => Promise<T>): Promise<T> {
-  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
+export async function withoutOptimising<T>(work: () => T | Promise<T>): Promise<T> {
+  setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering --wasm-lazy-validation");
   try {
     return await work();
   } finally {
-    setFlagsFromString("--wasm-tier-up --wasm-dynamic-tiering");
+    setFlagsFromString("--wasm-tier-up --wasm-dynamic-tiering --no-wasm-lazy-validation");
   }
 }
 
-let context: Context | undefined;
+/** Only a script can be given a time limit, and it reaches the work through this global. */
+const WORK = "reins.work";
 
 /** Runs synchronous work, and throws `timedOut` if it has not ended by the deadline. Ctrl-C still ends the process. */
-export function runUntil<T>(deadline: number, timedOut: Error, work: () => T): T {
-  context ??= createContext();
-  context.work = work;
+export async function runUntil<T>(deadline: number, timedOut: Error, work: () => T): Promise<T> {
+  // Node.js drops a Ctrl-C that it has not yet delivered when the work starts. Two turns include one poll for signals.
+  await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
   try {
-    return runInContext("work()", context, { timeout: millisecondsUntil(deadline), breakOnSigint: true });
+    return await withoutOptimising(() => {
+      Reflect.set(globalThis, Symbol.for(WORK), work);
+      const options = { timeout: millisecondsUntil(deadline), breakOnSigint: true };
+      return runInThisContext(`globalThis[Symbol.for("${WORK}")]()`, options);
+    });
   } catch (error) {
-    // The error belongs to the other context, so it is no instance of this one's classes.
     const { code } = Object(error);
     if (code === "ERR_SCRIPT_EXECUTION_INTERRUPTED") process.emit("SIGINT", "SIGINT");
     throw code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? timedOut : error;
+  } finally {
+    Reflect.deleteProperty(globalThis, Symbol.for(WORK));
   }
 }
 

@@ -1,5 +1,4 @@
 import { type JqResult, loadJq } from "jq-wasm";
-import wasm from "jq-wasm/jq.wasm?base64";
 import { APIError, isReinsError, messageOf, NetworkError, type ReinsError, ValidationError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import { needsThread, runUntil, withoutOptimising } from "../host/wasm.ts";
@@ -17,7 +16,7 @@ const TIMED_OUT = {
   hint: "Check that the filter ends, or allow more time with --max-time SECONDS.",
 };
 
-/** What a filter is run within. With a signal, it runs in a worker thread. */
+/** What ends a filter early. With a signal, it runs in a worker thread. */
 type Bounds = Pick<Style, "deadline" | "signal">;
 
 let lastValid: string | undefined;
@@ -38,19 +37,25 @@ export async function runJq(program: string, json: string, { deadline, signal }:
     throw explainAbort(error);
   });
   // With several inputs, jq reports a failure of any but the last only on stderr.
-  if (result.exitCode !== 0 || /^jq: error/m.test(result.stderr)) throw invalid(result.stderr);
+  if (result.exitCode !== 0 || /^jq: error/m.test(result.stderr)) throw invalidFilter(result.stderr);
   return result.stdout.split("\n").filter(Boolean);
 }
 
-const wasmBinary = Buffer.from(wasm, "base64");
+let wasm: Promise<Buffer> | undefined;
+
+function readWasm(): Promise<Buffer> {
+  wasm ??= import("jq-wasm/jq.wasm?base64").then((module) => Buffer.from(module.default, "base64"));
+  return wasm;
+}
 
 let engine: ReturnType<typeof loadJq> | undefined;
 
 async function runOnMainThread({ program, json }: JqJob, deadline: number): Promise<JqResult> {
   try {
+    const wasmBinary = await readWasm();
     engine ??= withoutOptimising(() => loadJq({ wasmBinary }));
     const jq = await engine;
-    return runUntil(deadline, new NetworkError(TIMED_OUT), () => jq.raw(json, program, ["-c"]));
+    return await runUntil(deadline, new NetworkError(TIMED_OUT), () => jq.raw(json, program, ["-c"]));
   } catch (error) {
     // An engine that was stopped part-way cannot be used again.
     engine = undefined;
@@ -62,7 +67,7 @@ async function runInThread(job: JqJob, deadline: number, signal?: AbortSignal): 
   const { openThread } = await import("../host/thread.ts");
   const thread = openThread<JqQuestion, JqResult>((await import("./jq-thread.ts?source")).default);
   try {
-    const result = await thread.ask({ ...job, wasmBinary }, deadline, signal);
+    const result = await thread.ask({ ...job, wasmBinary: await readWasm() }, deadline, signal);
     if (!result) throw new NetworkError(TIMED_OUT);
     return result;
   } finally {
@@ -75,13 +80,13 @@ function explainAbort(error: unknown): ReinsError {
   const why = messageOf(error);
   return /abort|memory|length|allocat/i.test(why)
     ? tooLarge("--jq needed more than 4 GB of memory, which is its limit.")
-    : invalid(why);
+    : invalidFilter(why);
 }
 
 const tooLarge = (message: string) =>
   new APIError({ subtype: "reply_too_large", message, hint: "Use --pick first, or save the reply with --out FILE." });
 
-const invalid = (why: string) =>
+const invalidFilter = (why: string) =>
   new ValidationError({
     subtype: "invalid_jq",
     message: `--jq failed: ${clip(why.replace(/^jq: (error[^:]*:( |\d+\): ))?/, ""), 400)}`,

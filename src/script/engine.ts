@@ -8,9 +8,10 @@ import {
   type ScriptFault,
   type ScriptStep,
 } from "./protocol.ts";
+import { unpackSnapshot } from "./snapshot-file.ts";
 
 /** Surrounds each stretch of synchronous work, so that it can be interrupted from outside. */
-export type Guard = <T>(work: () => T) => T;
+export type Guard = <T>(work: () => T) => Promise<T>;
 
 const FILE = "script.js";
 
@@ -41,44 +42,50 @@ export class Engine {
   /** The reason of each rejected promise that has no handler, by the promise's identity. */
   readonly #unhandled = new Map<number, { promise: JSValueHandle; reason: JSValueHandle }>();
 
-  constructor(setup: EngineSetup, guard: Guard = (work) => work()) {
+  constructor(setup: EngineSetup, guard: Guard = async (work) => work()) {
     this.#setup = setup;
     this.#guard = guard;
   }
 
   async load(): Promise<void> {
-    const { wasm, guest, deadline } = this.#setup;
-    const vm = await QuickJS.create({
+    const { wasm, deadline } = this.#setup;
+    const { snapshot, guest } = unpackSnapshot(this.#setup.snapshot);
+    const vm = await QuickJS.restore(snapshot, {
       wasm,
       memoryLimit: LIMITS.memoryBytes,
       timezoneOffset: 0,
       interruptHandler: () => !!this.#step.fault || Date.now() > deadline,
       onUnhandledRejection: this.#trackRejection.bind(this),
     });
-    const send = vm.newFunction("send", (...args) => {
+    // A handle that a callback returns is still the host's to free.
+    let random: JSValueHandle | undefined;
+    vm.registerHostCallback("random", () => {
+      random?.dispose();
+      random = vm.newNumber(Math.random());
+      return random;
+    });
+    vm.registerHostCallback("send", (...args) => {
       const [kind = "", id, text = "", stack] = args.map(String);
       this.#receive(kind, Number(id), text, findLine(stack));
       return vm.undefined;
     });
-    vm.setProp(vm.global, "send", send);
-    this.#guest = vm.evalCode(
-      `(() => { ${guest}\n const { guest } = globalThis; delete globalThis.guest; return guest; })()`,
-    );
+    this.#guest = vm.importHandle(guest);
     this.#vm = vm;
   }
 
   async start(): Promise<ScriptStep> {
-    const source = asFunction(this.#setup.code);
+    const { code, deadline } = this.#setup;
     let script: JSValueHandle;
     try {
-      script = await this.#compile(source);
+      script = await this.#compile(asFunction(code));
     } catch (error) {
-      return { ...this.#step, fault: explainSyntax(error, this.#setup.code) };
+      if (Date.now() > deadline) return { ...this.#step, fault: { subtype: "script_timeout", message: "" } };
+      return { ...this.#step, fault: explainSyntax(error, code) };
     }
     return this.#run(() => this.#callGuest("start", script));
   }
 
-  resume(answers: ScriptAnswer[]): ScriptStep {
+  resume(answers: ScriptAnswer[]): Promise<ScriptStep> {
     return this.#run(() => {
       for (const { id, form, text } of answers) {
         this.#waitingBytes -= this.#waiting.get(id) ?? 0;
@@ -93,12 +100,13 @@ export class Engine {
     const evaluate = (code: string) => this.#guard(() => this.#vm.evalCode(code, FILE));
     if (!MAY_HAVE_TYPE_ARGUMENTS.test(source)) {
       try {
-        return evaluate(source);
+        return await evaluate(source);
       } catch {} // It may be TypeScript.
     }
-    const { transform } = await import("sucrase");
+    // Its ES modules start faster in a bundle than the CommonJS that it exports.
+    const { transform } = await import("sucrase/dist/esm/index.js");
     const options = { transforms: ["typescript" as const], disableESTransforms: true, keepUnusedImports: true };
-    return evaluate(this.#guard(() => transform(source, options).code));
+    return evaluate(await this.#guard(() => transform(source, options).code));
   }
 
   #callGuest(name: keyof Guest, ...args: JSValueHandle[]): void {
@@ -106,10 +114,10 @@ export class Engine {
     for (const arg of args) arg.dispose();
   }
 
-  #run(work: () => void): ScriptStep {
+  async #run(work: () => void): Promise<ScriptStep> {
     const step: ScriptStep = { requests: [], logs: [] };
     this.#step = step;
-    this.#guard(() => {
+    await this.#guard(() => {
       try {
         work();
         while (!step.fault && this.#vm.executePendingJob());

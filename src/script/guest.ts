@@ -4,7 +4,9 @@
  */
 import type { Guest, Send } from "./protocol.ts";
 
-const { send } = globalThis as unknown as { send: Send };
+declare const send: Send;
+declare const random: () => number;
+
 const { parse, stringify, rawJSON } = JSON as JSON & { rawJSON(text: string): unknown };
 
 interface Waiting {
@@ -81,7 +83,7 @@ function toResult(value: unknown): string {
   return stringify(value, toPlain) ?? "null";
 }
 
-const guest: Guest = {
+export const guest: Guest = {
   start(script) {
     script()
       .then((value) => send("return", 0, toResult(value)))
@@ -108,5 +110,6 @@ Object.defineProperty(BigInt.prototype, "toJSON", {
     return rawJSON(`${this}`);
   },
 });
-Reflect.deleteProperty(globalThis, "send");
-Object.assign(globalThis, { guest, call, sleep, console: { log, info: log, warn: log, error: log, debug: log } });
+// QuickJS's own generator would start from the snapshot's seed in every script.
+Math.random = random;
+Object.assign(globalThis, { call, sleep, console: { log, info: log, warn: log, error: log, debug: log } });

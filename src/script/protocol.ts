@@ -63,6 +63,5 @@ export interface EngineSetup {
   code: string;
   deadline: number;
   wasm: Uint8Array<ArrayBuffer>;
-  /** The bundled text of guest.ts. */
-  guest: string;
+  snapshot: Uint8Array;
 }

@@ -165,6 +165,8 @@ class ScriptRun {
   }
 
   #startCalls(): void {
+    // The script hears of a failure before anything else is started, since that may end it.
+    if (this.#preview || this.#answers.some(({ form }) => form === "error")) return;
     // In a dry run the calls take turns, so that the write that stops it is the first that the script asked for.
     const bound = this.#settings.options.dryRun ? 1 : LIMITS.parallelCalls;
     while (!this.#isStopped && this.#running.size < bound && Date.now() < this.deadline) {
@@ -189,8 +191,6 @@ class ScriptRun {
     this.#running.delete(call);
     this.#record(request, ending);
     if (!this.#isStopped) options.onProgress?.(`${++this.#callsEnded} of ${this.#callsAsked} calls`);
-    // The script hears of a failure before anything else is started, since that may end it.
-    if (ending.json !== undefined && !this.#preview) this.#startCalls();
   }
 
   #record({ id, line }: ScriptRequest, { json = "null", error, preview, notices = [], write }: CallEnding): void {

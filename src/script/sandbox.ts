@@ -1,7 +1,5 @@
 /** Puts the engine on the main thread or in a worker, and stops one that does not stop by itself. */
-import wasm from "quickjs-wasi/quickjs.wasm?base64";
 import { needsThread, runUntil, withoutOptimising } from "../host/wasm.ts";
-import guest from "./guest.ts?source";
 import type { EngineSetup, ScriptAnswer, ScriptStep } from "./protocol.ts";
 
 export interface Sandbox {
@@ -15,8 +13,10 @@ const GRACE_MS = 500;
 
 const TIMED_OUT: ScriptStep = { requests: [], logs: [], fault: { subtype: "script_timeout", message: "" } };
 
-export function openSandbox(code: string, deadline: number, signal?: AbortSignal): Promise<Sandbox> {
-  const setup = { code, deadline, guest, wasm: Buffer.from(wasm, "base64") };
+export async function openSandbox(code: string, deadline: number, signal?: AbortSignal): Promise<Sandbox> {
+  const wasm = Buffer.from((await import("quickjs-wasi/quickjs.wasm?base64")).default, "base64");
+  const snapshot = Buffer.from((await import("./snapshot.ts?built")).default, "base64");
+  const setup = { code, deadline, wasm, snapshot };
   return needsThread(signal) ? openInThread(setup, signal) : openOnMainThread(setup);
 }
 
@@ -25,17 +25,10 @@ async function openOnMainThread(setup: EngineSetup): Promise<Sandbox> {
   const timedOut = new Error("It did not end within the time limit");
   const engine = new Engine(setup, (work) => runUntil(setup.deadline + GRACE_MS, timedOut, work));
   await withoutOptimising(() => engine.load());
-  async function step(work: () => ScriptStep | Promise<ScriptStep>): Promise<ScriptStep> {
-    try {
-      return await work();
-    } catch (error) {
-      if (error === timedOut) return TIMED_OUT;
-      throw error;
-    }
-  }
+  const explain = (error: unknown) => (error === timedOut ? TIMED_OUT : Promise.reject(error));
   return {
-    start: () => step(() => engine.start()),
-    resume: (answers) => step(() => engine.resume(answers)),
+    start: () => engine.start().catch(explain),
+    resume: (answers) => engine.resume(answers).catch(explain),
     close() {},
   };
 }

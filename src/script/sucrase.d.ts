@@ -1,0 +1,3 @@
+declare module "sucrase/dist/esm/index.js" {
+  export * from "sucrase";
+}
