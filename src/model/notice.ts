@@ -12,6 +12,7 @@ export interface Notice {
     | "deprecated"
     | "gateway_warning"
     | "no_match"
+    | "brief"
     | "location";
   message: string;
   next?: string;

@@ -19,9 +19,9 @@ export function renderText(text: string, { terminal }: Pick<Style, "terminal">, 
   return { chunks: [terminal ? stripControlChars(text) : text], kind: "text", contentType };
 }
 
-const ended = (text: string) => text && `${text.replace(/\n+$/, "")}\n`;
+const withFinalNewline = (text: string) => text && `${text.replace(/\n+$/, "")}\n`;
 
-/** A value that is all in memory. `undefined` is an empty reply. */
+/** Renders a value that is wholly in memory. `undefined` is an empty reply. */
 export async function renderValue(whole: unknown, meta: Meta | undefined, style: Style): Promise<Rendered> {
   const picker = style.pick && createPicker(style.pick);
   const data = picker ? picker.pick(whole) : whole;
@@ -29,24 +29,27 @@ export async function renderValue(whole: unknown, meta: Meta | undefined, style:
   if (fault) throw fault;
   if (style.jq !== undefined) return renderJq(data, meta, style.jq, style);
 
-  const { format, envelope } = style;
-  if (format === "compact" || format === "pretty") {
-    const value = envelope
-      ? { ok: true, source: envelope, data: data ?? null, meta: { ...withCount(data, meta), notice: style.notice } }
-      : data;
-    const chunks = value === undefined ? [] : [`${jsonFor(value, style, format === "pretty" ? 2 : undefined)}\n`];
-    return { chunks, kind: "json", contentType: "application/json", wrapped: !!envelope };
-  }
+  const { format } = style;
+  if (format === "compact" || format === "pretty") return renderJson(data, meta, style);
   if (data === undefined) return renderText("", style);
   if (format === "ndjson")
     return { chunks: [jsonLines([data].flat(), style)], kind: "lines", contentType: "application/x-ndjson" };
   if (format === "csv") return renderText((await import("./csv.ts")).toCsv(data), style, "text/csv");
-  // An author's own colours stay, so it is the data that is made harmless, before they see it.
+  // An author's formatter may add colours, so control characters are removed from its input and not its output.
   const text =
     style.humanFormat && !picker
-      ? `${style.humanFormat(inertData(data))}`
+      ? `${style.humanFormat(withoutControlChars(data))}`
       : (await import("./table.ts")).toTable(data, style);
-  return { chunks: [ended(text)], kind: "text", contentType: "text/plain" };
+  return { chunks: [withFinalNewline(text)], kind: "text", contentType: "text/plain" };
+}
+
+function renderJson(data: unknown, meta: Meta | undefined, style: Style): Rendered {
+  const { format, envelope } = style;
+  const value = envelope
+    ? { ok: true, source: envelope, data: data ?? null, meta: { ...withCount(data, meta), notice: style.notice } }
+    : data;
+  const chunks = value === undefined ? [] : [`${jsonFor(value, style, format === "pretty" ? 2 : undefined)}\n`];
+  return { chunks, kind: "json", contentType: "application/json", wrapped: !!envelope };
 }
 
 const withCount = (data: unknown, meta?: Meta): Meta =>
@@ -84,9 +87,11 @@ export async function jqLines(values: unknown[], program: string, style: Style):
   return style.terminal ? stripControlChars(text) : text;
 }
 
-function inertData(value: unknown): unknown {
+function withoutControlChars(value: unknown): unknown {
   if (typeof value === "string") return stripControlChars(value);
-  if (Array.isArray(value)) return value.map(inertData);
+  if (Array.isArray(value)) return value.map(withoutControlChars);
   if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [stripControlChars(key), inertData(field)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [stripControlChars(key), withoutControlChars(field)]),
+  );
 }

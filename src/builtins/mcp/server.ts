@@ -72,7 +72,9 @@ function createProgressReporter({ _meta, notify }: ServerContext["mcpReq"]): Cal
 async function callTool(call: ToolCall, tool: Tool, args: JsonObject): Promise<CallToolResult> {
   const budget = call.options.maxBytes ?? REPLY_BYTES;
   const reply = await runTool(call, tool, args);
-  const { json, notices = [] } = reply.ok ? fitResult(reply, budget, tool.whenCut) : fitError(reply.error, budget);
+  const { json, notices = [] } = reply.ok
+    ? await fitResult(reply, budget, tool.whenCut)
+    : fitError(reply.error, budget);
   const log = call.logs.length ? clip(call.apps.secrets.redact(call.logs.join("\n")), budget / 5) : undefined;
   const beside = notices.length || log ? [stringifyJson({ notice: mergeNotices(notices), log })] : [];
   const content = [json, ...beside].map((text) => ({ type: "text" as const, text }));

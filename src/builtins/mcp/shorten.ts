@@ -2,6 +2,8 @@
 import type { ErrorReport } from "../../base/errors.ts";
 import { isObject, parseJson, stringifyJson } from "../../base/json.ts";
 import type { Notice } from "../../model/notice.ts";
+import { toBrief } from "../../output/brief.ts";
+import type { BriefSubject } from "../../output/brief-fields.ts";
 import type { ToolResult } from "./tools.ts";
 
 const sizeOf = (text: string) => Buffer.byteLength(text);
@@ -13,8 +15,24 @@ interface Fitted {
 
 const RETURN_LESS = "The script ran to its end, so do not repeat any writes. Return fewer items or fields.";
 
-export function fitResult({ json, notices, isFromScript }: ToolResult, budget: number, hint: string): Fitted {
-  return { json: shorten(json, budget, isFromScript ? RETURN_LESS : hint), notices };
+/** The result as it is, or else in its brief form, or else cut. */
+export async function fitResult(result: ToolResult, budget: number, whenCut: string): Promise<Fitted> {
+  const { json, notices = [], isFromScript } = result;
+  const bytes = sizeOf(json);
+  if (bytes <= budget) return { json, notices };
+  const hint = isFromScript ? RETURN_LESS : whenCut;
+  const subject = await result.briefSubject?.();
+  const brief = subject && toBriefJson(json, subject);
+  if (!brief || sizeOf(brief) > budget) return { json: shorten(json, budget, hint), notices };
+  const message = `The result has ${bytes} bytes, which is too many, so this is its brief form: only the main fields.`;
+  return { json: brief, notices: [{ type: "brief", message, hint }, ...notices] };
+}
+
+function toBriefJson(json: string, subject: BriefSubject): string | undefined {
+  const brief = toBrief(parseJson(json), subject);
+  // Nothing is left of a result that is all long text, and a preview of that says more.
+  const isEmpty = [brief].flat().every((item) => isObject(item) && !Object.keys(item).length);
+  return isEmpty ? undefined : stringifyJson(brief);
 }
 
 /** The parts of an error that have no bound of their own are a stream's values and a script's writes. */

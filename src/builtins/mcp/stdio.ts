@@ -11,7 +11,7 @@ import { createMcpServer } from "./server.ts";
 export async function serveOverStdio({ session: { host }, options }: Call, apps: ServedApps): Promise<void> {
   let answered: Promise<unknown> = Promise.resolve();
   function onCall(answer: Promise<unknown>): void {
-    answered = Promise.all([answered, answer]).then(() => {});
+    answered = Promise.allSettled([answered, answer]).then(() => {});
   }
 
   /** The SDK abandons its calls when its input ends, so the end is held back until they are answered. */

@@ -3,10 +3,12 @@ import type { CallOptions, RunnableCommand } from "../../app/types.ts";
 import { globalName, isWord, tokenise } from "../../argv/tokens.ts";
 import { type ErrorReport, PolicyError, toError, ValidationError } from "../../base/errors.ts";
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
+import { briefSubject } from "../../cli/brief.ts";
 import { runEmbedded } from "../../cli/embedded.ts";
 import type { Schema } from "../../model/command.ts";
 import type { GlobalFlagName } from "../../model/global-flags.ts";
 import type { Notice } from "../../model/notice.ts";
+import type { BriefSubject } from "../../output/brief-fields.ts";
 import { toErrorReport } from "../../output/report.ts";
 import type { ServedApps } from "./apps.ts";
 
@@ -21,8 +23,8 @@ export interface ToolResult {
   ok: true;
   json: string;
   notices?: Notice[];
-  /** The command that gave the result, if the caller did not choose its fields. */
-  unshapedBy?: RunnableCommand;
+  /** What its brief form is chosen by. A result that has none, or whose fields flags chose, is only ever cut. */
+  briefSubject?(): Promise<BriefSubject>;
   /** It is what a script returned, so flags cannot make it smaller. */
   isFromScript?: boolean;
 }
@@ -35,7 +37,7 @@ export interface Tool {
   description: string;
   input: { properties: Record<string, Schema>; required?: string[] };
   readsOnly: boolean;
-  /** What to do about a reply that was too large. */
+  /** What to do about a result that was too large. */
   whenCut: string;
   /** `args` have been checked against `input`. */
   run(call: ToolCall, args: JsonObject): Promise<ToolReply>;
@@ -129,7 +131,7 @@ async function runCode({ apps, logs }: ToolCall, code: string, options: CallOpti
   try {
     const log = (text: string) => void logs.push(text);
     const { data, notices } = await runScript(code, { locate: apps.locate, options, log });
-    return { ...toResult(data), notices, isFromScript: true };
+    return { ...toResult(data), notices, isFromScript: true, briefSubject: async () => ({ resolve: () => undefined }) };
   } catch (thrown) {
     return { ok: false, error: adviseWriteTool(toErrorReport(toError(thrown), apps.secrets), options, apps.readOnly) };
   }
@@ -158,6 +160,8 @@ async function runLine({ apps }: ToolCall, typed: string[], options: CallOptions
   }
   const embedding = { by: "mcp", allowsFiles: false, readOnly, refuses, flags, context, signal, onProgress };
   const answer = await runEmbedded(session, words, embedding);
-  if (answer.ok) return { ...answer, notices: answer.notice && [answer.notice] };
-  return { ok: false, error: adviseWriteTool(answer.error, options, session.readOnly) };
+  if (!answer.ok) return { ok: false, error: adviseWriteTool(answer.error, options, session.readOnly) };
+  const { json, notice, unshapedBy: command } = answer;
+  const findSubject = command && (() => briefSubject({ session, command }));
+  return { ok: true, json, notices: notice && [notice], briefSubject: findSubject };
 }
