@@ -224,6 +224,15 @@ const SERVERS = {
     get("#startIndex"),
     ({ startIndex = 1 }) => ({ json: { totalResults: 8, Resources: from(startIndex - 1) } }),
   ],
+  "exceeded transfer limit": [
+    get("#resultOffset"),
+    ({ resultOffset: at }) => ({ json: { features: from(at), exceededTransferLimit: !!after(at) } }),
+  ],
+  "pagination[page]": [
+    get("#pagination[page]"),
+    ({ "pagination[page]": n = 1 }) => ({ json: { data: page(n), meta: { pagination: { page: n, pageCount: 3 } } } }),
+  ],
+  "facts before the list": [get("#page"), ({ page: n = 1 }) => ({ json: [{ page: n, pages: 3, total: 8 }, page(n)] })],
   "first and max": [get("#first", "#max"), ({ first }) => ({ json: from(first) })],
   "Content-Range": [
     get("offset", "limit"),
@@ -284,6 +293,14 @@ const HABITS = {
   "a POST with a next URL": [
     post({ q: string }),
     ({ p }) => ({ json: { items: from(p), next: link(p)?.replace("/rows", "/rows/search") } }),
+  ],
+  "a field that is named as its input": [
+    get("sync_token"),
+    ({ sync_token: at = 0 }) => ({ json: { changes: from(at), sync_token: `t${at + 3}`, has_more: !!after(at) } }),
+  ],
+  "a next time that goes into `until`, beside `since`": [
+    get("#since", "#until"),
+    ({ until: at = 0 }) => ({ json: { deployments: from(at), pagination: { count: 3, next: after(at) ?? null } } }),
   ],
   "a declared scheme": [
     { ...get("pos"), "x-reins-paging": { style: "cursor", param: "pos", next: "go.on", items: "b" } },

@@ -231,6 +231,11 @@ describe("a sign of paging that is not understood", () => {
     ["a header", [], { json: rows, headers: { "x-acme-next-marker": "k" } }, "x-acme-next-marker"],
     ["a range with no total", [], { status: 206, json: rows, headers: { "content-range": "0-7/*" } }, "content-range"],
     ["a field that may be the cursor", ["cursor"], { json: { rows, tok: "k3" } }, "cursor"],
+    ["a count under another name", [], { json: { items: rows, itemCount: 25 } }, "itemCount"],
+    ["a count in a header", [], { json: rows, headers: { "x-result-count": "25" } }, "x-result-count"],
+    ["a flag under another name", [], { json: { items: rows, isComplete: false } }, "isComplete"],
+    ["a first page inside a record", [], { json: { id: 1, tracks: { items: rows, next: "/tracks?p=2" } } }, "tracks"],
+    ["JSON that is labelled as text", ["cursor"], { json: rows, headers: { "content-type": "text/plain" } }, "cursor"],
     ["the server's own admission", [], { json: { items: rows, incomplete_results: true } }, "incomplete_results"],
   ])("%s gives paging_unknown, with its name", async (_, parameters, answer, name) => {
     for (const flags of ["", "--all-pages"]) {
@@ -253,6 +258,11 @@ describe("a sign of paging that is not understood", () => {
     const result = await walk(["page"], () => ({ json: from(0) }));
     expect(dataOf(result)).toEqual(from(0));
     expect(noticeOf(result).type).toBe("paging_unknown");
+  });
+
+  test("an offset that counts pages has not shown that its list is whole, and one that counts items has", async () => {
+    expect(noticeOf(await walk(["offset"], (at = 0) => ({ json: from(at * 3) }))).type).toBe("paging_unknown");
+    expect(noticeOf(await walk(["offset"], (at = 0) => ({ json: rows.slice(at) })))).toBeUndefined();
   });
 
   test("a CSV reply from an operation that pages says so", async () => {
@@ -446,6 +456,17 @@ describe("pages with several lists", () => {
     expect(dataOf(await walk(["cursor"], answer, "--max-items 6"))).toEqual({
       data: rows.slice(0, 6),
       included: ids(90, 91, 94),
+    });
+  });
+
+  test("keep the lists in an object beside the main one, and a legend once", async () => {
+    const answer = (at = 0) => ({
+      json: { columns: ["id"], data: from(at), includes: { users: ids(90 + at) }, next_cursor: cursor(at) },
+    });
+    expect(dataOf(await walk(["cursor"], answer))).toEqual({
+      columns: ["id"],
+      data: rows,
+      includes: { users: ids(90, 93, 96) },
     });
   });
 

@@ -57,15 +57,13 @@ export function describeEnding(call: Call, request: HttpRequest, ending: Ending)
   const facts = { total, count_mismatch: mismatch };
   if (stoppedAt) return { ...goesOnAt(call, request, stoppedAt), ...facts };
   if (!isUnknown) return { complete: !mismatch, ...facts };
-  const hint = doubt?.isAdmission
-    ? `The server says in "${doubt.name}" that it left something out.`
-    : declareHint(call, doubt);
-  return { complete: false, unknown: true, hint, ...facts };
+  return { complete: false, unknown: true, hint: declareHint(call, doubt), ...facts };
 }
 
 /** Says what raised a doubt, and shows how to declare the scheme. */
 export function declareHint({ command }: Call, doubt?: Doubt): string {
   const name = doubt && JSON.stringify(clip(doubt.name, 60));
+  if (doubt?.isAdmission) return `The server says in ${name} that it left something out.`;
   const param = doubt?.isInput ? name : "PARAMETER";
   const next = doubt && !doubt.isInput ? name : "FIELD";
   const scheme = `{style: cursor, param: ${param}, next: ${next}}`;

@@ -155,7 +155,7 @@ export const CONVENTIONS: Convention[] = [
   {
     name: "last id in the reply",
     api: "OpenAI, Anthropic",
-    inputs: { afterId: "afterid idafter" },
+    inputs: { afterId: "afterid idafter fromid minid since" },
     fields: { lastId: "lastid" },
   },
   {
@@ -191,7 +191,7 @@ export const CONVENTIONS: Convention[] = [
       page: "page currentpage pagenumber",
       size: "perpage pagesize limit",
       pageCount: "totalpages wptotalpages pagecount lastpage pages nbpages",
-      total: "wptotal totalentries totalrecords totalhits nbhits",
+      total: "wptotal totalentries totalrecords totalhits nbhits totalrows recordstotal",
     },
   },
   { name: "pageable", api: "Spring Data", fields: { isLast: "last lastpage islastpage", total: "totalelements" } },
@@ -217,7 +217,7 @@ export const CONVENTIONS: Convention[] = [
     inputs: { offset: "start" },
     fields: {
       nextCursor: "nextpagestart nextstart nextstartat",
-      hasMore: "more moreitems* moreresults moreavailable moredataavailable morerecords",
+      hasMore: "more moreitems* moreresult* moreavailable moredataavailable morerecords",
     },
   },
   {
@@ -226,6 +226,22 @@ export const CONVENTIONS: Convention[] = [
     inputs: { offset: "startindex" },
     fields: { total: "totalresults totalrecordcount" },
   },
+  {
+    name: "exceeded transfer limit",
+    api: "ArcGIS",
+    inputs: { size: "resultrecordcount" },
+    fields: { hasMore: "exceededtransferlimit" },
+  },
+  {
+    name: "pagination[page]",
+    api: "Strapi",
+    inputs: {
+      page: "paginationpage p pg",
+      offset: "paginationstart paginationoffset",
+      size: "paginationpagesize paginationlimit",
+    },
+  },
+  { name: "facts before the list", api: "World Bank" },
   { name: "first and max", api: "Keycloak", inputs: { size: "max" } },
   { name: "Content-Range", api: "PostgREST" },
 ];

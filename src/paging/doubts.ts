@@ -4,6 +4,7 @@ import { isObject } from "../base/json.ts";
 import type { HttpRequest } from "../model/http.ts";
 import { isFieldRole } from "./conventions.ts";
 import { itemsBefore, judgeLength } from "./counting.ts";
+import { isListName, isWrapper } from "./list.ts";
 import { type Doubt, END, type Next, type PageContext } from "./next.ts";
 import { absoluteLink, isSameList } from "./next-url.ts";
 import { inputWithRole, type PageInput } from "./pager.ts";
@@ -19,7 +20,7 @@ const ORDINARY_FIELD =
 
 export function judgeUnexplained(page: PageContext): Next | undefined {
   if (page.hasMore) return { more: "yes" };
-  const field = findPagingField(page);
+  const field = findPagingField(page) ?? findShortfall(page);
   if (field) return { more: "maybe", doubt: field };
   if (page.count === 0) return undefined;
   return judgeHighTotal(page) ?? judgeRange(page) ?? judgeInputs(page) ?? (describesPages(page) ? END : undefined);
@@ -53,6 +54,28 @@ function findPagingField(page: PageContext): Doubt | undefined {
       return false;
     if (isFieldRole(key, "pageCount")) return (toCount(value) ?? 0) > 1;
     return PAGING_FIELD.test(key) || linksToAnotherPage(page, signal);
+  });
+}
+
+const COUNT_FIELD = /total|count$|^num|^size$|found$/;
+const CUT_IF_TRUE = /exceed|partial|incomplete|limited|capped|overflow/;
+const CUT_IF_FALSE = /^(is)?(complete|finished|final|exhaustive)$/;
+
+/** A count or a flag under a name that no convention has, beside a list that is plainly the reply's subject. */
+function findShortfall(page: PageContext): Doubt | undefined {
+  const { value, list, count, signals, total } = page;
+  if (!isWrapper(value, list.path) && !isListName(list.path.at(-1) ?? "")) return undefined;
+  const shown = itemsBefore(page).most + count;
+  return signals.find(({ key, value: field, isRemote }) => {
+    if (isRemote || isFieldRole(key, "partial")) return false;
+    if (typeof field === "boolean") return (field ? CUT_IF_TRUE : CUT_IF_FALSE).test(key);
+    return (
+      !total &&
+      count > 0 &&
+      COUNT_FIELD.test(key) &&
+      !/limit|retry|request|page/.test(key) &&
+      (toCount(field) ?? 0) > shown
+    );
   });
 }
 

@@ -1,11 +1,9 @@
-/** The three forms in which a walk's items are given: as one value, as lines, and as a flat list. */
-import { type JsonObject, setOwn } from "../base/json.ts";
-import type { Part } from "./list.ts";
+/** A walk's items as one value, or as lines. */
+import { type JsonObject, setOwn, withValueAt } from "../base/json.ts";
+import { type Part, partKey } from "./list.ts";
 import type { Batch } from "./walk.ts";
 
-/** The items that limits and totals count. */
-export const countedItems = ({ parts }: Batch): unknown[] =>
-  parts.flatMap((part) => (part.isRelated ? [] : part.items));
+const pathTo = ({ within, name }: Part) => (within === undefined ? [name || "items"] : [within, name]);
 
 function partValue({ items, keys }: Pick<Part, "items" | "keys">): unknown {
   if (!keys) return items;
@@ -19,21 +17,23 @@ export async function joinBatches(batches: AsyncIterable<Batch>): Promise<unknow
   const byName = new Map<string, Part[]>();
   for await (const { parts } of batches) {
     for (const part of parts) {
-      if (!byName.has(part.name)) byName.set(part.name, []);
-      byName.get(part.name)?.push(part);
+      if (!byName.has(partKey(part))) byName.set(partKey(part), []);
+      byName.get(partKey(part))?.push(part);
     }
   }
-  const joined = [...byName].map(([name, parts]) => joinParts(name, parts));
+  const joined = [...byName.values()].map(joinParts);
   const [only, other] = joined;
   if (!only) return [];
   if (!other && (!only.keys || only.name === "")) return partValue(only);
-  return Object.fromEntries(joined.map((part) => [part.name || "items", partValue(part)]));
+  return joined.reduce((whole: unknown, part) => withValueAt(whole, pathTo(part), partValue(part)), {});
 }
 
-function joinParts(name: string, parts: Part[]): Part {
+function joinParts(parts: Part[]): Part {
+  const { name = "", within } = parts[0] ?? {};
   const isKeyed = parts.some(({ keys }) => keys?.length);
   return {
     name,
+    within,
     items: parts.flatMap(({ items }) => items),
     keys: isKeyed ? parts.flatMap(({ keys = [] }) => keys) : undefined,
   };
@@ -43,12 +43,13 @@ function joinParts(name: string, parts: Part[]): Part {
 export async function* linesOfBatches(batches: AsyncIterable<Batch>): AsyncIterable<unknown[]> {
   const names = new Set<string>();
   for await (const { parts } of batches) {
-    for (const { name } of parts) names.add(name);
-    yield parts.flatMap(({ name, items, keys }) => {
+    for (const part of parts) names.add(partKey(part));
+    yield parts.flatMap((part) => {
+      const { name, items, keys } = part;
       if (names.size === 1 && !keys) return items;
       return items.map((item, index) => {
         const value = partValue({ items: [item], keys: keys?.slice(index, index + 1) });
-        return name ? { [name]: value } : value;
+        return name ? withValueAt({}, pathTo(part), value) : value;
       });
     });
   }

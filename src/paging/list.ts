@@ -7,6 +7,8 @@ import { isFieldRole, plainName } from "./conventions.ts";
 export interface Part {
   /** Its field, or `""` if the reply itself is the list. */
   name: string;
+  /** The object beside the main list that holds it, such as `includes`. */
+  within?: string;
   items: unknown[];
   /** The items' keys, where they are held in an object by id. */
   keys?: string[];
@@ -24,7 +26,7 @@ export interface List {
 }
 
 const LIST_NAMES =
-  /^(items|data|results?|values?|records|entries|elements|content|edges|nodes|hits|rows|list|resources|(hydra)?member)$/;
+  /^(items|data|results?|values?|records|entries|elements|content|edges|nodes|hits|rows|list|resources|features|(hydra)?member)$/;
 /** Arrays that describe the reply, and are none of its data. */
 const ABOUT_THE_REPLY = /^(errors?|warnings?|links|schemas|sort|unreachable|context|messages?)$/;
 const RELATED_NAMES = /^(included|facets)$/;
@@ -146,8 +148,25 @@ export function listWithSiblings(value: unknown, path: string[], subjects: strin
       return { ...toPart(name, field), isRelated };
     })
     .filter(({ isRelated, items }) => !isRelated || items.length > 0);
-  return { ...single, parts };
+  return { ...single, parts: [...parts, ...nestedRelated(parent, parts)] };
 }
+
+/** The lists of records in the objects that stand beside a list. */
+function nestedRelated(parent: JsonObject, parts: Part[]): Part[] {
+  return Object.entries(parent).flatMap(([within, inner]) => {
+    const isAboutReply = isMetadataName(within) || ABOUT_THE_REPLY.test(plainName(within));
+    if (!isObject(inner) || "id" in inner || isAboutReply || parts.some(({ name }) => name === within)) return [];
+    const lists = arrayFields(inner, []).filter(([, items]) => isObject(items[0]));
+    return lists.map(([name, items]) => ({ name, within, items, isRelated: true }));
+  });
+}
+
+/** Tells a part from the others on every page. */
+export const partKey = ({ within, name }: Part): string => (within === undefined ? name : `${within}.${name}`);
+
+/** The items that limits and totals count. */
+export const countedItems = ({ parts }: Pick<List, "parts">): unknown[] =>
+  parts.flatMap((part) => (part.isRelated ? [] : part.items));
 
 /** With no sign of paging, an object is a list only if it is there to hold one, and has no other data. */
 export function isWrapper(value: unknown, [name, ...deeper]: string[]): boolean {

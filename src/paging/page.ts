@@ -2,6 +2,7 @@
 
 import { isObject, valueAt } from "../base/json.ts";
 import { parseLinks } from "../http/link-header.ts";
+import { opensJson } from "../http/stalled.ts";
 import { mediaKind } from "../model/http.ts";
 import { itemsBefore } from "./counting.ts";
 import { judgeUnexplained } from "./doubts.ts";
@@ -13,6 +14,7 @@ import { findNext } from "./schemes.ts";
 import {
   findPartial,
   isBlank,
+  isUrl,
   numberWithRole,
   readMoreFlag,
   readSignals,
@@ -39,7 +41,8 @@ export interface Page {
 const PAGING_WORDS = /next|more|pag|cursor|link|meta|offset|after|token|marker|skip|start|trunc|contin/i;
 
 /** Reads a reply as a page, or returns `undefined` if it is no list. */
-export function readPage(response: PageResponse, pager: Pager): Page | undefined {
+export function readPage(given: PageResponse, pager: Pager): Page | undefined {
+  const response = { ...given, value: withFactsBesideList(given.value) };
   const isKnownList = !!(pager.declared ?? response.path);
   if (!isKnownList && !mayBeList(response, pager)) return undefined;
   const list = locateList(response, pager);
@@ -60,6 +63,13 @@ export function readPage(response: PageResponse, pager: Pager): Page | undefined
     pageCount: numberWithRole(page.signals, "pageCount"),
     partial: partial && { name: partial.name, isAdmission: true },
   };
+}
+
+/** `[{ page, pages }, [items]]` as the wrapper that it stands for. */
+function withFactsBesideList(value: unknown): unknown {
+  if (!Array.isArray(value) || value.length !== 2) return value;
+  const [facts, items] = value;
+  return isObject(facts) && "page" in facts && Array.isArray(items) ? { ...facts, items } : value;
 }
 
 /** What follows a reply that no scheme pages, or `undefined` if it is no list after all. */
@@ -154,8 +164,17 @@ export function readUnjoinable(response: PageResponse, { inputs, mayProbe, decla
     };
   }
   if (promisesMore(response)) return { more: "yes" };
+  const inner = findPartialInside(response.value);
+  if (inner) return { more: "maybe", doubt: { name: inner, isAdmission: true } };
   const input = holdsRows(reply) && inputs.find(({ roles }) => roles.some((role) => role !== "size"));
   return input ? { more: "maybe", doubt: { name: input.name, isInput: true } } : END;
+}
+
+/** The field of a record that holds only the first page of a list, as a playlist does its tracks. */
+function findPartialInside(value: unknown): string | undefined {
+  const goesOn = (field: unknown) =>
+    isObject(field) && Object.values(field).some(Array.isArray) && (field.has_more === true || isUrl(field.next));
+  return isObject(value) ? Object.keys(value).find((name) => goesOn(value[name])) : undefined;
 }
 
 const XML_PROMISE = /<IsTruncated>true<|<[Nn]ext(Token|Marker)>[^<]/;
@@ -174,6 +193,9 @@ function promisesMore({ reply, value }: PageResponse): boolean {
 /** True for a reply in a format that lists things, unless it says that it is whole. */
 function holdsRows({ headers, head }: PageResponse["reply"]): boolean {
   const type = headers["content-type"] ?? "";
-  const isList = ["xml", "ndjson"].includes(mediaKind(type)) || /csv|tab-separated/.test(type);
+  const isList =
+    ["xml", "ndjson"].includes(mediaKind(type)) ||
+    /csv|tab-separated/.test(type) ||
+    (mediaKind(type) !== "json" && opensJson(head));
   return isList && head.length > 0 && !head.includes("<IsTruncated>false<");
 }

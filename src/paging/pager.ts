@@ -126,6 +126,7 @@ function fitsRole(role: InputRole, key: string, schema: Folded, description: str
     !!schema.format?.startsWith("date") ||
     (TIME_PROSE.test(description) && !/cursor|token|\bid\b|pagin|offset/i.test(description));
   if (role === "sortValues") return true;
+  if (/^(since|p)$/.test(key)) return types.includes("integer") && !isTime;
   if (role === "cursor" || role === "afterId" || role === "beforeId") return !isTime || !/after|before/.test(key);
   if (/^(start|from|first|max|size|count|top|rows)$/.test(key) && schema.types) {
     return types.includes("integer") && !isTime;

@@ -43,7 +43,7 @@ function judgeEmpty({ page, fruitless, loops }: Progress): WalkVerdict {
   if (loops) return "whole";
   const isNumbered = step && ("input" in step ? isCounter(step.input) : hasOnlyNumbers(step.url));
   if (isNumbered) return fruitless >= MAX_EMPTY_NUMBERED_PAGES ? "whole" : "continue";
-  return fruitless > MAX_EMPTY_PAGES ? "broken" : "continue";
+  return fruitless > MAX_EMPTY_PAGES ? "unknown" : "continue";
 }
 
 /** True for a link that holds a position as a small number, and no token. */

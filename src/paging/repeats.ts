@@ -32,8 +32,8 @@ export interface Sifted {
   doubtful: number;
 }
 
-/** Sifts the pages of one part, in order. */
-export function createSifter(): (part: Part) => Sifted {
+/** Sifts the pages of one part, in order. `hasOthers` says that the page has more parts. */
+export function createSifter(): (part: Part, hasOthers: boolean) => Sifted {
   let ids = new Set<unknown>();
   let olderIds = new Set<unknown>();
   let first: Part | undefined;
@@ -79,10 +79,10 @@ export function createSifter(): (part: Part) => Sifted {
 
   const itemsById = (page: Part) => (idsOf(page) ?? []).map((id, index) => [id, page.items[index]] as const);
 
-  return (part) => {
+  return (part, hasOthers) => {
     if (!part.items.length) return { isRepeat: [], doubtful: 0 };
     const own = idsOf(part);
-    const sifted = (own && siftByIds(part, own)) ?? siftByOverlap(part, previous);
+    const sifted = (own && siftByIds(part, own)) ?? siftByOverlap(part, previous, hasOthers);
     first ??= part;
     previous = part;
     return sifted;
@@ -112,13 +112,14 @@ const isEqual = (a: unknown, b: unknown) => stringifyJson(a) === stringifyJson(b
  * Equal items with no id may be two readings of one value, so they are kept, unless they have something like a name and
  * stand where a shifted list would repeat them: at the end of one page and the start of the next.
  */
-function siftByOverlap({ items, isRelated }: Part, previous: Part | undefined): Sifted {
+function siftByOverlap({ items, isRelated }: Part, previous: Part | undefined, hasOthers: boolean): Sifted {
   const length = previous ? overlapLength(previous.items, items) : 0;
   const overlap = items.slice(0, length);
   const isNamed = (item: unknown) =>
     isObject(item) && Object.keys(item).some((key) => WEAK_ID.test(key) && isScalarId(own(item, key)));
   const isTelling = length > 0 && !hasEqualItems(items) && !hasEqualItems(previous?.items ?? []);
-  const drops = (isRelated && length === items.length) || (isTelling && overlap.every(isNamed));
+  // Beside other lists, one that is the same on every page is a legend, such as the names of columns.
+  const drops = (hasOthers && length === items.length) || (isTelling && overlap.every(isNamed));
   return {
     isRepeat: items.map((_, index) => drops && index < length),
     doubtful: isTelling && !drops && !isRelated && !overlap.every(isNumber) ? length : 0,

@@ -17,7 +17,7 @@ export function findNext(page: PageContext): Next | undefined {
   const linked = byLinkHeader(page) ?? byNextUrl(page);
   if (linked) return linked;
   if (page.hasMore === false) return END;
-  return byCursor(page) ?? byItemId(page) ?? byCounting(page) ?? bySortValues(page);
+  return byCursor(page) ?? byItemId(page) ?? byCounting(page) ?? bySortValues(page) ?? byFieldNamedAsInput(page);
 }
 
 /** A scheme that is known to be in use names no next page. */
@@ -96,6 +96,8 @@ function inputFor({ key, value }: Signal, inputs: PageInput[]): PageInput | unde
     (/^next(page|pagenumber|pagestart|start|offset)$/.test(key) ? counter : undefined) ??
     inputWithRole(inputs, "cursor") ??
     counter ??
+    // Vercel takes both `since` and `until`, and lists the newest first.
+    inputs.find((input) => input.key === "until") ??
     inputWithRole(inputs, "afterId") ??
     inputs.find((input) => input.key === "token" || (input.key === "offset" && key.endsWith("offset")))
   );
@@ -163,6 +165,17 @@ function bySortValues(page: PageContext): Next | undefined {
   const input = inputWithRole(page.inputs, "sortValues");
   const next = input && followItem(input, -1, "sort")(page);
   return next?.step || next === END ? next : undefined;
+}
+
+/** Where a flag promises more, a field that has the name of an input and a new value for it is the cursor. */
+function byFieldNamedAsInput(page: PageContext): Next | undefined {
+  const { hasMore, signals, inputs, request } = page;
+  for (const { key, name, value } of hasMore ? signals : []) {
+    const input = inputs.find((one) => one.key === key && !one.roles.includes("size"));
+    const isNew = input && typeof value === "string" && value !== "" && value !== sentValue(request, input);
+    if (isNew) return { ...followCursor(name, input, true)(page), more: "yes", isGuess: true };
+  }
+  return undefined;
 }
 
 function byDeclaration(page: PageContext, paging: Paging): Next | undefined {

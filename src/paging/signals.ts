@@ -24,7 +24,7 @@ export const isUrl = (value: unknown): value is string =>
   typeof value === "string" && /^(https?:\/\/|\?|\/[^?]*[?/-])|\?[\w%$[\]]+=/.test(value);
 
 const MAX_DEPTH = 6;
-const PAGING_HEADER = /(^|-)(next|total|cursor|continuation|more|hasmore|marker|pag)/;
+const PAGING_HEADER = /(^|-)(next|total|count|cursor|continuation|more|hasmore|marker|pag)/;
 
 export function readSignals(value: unknown, list: List | undefined, headers: Reply["headers"]): Signal[] {
   const signals: Signal[] = [];
@@ -75,8 +75,11 @@ export function numberWithRole(signals: Signal[], role: FieldRole): number | und
 }
 
 function truthWithRole(signals: Signal[], role: FieldRole): boolean | undefined {
-  const found = signalsWithRole(signals, role).find(({ value }) => /^(true|false)$/i.test(scalarText(value)));
-  return found && scalarText(found.value).toLowerCase() === "true";
+  const found = signalsWithRole(signals, role).find(
+    ({ value }) =>
+      /^(true|false)$/i.test(scalarText(value)) || (role === "hasMore" && /^[01]$/.test(scalarText(value))),
+  );
+  return found && /^(true|1)$/i.test(scalarText(found.value));
 }
 
 const scalarText = (value: unknown) => (typeof value === "object" ? "" : `${value}`);

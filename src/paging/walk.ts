@@ -2,7 +2,7 @@
 import { toError } from "../base/errors.ts";
 import type { CountMismatch } from "../model/result.ts";
 import { type FirstReply, incomplete, readLater, type Visit } from "./fetch-page.ts";
-import type { Part } from "./list.ts";
+import { countedItems, type Part, partKey } from "./list.ts";
 import type { Doubt, Next } from "./next.ts";
 import { isCounter, type Pager } from "./pager.ts";
 import { forecast, type Prefetcher } from "./prefetch.ts";
@@ -111,8 +111,8 @@ export class Walk {
   /** True for a page that is an earlier one over again, as far as items with no ids can show that. */
   private isRerun({ page, step }: Visit, previous: Visit | undefined, loops: boolean): boolean {
     if (!previous || !step) return false;
-    const { items } = page.list;
-    const repeats = (earlier: Visit) => isSamePage(items, earlier.page.list.items);
+    const items = countedItems(page.list);
+    const repeats = (earlier: Visit) => isSamePage(items, countedItems(earlier.page.list));
     const isPromised = previous.page.next.more === "yes";
     const isCounted = "input" in step && isCounter(step.input);
     // A server that names a new page is believed, and so is a promised page of readings that are all alike.
@@ -130,7 +130,9 @@ export class Walk {
     ending.isUnknown ||= page.partial !== undefined;
     let offset = 0;
     const parts = page.list.parts.map((part) => {
-      const kept = this.select(part, isRerun, (index) => this.positionAt(visit.step, offset + index));
+      const kept = this.select(part, { isRerun, hasOthers: page.list.parts.length > 1 }, (index) =>
+        this.positionAt(visit.step, offset + index),
+      );
       if (!part.isRelated) offset += part.items.length;
       return kept;
     });
@@ -144,10 +146,14 @@ export class Walk {
     return parts;
   }
 
-  private select(part: Part, isRerun: boolean, positionOf: (index: number) => Position): Part {
-    const sift = this.sifters.get(part.name) ?? createSifter();
-    this.sifters.set(part.name, sift);
-    const { isRepeat, doubtful } = sift(part);
+  private select(
+    part: Part,
+    { isRerun, hasOthers }: { isRerun: boolean; hasOthers: boolean },
+    positionOf: (index: number) => Position,
+  ): Part {
+    const sift = this.sifters.get(partKey(part)) ?? createSifter();
+    this.sifters.set(partKey(part), sift);
+    const { isRepeat, doubtful } = sift(part, hasOthers);
     if (!isRerun) this.tally.doubtful += doubtful;
     const keeps = part.items.map((_, index) => {
       if (isRepeat[index] || isRerun) return false;
@@ -181,7 +187,7 @@ export class Walk {
   private judge(visit: Visit, previous: Visit | undefined, loops: boolean): boolean {
     const { page, request } = visit;
     const { fruitless, isProven, looksFinished } = this;
-    const isStuck = !!previous && isSamePage(page.list.items, previous.page.list.items);
+    const isStuck = !!previous && isSamePage(countedItems(page.list), countedItems(previous.page.list));
     let verdict: WalkVerdict = judgeProgress({ page, fruitless, isStuck, loops, isProven, looksFinished });
     if (verdict === "whole" && previous && endsTooSoon(previous, visit)) verdict = "unknown";
     // Where only a total promises more, the items are worth having, and the figures are given with them.
@@ -225,7 +231,9 @@ export class Walk {
   private async fetchNext(visit: Visit): Promise<Visit | undefined> {
     const { next } = visit.page;
     try {
-      return next.isGuess ? await this.tryGuesses(visit) : await this.fetch(visit, next);
+      const found = next.isGuess ? await this.tryGuesses(visit) : await this.fetch(visit, next);
+      if (found?.page.count === 0 && !this.isProven) await this.checkOffset(visit);
+      return found;
     } catch (thrown) {
       const error = toError(thrown);
       const isRefused = next.more !== "yes" && PAST_THE_END.includes(error.status ?? 0);
@@ -248,6 +256,19 @@ export class Walk {
     const { least, most } = this.first.page.before;
     const before = { least: least + this.tally.received, most: most + this.tally.received };
     return { ...(await readLater({ request, reply, previous, before, scheme }, this.options)), step };
+  }
+
+  /** An empty second page does not show that an offset counts items: in some APIs it counts pages. One item less does. */
+  private async checkOffset(first: Visit): Promise<void> {
+    const { next, list, count } = first.page;
+    const { step, more } = next;
+    if (more !== "maybe" || count < 2 || !step || !("input" in step) || !step.input.roles.includes("offset")) return;
+    const { page } = await this.fetch(first, {
+      ...next,
+      isGuess: true,
+      step: { ...step, value: Number(step.value) - 1 },
+    });
+    if (!countShared(page.list.items, list.items)) this.giveUp({ name: step.input.name, isInput: true });
   }
 
   /** The first guess that leads on. If none does, an empty page is the best evidence, and else the first guess's page. */
