@@ -1,7 +1,6 @@
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { binary, openapi, param, string, takes } from "./support/documents.ts";
-import { folder } from "./support/folder.ts";
 import { guarded, startGateway } from "./support/gateway.ts";
 import { generated } from "./support/in-process.ts";
 import { dataOf, errorOf, printed } from "./support/outcome.ts";
@@ -131,11 +130,10 @@ test("AWS's variables are ignored by another API, and by a URL from ./.env", asy
   expect(
     (await other.sent("call get a", { env: { AWS_ACCESS_KEY_ID: "half" } })).headers.authorization,
   ).toBeUndefined();
-  const app = generated(signed());
-  app.write(".env", "DEMO_BASE_URL=https://other.test");
-  const { url, headers } = await app.sent("call get a", { env, cwd: app.dir, home: folder().dir });
-  expect(url).toMatch("https://other.test");
-  expect(headers.authorization).toBeUndefined();
+  const app = await registered(signed());
+  app.write(".env", `DEMO_BASE_URL=${app.url}`);
+  printed(await app.run("call get a", { env }));
+  expect(app.requests[0].headers.authorization).toBeUndefined();
 });
 
 test.each(Object.keys(env))("a key pair without %s is an error that names it", async (missing) => {
