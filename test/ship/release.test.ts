@@ -13,17 +13,22 @@ const OWN = findBuildTarget(`${process.platform}-${process.arch}`).name;
 function identify(bytes) {
   if (bytes.toString("latin1", 0, 4) === "\x7fELF") {
     const processor = { 62: "x64", 183: "arm64" }[bytes.readUInt16LE(18)];
-    return `linux-${processor}${bytes.subarray(0, 4 << 20).includes("/lib/ld-musl-") ? "-musl" : ""}`;
+    // The first loader that a file names is its own.
+    const loader = /\/ld-(linux|musl)/.exec(bytes.toString("latin1", 0, 4 << 20))[1];
+    return `linux-${processor}${loader === "musl" ? "-musl" : ""}`;
   }
   if (bytes.readUInt32LE(0) === 0xfeedfacf) return `darwin-${{ 7: "x64", 12: "arm64" }[bytes[4]]}`;
   return `windows-${{ 34404: "x64", 43620: "arm64" }[bytes.readUInt16LE(bytes.readUInt32LE(0x3c) + 4)]}`;
 }
 
-test("one machine builds for every target, and the arm64 executable makes a call under QEMU", async () => {
+/** Each runtime is a download of about 75 MB, so all eight are built only on request. */
+const BUILT = process.env.ALL_TARGETS ? TARGETS.map(({ name }) => name) : ["linux-arm64", "darwin-arm64"];
+
+test("one machine builds for other targets, and the arm64 executable makes a call under QEMU", async () => {
   const box = await registered(DOCUMENT, () => ({ json: [{ id: 1 }] }));
-  printed(await box.reins("build demo --binary --target all --out all", { env: npmEnv(box) }));
-  for (const { name, system } of TARGETS)
-    expect(identify(box.read(`all/demo-${name}${system === "windows" ? ".exe" : ""}`, null))).toBe(name);
+  printed(await box.reins(`build demo --binary --target ${BUILT} --out all`, { env: npmEnv(box) }));
+  for (const name of BUILT)
+    expect(identify(box.read(`all/demo-${name}${name.startsWith("windows") ? ".exe" : ""}`, null))).toBe(name);
   expect(box.read("all/THIRD-PARTY-NOTICES")).toContain("JavaScriptCore");
   expect(dataOf(await box.reins("diff all/demo-darwin-arm64 demo"))).toEqual({ breaking: [], added: [], changed: [] });
 
@@ -49,7 +54,9 @@ test("a release has archives, checksums and installers, and its script installs 
   const checksum = (name) => box.read("release/SHA256SUMS").match(new RegExp(`^(\\w+)  ${name}$`, "m"))[1];
   const papers = ["LICENSE", "README.md", "THIRD-PARTY-NOTICES"];
   expect(printed(await box.exec(["tar", "-tzf", `release/${archive}`])).split("\n")).toEqual(["shop", ...papers, ""]);
-  expect(Object.keys(unzipSync(box.read(`release/${zip}`, null)))).toEqual(["shop.exe", ...papers]);
+  const unzipped = unzipSync(box.read(`release/${zip}`, null));
+  expect(Object.keys(unzipped)).toEqual(["shop.exe", ...papers]);
+  expect(identify(Buffer.from(unzipped["shop.exe"]))).toBe("windows-x64");
   expect(JSON.parse(box.read("release/shop.json"))).toMatchObject({
     version: "1.2.3",
     license: "ISC",

@@ -21,6 +21,7 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { codeOf, DISK_FAULTS } from "../../base/errors.ts";
+import { onTermination } from "../process/signals.ts";
 
 /** Returns the stats of a path, or `undefined` if nothing is there. */
 export function statOf(path: string): Stats | undefined {
@@ -69,16 +70,15 @@ export const makeFolder = (path: string, mode?: number): void => void mkdirSync(
 
 export const temporaryFolder = (parent = tmpdir()): string => mkdtempSync(join(parent, ".reins-"));
 
-/** Runs `work` with a new folder in `parent`. The folder is removed afterwards, or when the process exits. */
+/** Runs `work` with a new folder in `parent`. The folder is removed afterwards, or when the process ends. */
 export async function withTemporaryFolder<T>(work: (folder: string) => Promise<T>, parent?: string): Promise<T> {
   const folder = temporaryFolder(parent);
-  const cleanUp = () => remove(folder);
-  process.on("exit", cleanUp);
+  const cancelCleanUp = onTermination(() => remove(folder));
   try {
     return await work(folder);
   } finally {
-    process.off("exit", cleanUp);
-    cleanUp();
+    cancelCleanUp();
+    remove(folder);
   }
 }
 

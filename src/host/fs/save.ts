@@ -15,6 +15,7 @@ import {
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { codeOf } from "../../base/errors.ts";
+import { onTermination } from "../process/signals.ts";
 import { statOf } from "./files.ts";
 
 /** Throws if `path` could not be saved. */
@@ -42,12 +43,10 @@ export async function saveStream(
   }
 }
 
-/** Ctrl-C is not among these, because it ends the process through `exit`. */
-const SIGNALS = ["SIGTERM", "SIGHUP"] as const;
-
 const PARTIAL = /^(.+)\.(\d+)(?:-\d+)?\.part$/;
 
-const inUse = new Set<string>();
+/** The partial files of this process, each with the function that cancels its clean-up. */
+const inUse = new Map<string, () => void>();
 /** The partial files that were in each folder. A folder is listed once, since a batch may save thousands of files in one. */
 const foundEarlier = new Map<string, string[]>();
 
@@ -59,32 +58,17 @@ function claimPartial(target: string): string {
   for (let count = 2; inUse.has(path); count++) path = `${target}.${process.pid}-${count}.part`;
   // In a container every run may have the same pid.
   rmSync(path, { force: true });
-  if (!inUse.size) listen("on");
-  inUse.add(path);
+  inUse.set(
+    path,
+    onTermination(() => rmSync(path, { force: true })),
+  );
   return path;
 }
 
 function releasePartial(path: string): void {
+  inUse.get(path)?.();
   inUse.delete(path);
-  if (!inUse.size) listen("off");
   rmSync(path, { force: true });
-}
-
-function listen(change: "on" | "off"): void {
-  process[change]("exit", removeAll);
-  for (const signal of SIGNALS) process[change](signal, onSignal);
-}
-
-function removeAll(): void {
-  for (const path of inUse) rmSync(path, { force: true });
-}
-
-function onSignal(signal: NodeJS.Signals): void {
-  // Another listener will end the process, and `exit` will follow.
-  if (process.listenerCount(signal) > 1) return;
-  removeAll();
-  listen("off");
-  process.kill(process.pid, signal);
 }
 
 /** Removes the partial files of this target that belong to processes which no longer run. */
