@@ -181,7 +181,8 @@ test("a form cannot override the method or choose the user", async () => {
   const allowed = await token("--allow", "bins create *");
   const post = (path, type, body) =>
     outcome(`POST ${path}`, allowed, { body, headers: type && { "content-type": type } });
-  const [form, multipart] = ["application/x-www-form-urlencoded", "multipart/form-data; boundary=b"];
+  const form = "application/x-www-form-urlencoded";
+  const multipart = "multipart/form-data; boundary=b";
   const parts = (disposition) => `--b\r\nContent-Disposition: form-data; ${disposition}\r\n\r\nsudo=root\r\n--b--\r\n`;
 
   expect(await post("/bins", form, "name=x")).toBe("input_denied");

@@ -195,7 +195,8 @@ describe("a declared mark of success", () => {
   });
 
   test("in defineCli reaches a client that knows only the gateway", async () => {
-    const [home, api] = [machine(), await serve(reply)];
+    const home = machine();
+    const api = await serve(reply);
     const options = JSON.stringify({ name: "shop", description: "Bins", baseUrl: api.url, success });
     home.write(
       "shop.mjs",

@@ -139,7 +139,8 @@ describe("bodies", () => {
   });
 
   test("an object is a merge patch, and an array a JSON Patch", async () => {
-    const [json, merge] = ["application/json-patch+json", "application/merge-patch+json"];
+    const json = "application/json-patch+json";
+    const merge = "application/merge-patch+json";
     const app = offering({ [json]: { schema: bin }, [merge]: { schema: bin } });
     expect(await bodyOf(app, "call post --n 1")).toEqual([merge, '{"n":1}']);
     expect(await bodyOf(app, "call post --json-body [{}]")).toEqual([json, "[{}]"]);

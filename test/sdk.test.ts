@@ -299,7 +299,13 @@ describe("plugins", () => {
 
   test("hooks run pre, normal, post, and a plugin's commands skip only its own beforeCommand", async () => {
     const mark = (name, more?) =>
-      definePlugin({ name, beforeCommand: ({ state }) => void (state.seen = (state.seen ?? "") + name), ...more });
+      definePlugin({
+        name,
+        beforeCommand: ({ state }) => {
+          state.seen = (state.seen ?? "") + name;
+        },
+        ...more,
+      });
     const seen = command(({ state }) => ({ data: state.seen }));
     const demo = only(seen, {
       plugins: [
@@ -322,7 +328,10 @@ describe("plugins", () => {
         headers: { ...request.headers, "X-Key": state.key ?? "old" },
       }),
       observeRequest: (_, { attempt, status }) => void events.push([attempt, status]),
-      handleUnauthorized: ({ state }) => ({ action: (state.key = "new") && "retry" }),
+      handleUnauthorized: ({ state }) => {
+        state.key = "new";
+        return { action: "retry" };
+      },
     };
     const run = await only(get, { plugins: [plugin] }).run("go", { reply: () => ({ status: 401 }) });
     expect(run.exitCode).toBe(3);

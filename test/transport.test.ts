@@ -75,9 +75,10 @@ describe("replies", () => {
     ["application/x-ndjson", '{"a": 1}\r\n\r\n', "1.10", '{"a":1}\n', /^1\.10\n$/],
   ])("%s is printed as it arrives", async (type, first, last, firstLine, lastLine) => {
     let stream;
-    const app = await answering(
-      (_, response) => void (stream = response.writeHead(200, { "content-type": type })).write(first),
-    );
+    const app = await answering((_, response) => {
+      stream = response.writeHead(200, { "content-type": type });
+      stream.write(first);
+    });
     const child = app.startDemo("call get");
     expect(`${await once(child.stdout, "data")}`).toBe(firstLine);
     stream.end(last);

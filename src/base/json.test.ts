@@ -33,11 +33,9 @@ test("parsing and writing gives back every digit", () => {
 
 test("the compactor drops exactly the white space outside strings, wherever the chunks are cut", () => {
   const property = fc.property(tokens, fc.integer({ min: 1, max: 9 }), (parts, size) => {
-    const [bytes, compactor, output] = [
-      Buffer.from(`{ "a" :\t[ ${parts.join("\r\n ")} ], "next": 1 }\n`),
-      createCompactor(),
-      [],
-    ];
+    const bytes = Buffer.from(`{ "a" :\t[ ${parts.join("\r\n ")} ], "next": 1 }\n`);
+    const compactor = createCompactor();
+    const output = [];
     for (let at = 0; at < bytes.length; at += size) output.push(compactor.push(bytes.subarray(at, at + size)));
     output.push(Buffer.from(compactor.end()));
     expect(`${Buffer.concat(output)}`).toEqual(`{"a":[${parts.join("")}],"next":1}\n`);

@@ -145,9 +145,8 @@ function markNumbers(text: string): string | undefined {
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = endOfString(text, at);
-    else if (code === OPEN_ARRAY || code === OPEN_OBJECT) checkDepth(++depth);
-    else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
-    else if (code === MINUS || isDigit(code)) {
+    else if (code !== MINUS && !isDigit(code)) depth = depthAfter(code, depth);
+    else {
       const end = endOfNumber(text, at);
       if (wouldChange(text, at, end)) {
         parts.push(text.slice(copied, at), `"${MARK}${text.slice(at, end)}"`);
@@ -159,8 +158,12 @@ function markNumbers(text: string): string | undefined {
   return copied ? parts.join("") + text.slice(copied) : undefined;
 }
 
-function checkDepth(depth: number): void {
-  if (depth > MAX_DEPTH) throw new SyntaxError(`Nested more than ${MAX_DEPTH} deep, which is the limit`);
+/** The depth of nesting after a character that is outside a string. */
+function depthAfter(code: number, depth: number): number {
+  if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) return depth - 1;
+  if (code !== OPEN_ARRAY && code !== OPEN_OBJECT) return depth;
+  if (depth === MAX_DEPTH) throw new SyntaxError(`Nested more than ${MAX_DEPTH} deep, which is the limit`);
+  return depth + 1;
 }
 
 function endOfNumber(text: string, start: number): number {

@@ -202,7 +202,8 @@ describe("across refreshes", () => {
   });
 
   test("a name stays as a list and its detail come and go", () => {
-    const [list, detail] = ["GET /bins", "GET /bins/{id}"];
+    const list = "GET /bins";
+    const detail = "GET /bins/{id}";
     const name = "bins get bins";
     expect(afterRefreshes([list], [list, detail])).toEqual([name, name]);
     expect(afterRefreshes([detail], [list, detail])).toEqual([name, name]);

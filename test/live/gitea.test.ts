@@ -86,7 +86,8 @@ test("an issue is labelled and closed", async () => {
 
 test("a file with an awkward path is committed and read back", async () => {
   const { run, write } = await withRepository();
-  const [path, content] = ["docs/año 1 #2 箱.md", "# ¡Hola!\n"];
+  const path = "docs/año 1 #2 箱.md";
+  const content = "# ¡Hola!\n";
   write("note.md", content);
   expect(
     dataOf(await run(["call", "repoCreateFile", "REPO", path, "--from-file-base64", "content=note.md"])).content.path,

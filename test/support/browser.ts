@@ -1,5 +1,14 @@
 const attribute = (tag, name) => new RegExp(`\\s${name}="([^"]*)"`).exec(tag)?.[1]?.replaceAll("&amp;", "&");
 
+function fillIn(form, answers) {
+  const body = new URLSearchParams();
+  for (const [tag] of form.matchAll(/<(input|button)[^>]*\sname="[^>]*>/g)) {
+    const name = attribute(tag, "name");
+    if (!body.has(name)) body.set(name, answers[name] ?? attribute(tag, "value") ?? "");
+  }
+  return body;
+}
+
 /**
  * Opens a link as a person who agrees to everything: it keeps cookies, follows redirects, and submits each page's form
  * with `answers` in the fields of those names. It returns the first address on another origin, or else the last page's.
@@ -18,11 +27,7 @@ export async function approve(link, answers) {
     const form = /<form[^>]*method="post"[\s\S]*?<\/form>/i.exec(page)?.[0];
     if (!location && !form) return url.href;
     url = new URL(location ?? attribute(form, "action") ?? "", url);
-    body = location ? undefined : new URLSearchParams();
-    for (const [tag] of (body && form.matchAll(/<(input|button)[^>]*\sname="[^>]*>/g)) ?? []) {
-      const name = attribute(tag, "name");
-      if (!body.has(name)) body.set(name, answers[name] ?? attribute(tag, "value") ?? "");
-    }
+    body = location ? undefined : fillIn(form, answers);
   }
   throw new Error(`The login did not end, at ${url}`);
 }

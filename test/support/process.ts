@@ -59,7 +59,8 @@ export async function readSlowly(stream) {
 
 /** An empty home, a working folder, and ways to run programs there. stdin stays open unless `stdin` is given. */
 export function machine() {
-  const [work, home] = [folder(), folder()];
+  const work = folder();
+  const home = folder();
   const env = { PATH: process.env.PATH, HOME: home.dir, REINS_HOME: path.join(home.dir, "reins") };
   function start([program, ...argv], options = {}) {
     const child = spawn(program, argv, {
@@ -78,7 +79,8 @@ export function machine() {
 
 /** A document registered as `demo`, pointed at a new server. */
 export async function registered(document, reply?, flags = []) {
-  const [box, api] = [machine(), await serve(reply)];
+  const box = machine();
+  const api = await serve(reply);
   printed(await box.reins(["add", "demo", box.write("api.json", document), "--base-url", api.url, ...flags]));
   const startDemo = (line, options?) => box.startReins(["demo", ...argvOf(line)], options);
   return { ...box, ...api, startDemo, run: (line, options?) => ended(startDemo(line, options)) };
