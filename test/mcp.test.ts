@@ -231,11 +231,13 @@ test("an endless script or filter holds up no other call, and ends when it is ca
   expect((await once(child, "exit"))[0]).toBe(0);
 });
 
-test("an endless script or filter ends at the time limit, and the next one runs", async () => {
+test("an endless script or filter ends at its limit of time or memory, and the next one runs", async () => {
   const { use, run } = await served(() => ({ json: [1] }));
   expect((await run("read", "call listBins --jq last(repeat(1)) --max-time 0.3")).error.subtype).toBe("timeout");
   expect((await run("read", "call listBins --jq .[0]")).value).toBe(1);
   expect((await run("read", "call listBins --jq .[")).error.subtype).toBe("invalid_jq");
+  const greedy = await run("read", 'call listBins --jq [range(9)|"x"*(1e8+.)]|length');
+  expect(greedy.error.message).toContain("512 MB");
   await use("read", { code: "globalThis.left = 1" });
   expect((await use("read", { code: "return typeof left" })).value).toBe("undefined");
   const limited = await served(undefined, { flags: ["--max-time", "0.3"] });

@@ -86,7 +86,7 @@ test.each([
   ['call("addLabels", { body: ["a"], label: "x" })', "not an object"],
   ['call("bins get bins 7")', "by name"],
   ['call("listBin")', "listBins"],
-  ['call("bins gte bins")', "bins get bins"],
+  ['call("bins gte bins")', "no command"],
   ['call("listBins", [])', "object"],
   ['call("listBins", {}, { allpages: true })', "allpages"],
   ['call("listBins", {}, { maxItems: -1 })', "maxItems"],

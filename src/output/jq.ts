@@ -10,6 +10,10 @@ const MAX_INPUT = 256 * 2 ** 20;
 /** Without `--max-time`, a filter gets as long as a request that makes no progress, and more for a large input. */
 const defaultLimit = (json: string) => 60_000 + json.length / 1000;
 
+/** A server shares its memory among its clients, so there a filter gets only what its input may need. */
+const memoryLimit = (json: string, signal?: AbortSignal) =>
+  Math.min(signal ? 512 * 2 ** 20 + 16 * json.length : Infinity, 2 ** 32);
+
 const TIMED_OUT = {
   subtype: "timeout",
   message: "--jq did not finish within the time limit.",
@@ -34,7 +38,7 @@ export async function runJq(program: string, json: string, { deadline, signal }:
   // The space keeps a program that starts with a minus from being read as an option.
   const job = { program: ` ${program}`, json };
   const result = await run(job, deadline ?? Date.now() + defaultLimit(json), signal).catch((error) => {
-    throw explainAbort(error);
+    throw explainAbort(error, memoryLimit(json, signal));
   });
   // With several inputs, jq reports a failure of any but the last only on stderr.
   if (result.exitCode !== 0 || /^jq: error/m.test(result.stderr)) throw invalidFilter(result.stderr);
@@ -64,10 +68,11 @@ async function runOnMainThread({ program, json }: JqJob, deadline: number): Prom
 }
 
 async function runInThread(job: JqJob, deadline: number, signal?: AbortSignal): Promise<JqResult> {
+  const maxBytes = memoryLimit(job.json, signal);
   const { openThread } = await import("../host/thread.ts");
   const thread = openThread<JqQuestion, JqResult>((await import("./jq-thread.ts?source")).default);
   try {
-    const result = await thread.ask({ ...job, wasmBinary: await readWasm() }, deadline, signal);
+    const result = await thread.ask({ ...job, wasmBinary: await readWasm(), maxBytes }, deadline, signal);
     if (!result) throw new NetworkError(TIMED_OUT);
     return result;
   } finally {
@@ -75,11 +80,11 @@ async function runInThread(job: JqJob, deadline: number, signal?: AbortSignal): 
   }
 }
 
-function explainAbort(error: unknown): ReinsError {
+function explainAbort(error: unknown, maxBytes: number): ReinsError {
   if (isReinsError(error)) return error;
   const why = messageOf(error);
   return /abort|memory|length|allocat/i.test(why)
-    ? tooLarge("--jq needed more than 4 GB of memory, which is its limit.")
+    ? tooLarge(`--jq needed more than ${Math.round(maxBytes / 2 ** 20)} MB of memory, which is its limit.`)
     : invalidFilter(why);
 }
 

@@ -139,7 +139,7 @@ function toJson(data: unknown): string {
 
 function describeFailure(failure: ReinsError, attempt: Attempt): CallEnding {
   const error = toErrorReport(failure, attempt.session?.secrets ?? createSecrets());
-  if (error.type === "confirmation") {
+  if (error.subtype === "confirmation_required") {
     error.message = error.message.replace("--yes", "{ yes: true }");
     error.hint = "If that is what the user wants, give the call { yes: true } as its third argument.";
   }
