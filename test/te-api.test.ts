@@ -85,7 +85,7 @@ test("scripts keep their flags, formats and unconfirmed deletes", async () => {
   expect(dataOf(await run("companies delete sites 3", env)).method).toBe("DELETE");
   errorOf(await readOnly("companies delete sites 3", env), 6);
   expect(printed(await run("show-context", { ...env, TE_API_OUTPUT: "pretty" }))).toBe('{\n  "company_id": "7"\n}\n');
-  expect(printed(await run("--help", {}))).toMatch(/set-company +The same as: context set company_id/);
+  expect(printed(await run("--help", {}))).toMatch(/set-company +Alias for: context set company_id/);
 });
 
 test("exit codes are 1 for the API's errors, 2 for usage and 3 for no API or no token", async () => {

@@ -17,7 +17,7 @@ export const teApi = (variant) =>
   defineCli({
     ...variant,
     name: "te-api",
-    description: "The Transparent Edge CDN API",
+    description: "Manage a company's sites, backends, certificates and cache on the Transparent Edge CDN",
     baseUrl: "https://api.transparentcdn.com",
     openapi: { source: "~api/schema", objectQuery: "json" },
     plugins: [auth],

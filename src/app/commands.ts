@@ -7,6 +7,7 @@ import type { Catalog, CommandRecord } from "../catalog/catalog.ts";
 import {
   type CommandInfo,
   type CommandSummary,
+  catalogModuleOf,
   type Module,
   moduleOf,
   writes,
@@ -77,21 +78,25 @@ export async function findCommand(
 /** The one operation that an id or `GET /path` names, apart from any that it is merged with. */
 export async function findOperation(session: Session, target: string): Promise<OperationCommand | undefined> {
   const catalog = await session.catalog();
-  const refs =
-    catalog?.operations(target.replace(/^([a-z]+) +(?=\/)/i, (_, method) => `${method.toUpperCase()} `)) ?? [];
-  if (refs.length > 1) {
-    throw new ValidationError({
-      subtype: "ambiguous_operation",
-      message: `${refs.length} operations have the id ${target}: ${refs.map(({ key }) => key).join(", ")}.`,
-      hint: `${session.app.bin} call ${shellLine([refs[0]?.key ?? ""])}`,
-    });
-  }
+  const refs = catalog?.operations(normaliseTarget(target)) ?? [];
+  const keys = refs.map(({ key }) => key);
+  if (keys.length > 1) throw ambiguousOperation(target, keys, `${session.app.bin} call ${shellLine(keys.slice(0, 1))}`);
   const [ref] = refs;
   const command = ref && catalog && generatedCommand(session.app, catalog, ref.command);
   if (!command?.detail?.operation) return command;
   if (operationKey(command.detail.operation) === ref?.key) return command.detail;
   return listAlone(command);
 }
+
+const normaliseTarget = (target: string) =>
+  target.replace(/^([a-z]+) +(?=\/)/i, (_, method) => `${method.toUpperCase()} `);
+
+const ambiguousOperation = (target: string, keys: string[], hint: string) =>
+  new ValidationError({
+    subtype: "ambiguous_operation",
+    message: `${keys.length} operations have the id ${target}: ${keys.join(", ")}.`,
+    hint,
+  });
 
 const listAlone = memoize((command: OperationCommand): OperationCommand => ({ ...command, detail: undefined }));
 
@@ -105,6 +110,22 @@ export async function requireOperation(session: Session, target: string): Promis
     message: `There is no operation ${JSON.stringify(target)}.${didYouMean(target, ids)}`,
     hint: `${session.app.bin} search ${shellLine([target])}`,
   });
+}
+
+/** Like `requireOperation`, but also finds a hidden operation, which takes the name of the command that calls it. */
+export async function requireOperationForCode(
+  session: Session,
+  target: string,
+  caller: string,
+): Promise<OperationCommand> {
+  async function findHidden(): Promise<OperationCommand | undefined> {
+    const catalog = await session.catalog();
+    const found = catalog?.hidden(normaliseTarget(target)) ?? [];
+    if (found.length > 1) throw ambiguousOperation(target, found.map(operationKey), "Call it by its method and path.");
+    return catalog && found[0] && operationCommand(session.app, catalog, caller, found[0]);
+  }
+  const command = await findOrRefresh(session, async () => (await findOperation(session, target)) ?? findHidden());
+  return command ?? requireOperation(session, target);
 }
 
 /** Runs `find`, and once more after checking a remote document for changes, since what was not found may be new. */
@@ -128,8 +149,22 @@ export const isVisible = ({ readOnly }: Session, command: Pick<CommandSummary, "
 export const declaredCommands = (session: Session): Command[] =>
   [...session.app.commands.values()].filter((command) => isVisible(session, command));
 
-/** The first words of all visible commands but the built-ins. */
+/** The first words of all visible commands but the built-ins. The mount is one of them. */
 export function listModules(session: Session, catalog: Catalog | undefined): Module[] {
+  const all = listAllModules(session, catalog);
+  const mount = catalog?.meta.api.mount;
+  const mounted = all.filter(({ name }) => moduleOf(name) === mount);
+  if (!mount || !mounted.length) return all;
+  const total = (count: "commands" | "reads") => mounted.reduce((sum, module) => sum + module[count], 0);
+  const description = "The other operations of the API, by module";
+  return [
+    ...all.filter((module) => !mounted.includes(module)),
+    { name: mount, description, commands: total("commands"), reads: total("reads") },
+  ];
+}
+
+/** Like `listModules`, but with the modules that are under the mount in its place. They come last. */
+export function listAllModules(session: Session, catalog: Catalog | undefined): Module[] {
   const modules = new Map<string, Module>();
   for (const command of declaredCommands(session)) {
     const name = moduleOf(command.name);
@@ -142,7 +177,8 @@ export function listModules(session: Session, catalog: Catalog | undefined): Mod
     const visible = session.readOnly ? module.reads : module.commands;
     if (visible) modules.set(module.name, { ...module, commands: commands + visible, reads: reads + module.reads });
   }
-  return [...modules.values()];
+  const isMounted = ({ name }: Module) => Number(name.includes(" "));
+  return [...modules.values()].sort((a, b) => isMounted(a) - isMounted(b));
 }
 
 /** The visible commands under some first words. With none, every command but the built-ins. */
@@ -151,9 +187,15 @@ export async function listCommands(session: Session, prefix = ""): Promise<Comma
   const word = moduleOf(prefix);
   const builtins = (await isBuiltinWord(session, word)) ? await builtinsUnder(app, word) : [];
   const catalog = builtins.length ? undefined : await session.catalog();
-  const modules = prefix ? [word] : (catalog?.modules().map(({ name }) => name) ?? []);
+  const generated = prefix ? catalog?.list(catalogModuleOf(prefix, catalog.meta.api.mount)) : catalog?.commands();
   return [
     ...[...app.commands.values(), ...builtins].map(summarise),
-    ...modules.flatMap((name) => catalog?.list(name) ?? []).filter(({ name }) => !app.commands.has(name)),
+    ...(generated ?? []).filter(({ name }) => !app.commands.has(name)),
   ].filter((command) => isVisible(session, command) && (!prefix || `${command.name} `.startsWith(`${prefix} `)));
+}
+
+/** The modules under a word. There are none unless it is the mount. */
+export async function listMountedModules(session: Session, word: string): Promise<Module[]> {
+  if (word.includes(" ") || (await isBuiltinWord(session, word))) return [];
+  return listAllModules(session, await session.catalog()).filter(({ name }) => name.startsWith(`${word} `));
 }

@@ -6,7 +6,7 @@ import { isAbsoluteUrl, joinUrl } from "../base/url.ts";
 import type { CatalogSource } from "../catalog/source.ts";
 import { GATEWAY_PATHS, wantsGatewayToken } from "../http/gateway.ts";
 import { DEFAULT_IDLE, defaultHeaders, send } from "../http/send.ts";
-import { moduleOf, YIELDING_BUILTINS } from "../model/command.ts";
+import { YIELDING_BUILTINS } from "../model/command.ts";
 import { type HttpRequest, originOf, type Reply } from "../model/http.ts";
 import type { App, Session } from "./types.ts";
 
@@ -28,6 +28,8 @@ export async function catalogSource(session: Session): Promise<CatalogSource> {
     context: app.context,
     effects: app.effects,
     reserved: reservedWords(app),
+    declared: [...app.commands.keys()],
+    mount: app.mount,
     download: (url, headers, patient) => download(session, url, headers, patient),
   };
 }
@@ -51,12 +53,9 @@ function servedDocument({ folders }: Session, gateway: string) {
 /** Where a client keeps what one gateway has told it. */
 export const gatewayFolder = (cache: string, gateway: string): string => join(cache, `gateway-${hashText(gateway)}`);
 
-/** A namespace may share its word with a module, unless one of its commands would hide generated ones. */
-function reservedWords({ builtins, commands }: App): string[] {
-  const hiding = [...commands.keys()].filter((name) => /^\S+( (get|create|update|delete))?$/.test(name));
-  const words = Object.keys(builtins).filter((word) => !YIELDING_BUILTINS.includes(word));
-  return [...new Set([...words, "help", ...hiding.map(moduleOf)])].sort();
-}
+/** The first words that only built-ins may have. */
+const reservedWords = ({ builtins }: App): string[] =>
+  [...Object.keys(builtins).filter((word) => !YIELDING_BUILTINS.includes(word)), "help"].sort();
 
 /** The headers of `reins add --header` go to the API and to the document's own server, and to no other. */
 function storedHeaders({ app, knownEndpoint }: Session, url: string): App["headers"] {

@@ -1,8 +1,18 @@
+import type { Catalog } from "../catalog/catalog.ts";
 import type { Manual } from "../manual/manual.ts";
 import type { Chapter } from "../manual/reference.ts";
-import { declaredCommands, listCommands, listModules, namedCommand, summarise } from "./commands.ts";
+import { moduleOf } from "../model/command.ts";
+import {
+  declaredCommands,
+  isVisible,
+  listAllModules,
+  listCommands,
+  listModules,
+  namedCommand,
+  summarise,
+} from "./commands.ts";
 import { isRemote } from "./document.ts";
-import type { Session } from "./types.ts";
+import type { Command, Session } from "./types.ts";
 
 /** What help, the guide and skills say about a session's app. A document that cannot be had only makes it shorter. */
 export async function buildManual(session: Session): Promise<Manual> {
@@ -31,14 +41,29 @@ export async function buildManual(session: Session): Promise<Manual> {
     version: app.version ?? version,
     // A document may be there only to say how credentials are sent.
     generated: !!app.document && catalog?.meta.commands !== 0,
-    modules: listModules(session, catalog),
-    declared: declaredCommands(session).map(summarise),
+    mount: catalog?.meta.api.mount ?? app.mount,
+    modules: listAllModules(session, catalog),
+    firstWords: listModules(session, catalog),
+    featured: listFeatured(session, catalog),
+    aliases: declaredCommands(session)
+      .filter(({ kind }) => kind === "alias")
+      .map(summarise),
     builtins: Object.keys(app.builtins).filter(
       (word) => !app.commands.has(word) && !catalog?.modules().some(({ name }) => name === word),
     ),
     credentials: await credentials.variables(),
     login: await credentials.canLogin(),
   };
+}
+
+/** The commands that an author has declared or named. Those that share a first word are together. */
+function listFeatured(session: Session, catalog: Catalog | undefined): Command[] {
+  const named = (catalog?.featured() ?? [])
+    .filter((summary) => isVisible(session, summary) && !session.app.commands.has(summary.name))
+    .flatMap(({ name }) => namedCommand(session.app, catalog, name) ?? []);
+  const all = [...declaredCommands(session).filter(({ kind }) => kind !== "alias"), ...named];
+  const words = all.map(({ name }) => moduleOf(name));
+  return all.sort((a, b) => words.indexOf(moduleOf(a.name)) - words.indexOf(moduleOf(b.name)));
 }
 
 function whatNeedsYes(session: Session): Manual["confirms"] {
@@ -52,7 +77,7 @@ export async function buildChapters(session: Session, wanted = (_module: string)
   const catalog = await session.catalog();
   const commandOf = (name: string) => namedCommand(app, catalog, name);
   return Promise.all(
-    listModules(session, catalog)
+    listAllModules(session, catalog)
       .filter(({ name }) => wanted(name))
       .map(async ({ name, description }) => {
         const commands = (await listCommands(session, name)).flatMap((summary) => commandOf(summary.name) ?? []);

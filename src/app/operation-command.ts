@@ -8,7 +8,7 @@ import type { App, OperationCommand, Session } from "./types.ts";
 
 /** The command that sends one operation of a document. */
 export function operationCommand(app: App, catalog: Catalog, name: string, operation: Operation): OperationCommand {
-  const { summary, description, effect, parameters, body, returns } = operation;
+  const { summary, description, effect, parameters, body, returns, columns, examples, featured } = operation;
   return {
     kind: "operation",
     name,
@@ -18,6 +18,9 @@ export function operationCommand(app: App, catalog: Catalog, name: string, opera
     parameters,
     body,
     returns,
+    columns,
+    examples,
+    featured,
     operation,
     resolve: catalog.resolve,
     confirm: app.confirm && effect === "destructive",

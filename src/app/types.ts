@@ -94,6 +94,8 @@ export interface App {
   /** False for an app that has no API of its own. */
   callsApi: boolean;
   document?: DocumentSettings;
+  /** The word that generated commands stand under. It wins over the document's `x-reins-mount`. */
+  mount?: string;
   objectQuery?: "json";
   commands: Map<string, Command>;
   builtins: Builtins;

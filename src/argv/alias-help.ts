@@ -18,7 +18,9 @@ export async function aliasInHelp(session: Session, alias: AliasCommand): Promis
   return {
     ...command,
     name,
-    description: `The same as: ${standsFor.join(" ")}`,
+    description: alias.summary,
+    // They may repeat what the alias gives.
+    examples: standsFor.length === length ? command.examples : undefined,
     parameters: command.parameters.filter((parameter) => !given.includes(parameter)),
   };
 }

@@ -1,8 +1,9 @@
 /** From a sorted command line to a command's values. */
-import { contextName } from "../app/context.ts";
+import { contextName, contextValues } from "../app/context.ts";
 import { checkUsable } from "../app/operation-command.ts";
 import type { Command, RunnableCommand } from "../app/types.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { kebab } from "../base/text.ts";
 import {
   type Binding,
   bindNamed,
@@ -19,7 +20,7 @@ import { layFields, readParameter, type TypedField } from "../input/values.ts";
 import type { Args, Parameter } from "../model/command.ts";
 import { coerceItem } from "../schema/coerce.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
-import { spell } from "../schema/inputs.ts";
+import { type Input, spell } from "../schema/inputs.ts";
 import { givesBody, readBody, readDocument } from "./body.ts";
 import { parseDataFile } from "./data-file.ts";
 import { DOCUMENT_FLAGS, type LineSource } from "./line.ts";
@@ -38,7 +39,7 @@ export async function readValues(
   const binding = { ...startBinding(session, command, line.flags, line.context), source };
 
   bindNamed(binding, named);
-  bindWords(binding, line.words);
+  bindWords(binding, line.words, await choosePlaces(binding));
   const { fields, document } = bindFlags(binding, merged);
   binding.throwIfAny("extra_argument");
   let body: Omit<Args, "params"> = {};
@@ -69,12 +70,28 @@ async function readNamedParams({ line, files }: LineSource): Promise<JsonObject>
   return { ...fromFile, ...inline };
 }
 
-function bindWords(binding: Binding, words: string[]): void {
-  const { command, given, resolve, report } = binding;
+/** The positional inputs that the line's words fill, in order. */
+async function choosePlaces({ command, given, source: { session, line } }: LineBinding): Promise<Input[]> {
   const all = positionalInputs(command);
   const missing = all.filter(({ parameter }) => parameter && !given.has(parameter));
   // Words fill the places that --params left open, if they are just enough for those.
-  const places = words.length === missing.length ? missing : all;
+  if (line.words.length === missing.length) return missing;
+
+  // The context takes a place only where the words are too few, so a line that is complete always means the same.
+  const lacking = missing.findLastIndex(({ required }) => required) + 1 - line.words.length;
+  const fillable = missing.filter(({ parameter }) => parameter?.context);
+  const isComplete = all.every(
+    (input, index) => index < line.words.length || !input.required || !missing.includes(input),
+  );
+  if (isComplete || !fillable.length) return all;
+  const values = await contextValues(session, line.context);
+  const isSet = ({ name }: Input) => Number(Object.hasOwn(values, contextName(session.app, kebab(name)) ?? ""));
+  const skipped = fillable.sort((a, b) => isSet(b) - isSet(a)).slice(0, Math.max(lacking, 0));
+  return missing.filter((input) => !skipped.includes(input));
+}
+
+function bindWords(binding: Binding, words: string[], places: Input[]): void {
+  const { command, given, resolve, report } = binding;
   const last = places.at(-1);
   const takesRest = last?.parameter?.in === "args" && !!typesOf(flatten(last.schema, resolve))?.includes("array");
   places.forEach((input, index) => {
@@ -88,7 +105,10 @@ function bindWords(binding: Binding, words: string[]): void {
     given.set(parameter, value);
   });
   if (takesRest || words.length <= places.length) return;
-  const takes = all.map(({ name }) => `<${name}>`).join(" ") || "no arguments";
+  const takes =
+    positionalInputs(command)
+      .map(({ name }) => `<${name}>`)
+      .join(" ") || "no arguments";
   report({
     param: "arguments",
     subtype: "extra_argument",

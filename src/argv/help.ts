@@ -1,8 +1,8 @@
-import { listCommands } from "../app/commands.ts";
+import { listCommands, listMountedModules } from "../app/commands.ts";
 import { buildManual } from "../app/manual.ts";
 import type { Command, Session } from "../app/types.ts";
 import { unknownCommand } from "../app/unknown-command.ts";
-import { commandHelp, flagsHelp, groupHelp, rootHelp } from "../manual/help.ts";
+import { commandHelp, flagsHelp, groupHelp, mountHelp, rootHelp } from "../manual/help.ts";
 
 const PIPE_WIDTH = 80;
 
@@ -14,6 +14,8 @@ export async function helpFor(session: Session, words: string[], command?: Comma
   if (!words.length) return rootHelp(await buildManual(session), width);
   const prefix = words.join(" ");
   const commands = await listCommands(session, prefix);
+  const mounted = commands.length ? await listMountedModules(session, prefix) : [];
+  if (mounted.length) return mountHelp(session.app.bin, prefix, mounted, width);
   if (commands.length) return groupHelp(session.app.bin, prefix, commands, width);
   if (prefix === "flags") return flagsHelp(width);
   throw await unknownCommand(session, words);

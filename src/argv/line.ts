@@ -5,7 +5,7 @@ import { badFlag } from "../input/problems.ts";
 import { findTarget } from "../input/targets.ts";
 import { type Flags, isGlobalFlag } from "../model/global-flags.ts";
 import { flatten } from "../schema/fold.ts";
-import { isSwitch } from "../schema/inputs.ts";
+import { isSwitch, shortFlags } from "../schema/inputs.ts";
 import { addFlag } from "./flags.ts";
 import {
   appFlagTakesValue,
@@ -66,12 +66,23 @@ function meaningOf(app: App, command: Command | undefined, name: string): Meanin
 export function readLine(app: App, command: Command | undefined, head: string[], argv: readonly string[]): Line {
   const line: Line = { head, words: [], flags: {}, globalTokens: [], ownTokens: [], context: {} };
   let previous: FlagToken | undefined;
-  for (const token of tokenise(argv, (name) => meaningOf(app, command, name).takesValue)) {
-    if (isWord(token)) addWord(line, token, previous);
-    else addFlagToken(line, token, app, command);
-    previous = isWord(token) ? undefined : token;
+  const inFull = (name: string) => longFlag(app, command, name);
+  for (const token of tokenise(argv, (name) => meaningOf(app, command, inFull(name)).takesValue)) {
+    if (isWord(token)) {
+      addWord(line, token, previous);
+      previous = undefined;
+    } else {
+      previous = { ...token, name: inFull(token.name) };
+      addFlagToken(line, previous, app, command);
+    }
   }
   return line;
+}
+
+/** The flag that a short one such as `-s` stands for. Any other name is returned as it is. */
+export function longFlag(app: App, command: Command | undefined, name: string): string {
+  if (!command || !name.startsWith("-") || globalName(app, name)) return name;
+  return shortFlags(command).get(name.slice(1)) ?? name;
 }
 
 function addWord(line: Line, { word, isLiteral }: WordToken, previous: FlagToken | undefined): void {

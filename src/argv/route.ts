@@ -62,14 +62,13 @@ export async function route(session: Session, argv: readonly string[], readOnly 
   const { command: found, length } = await resolveWords(session, words, { mayRefresh: !showsHelp });
   const command =
     found?.kind === "alias" && showsHelp ? await (await import("./alias-help.ts")).aliasInHelp(session, found) : found;
+  const taken = tokens.slice(0, length).map(({ index }) => index);
+  const rest = argv.filter((_, index) => !taken.includes(index));
   if (command?.kind === "alias")
-    return route(session, argv.toSpliced(tokens[0].index, 1, ...command.standsFor), readOnly);
+    return route(session, rest.toSpliced(tokens[0].index, 0, ...command.standsFor), readOnly);
   if (command) refuseWriteCommand(app, command, readOnly);
   if (showsHelp) return printing(app, await (await import("./help.ts")).helpFor(session, words, command));
   if (!command) throw await (await import("../app/unknown-command.ts")).unknownCommand(session, words);
-
-  const taken = tokens.slice(0, length).map(({ index }) => index);
-  const rest = argv.filter((_, index) => !taken.includes(index));
   return { command, line: readLine(app, command, words.slice(0, length), rest) };
 }
 

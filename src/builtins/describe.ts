@@ -3,8 +3,8 @@ import {
   findOperation,
   findOrRefresh,
   isVisible,
+  listAllModules,
   listCommands,
-  listModules,
   requireOperation,
 } from "../app/commands.ts";
 import type { Command, Session } from "../app/types.ts";
@@ -29,7 +29,7 @@ const describe = builtin({
     const typed = words.join(" ");
     if (!typed && !all) {
       return {
-        data: listModules(session, await session.catalog()).map(({ name, commands, description }) => ({
+        data: listAllModules(session, await session.catalog()).map(({ name, commands, description }) => ({
           module: name,
           commands,
           description,

@@ -50,9 +50,11 @@ export const KEYS = {
   problems: "problems",
   doubts: "doubts",
   ids: "ids",
+  featured: "featured",
   command: "c:",
   module: "m:",
   operation: "o:",
+  hidden: "h:",
   route: "r:",
   schema: "s:",
   index: "x:",
@@ -63,13 +65,19 @@ export interface Catalog {
   meta: CatalogMeta;
   file: OpenFile;
   command(name: string): CommandRecord | undefined;
+  /** Under a mount, a module's name is two words, such as `api issue`. */
   modules(): Module[];
+  /** Lists the commands of a module, or all that are under the mount. */
   list(module: string): CommandSummary[];
+  /** Lists the commands that an author has named. */
+  featured(): CommandSummary[];
   /** Lists the commands of every module. */
   commands(): CommandSummary[];
   /** Finds operations by their id, which a document may repeat, or by a key such as `GET /path`. */
   operations(idOrKey: string): OperationRef[];
   operationIds(): string[];
+  /** Like `operations`, for those that are hidden. */
+  hidden(idOrKey: string): Operation[];
   /** Finds the routes that match a request, best first. `target` is its path and query below the base URL. */
   match(method: string, target: string): Route[];
   problems(): Problem[];
@@ -95,15 +103,19 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
   const meta = get<CatalogMeta>(KEYS.meta);
   if (!meta) return undefined;
   const modules = () => get<Module[]>(KEYS.modules) ?? [];
-  const list = (module: string) => get<CommandSummary[]>(KEYS.module + module) ?? [];
+  const stored = (module: string) => get<CommandSummary[]>(KEYS.module + module) ?? [];
+  const listUnder = (mount: string) =>
+    modules().flatMap(({ name }) => (name.startsWith(`${mount} `) ? stored(name) : []));
   return {
     meta,
     file,
     modules,
-    list,
-    commands: () => modules().flatMap(({ name }) => list(name)),
+    list: (module) => (module === meta.api.mount ? listUnder(module) : stored(module)),
+    featured: () => get<CommandSummary[]>(KEYS.featured) ?? [],
+    commands: () => modules().flatMap(({ name }) => stored(name)),
     command: (name) => get<CommandRecord>(KEYS.command + name),
     operations: (idOrKey) => get<OperationRef[]>(KEYS.operation + idOrKey) ?? [],
+    hidden: (idOrKey) => get<Operation[]>(KEYS.hidden + idOrKey) ?? [],
     operationIds: () => get<string[]>(KEYS.ids) ?? [],
     match: (method, target) => matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
     problems: () => get<Problem[]>(KEYS.problems) ?? [],

@@ -75,6 +75,8 @@ export async function rebuild(from: CatalogSource, options: RebuildOptions = {})
       context: from.context,
       effects: from.effects,
       reserved: from.reserved,
+      declared: from.declared,
+      mount: from.mount,
       previous: mergeNames(previous, await readProjectNames(from, stamps)),
     },
   );

@@ -28,6 +28,9 @@ export interface CatalogSource extends DocumentSettings {
   effects?: StatedEffects;
   /** First words that generated commands may not have. */
   reserved: string[];
+  /** The names of the app's declared commands. */
+  declared?: string[];
+  mount?: string;
   folders: { state: string; cache: string };
   /** The account whose credentials download the document. Each account has its own catalog. */
   account?: string;
@@ -42,8 +45,10 @@ export interface Pins {
 }
 
 /** Identifies the build of Reins and the settings that a catalog depends on. */
-export const hashSettings = ({ source, overlay, context, effects, reserved, edition }: CatalogSource): string =>
-  `${BUILD} ${hashText(JSON.stringify([source, overlay, context, effects, reserved, edition]))}`;
+export function hashSettings(from: CatalogSource): string {
+  const { source, overlay, context, effects, reserved, declared, mount, edition } = from;
+  return `${BUILD} ${hashText(JSON.stringify([source, overlay, context, effects, reserved, declared, mount, edition]))}`;
+}
 
 /** An account's file name has two hashes, which makes a collision between accounts very unlikely. */
 export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>

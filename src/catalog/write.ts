@@ -1,5 +1,5 @@
 /** Lays a compiled document out as the entries that `openCatalog` reads. */
-import { type Module, moduleOf, type Resolve, writes } from "../model/command.ts";
+import { type CommandSummary, catalogModuleOf, lastWord, type Module, type Resolve, writes } from "../model/command.ts";
 import { type Operation, operationKey } from "../model/operation.ts";
 import type { Compiled, CompiledCommand } from "../openapi/compile.ts";
 import { searchFields } from "../schema/search-fields.ts";
@@ -35,14 +35,14 @@ class CatalogEntries {
 export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
   const entries = new CatalogEntries();
   const commands = compiled.commands.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  for (const command of commands) addCommand(entries, command);
-  for (const operation of compiled.hidden) addRoute(entries, operation);
+  for (const command of commands) addCommand(entries, command, compiled.api.mount);
+  for (const operation of compiled.hidden) addHidden(entries, operation);
   for (const [ref, schema] of compiled.schemas) entries.put(KEYS.schema + ref, schema);
 
   const resolve: Resolve = (ref) => compiled.schemas.get(ref);
   const index = buildIndex(commands.map((command) => toSearchEntry(command, resolve)));
   for (const [key, value] of index) entries.put(KEYS.index + key, value);
-  entries.put(KEYS.modules, countModules(commands, compiled.topics));
+  entries.put(KEYS.modules, countModules(commands, compiled));
   entries.put(KEYS.problems, compiled.problems);
   entries.put(KEYS.doubts, commands.flatMap(listDoubts));
   entries.put(KEYS.meta, meta);
@@ -50,7 +50,7 @@ export function writeCatalog(compiled: Compiled, meta: CatalogMeta): Buffer {
 }
 
 /** Adds a command's record, its line in its module's list, and the look-ups by id, key and route. */
-function addCommand(entries: CatalogEntries, { name, operation, detail }: CompiledCommand): void {
+function addCommand(entries: CatalogEntries, { name, operation, detail }: CompiledCommand, mount?: string): void {
   const record: CommandRecord = {
     name,
     operation: storeReplyApart(entries, operation),
@@ -58,7 +58,9 @@ function addCommand(entries: CatalogEntries, { name, operation, detail }: Compil
   };
   entries.put(KEYS.command + name, record);
   const { summary, effect, method, path } = operation;
-  entries.append(KEYS.module + moduleOf(name), { name, summary, effect, method, path, detailPath: detail?.path });
+  const line: CommandSummary = { name, summary, effect, method, path, detailPath: detail?.path };
+  entries.append(KEYS.module + catalogModuleOf(name, mount), line);
+  if (operation.featured) entries.append(KEYS.featured, line);
 
   for (const one of detail ? [operation, detail] : [operation]) {
     const ref: OperationRef = { command: name, key: operationKey(one) };
@@ -67,6 +69,15 @@ function addCommand(entries: CatalogEntries, { name, operation, detail }: Compil
     if (one.id) entries.append(KEYS.ids, one.id);
     addRoute(entries, one, name);
   }
+}
+
+/** A hidden operation has no command, but the app's own code can call it. */
+function addHidden(entries: CatalogEntries, operation: Operation): void {
+  const record = storeReplyApart(entries, operation);
+  for (const name of new Set([operationKey(operation), operation.id])) {
+    if (name) entries.append(KEYS.hidden + name, record);
+  }
+  addRoute(entries, operation);
 }
 
 function addRoute(entries: CatalogEntries, { method, path, effect, maybe }: Operation, command?: string): void {
@@ -82,11 +93,12 @@ function storeReplyApart(entries: CatalogEntries, operation: Operation): Operati
   return { ...operation, returns: { $ref } };
 }
 
-function countModules(commands: CompiledCommand[], topics: Compiled["topics"]): Module[] {
+function countModules(commands: CompiledCommand[], { topics, api }: Compiled): Module[] {
   const modules = new Map<string, Module>();
   for (const command of commands) {
-    const name = moduleOf(command.name);
-    const module = modules.get(name) ?? { name, description: topics.get(name) || undefined, commands: 0, reads: 0 };
+    const name = catalogModuleOf(command.name, api.mount);
+    const description = topics.get(lastWord(name)) || undefined;
+    const module = modules.get(name) ?? { name, description, commands: 0, reads: 0 };
     module.commands++;
     if (!writes(command.operation)) module.reads++;
     modules.set(name, module);

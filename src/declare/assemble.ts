@@ -8,6 +8,8 @@ import { API_BUILTINS } from "../builtins/index.ts";
 import { namesFile } from "../catalog/source.ts";
 import { checkBaseUrl } from "../config/endpoint.ts";
 import { cliFolders, expandHome, packageRoot, startsAtHome } from "../host/fs/paths.ts";
+import { moduleOf } from "../model/command.ts";
+import { findFormFault } from "../model/curation.ts";
 import { EFFECT_PATTERN, EFFECTS } from "../model/effects.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { findSuccessFault, SUCCESS_FORM } from "../model/success.ts";
@@ -25,6 +27,8 @@ const ORDER = { pre: 0, normal: 1, post: 2 };
 export function assemble(options: Options, entry: string): App {
   const { name, openapi, baseUrl, dir, context = [], flagAliases = {} } = options;
   checkOptions(options);
+  checkMount(openapi?.mount);
+  checkSkillsTargets(options.skillsTargets);
 
   let root: string | undefined;
   /** Resolves a path from the options against the app's package. */
@@ -62,6 +66,7 @@ export function assemble(options: Options, entry: string): App {
             pinned: isRemote(source),
             names: locate(namesFile(name)),
           },
+    mount: openapi?.mount,
     objectQuery: openapi?.objectQuery,
     commands: collectCommands(options, plugins),
     builtins: API_BUILTINS,
@@ -95,6 +100,25 @@ function checkOptions({ name, context = [], flagAliases = {}, effects = {}, succ
   }
   const fault = success === undefined ? undefined : findSuccessFault(success);
   if (fault) throw badDefinition(`success ${fault}. ${SUCCESS_FORM}`);
+}
+
+function checkMount(mount: string | undefined): void {
+  const fault = findFormFault("mount", mount);
+  if (fault) throw badDefinition(`openapi.mount ${fault}.`);
+  if (mount && (mount === "help" || Object.hasOwn(API_BUILTINS, mount)))
+    throw badDefinition(`openapi.mount cannot be "${mount}", which is a built-in. Choose another word.`);
+}
+
+function checkSkillsTargets(targets: unknown = []): void {
+  const form = 'Write a list such as [{ key: "claude", dir: "~/.claude/skills" }].';
+  if (!Array.isArray(targets)) throw badDefinition(`skillsTargets is not a list. ${form}`);
+  const keys = new Set<string>();
+  for (const [index, target] of targets.entries()) {
+    const lacking = ["key", "dir"].find((field) => typeof target?.[field] !== "string" || !target[field]);
+    if (lacking) throw badDefinition(`skillsTargets[${index}] has no \`${lacking}\`. ${form}`);
+    if (keys.has(target.key)) throw badDefinition(`skillsTargets has the key "${target.key}" twice.`);
+    keys.add(target.key);
+  }
 }
 
 const isDefinition = (value: CommandDefinition | Namespaces): value is CommandDefinition =>
@@ -137,23 +161,36 @@ function collectCommands(options: Options, plugins: Plugin[]): Map<string, Comma
     add(plugin.provides?.commands, "", plugin);
     add(plugin.provides?.namespaces, "", plugin);
   }
-  for (const [word, meaning] of Object.entries(aliases)) {
-    const standsFor = meaning.trim().split(/\s+/);
-    const [first = ""] = standsFor;
-    if (!WORD.test(first) || Object.hasOwn(aliases, first))
-      throw badDefinition(`aliases: "${word}" must stand for a command, and not for another alias.`);
-    if (!WORD.test(word) || owners.has(word))
-      throw badDefinition(`aliases: "${word}" must be one word that no command has.`);
-    commands.set(word, aliasCommand(word, standsFor));
+  for (const [name, meaning] of Object.entries(aliases)) {
+    checkAlias(name, meaning, aliases, commands);
+    commands.set(name, aliasCommand(name, splitAtSpaces(meaning)));
   }
+  const underMount = [...commands.keys()].find((name) => moduleOf(name) === options.openapi?.mount);
+  if (underMount)
+    throw badDefinition(`"${underMount}" starts with the word of openapi.mount. Rename it, or choose another mount.`);
   return commands;
+}
+
+const splitAtSpaces = (text: string) => text.trim().split(/\s+/);
+
+const startsWithWords = (words: string, start: string) => `${words} `.startsWith(`${start} `);
+
+/** An alias may not lead to another, so that replacing them always comes to an end. */
+function checkAlias(name: string, meaning: unknown, aliases: object, commands: Map<string, Command>): void {
+  if (!name.split(" ").every((word) => WORD.test(word)))
+    throw badDefinition(`aliases: "${name}" must be words of letters, digits and "-", with one space between them.`);
+  const words = typeof meaning === "string" ? splitAtSpaces(meaning) : [];
+  if (!WORD.test(words[0] ?? "") || Object.keys(aliases).some((alias) => startsWithWords(words.join(" "), alias)))
+    throw badDefinition(`aliases: "${name}" must stand for a command, and not for another alias.`);
+  const other = [...commands.keys()].find((one) => startsWithWords(one, name) || startsWithWords(name, one));
+  if (other) throw badDefinition(`aliases: "${name}" clashes with "${other}". Rename one of them.`);
 }
 
 const aliasCommand = (name: string, standsFor: string[]): Command => ({
   kind: "alias",
   name,
   standsFor,
-  summary: `The same as: ${standsFor.join(" ")}`,
+  summary: `Alias for: ${standsFor.join(" ")}`,
   parameters: [],
   resolve: () => undefined,
 });

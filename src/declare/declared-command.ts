@@ -1,8 +1,9 @@
 import type { DeclaredCommand } from "../app/types.ts";
 import { ConfigError, InternalError } from "../base/errors.ts";
-import { isObject, valueAt } from "../base/json.ts";
+import { isObject, own, valueAt } from "../base/json.ts";
 import { kebab } from "../base/text.ts";
 import type { Body, Parameter, Resolve, Schema } from "../model/command.ts";
+import { findFormFault } from "../model/curation.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import type { Hooks } from "../model/plugin.ts";
 import { flatten } from "../schema/fold.ts";
@@ -22,6 +23,7 @@ export function declaredCommand(
   const { args, policy = {}, description = "" } = definition;
   const isDocument = args?.type === "json";
   const positions: readonly string[] = (args?.type !== "json" && args?.pos) || [];
+  const shorts: Record<string, string | undefined> = (args?.type !== "json" && args?.short) || {};
   let converted: Schema | undefined;
   function root(): Schema {
     converted ??= args ? toJsonSchema(args.schema) : {};
@@ -34,11 +36,15 @@ export function declaredCommand(
   function listParameters(): Parameter[] {
     const { properties = {}, required = [] } = flatten(isDocument ? undefined : root(), resolve);
     return [...new Set([...positions, ...Object.keys(properties)])].map((key) => {
-      const isContext = !positions.includes(key) && context.some((one) => kebab(one) === kebab(key));
+      // To leave out an optional argument already means something, so the context does not fill one.
+      const canBeFilled = !positions.includes(key) || required.includes(key);
+      const isContext = canBeFilled && context.some((one) => kebab(one) === kebab(key));
+      const schema = properties[key] ?? {};
+      const short = own(shorts, key);
       return {
         name: key,
         in: "args",
-        schema: properties[key] ?? {},
+        schema: short ? { ...schema, "x-reins-short": short } : schema,
         required: required.includes(key),
         positional: positions.includes(key),
         context: isContext || undefined,
@@ -60,6 +66,9 @@ export function declaredCommand(
     dryRun: policy.dryRun ? "request" : "arguments",
     idempotent: policy.idempotent,
     humanFormat: definition.humanFormat,
+    columns: definition.columns,
+    examples: definition.examples,
+    featured: true,
     get parameters() {
       parameters ??= listParameters();
       return parameters;
@@ -80,11 +89,16 @@ export function declaredCommand(
   return command;
 }
 
-function checkDefinition(name: string, { args, run }: CommandDefinition, convertedKeys: () => string[]): void {
+function checkDefinition(name: string, definition: CommandDefinition, convertedKeys: () => string[]): void {
+  const { args, run } = definition;
   const fail = (problem: string) => {
     throw badDefinition(`The command "${name}" ${problem}`);
   };
   if (typeof run !== "function") fail("needs a `run` function.");
+  for (const option of ["columns", "examples"] as const) {
+    const fault = findFormFault(option, definition[option]);
+    if (fault) fail(`has \`${option}\`, which ${fault}.`);
+  }
   if (!args) return;
   if (typeof args.schema?.["~standard"]?.validate !== "function") fail("needs a Zod schema in `args.schema`.");
   if (!args.schema["~standard"].jsonSchema)
@@ -96,6 +110,19 @@ function checkDefinition(name: string, { args, run }: CommandDefinition, convert
   const keys = shape ? Object.keys(shape) : convertedKeys();
   if (!shape && !keys.length) fail('needs an object as its schema. Use z.object(), or `type: "json"`.');
   checkKeys(keys, args.pos ?? [], fail);
+  const flagKeys = keys.filter((key) => !args.pos?.includes(key));
+  checkShorts(args.short ?? {}, flagKeys, fail);
+}
+
+function checkShorts(shorts: Record<string, unknown>, flagKeys: string[], fail: (problem: string) => never): void {
+  const keysByLetter = new Map<unknown, string>();
+  for (const [key, letter] of Object.entries(shorts).filter(([, letter]) => letter !== undefined)) {
+    if (!flagKeys.includes(key)) fail(`lists "${key}" in \`short\`, but its flags are only: ${flagKeys.join(", ")}.`);
+    const fault = findFormFault("short", letter);
+    if (fault) fail(`has a short flag for "${key}", which ${fault}.`);
+    if (keysByLetter.has(letter)) fail(`gives -${letter} to both "${keysByLetter.get(letter)}" and "${key}".`);
+    keysByLetter.set(letter, key);
+  }
 }
 
 /** Checks that each key of a command's schema gets a position or a flag of its own. */

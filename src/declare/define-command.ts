@@ -1,3 +1,4 @@
+import type { Example } from "../model/command.ts";
 import type { Ctx, Untyped } from "../model/plugin.ts";
 import type { Result } from "../model/result.ts";
 import type { ArgsSchema } from "./standard-schema.ts";
@@ -8,8 +9,10 @@ export interface ArgvArgs<Args> {
   type?: "argv";
   /** A Zod object. Its descriptions become the help. */
   schema: ArgsSchema<Args>;
-  /** The keys that are given by position, in order. The last may be an array, which takes the remaining words. */
+  /** The keys that are given by position, in order. The last may be an array, which takes the remaining words. The context fills a required key of the same name if the words are too few. */
   pos?: readonly (keyof NoInfer<Args> & string)[];
+  /** Short flags, by key: `{ title: "t" }` makes `-t` stand for `--title`. */
+  short?: { readonly [Key in keyof NoInfer<Args>]?: string };
 }
 
 /** Arguments as one JSON document, from `--input`, `--input-file` or stdin. */
@@ -40,6 +43,10 @@ export interface CommandDefinition<Args = Untyped, Data = Untyped> {
   args?: ArgvArgs<Args> | JsonArgs<Args>;
   /** What it may do. Without a policy it stays listed in read-only mode, but its first write is refused. */
   policy?: Policy;
+  /** The fields of tables and of `--output brief`, as dotted paths. */
+  columns?: string[];
+  /** Shown in help, `describe` and the skill. `reins build` fails if one is not a valid command line. */
+  examples?: Example[];
   /** Does the work. Throw one of `errs` to fail with its exit code. */
   run(ctx: Ctx, args: Args): Result<Data> | PromiseLike<Result<Data>>;
   /** The result as text for a terminal. Write it after `run`, and `data` has the type that `run` returns. */

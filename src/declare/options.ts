@@ -9,6 +9,8 @@ export interface OpenApiOptions {
   source: string;
   /** An OpenAPI Overlay that corrects the document: a URL, or a path from the app's package. */
   overlay?: string;
+  /** A word to put the generated commands under, such as `api`. Declared commands and those with `x-reins-name` stay at the top. */
+  mount?: string;
   /** Compatibility option: sends objects in a query as JSON, whatever their `style` says. */
   objectQuery?: "json";
 }
@@ -53,7 +55,7 @@ export interface CliOptions {
    * "SHOP_API_URL" }`.
    */
   envNames?: Record<string, string>;
-  /** Parameters that come from a flag, a variable or `context set`, and are never positional. */
+  /** Parameters that come from a flag, a variable or `context set`, and need not be typed on every call. */
   context?: string[];
   /** With `false`, destructive operations and requests do not need `--yes`. */
   confirm?: boolean;
@@ -65,8 +67,8 @@ export interface CliOptions {
   /** Hides and refuses every write. */
   readOnly?: boolean;
   /**
-   * Compatibility option: keeps an existing CLI's command names. Each word stands for the start of a command line: `{
-   * "set-shop": "context set shop_id" }`. Help lists them.
+   * Other names for commands. Each is one or more words, and stands for the start of a command line: `{ "issue ls":
+   * "issue list", "set-shop": "context set shop_id" }`. Help lists them.
    */
   aliases?: Record<string, string>;
   /**

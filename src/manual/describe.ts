@@ -4,11 +4,11 @@ import { didYouMean, joinNames } from "../base/nearest.ts";
 import { kebab, toPlainText } from "../base/text.ts";
 import type { CommandInfo, Schema } from "../model/command.ts";
 import { flatten } from "../schema/fold.ts";
-import { type Input, inputsOf } from "../schema/inputs.ts";
+import { type Input, inputsOf, shortFlags } from "../schema/inputs.ts";
 import { type Detail, expand, TooLargeError } from "./expand.ts";
 import { sizeOf } from "./manual.ts";
 import { inputOutline, outline } from "./outline.ts";
-import { detailInputs, formatUsage, listChoices, typeName } from "./usage.ts";
+import { detailInputs, formatUsage, listChoices, listExamples, typeName } from "./usage.ts";
 
 /** 8 KB, less room for an envelope. */
 const BUDGET = 7800;
@@ -82,6 +82,8 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     .slice(0, detail.entries);
   const shape = (schema?: Schema) =>
     schema && outline(schema, resolve, budget > BUDGET ? FULL_OUTLINE : 600 + detail.text * 5);
+  const examples = listExamples(bin, command).map(({ summary, line }) => ({ summary, command: line }));
+  const shorts = [...shortFlags(command)].map(([letter, flag]) => [`-${letter}`, `--${flag}`]);
   const list = shape(returns);
   const item = shape(other?.returns);
   const about = toPlainText(description, 200 + detail.text * 3);
@@ -99,6 +101,8 @@ function describeWhole(command: CommandInfo, bin: string, detail: Detail, budget
     deprecated: operation?.deprecated,
     problem: operation?.problem,
     usage: formatUsage(bin, command),
+    examples: examples.length ? examples.slice(0, detail.entries) : undefined,
+    short_flags: shorts.length ? Object.fromEntries(shorts) : undefined,
     parameters: shown.slice(0, detail.entries).map((input) => describeParameter(input, command, detail)),
     content_type: body && body.content[0].mediaType !== "application/json" ? body.content[0].mediaType : undefined,
     content_types: body && body.content.length > 1 ? body.content.map(({ mediaType }) => mediaType) : undefined,

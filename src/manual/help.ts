@@ -2,17 +2,20 @@ import stringWidth from "string-width";
 import { textOf } from "../base/json.ts";
 import { joinNames } from "../base/nearest.ts";
 import { clip, stripControlChars, toPlainText, variableName } from "../base/text.ts";
-import type { Body, CommandInfo, CommandSummary, Module } from "../model/command.ts";
+import { type Body, type CommandInfo, type CommandSummary, lastWord, type Module } from "../model/command.ts";
 import { GLOBAL_FLAGS, type GlobalFlagName, globalFlag } from "../model/global-flags.ts";
 import { hasFields } from "../model/http.ts";
 import { operationKey } from "../model/operation.ts";
 import { flatten } from "../schema/fold.ts";
-import { type Input, inputsOf, spell, takesFields } from "../schema/inputs.ts";
+import { type Input, inputsOf, takesFields } from "../schema/inputs.ts";
 import { joinWithin, type Manual, sizeOf } from "./manual.ts";
 import { inputOutline } from "./outline.ts";
-import { detailInputs, formatUsage, inputType, listChoices } from "./usage.ts";
+import { detailInputs, formatUsage, inputType, listChoices, listExamples, spellAllForms } from "./usage.ts";
 
 const ROOT_BYTES = 2450;
+const MAX_GROUP_BYTES = 24_000;
+
+const GENERATED_FORM = "MODULE get|create|update|delete RESOURCE";
 
 const MAX_LEFT_COLUMN = 36;
 
@@ -56,7 +59,8 @@ const page = (...parts: (string | undefined)[]) => stripControlChars(parts.filte
 const flagWithValue = (name: string) => `--${name} ${globalFlag(name)?.value ?? ""}`.trimEnd();
 
 export function rootHelp(manual: Manual, width: number): string {
-  const { bin, declared, builtins } = manual;
+  const { bin, builtins } = manual;
+  const declared = [...manual.featured, ...manual.aliases];
   const title = `${manual.name}${manual.readOnly ? " (read-only)" : ""}: ${clip(manual.description, 100)}`;
   const firstSteps = [
     [`${bin} search WORDS`, "find a command by what it does"],
@@ -68,22 +72,27 @@ export function rootHelp(manual: Manual, width: number): string {
     ...columns(firstSteps, width),
     wrap("Results are JSON on stdout. Errors are JSON on stderr, and exit non-zero.", width, 0),
   ].join("\n");
-  const form = manual.generated ? "MODULE get|create|update|delete RESOURCE" : "COMMAND";
+  const form = manual.generated && !manual.mount ? GENERATED_FORM : "COMMAND";
   const usage = wrap(`Usage: ${bin} ${form} [ARGS] [--flags]`, width);
   const flags = `Global flags (${bin} help flags): ${["pick", "jq", "output", "all-pages", "dry-run", "yes"].map(flagWithValue).join(", ")}`;
   const tail = wrapAll([`Built-ins: ${builtins.join(", ")}`, flags, "Every level has --help."], width);
 
-  // Declared commands are listed with their summaries if all of them fit. Otherwise only their modules are named.
+  // Featured commands are listed with their summaries if all of them fit. Otherwise only their modules are named.
   const room = ROOT_BYTES - sizeOf(page(head, usage, tail)) - 100 - sizeOf(bin);
   const rows = declared.map(({ name, summary }) => [name, clip(summary, 72)]);
   const listing = section("Commands", columns(rows, width));
-  const fits = sizeOf(listing) <= room - (manual.generated ? 400 : 0);
+  const fits = sizeOf(listing) <= room - roomForModules(manual);
   const listed = fits ? declared : [];
   const commands = fits ? listing : "";
-  const modules = manual.modules.filter(
+  const modules = manual.firstWords.filter(
     ({ name, commands }) => listed.filter((one) => `${one.name} `.startsWith(`${name} `)).length < commands,
   );
   return page(head, usage, commands, listModules(bin, modules, room - sizeOf(commands), width), tail);
+}
+
+function roomForModules({ generated, mount }: Manual): number {
+  if (!generated) return 0;
+  return mount ? 100 : 400;
 }
 
 /** Lists modules with their descriptions if those fit in `bytes`, and otherwise as many names as fit. */
@@ -103,6 +112,13 @@ function listModules(bin: string, modules: Module[], bytes: number, width: numbe
   return text && wrap(`Modules: ${text}${more}`, width);
 }
 
+/** The help for the word that generated commands stand under. */
+export function mountHelp(bin: string, mount: string, modules: Module[], width: number): string {
+  const usage = wrap(`Usage: ${bin} ${mount} ${GENERATED_FORM} [ARGS] [--flags]`, width);
+  const inner = modules.map((module) => ({ ...module, name: lastWord(module.name) }));
+  return page(usage, listModules(bin, inner, MAX_GROUP_BYTES, width));
+}
+
 export function flagsHelp(width: number): string {
   const rows = Object.entries(GLOBAL_FLAGS).map(([name, { help }]) => [flagWithValue(name), help]);
   return section("Global flags, valid anywhere before --", columns(rows, width));
@@ -110,7 +126,7 @@ export function flagsHelp(width: number): string {
 
 export function groupHelp(bin: string, prefix: string, commands: CommandSummary[], width: number): string {
   const rows = commands.map(({ name, summary }) => [name.slice(prefix.length + 1), clip(summary, 80)]);
-  const { text, left } = joinWithin(columns(rows, width), 24_000, "\n");
+  const { text, left } = joinWithin(columns(rows, width), MAX_GROUP_BYTES, "\n");
   const more = `and ${left} more: ${bin} search WORDS, or ${bin} describe ${prefix}`;
   const usage = wrap(`Usage: ${bin} ${prefix} COMMAND [ARGS] [--flags]`, width);
   return page(usage, section("Commands", left ? [text, wrap(more, width, 2, "  ")] : [text]));
@@ -142,7 +158,7 @@ export function commandHelp(
       view.default !== undefined && `(default: ${clip(textOf(view.default), 60)})`,
       input.parameter?.context && `(context: also ${envPrefix}_${variableName(input.name)})`,
     ];
-    return [`${spell(input)} ${inputType(input, resolve)}`, facts.filter(Boolean).join(" ")];
+    return [`${spellAllForms(command, input)} ${inputType(input, resolve)}`, facts.filter(Boolean).join(" ")];
   }
   const rows = (inputs: Input[], isOptional = false) => inputs.map((input) => row(input, isOptional));
   const inputs = inputsOf(command);
@@ -184,6 +200,11 @@ export function commandHelp(
       ]
         .filter(Boolean)
         .join("\n"),
+    // An example is not wrapped, so that it can be pasted.
+    section(
+      "Examples",
+      listExamples(bin, command).map(({ summary, line }) => `  # ${summary}\n  ${line}`),
+    ),
     `Global flags: ${bin} help flags`,
   );
 }

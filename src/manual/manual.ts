@@ -1,5 +1,5 @@
 import type { ExitCodes } from "../base/errors.ts";
-import type { CommandSummary, Module } from "../model/command.ts";
+import type { CommandInfo, CommandSummary, Module } from "../model/command.ts";
 
 /** The facts about an app that help, skills and docs are written from. It needs no credential and no catalog. */
 export interface Manual {
@@ -27,9 +27,15 @@ export interface Manual {
   /** True if the app calls an API. */
   callsApi: boolean;
   context: string[];
-  /** Every first word but those of built-ins. Read-only mode has already been applied. */
+  /** The word that generated commands stand under, if there is one. */
+  mount?: string;
+  /** Every module, with those under the mount. Read-only mode has already been applied to these four lists. */
   modules: Module[];
-  declared: CommandSummary[];
+  /** Every first word but those of built-ins. */
+  firstWords: Module[];
+  /** The commands that an author has declared, or named with `x-reins-name`. */
+  featured: CommandInfo[];
+  aliases: CommandSummary[];
   builtins: string[];
   /** The variables that can hold a credential. Those of one inner list go together. */
   credentials: string[][];

@@ -1,13 +1,13 @@
 import { textOf } from "../base/json.ts";
 import { joinNames } from "../base/nearest.ts";
-import type { CommandInfo, Module } from "../model/command.ts";
+import { type CommandInfo, lastWord, type Module } from "../model/command.ts";
 import { operationKey } from "../model/operation.ts";
 import { flatten } from "../schema/fold.ts";
 import { type Input, inputsOf, spell } from "../schema/inputs.ts";
 import { joinWithin, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose, table } from "./markdown.ts";
 import { outline } from "./outline.ts";
-import { detailInputs, formatUsage, listChoices, typeName } from "./usage.ts";
+import { detailInputs, formatUsage, listChoices, listExamples, spellAllForms, typeName } from "./usage.ts";
 
 /** A module with its visible commands. */
 export interface Chapter extends Pick<Module, "name" | "description"> {
@@ -37,13 +37,17 @@ export function briefEntry(bin: string, command: CommandInfo): Entry {
     .map(spell);
   const { text: flags, left } = joinWithin(others, 160, " ");
   const more = flags && `. Also ${code(left ? `${flags} …` : flags)}`;
-  return { command, text: `- ${code(usage)}: ${summaryLine(command, 120).replace(/\.$/, "")}${more}` };
+  const line = `- ${code(usage)}: ${summaryLine(command, 120).replace(/\.$/, "")}${more}`;
+  return { command, text: [line, ...exampleItems(bin, command).map((item) => `  ${item}`)].join("\n") };
 }
+
+const exampleItems = (bin: string, command: CommandInfo) =>
+  listExamples(bin, command).map(({ summary, line }) => `- ${prose(summary).replace(/\.$/, "")}: ${code(line)}`);
 
 /** A section with every input. */
 export function fullEntry(bin: string, command: CommandInfo): Entry {
   const { name, description, body, returns, resolve } = command;
-  const row = (input: Input, label = spell(input)) => {
+  const row = (input: Input, label = spellAllForms(command, input)) => {
     const view = flatten(input.schema, resolve);
     const choices = listChoices(input.schema, resolve)?.map((choice) => code(textOf(choice)));
     const hasFields = view.properties ?? flatten(view.items, resolve).properties;
@@ -61,6 +65,7 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
     row({ name: field, schema, required: !!whole.required?.includes(field) }, field),
   );
   const sends = [command, command.detail].flatMap((form) => (form?.operation ? [operationKey(form.operation)] : []));
+  const examples = exampleItems(bin, command);
   const text = paragraphs(
     `## ${prose(name)}`,
     summaryLine(command),
@@ -73,13 +78,14 @@ export function fullEntry(bin: string, command: CommandInfo): Entry {
     ),
     table(["Field of `--input`", "Type", "Required", "Description"], fields),
     returns && `Returns ${code(outline(returns, resolve, 500))}`,
+    examples.length > 0 && ["Examples:", "", ...examples].join("\n"),
   );
   return { command, text };
 }
 
 /** Returns a file name that is safe in any file system and link. Dots are escaped, since one marks a part's number. */
 export const pageName = (module: string, part?: number): string =>
-  `${module.replace(/[^\p{L}\p{M}\p{N}_-]/gu, (sign) => `_${sign.codePointAt(0)?.toString(16)}_`)}${part ? `.${part}` : ""}.md`;
+  `${module.replaceAll(" ", "--").replace(/[^\p{L}\p{M}\p{N}_-]/gu, (sign) => `_${sign.codePointAt(0)?.toString(16)}_`)}${part ? `.${part}` : ""}.md`;
 
 /** True if a file would be the module's page, or one of its parts. */
 export const isPageOf = (module: string, file: string): boolean =>
@@ -123,7 +129,7 @@ export function buildPages(
   ];
 }
 
-const resourceOf = ({ command: { name } }: Entry) => name.slice(name.lastIndexOf(" ") + 1);
+const resourceOf = ({ command: { name } }: Entry) => lastWord(name);
 
 function byResource(a: Entry, b: Entry): number {
   const first = resourceOf(a);

@@ -1,4 +1,6 @@
 import { clip, kebab, stripControlChars } from "../base/text.ts";
+import { textBefore } from "../base/url.ts";
+import { lastWord } from "../model/command.ts";
 import { guide } from "./guide.ts";
 import { joinWithin, type Manual, sizeOf } from "./manual.ts";
 import { code, paragraphs, prose } from "./markdown.ts";
@@ -9,6 +11,9 @@ export const REFERENCES = "references";
 
 /** 5 KB, less the markers. */
 const SKILL_BYTES = 4900;
+/** The part of SKILL.md that featured commands may take, and more of them than can fit there. */
+const FEATURED_BYTES = 1800;
+const MAX_FEATURED = 60;
 /** About 6,000 tokens. */
 const REFERENCE_BYTES = 24_000;
 /** A module with more commands than this gets a line for each, and not a section. */
@@ -27,13 +32,13 @@ const clipBytes = (text: string, bytes: number): string =>
 
 /** An agent chooses a skill by this alone, so it says what the app is, and names the things that it works on. */
 function writeDescription(manual: Manual): string {
-  const { name, bin, description, about = "", readOnly, callsApi, generated, declared } = manual;
+  const { name, bin, description, about = "", readOnly, callsApi, generated, featured } = manual;
   const opening = about.replace(/\[([^\]]*)\]\([^)]*\)|<[^>]*>/g, "$1").split(/(?<=\.)\s|(?<=。)/, 1)[0] ?? "";
   const subject = [description || name, opening === description ? "" : opening]
     .map((text) => clipBytes(clip(text, 200), 200).replace(/[.。]$/, ""))
     .filter(Boolean);
-  const own = declared.map(({ summary }) => clip(summary, 60).replace(/\.$/, ""));
-  const areas = generated ? largestFirst(manual).map((module) => module.name) : [];
+  const own = featured.map(({ summary }) => clip(summary, 60).replace(/\.$/, ""));
+  const areas = generated ? [...new Set(largestFirst(manual).map((module) => lastWord(module.name)))] : [];
   const tasks = joinWithin(own, areas.length ? 120 : 260, "; ").text;
   const topics = joinWithin(areas, 260 - sizeOf(tasks), ", ").text;
   return [
@@ -64,10 +69,23 @@ export const frontMatter = (manual: Manual, name = toSkillName(manual.name)): st
   // YAML would read a bare `404` or `null` as something other than text.
   `---\nname: ${/^(\d|(null|true|false|yes|no|on|off)$)/.test(name) ? `"${name}"` : name}\n${descriptionLine(manual)}\n---`;
 
+/** Among generated commands, those that an author has chosen lead. Their examples are the first thing to be left out. */
+function listFeatured({ bin, generated, featured }: Manual): string | undefined {
+  if (!generated || !featured.length) return undefined;
+  const entries = featured.slice(0, MAX_FEATURED).map((command) => briefEntry(bin, command).text);
+  const lines = sizeOf(entries.join("\n")) < FEATURED_BYTES ? entries : entries.map((text) => textBefore(text, "\n"));
+  const { text, left } = joinWithin(lines, FEATURED_BYTES, "\n");
+  const more = left + featured.length - entries.length;
+  return paragraphs("The main commands:", text, more > 0 && `The modules below have ${more} more.`, "All others:");
+}
+
 /** The body of SKILL.md: the guide, and as much about the modules as there is room for. */
 export function buildSkillBody(manual: Manual, name: string): string {
   const { bin, modules } = manual;
-  const start = `${guide(manual)}\n\n## Modules\nTo see all of a module's commands, read \`${REFERENCES}/MODULE.md\`.`;
+  const mounted = manual.mount
+    ? `, or \`${REFERENCES}/${pageName(`${manual.mount} MODULE`)}\` for one under \`${manual.mount}\``
+    : "";
+  const start = `${guide(manual, listFeatured(manual))}\n\n## Modules\nTo see all of a module's commands, read \`${REFERENCES}/MODULE.md\`${mounted}.`;
   const room = SKILL_BYTES - sizeOf(frontMatter(manual, name) + start + bin) - 60;
   const lines = modules.map(({ name: module, description = "" }) =>
     [`- [${prose(module)}](${REFERENCES}/${pageName(module)})`, prose(description, 80)].filter(Boolean).join(": "),

@@ -1,7 +1,8 @@
 import { type JsonObject, textOf } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
-import { fallbackValue, type Input, inputsOf, isSwitch, takesFields } from "../schema/inputs.ts";
+import { fallbackValue, type Input, inputsOf, isSwitch, spell, spellShort, takesFields } from "../schema/inputs.ts";
 
 /** Names a type briefly, such as `integer`, `string[]` or `string|null`. */
 export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
@@ -36,6 +37,18 @@ export function detailInputs(command: CommandInfo): Input[] {
   return [...inputs.filter(({ flag }) => !flag).slice(positions), ...flags];
 }
 
+/** An input as help lists it: `-s, --state`, `--state` or `<name>`. */
+export const spellAllForms = (command: CommandInfo, input: Input): string =>
+  [spellShort(command, input), spell(input)].filter(Boolean).join(", ");
+
+/** A command's examples as whole command lines, with those of its detail form. */
+export function listExamples(bin: string, { name, examples = [], detail }: CommandInfo) {
+  return [...examples, ...(detail?.examples ?? [])].map(({ summary, args }) => ({
+    summary: clip(summary, 120),
+    line: `${bin} ${name} ${args.trim()}`.trimEnd(),
+  }));
+}
+
 function placeholder({ schema, file }: Input, resolve: Resolve): string {
   const view = flatten(schema, resolve);
   if (isSwitch(view)) return "=true|false";
@@ -52,12 +65,12 @@ const MAX_OPTIONS = 8;
 /** Formats the shortest valid command line: the name and the required inputs. `withOptions` adds optional flags. */
 export function formatUsage(bin: string, command: CommandInfo, withOptions = false): string {
   const { body, resolve } = command;
-  const inputs = inputsOf(command).filter(({ parameter }) => !parameter?.context);
+  const inputs = inputsOf(command).filter(({ parameter, flag }) => !flag || !parameter?.context);
   const positional = inputs
     .filter(({ flag }) => !flag)
     .map(({ name, required, parameter }) => {
       const word = `<${name}${parameter?.in === "args" && flatten(parameter.schema, resolve).items ? "..." : ""}>`;
-      return required ? word : `[${word}]`;
+      return required && !parameter?.context ? word : `[${word}]`;
     });
   const id = detailInputs(command)
     .filter(({ flag }) => !flag)

@@ -43,6 +43,8 @@ export interface Schema {
     nodeType?: string;
   };
   subtypes?: Subtypes;
+  /** The letter of a short flag, on the schema of a parameter or of a top-level field. */
+  "x-reins-short"?: string;
 }
 
 /** An OpenAPI discriminator, with every subtype that the document has for it. */
@@ -147,6 +149,13 @@ export interface Module {
   reads: number;
 }
 
+/** One way to run a command, as help shows it. */
+export interface Example {
+  summary: string;
+  /** What follows the command's words, as it is typed in a POSIX shell. */
+  args: string;
+}
+
 /** All that can be said about a command without running it, wherever it came from. */
 export interface CommandInfo {
   name: string;
@@ -162,6 +171,7 @@ export interface CommandInfo {
   returns?: Schema;
   /** The fields of tables and of brief output, as dotted paths, where an author has chosen them. */
   columns?: string[];
+  examples?: Example[];
   /** The API operation that it sends, if it is one. */
   operation?: Operation;
   /** The same command with one more argument, where a list and its detail are merged. */
@@ -173,6 +183,13 @@ export interface CommandInfo {
 export const writes = ({ effect }: { effect?: Effect }): boolean => effect === "write" || effect === "destructive";
 
 export const moduleOf = (name: string): string => textBefore(name, " ");
+
+/** A command's module as a catalog names it: the first word, or under the mount the first two. */
+export const catalogModuleOf = (name: string, mount: string | undefined): string =>
+  moduleOf(name) === mount ? name.split(" ", 2).join(" ") : moduleOf(name);
+
+/** A module's own word, without the mount. */
+export const lastWord = (name: string): string => name.slice(name.lastIndexOf(" ") + 1);
 
 /** Reads one value of a catalog, or of an index built in memory. */
 export type Lookup = (key: string) => Uint8Array | undefined;

@@ -1,4 +1,4 @@
-import type { Body, Effect, Parameter, Schema } from "./command.ts";
+import type { Body, Effect, Example, Parameter, Schema } from "./command.ts";
 import type { Paging } from "./paging.ts";
 import type { Success } from "./success.ts";
 
@@ -37,6 +37,8 @@ export interface Operation {
   security?: Requirement[];
   paging?: Paging;
   success?: Success;
+  columns?: string[];
+  examples?: Example[];
   /** Why the operation cannot be run. */
   problem?: string;
 }
@@ -80,6 +82,8 @@ export interface Api {
   scopes?: string[];
   /** The app's context parameters that are headers, and so go with every call. */
   contextHeaders?: string[];
+  /** The word that generated commands stand under, if there is one. */
+  mount?: string;
 }
 
 /** Something wrong with a document, as `doctor` shows it. */

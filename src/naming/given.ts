@@ -1,8 +1,9 @@
 /** The names that the rule does not choose: those that are stored, and those of `x-reins-name`. */
 import { kebab } from "../base/text.ts";
+import { moduleOf } from "../model/command.ts";
 import { shortenModule } from "./draft.ts";
 import { groupBy, pathShape } from "./route.ts";
-import type { Nameable, Naming } from "./types.ts";
+import type { Nameable, Naming, NamingOptions } from "./types.ts";
 
 /** The stored name map. Where an operation's path parameters were renamed, its entry moves to its new key. */
 export function readStoredNames(operations: Nameable[], previous: Record<string, string>): Map<string, string> {
@@ -19,6 +20,12 @@ export function readStoredNames(operations: Nameable[], previous: Record<string,
   return stored;
 }
 
+/** What is added to a module whose word is taken. */
+export const MOVED = "-api";
+
+/** True for a name that generated names may start with, such as `issue` or `issue create`. */
+export const hidesModule = (name: string): boolean => /^\S+( (get|create|update|delete))?$/.test(name);
+
 /** The first word of a name, its first two words, and so on, without the whole name. */
 function listPrefixes(name: string): string[] {
   const words = name.split(" ");
@@ -29,7 +36,10 @@ function listPrefixes(name: string): string[] {
 export class NameTable {
   /** The name of each operation, by its key. */
   readonly names = new Map<string, string>();
-  readonly reserved: Set<string>;
+  /** The module that each operation would be in, if a declared command had not taken its word. */
+  readonly homes = new Map<string, string>();
+  readonly #reserved: Set<string>;
+  readonly #declared: Set<string>;
   readonly #keysByName = new Map<string, string>();
   readonly #keysByPrefix = new Map<string, string>();
   /** The names that a list and its detail both have. */
@@ -37,14 +47,27 @@ export class NameTable {
   readonly #arePaired: (key: string, other: string) => boolean;
 
   /** `arePaired` says whether two operations are a list and its detail, which may share a name. */
-  constructor(reserved: string[], arePaired: (key: string, other: string) => boolean) {
-    this.reserved = new Set(reserved);
+  constructor(
+    { reserved, declared = [] }: Pick<NamingOptions, "reserved" | "declared">,
+    arePaired: (key: string, other: string) => boolean,
+  ) {
+    this.#reserved = new Set(reserved);
+    this.#declared = new Set(declared.filter(hidesModule).map(moduleOf));
     this.#arePaired = arePaired;
+  }
+
+  /** Returns the word for an operation's module: its own, unless a built-in or a declared command has that. */
+  placeModule(key: string, module: string): string {
+    if (this.#reserved.has(module)) return this.placeModule(key, module + MOVED);
+    if (!this.#declared.has(module)) return module;
+    const placed = this.placeModule(key, module + MOVED);
+    this.homes.set(key, module);
+    return placed;
   }
 
   /** Whether a new name may begin with these two words. */
   allowsPrefix(module: string, verb: string): boolean {
-    return !this.reserved.has(module) && !this.#keysByName.has(module) && !this.#keysByName.has(`${module} ${verb}`);
+    return !this.#keysByName.has(module) && !this.#keysByName.has(`${module} ${verb}`);
   }
 
   /** The key of an operation whose name is this one, or begins with it. */
@@ -62,7 +85,7 @@ export class NameTable {
   claim(key: string, name: string): string | undefined {
     const [first = ""] = name.split(" ", 1);
     if (!first) return "it has no letter or digit";
-    if (this.reserved.has(first)) return `"${first}" is another command`;
+    if (this.#reserved.has(first)) return `"${first}" is another command`;
     const prefixHolders = listPrefixes(name).map((prefix) => this.#keysByName.get(prefix));
     const holder = this.findHolder(name) ?? prefixHolders.find(Boolean);
     if (holder) {
@@ -77,7 +100,7 @@ export class NameTable {
 }
 
 /** An operation's `x-reins-name`, spelled as a command. */
-function readFixedName({ fixedName }: Nameable): string | undefined {
+export function readFixedName({ fixedName }: Nameable): string | undefined {
   const words = fixedName?.split(/\s+/).map(kebab).filter(Boolean);
   return words?.map((word, at) => (at === 0 ? shortenModule(word) : word)).join(" ");
 }
@@ -88,24 +111,29 @@ export function claimGivenNames(
   stored: Map<string, string>,
   table: NameTable,
 ): Naming["clashes"] {
-  const claimStored = (key: string) => {
-    // A module that has since become reserved moves as a whole.
-    const name = stored.get(key)?.replace(/^\S+/, (first) => (table.reserved.has(first) ? `${first}-api` : first));
+  const claimStored = (key: string, mayMove = true) => {
+    // A module whose word has since been taken moves as a whole.
+    const name = stored.get(key)?.replace(/^\S+/, (first) => (mayMove ? table.placeModule(key, first) : first));
     if (name) table.claim(key, name);
   };
   const renamed: Nameable[] = [];
   for (const operation of operations) {
     const name = readFixedName(operation);
-    if (name === undefined || name === stored.get(operation.key)) claimStored(operation.key);
+    if (name === undefined || name === stored.get(operation.key)) claimStored(operation.key, name === undefined);
     if (name !== undefined && name !== table.names.get(operation.key)) renamed.push(operation);
   }
   // Operations with a stored name to fall back on go first, before a new operation can take that name.
   renamed.sort((a, b) => Number(stored.has(b.key)) - Number(stored.has(a.key)));
   return renamed.flatMap((operation) => {
-    const { key, fixedName } = operation;
+    const { key } = operation;
     const reason = table.claim(key, readFixedName(operation) ?? "");
     if (!reason) return [];
     claimStored(key);
-    return { key, message: `x-reins-name ${JSON.stringify(fixedName)} is not used: ${reason}.` };
+    return describeClash(operation, reason);
   });
 }
+
+export const describeClash = ({ key, fixedName }: Nameable, reason: string): Naming["clashes"][number] => ({
+  key,
+  message: `x-reins-name ${JSON.stringify(fixedName)} is not used: ${reason}.`,
+});

@@ -1,5 +1,5 @@
 import { type Draft, draftNames } from "./draft.ts";
-import { claimGivenNames, NameTable, readStoredNames } from "./given.ts";
+import { claimGivenNames, describeClash, MOVED, NameTable, readFixedName, readStoredNames } from "./given.ts";
 import { findLists, mergeDetails } from "./merge.ts";
 import { createPrecedence, type Precedence } from "./precedence.ts";
 import { qualify, separateParents } from "./qualify.ts";
@@ -9,13 +9,55 @@ import type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 export type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 
 /** Gives every operation a command, in the order of the keys. The rule is explained in docs/naming.md. */
-export function nameOperations(unordered: Nameable[], { context, reserved, previous }: NamingOptions): Naming {
+export function nameOperations(unordered: Nameable[], options: NamingOptions): Naming {
   const operations = unordered.toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  return options.mount ? nameUnderMount(operations, options, options.mount) : nameAtTop(operations, options);
+}
+
+/**
+ * Under a mount, every operation gets a generated name, which no other command can disturb. Those with an
+ * `x-reins-name` then leave for the top.
+ */
+function nameUnderMount(operations: Nameable[], options: NamingOptions, mount: string): Naming {
+  const { context, previous } = options;
+  const fixed = operations.filter(({ fixedName }) => fixedName !== undefined);
+  // A map from before the mount holds each `x-reins-name` as its operation's name.
+  const fixedNames = new Map(fixed.map((operation) => [operation.key, readFixedName(operation)]));
+  const stored = Object.entries(previous).filter(([key, name]) => fixedNames.get(key) !== name);
+  const generated = nameAtTop(
+    operations.map((operation) => ({ ...operation, fixedName: undefined })),
+    { context, reserved: [], previous: Object.fromEntries(stored) },
+  );
+  const mountedName = (key: string) => `${mount} ${generated.names[key]}`;
+
+  const lists = findLists(draftNames(operations), context, new Map());
+  for (const { key, detailKey } of generated.commands) if (detailKey) lists.set(detailKey, key);
+  const table = new NameTable(options, isPairIn(lists));
+  for (const { key } of operations) if (!fixedNames.has(key)) table.add(key, mountedName(key));
+  const clashes = fixed.flatMap((operation) => {
+    const reason = table.claim(operation.key, fixedNames.get(operation.key) ?? "");
+    if (!reason) return [];
+    table.add(operation.key, mountedName(operation.key));
+    return describeClash(operation, reason);
+  });
+
+  const commands = [...groupBy(operations, ({ key }) => table.names.get(key) ?? "")].map(([name, group]): Named => {
+    const [key = "", other] = group.map((operation) => operation.key);
+    if (!other) return { name, key };
+    return lists.get(key) === other ? { name, key: other, detailKey: key } : { name, key, detailKey: other };
+  });
+  return { commands, names: generated.names, clashes, displaced: [] };
+}
+
+const isPairIn = (lists: Map<string, string>) => (a: string, b: string) => lists.get(a) === b || lists.get(b) === a;
+
+function nameAtTop(operations: Nameable[], options: NamingOptions): Naming {
+  const { context, previous } = options;
   const stored = readStoredNames(operations, previous);
   const drafts = draftNames(operations);
   const precedence = createPrecedence(drafts, context, stored);
   const lists = findLists(drafts, context, stored);
-  const table = new NameTable(reserved, (a, b) => lists.get(a) === b || lists.get(b) === a);
+  const table = new NameTable(options, isPairIn(lists));
   const clashes = claimGivenNames(operations, stored, table);
 
   const details = mergeDetails(drafts, lists, table.names);
@@ -25,6 +67,7 @@ export function nameOperations(unordered: Nameable[], { context, reserved, previ
   const commandDrafts = drafts.filter(({ operation }) => !mergedKeys.has(operation.key));
   separateParents(commandDrafts, precedence);
   const unnamed = commandDrafts.filter(({ operation }) => !findName(operation.key));
+  const displaced = placeModules(unnamed, table);
   generateNames(unnamed, table, precedence, createRivalFinder(drafts, stored, table));
 
   const commands = commandDrafts.map(({ operation: { key } }): Named => {
@@ -33,7 +76,27 @@ export function nameOperations(unordered: Nameable[], { context, reserved, previ
     const detailKey = details.get(key);
     return detailKey ? { name, key, detailKey } : { name, key };
   });
-  return { commands, names: buildNameMap(commands, stored), clashes };
+  // A move that a declared command caused is not stored, so that it ends when the command is renamed or a mount is set.
+  const atHome = commands.map((command) => {
+    const home = table.homes.get(command.key) ?? table.homes.get(command.detailKey ?? "");
+    const hasMoved = home && !command.name.startsWith(`${home} `);
+    return hasMoved ? { ...command, name: command.name.replace(/^\S+/, home) } : command;
+  });
+  return { commands, names: buildNameMap(atHome, stored), clashes, displaced };
+}
+
+/** Moves the drafts whose first words are taken. Returns the keys of those that a given name has moved. */
+function placeModules(drafts: Draft[], table: NameTable): string[] {
+  const displaced = new Set<string>();
+  for (const draft of drafts) {
+    const { key } = draft.operation;
+    draft.module = table.placeModule(key, draft.module);
+    while (!table.allowsPrefix(draft.module, draft.verb)) {
+      draft.module = table.placeModule(key, draft.module + MOVED);
+      displaced.add(key);
+    }
+  }
+  return [...displaced];
 }
 
 /** Finds the operation that has a name now, or once had it. */
@@ -55,9 +118,6 @@ const spellName = ({ module, verb, resource }: Draft) => `${module} ${verb} ${re
 
 /** Names the drafts in rounds, so that a qualified name never takes the place of another operation's plain one. */
 function generateNames(drafts: Draft[], table: NameTable, precedence: Precedence, findRival: RivalFinder): void {
-  for (const draft of drafts) {
-    while (!table.allowsPrefix(draft.module, draft.verb)) draft.module += "-api";
-  }
   const indistinct: Draft[] = [];
   let waiting = drafts;
   while (waiting.length > 0) {

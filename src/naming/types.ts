@@ -33,6 +33,10 @@ export interface NamingOptions {
   context: string[];
   /** The first words that are taken. A module with such a word gets the suffix `-api`. */
   reserved: string[];
+  /** The names of the app's declared commands. A module whose commands one would hide gets the suffix too. */
+  declared?: string[];
+  /** The word that generated names stand under. The name map holds them without it. */
+  mount?: string;
   /** The stored name map, from key to name. */
   previous: Record<string, string>;
 }
@@ -43,4 +47,6 @@ export interface Naming {
   names: Record<string, string>;
   /** Each `x-reins-name` that was refused. */
   clashes: { key: string; message: string }[];
+  /** The operations that have just got the suffix `-api` because an `x-reins-name` took their words. */
+  displaced: string[];
 }

@@ -1,13 +1,14 @@
 import type { JsonObject } from "../base/json.ts";
 import { clip, kebab } from "../base/text.ts";
-import type { Resolve, Schema } from "../model/command.ts";
+import { moduleOf, type Resolve, type Schema } from "../model/command.ts";
 import type { StatedEffects } from "../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
-import { type NamingOptions, nameOperations } from "../naming/index.ts";
+import { type Naming, type NamingOptions, nameOperations } from "../naming/index.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";
 import { applyStatedEffects } from "./behaviour.ts";
 import { finishBody, nameXmlComponents } from "./bodies.ts";
+import { findShortClashes, findUnknownColumns, listNamingProblems, readMount } from "./curation.ts";
 import { checkExtensions } from "./extensions.ts";
 import { guessEffects } from "./guessed-effects.ts";
 import { type ReadOperation, readOperations } from "./operations.ts";
@@ -88,24 +89,43 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
     effect: one.operation.effect,
     returnsList: returnsList(one, resolve),
   }));
-  const { commands, names, clashes } = nameOperations(nameables, options);
-  for (const { key, message } of clashes)
-    problems.push({ level: "warning", where: key, message, fix: "Change its x-reins-name.", failsBuild: true });
+  api.mount = readMount(document, options, problems);
+  const naming = nameOperations(nameables, { ...options, mount: api.mount });
+  const commands = assembleCommands(naming, shown, api.mount);
+  problems.push(...listNamingProblems(naming));
+  for (const { operation, detail } of commands) {
+    const forms = detail ? [operation, detail] : [operation];
+    if (reader.hasShortFlags()) problems.push(...findShortClashes(forms, resolve));
+    problems.push(...forms.flatMap((form) => findUnknownColumns(form, resolve)));
+  }
 
   return {
     api,
     baseUrl: absoluteServer(api.server, location),
-    commands: commands.flatMap(({ name, key, detailKey }) => {
-      const main = shown.get(key);
-      const detail = shown.get(detailKey ?? "");
-      return main ? [{ name, operation: main.operation, detail: detail?.operation, tags: main.nameable.tags }] : [];
-    }),
+    commands,
     hidden: found.filter(({ hidden }) => hidden).map(({ operation }) => operation),
     schemas,
     topics: readTopics(document),
-    names,
+    names: naming.names,
     problems,
   };
+}
+
+/**
+ * Pairs names with their operations, and features those that an author has named. If all are named and there is no
+ * mount, as in a gateway's document, none stands out.
+ */
+function assembleCommands(naming: Naming, shown: Map<string, ReadOperation>, mount?: string): CompiledCommand[] {
+  const refused = new Set(naming.clashes.map(({ key }) => key));
+  const isNamed = ({ nameable }: ReadOperation) => nameable.fixedName !== undefined && !refused.has(nameable.key);
+  const canFeature = !!mount || ![...shown.values()].every(isNamed);
+  return naming.commands.flatMap(({ name, key, detailKey }) => {
+    const main = shown.get(key);
+    if (!main) return [];
+    const { operation, nameable } = main;
+    if (canFeature && isNamed(main) && moduleOf(name) !== mount) operation.featured = true;
+    return { name, operation, detail: shown.get(detailKey ?? "")?.operation, tags: nameable.tags };
+  });
 }
 
 function readTopics(document: JsonObject): Map<string, string> {

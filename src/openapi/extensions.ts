@@ -4,6 +4,7 @@
  */
 import { distance } from "fastest-levenshtein";
 import type { JsonObject } from "../base/json.ts";
+import { findFormFault } from "../model/curation.ts";
 import type { Problem } from "../model/operation.ts";
 import { findSuccessFault, SUCCESS_FORM, type Success } from "../model/success.ts";
 import { unusable } from "./parse.ts";
@@ -11,12 +12,25 @@ import { unusable } from "./parse.ts";
 const EFFECT = "x-reins-effect";
 const HIDDEN = "x-reins-hidden";
 const SUCCESS = "x-reins-success";
+const SHORT = "x-reins-short";
+
+/** The keys that shape the CLI. A mistake in one is no danger to a call, but it fails a build. */
+const CURATING = ["x-reins-name", "x-reins-columns", "x-reins-examples", "x-reins-mount", SHORT];
 
 /** The keys that Reins reads, by where it reads them. */
 const KEYS = {
-  document: [SUCCESS],
+  document: [SUCCESS, "x-reins-mount"],
   item: [EFFECT, HIDDEN],
-  operation: [EFFECT, HIDDEN, SUCCESS, "x-reins-name", "x-reins-paging"],
+  operation: [
+    EFFECT,
+    HIDDEN,
+    SUCCESS,
+    "x-reins-name",
+    "x-reins-paging",
+    "x-reins-columns",
+    "x-reins-examples",
+    "x-reins-inferred",
+  ],
 };
 
 /** In these maps the API chooses the keys, so none of them is an extension. */
@@ -41,10 +55,23 @@ export interface Stray {
 }
 
 const lettersOnly = (key: string) => key.toLowerCase().replace(/[^a-z]/g, "");
-const SPELLINGS = KEYS.operation.map((key) => ({ key, letters: lettersOnly(key) }));
+const SPELLINGS = [...new Set([...KEYS.operation, ...CURATING])].map((key) => ({ key, letters: lettersOnly(key) }));
 
-function checkKey(key: string, path: string[]): Stray | undefined {
+/** True for the path of a parameter, of its schema, or of a field. */
+function isInput(path: string[]): boolean {
+  const holder = path.at(-1) === "schema" && path.at(-3) === "parameters" ? "parameters" : path.at(-2);
+  return holder === "parameters" || holder === "properties";
+}
+
+function checkShort(value: unknown, path: string[]): Stray | undefined {
+  const fault = findFormFault("short", value);
+  const where = [...path, SHORT].join(".");
+  return fault ? { where, meant: SHORT, message: `${where} ${fault}.` } : undefined;
+}
+
+function checkKey(node: JsonObject, key: string, path: string[]): Stray | undefined {
   if (!/^(x|reins)/i.test(key)) return undefined;
+  if (key === SHORT && isInput(path)) return checkShort(node[key], path);
   const letters = lettersOnly(key);
   const meant = SPELLINGS.find((known) => distance(letters, known.letters) <= 2)?.key;
   if (!meant && !/^x[-_]?reins[-_]/i.test(key)) return undefined;
@@ -66,7 +93,7 @@ function findStrays(root: JsonObject, allowed: string[], skip: Skip): Stray[] {
   const path: string[] = [];
 
   function check(node: JsonObject, key: string): void {
-    const stray = checkKey(key, path);
+    const stray = checkKey(node, key, path);
     if (!stray || (node === root && allowed.includes(key))) return;
     strays.push(stray);
     reported.add(node);
@@ -99,13 +126,13 @@ export const findOperationStrays = (operation: JsonObject, item: JsonObject): St
 /** True if the author may have meant a stray to set an operation's effect, or to hide it. */
 export const mayGuard = ({ meant }: Stray): boolean => meant === undefined || KEYS.item.includes(meant);
 
-export const strayProblem = ({ message, meant }: Stray, where: string, outcome = ""): Problem => ({
-  level: meant === "x-reins-name" || meant === "x-reins-paging" ? "warning" : "error",
+export const strayProblem = ({ message, meant = "" }: Stray, where: string, outcome = ""): Problem => ({
+  level: CURATING.includes(meant) || meant === "x-reins-paging" ? "warning" : "error",
   where,
   message: message + outcome,
   prominent: true,
-  failsBuild: meant === "x-reins-name" || undefined,
-  fix: `Correct it. An operation takes ${KEYS.operation.join(", ")}.`,
+  failsBuild: CURATING.includes(meant) || undefined,
+  fix: `Correct it. An operation takes ${KEYS.operation.join(", ")}. A parameter or a field takes ${SHORT}.`,
 });
 
 /** True for a path item or an operation. `findOperationStrays` checks those, if a path leads to them. */

@@ -7,6 +7,7 @@ import type { Nameable } from "../naming/index.ts";
 import { readServer } from "./api.ts";
 import { readBehaviour } from "./behaviour.ts";
 import { markBracketFields, readReplies, readRequestBody } from "./bodies.ts";
+import { readPresentation } from "./curation.ts";
 import { followWithContent } from "./media.ts";
 import { readParameters } from "./parameters.ts";
 import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
@@ -121,6 +122,7 @@ async function readOperation(
     description: description === summary ? undefined : description,
     deprecated,
     ...behaviour,
+    ...readPresentation(raw, where, reading.problems),
     parameters: [],
     server: readServer(raw.servers) ?? readServer(item.servers),
     security: await reading.security.readRequirements(raw.security),

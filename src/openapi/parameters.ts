@@ -83,12 +83,16 @@ function readShared(raw: JsonObject, name: string, place: Place, reading: Parame
 
 function readParameter(raw: JsonObject, name: string, place: Place, reading: ParameterReading): Parameter {
   const [contentType, media = {}] = Object.entries(objectOf(raw.content))[0] ?? [];
+  const given = raw.schema ?? objectOf(media).schema;
+  // A short flag is kept on the schema, where a field has it too.
+  const short = raw["x-reins-short"];
+  const schema = reading.schemas.read(short ? { ...objectOf(given), "x-reins-short": short } : given, reading.where);
   const parameter: Parameter = {
     name,
     in: place,
     required: booleanOf(raw.required) || undefined,
     description: stringOf(raw.description),
-    schema: reading.schemas.read(raw.schema ?? objectOf(media).schema, reading.where),
+    schema,
     ...readSerialisation(raw),
     contentType,
   };

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, setOwn } from "../base/json.ts";
 import type { Schema } from "../model/command.ts";
+import { CURATION_FORMS } from "../model/curation.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import { BrokenReference, type References } from "./references.ts";
 import { createSubtypeFinder } from "./subtypes.ts";
@@ -15,6 +16,8 @@ export interface Schemas {
   read(raw: unknown, where: string, use?: Use): Schema;
   /** Reads every schema that those read so far refer to. */
   finish(onBroken: (where: string, message: string) => void): Promise<Map<string, Schema>>;
+  /** True if any schema that was read has a short flag. */
+  hasShortFlags(): boolean;
 }
 
 const TYPES = new Set(["string", "integer", "number", "boolean", "object", "array", "null"]);
@@ -29,6 +32,7 @@ const COPIED = new Map<string, (value: unknown) => boolean>([
   ["enum", (value) => Array.isArray(value) && value.length > 0],
   ["default", (value) => value !== null],
   ["const", () => true],
+  ["x-reins-short", CURATION_FORMS.short.accepts],
 ]);
 
 const BOUNDS = new Set(
@@ -56,6 +60,7 @@ export function createSchemas(references: References, document: JsonObject): Sch
   const pending = { input: new Map<string, string>(), reply: new Map<string, string>() };
   const ignoresSiblings = /^(2|3\.0)/.test(`${document.openapi ?? document.swagger}`);
   const findSubtypes = createSubtypeFinder(document);
+  let hasShortFlags = false;
 
   /** `self` is the reference by which the schema was found, if it was. */
   function read(raw: unknown, outer: Scope, self?: string): Schema {
@@ -66,6 +71,7 @@ export function createSchemas(references: References, document: JsonObject): Sch
     const inner: ReadInner = (part) => read(part, scope);
     const schema = readKeywords(raw, inner, isUnknownDialect || (ignoresSiblings && typeof raw.$ref === "string"));
     if (typeof raw.$ref === "string") schema.$ref = enqueue(raw.$ref, scope);
+    if (schema["x-reins-short"]) hasShortFlags = true;
     if (use === "reply" && schema.description) schema.description = undefined;
     const subtypes = use === "input" && findSubtypes(raw, self, ($ref) => inner({ $ref }));
     if (subtypes) schema.subtypes = subtypes;
@@ -101,7 +107,7 @@ export function createSchemas(references: References, document: JsonObject): Sch
     return shared;
   }
 
-  return { read: (raw, where, use = "input") => read(raw, { where, use }), finish };
+  return { read: (raw, where, use = "input") => read(raw, { where, use }), finish, hasShortFlags: () => hasShortFlags };
 }
 
 function readKeywords(raw: JsonObject, read: ReadInner, skipsConstraints: boolean): Schema {
@@ -209,8 +215,8 @@ function modernise(schema: Schema, raw: JsonObject): Schema {
     schema.type = [schema.type, "null"].flat();
     return schema;
   }
-  const { description, readOnly, ...rest } = schema;
-  return { description, readOnly, anyOf: [rest, { type: "null" }] };
+  const { description, readOnly, "x-reins-short": short, ...rest } = schema;
+  return { description, readOnly, "x-reins-short": short, anyOf: [rest, { type: "null" }] };
 }
 
 function moderniseNumbers(schema: Schema, raw: JsonObject): void {

@@ -51,6 +51,29 @@ export const inputsOf = memoize((command: CommandInfo): Input[] => {
   return inputs;
 });
 
+/** The inputs that ask for a short flag. */
+export function listShortFlags(command: CommandInfo): { letter: string; input: Input }[] {
+  return inputsOf(command).flatMap((input) => {
+    const letter = flatten(input.parameter?.schema ?? input.schema, command.resolve)["x-reins-short"];
+    return letter ? { letter, input } : [];
+  });
+}
+
+/** The flag that each letter stands for, in a command and its detail form. The first to ask for a letter gets it. */
+export const shortFlags = memoize((command: CommandInfo): Map<string, string> => {
+  const flags = new Map<string, string>();
+  for (const { letter, input } of [command, command.detail].flatMap((form) => (form ? listShortFlags(form) : []))) {
+    if (input.flag && !flags.has(letter)) flags.set(letter, input.flag);
+  }
+  return flags;
+});
+
+/** The short form of an input's flag, such as `-s`, if it has one. */
+export function spellShort(command: CommandInfo, { flag }: Input): string | undefined {
+  const letter = [...shortFlags(command)].find(([, long]) => long === flag)?.[0];
+  return letter && `-${letter}`;
+}
+
 /** A name such as `states[]` says that the parameter repeats, even where its schema is that of one item. */
 const repeats = ({ name, in: place, schema }: Parameter, resolve: Resolve) =>
   place === "query" && name.endsWith("[]") && !typesOf(flatten(schema, resolve))?.includes("array");
