@@ -43,7 +43,7 @@ describe("skills gen", () => {
       .array(fc.oneof(awkward, fc.string({ unit: "binary" })), { size: "large" })
       .map((parts) => parts.join(""));
     const property = fc.property(text, text, (description, about) => {
-      const front = frontMatter({ name: "404", bin: "demo", description, about, declared: [], modules: [] });
+      const front = frontMatter({ name: "404", bin: "demo", description, about, featured: [], modules: [] });
       const [metadata] = parseFrontmatter(front);
       expect(validateMetadata(metadata, "404")).toEqual([]);
       expect(metadata.name).toBe("404");

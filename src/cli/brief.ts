@@ -3,7 +3,7 @@ import type { Call } from "../app/types.ts";
 import { PLACEHOLDER, placeholderName } from "../base/url.ts";
 import { singular } from "../english/words.ts";
 import { isStream } from "../http/reply.ts";
-import { moduleOf } from "../model/command.ts";
+import { catalogModuleOf, lastWord } from "../model/command.ts";
 import { chooseListFields, keepFields, toBrief } from "../output/brief.ts";
 import type { BriefSubject, FieldPath } from "../output/brief-fields.ts";
 import { asResult, type Printable } from "../output/render.ts";
@@ -12,12 +12,12 @@ import { streamOutput } from "../output/stream.ts";
 export async function briefSubject({ session, command }: Pick<Call, "session" | "command">): Promise<BriefSubject> {
   const { returns, resolve, columns, operation } = command;
   const catalog = operation && (await session.catalog());
-  const related = catalog?.list(moduleOf(command.name)) ?? [];
+  const related = catalog?.list(catalogModuleOf(command.name, catalog.meta.api.mount)) ?? [];
   const paths = related.flatMap(({ path, detailPath }) => [path ?? "", detailPath ?? ""]);
   // What the list's own path takes says where the items are, and not which one is meant.
   const own = operation?.path.endsWith("}") ? [] : parametersIn(operation?.path ?? "");
   const takenIds = [...new Set(paths.flatMap(parametersIn))].filter((name) => !own.includes(name));
-  const referenceIds = catalog?.modules().map(({ name }) => `${singular(name).replaceAll("-", "_")}_id`);
+  const referenceIds = catalog?.modules().map(({ name }) => `${singular(lastWord(name)).replaceAll("-", "_")}_id`);
   return { returns, resolve, columns, takenIds, referenceIds };
 }
 

@@ -1,4 +1,4 @@
-import { requireOperation } from "../app/commands.ts";
+import { requireOperationForCode } from "../app/commands.ts";
 import type { Call, CallOptions, RunnableCommand, Session } from "../app/types.ts";
 import { APIError, InternalError, ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, stringifyJson, tryParseJson, valueAt, withPlainNumbers } from "../base/json.ts";
@@ -58,7 +58,7 @@ async function callOperation(
   body: unknown,
 ): Promise<ApiResponse> {
   const { session } = parent;
-  const command = await requireOperation(session, id);
+  const command = await requireOperationForCode(session, id, parent.command.name);
   const onePage = { allPages: false, maxItems: undefined, maxPages: undefined, skipItems: undefined };
   const options = { ...parent.options, ...onePage, parent, yes: true, beforeRun: undefined };
   const { output } = await invoke(session, command, valuesByName(session, command, params, body, options), options);

@@ -1,6 +1,6 @@
 import { EXIT_CODES } from "../base/errors.ts";
 import { kebab, stripControlChars, variableName } from "../base/text.ts";
-import { joinWithin, type Manual } from "./manual.ts";
+import { beforeModule, joinWithin, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
 /** A heading and its lines. A line that is not true of the app is `false`, and a section with none is left out. */
@@ -44,7 +44,7 @@ function calling(manual: Manual): Section {
   ).text;
   return [
     "Call it",
-    `\`${bin} ${generated ? `MODULE ${verbs} RESOURCE` : "COMMAND"} [ARGS] [--flags]\``,
+    `\`${generated ? `${beforeModule(manual)} MODULE ${verbs} RESOURCE` : `${bin} COMMAND`} [ARGS] [--flags]\``,
     `- ${generated ? "Path parameters are positional. Other parameters and body fields" : "Inputs"} are \`--kebab-case\` flags. Repeat a flag for an array, give objects as JSON, and booleans as \`--x\` or \`--no-x\`.`,
     generated &&
       manual.takesBodies &&

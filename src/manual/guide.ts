@@ -1,6 +1,6 @@
 /** The short guide. An agent pays for it in every conversation, so it teaches only the shortest path, by example. */
 import { kebab, stripControlChars } from "../base/text.ts";
-import { joinWithin, type Manual } from "./manual.ts";
+import { beforeModule, joinWithin, type Manual } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
 const MAX_BYTES = 1600;
@@ -18,13 +18,16 @@ export function guide(manual: Manual, introduction?: string): string {
     : text(lines);
 }
 
-function shape({ bin, generated, readOnly }: Manual): string {
+function shape(manual: Manual): string {
+  const { bin, generated, readOnly } = manual;
   if (!generated) return `\`${bin} COMMAND [ARGS] [--flags]\`. Inputs are \`--kebab-case\` flags.`;
   const verbs = readOnly ? "get" : "get|create|update|delete";
-  return `\`${bin} MODULE ${verbs} RESOURCE [PATH ARGS] [--flags]\`. A wrong guess sends nothing and returns the right usage. With made-up commands:`;
+  return `\`${beforeModule(manual)} MODULE ${verbs} RESOURCE [PATH ARGS] [--flags]\`. A wrong guess sends nothing and returns the right usage. With made-up commands:`;
 }
 
-function examples({ bin, generated, readOnly, callsApi, builtins, confirms }: Manual): string[] {
+function examples(manual: Manual): string[] {
+  const { bin, generated, readOnly, callsApi, builtins, confirms } = manual;
+  const api = beforeModule(manual);
   const question = readOnly ? "list orders; show a customer" : "list orders; cancel an order";
   const find = builtins.includes("search")
     ? `${bin} search '${question}'  # usage for every step at once`
@@ -36,11 +39,11 @@ function examples({ bin, generated, readOnly, callsApi, builtins, confirms }: Ma
     : `orders delete orders {.id} --for-each -${yes} --only-failures`;
   return [
     find,
-    `${bin} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
+    `${api} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
     !readOnly &&
-      `${bin} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
-    `${bin} orders get orders --all-pages --jq 'map(select(.qty>5))' |\n  ${bin} ${eachItem}`,
-    callsApi && `${bin} orders get orders 7 --wait-until '.state=="done"' --pick state`,
+      `${api} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
+    `${api} orders get orders --all-pages --jq 'map(select(.qty>5))' |\n  ${api} ${eachItem}`,
+    callsApi && `${api} orders get orders 7 --wait-until '.state=="done"' --pick state`,
   ].filter((line) => line !== false);
 }
 

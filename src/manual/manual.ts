@@ -43,6 +43,9 @@ export interface Manual {
   login: boolean;
 }
 
+/** What is typed before a generated command's module. */
+export const beforeModule = ({ bin, mount }: Manual): string => (mount ? `${bin} ${mount}` : bin);
+
 export const sizeOf = (text: string): number => Buffer.byteLength(text);
 
 /** Joins as many of the first items as fit in `bytes`, and returns the number left out. */

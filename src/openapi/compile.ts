@@ -13,7 +13,7 @@ import { checkExtensions } from "./extensions.ts";
 import { guessEffects } from "./guessed-effects.ts";
 import { type ReadOperation, readOperations } from "./operations.ts";
 import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
-import { arrayOf, asApiDocument, objectOf, parseDocument, stringOf } from "./parse.ts";
+import { arrayOf, objectOf, parseApiDocument, stringOf } from "./parse.ts";
 import { createReferences, type Fetch } from "./references.ts";
 import { createSchemas } from "./schemas.ts";
 import { createSecurity } from "./security.ts";
@@ -56,8 +56,8 @@ export interface Compiled {
 /** Compiles a document into named commands. */
 export async function compile({ bytes, name }: DocumentFile, options: CompileOptions): Promise<Compiled> {
   const { location, overlay, context } = options;
-  const { value, problems } = await parseDocument(bytes, name);
-  let document = asApiDocument(value, name);
+  const { value, problems } = await parseApiDocument(bytes, name);
+  let document = value;
   problems.unshift(...checkVersion("OpenAPI", document.openapi, name));
   if (overlay) {
     const { applyOverlay } = await import("./overlay.ts");

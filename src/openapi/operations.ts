@@ -121,6 +121,7 @@ async function readOperation(
     summary,
     description: description === summary ? undefined : description,
     deprecated,
+    inferred: booleanOf(raw["x-reins-inferred"]) || undefined,
     ...behaviour,
     ...readPresentation(raw, where, reading.problems),
     parameters: [],

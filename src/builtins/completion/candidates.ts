@@ -1,7 +1,7 @@
 import { isVisible, listCommands, listModules } from "../../app/commands.ts";
 import { isRemote } from "../../app/document.ts";
 import type { Command, Session } from "../../app/types.ts";
-import { DOCUMENT_FLAGS } from "../../argv/line.ts";
+import { DOCUMENT_FLAGS, longFlag } from "../../argv/line.ts";
 import { readCommandWords, resolveWords } from "../../argv/route.ts";
 import { appFlagTakesValue, globalName, isWord, tokenise } from "../../argv/tokens.ts";
 import { own, textOf } from "../../base/json.ts";
@@ -38,7 +38,7 @@ async function candidatesAfter(session: Session, before: string[], current: stri
 
   const inputOf = (name: string) =>
     [command, command?.detail]
-      .map((form) => form && findTarget(form, name))
+      .map((form) => form && findTarget(form, longFlag(app, command, name)))
       .find((found) => found && !found.undeclared);
   const takesValue = (name: string) => {
     const input = inputOf(name);
