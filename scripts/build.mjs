@@ -46,6 +46,13 @@ const globalProcess = {
   load: (id) => (id === "\0process" ? "export default process;" : null),
 };
 
+/** The generator of types is told not to format them, so its formatter, which is several megabytes, is left out. */
+const noPrettier = {
+  name: "no-prettier",
+  resolveId: (id) => (id === "prettier" ? "\0prettier" : null),
+  load: (id) => (id === "\0prettier" ? "export {};" : null),
+};
+
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -53,7 +60,7 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [embed([absentLibraries, jqMemory]), absentLibraries, jqMemory, plainLoader, globalProcess],
+    plugins: [embed([absentLibraries, jqMemory]), absentLibraries, jqMemory, plainLoader, globalProcess, noPrettier],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },

@@ -30,6 +30,7 @@ export type { HttpRequest } from "./model/http.ts";
 export type { Paging } from "./model/paging.ts";
 export type { ApiResponse, Ctx, Pages, RequestEvent, RequestOptions } from "./model/plugin.ts";
 export type { Meta, Pagination, Result } from "./model/result.ts";
+export type { Operations } from "./model/typed-call.ts";
 
 /** The errors that a command or a plugin can throw. Each has its own exit code; anything else is `internal/unknown`. */
 export const errs = {

@@ -2,6 +2,7 @@ import type { ReinsError } from "../base/errors.ts";
 import type { HttpRequest } from "./http.ts";
 import type { Paging } from "./paging.ts";
 import type { Result } from "./result.ts";
+import type { CallArguments, CallReply, Operations } from "./typed-call.ts";
 
 /** What a reply's `data` is until a type argument says more. */
 // biome-ignore lint/suspicious/noExplicitAny: `unknown` would make every caller cast before reading a field
@@ -36,6 +37,17 @@ export interface RequestOptions {
 /** A whole list. Await it for a result that a command can return, or loop over it to take items as they arrive. */
 export interface Pages<Item> extends PromiseLike<Result<Item[]>>, AsyncIterable<Item> {}
 
+type UntypedCall = <Data = Untyped>(
+  operationId: string,
+  params?: Record<string, unknown>,
+  body?: unknown,
+) => Promise<ApiResponse<Data>>;
+
+type TypedCall = <Id extends keyof Operations>(
+  operationId: Id,
+  ...inputs: CallArguments<Id>
+) => Promise<ApiResponse<CallReply<Id>>>;
+
 /** What a command and a plugin can do. */
 export interface Ctx {
   /** The words of the command that is running. */
@@ -58,12 +70,11 @@ export interface Ctx {
    * @example return ctx.paginate("/parcels", { limit: 100 }, { style: "cursor", param: "after", next: "meta.after" });
    */
   paginate<Item = Untyped>(target: string | RequestOptions, query?: Query, paging?: Paging): Pages<Item>;
-  /** Runs an operation of the app's document by its id, with parameters by exact name. They are validated first. */
-  call<Data = Untyped>(
-    operationId: string,
-    params?: Record<string, unknown>,
-    body?: unknown,
-  ): Promise<ApiResponse<Data>>;
+  /**
+   * Runs an operation of the app's document, even a hidden one, by its id or `METHOD /path`. Parameters go by exact
+   * name, and are validated first. `reins types` gives the id, the inputs and the reply their types.
+   */
+  call: [keyof Operations] extends [never] ? UntypedCall : TypedCall;
   /** Reads another command's output from stdin: an envelope's `data`, bare JSON, or NDJSON as an array. */
   pipe<Data = Untyped>(): Promise<Data>;
   /** Scratch space that hooks and the command share for one run. */

@@ -71,7 +71,7 @@ export function createSchemas(references: References, document: JsonObject): Sch
     const inner: ReadInner = (part) => read(part, scope);
     const schema = readKeywords(raw, inner, isUnknownDialect || (ignoresSiblings && typeof raw.$ref === "string"));
     if (typeof raw.$ref === "string") schema.$ref = enqueue(raw.$ref, scope);
-    if (schema["x-reins-short"]) hasShortFlags = true;
+    hasShortFlags ||= "x-reins-short" in schema;
     if (use === "reply" && schema.description) schema.description = undefined;
     const subtypes = use === "input" && findSubtypes(raw, self, ($ref) => inner({ $ref }));
     if (subtypes) schema.subtypes = subtypes;

@@ -13,6 +13,7 @@ import { appNames, listCommand, removeCommand } from "./apps.ts";
 import { diff } from "./diff/command.ts";
 import { commands as gateway } from "./gateway.ts";
 import { build, init, link } from "./ship/commands.ts";
+import { types } from "./types/command.ts";
 
 const cli = defineCli({
   name: "reins",
@@ -27,7 +28,10 @@ const reins: App = {
   ...{ callsApi: false, builtins: DISCOVERY_BUILTINS, appNames, shippedSkills: join(reinsRoot(), "skills") },
   // These have plain JSON Schema for their inputs, where `defineCommand` would need Zod.
   commands: new Map(
-    [add, listCommand, removeCommand, link, init, build, diff, ...gateway].map((command) => [command.name, command]),
+    [add, listCommand, removeCommand, link, init, build, diff, types, ...gateway].map((command) => [
+      command.name,
+      command,
+    ]),
   ),
 };
 
