@@ -165,6 +165,7 @@ test.each([
   ["\nconst all = []; for (;;) all.push(new Uint8Array(1e7))", "limit_exceeded", 2],
   ["\nfor (;;) sleep(1)", "limit_exceeded", 2],
   ['\nfor (let n = 0; n < 1001; n++) call("listBins")', "limit_exceeded", 2],
+  ['async () => { await call("addBin") }', "script_syntax", 1],
   ["await new Promise(() => {})", "script_error", undefined],
   ["return [sleep(1)]", "script_error", undefined],
   ["const a = {}; a.a = a; return a", "script_error", undefined],

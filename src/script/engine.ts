@@ -18,6 +18,9 @@ const FILE = "script.js";
 /** `call<Bin>("…")` is also valid JavaScript, as two comparisons. No other TypeScript is. */
 const MAY_HAVE_TYPE_ARGUMENTS = /(?<!=)>\s*[(`]/;
 
+/** Other sandboxes take a script in this form. Here it would do nothing, and seem to succeed. */
+const UNCALLED_FUNCTION = /^\s*async\s*\(\s*\)\s*=>/;
+
 /** Nothing is added before the first line, so that line numbers are the script's own. */
 const asFunction = (code: string) => `(async () => { "use strict"; ${code.replace(/^#!/, "//")}\n})`;
 
@@ -75,6 +78,10 @@ export class Engine {
 
   async start(): Promise<ScriptStep> {
     const { code, deadline } = this.#setup;
+    if (UNCALLED_FUNCTION.test(code)) {
+      const message = "The script is a function that nothing calls. Give only its body.";
+      return { ...this.#step, fault: { subtype: "script_syntax", message, line: 1 } };
+    }
     let script: JSValueHandle;
     try {
       script = await this.#compile(asFunction(code));
