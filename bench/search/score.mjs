@@ -1,26 +1,23 @@
-// Scores the built CLI's `search` on model-labelled questions. See docs/search.md.
-//   npm run bench:search -- [--misses] [QUESTIONS.jsonl ...]
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+// Scores the built CLI's `search` on questions, and its suggestions on guessed commands. See docs/search.md.
+//   npm run bench:search -- [--misses] [FILE.jsonl ...]
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { documentPath } from "../documents.mjs";
+import { documentPath, ROOT } from "../documents.mjs";
 
-const SETS = ["tuning.jsonl", "validation.jsonl", "held-out.jsonl"];
-
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const cli = here("../../dist/bin/reins.cjs");
+const cli = join(ROOT, "dist/bin/reins.cjs");
 const home = mkdtempSync(join(tmpdir(), "reins-search-"));
 process.on("exit", () => rmSync(home, { recursive: true }));
 
-const reins = (...argv) =>
-  execFileSync(process.execPath, [cli, ...argv], { env: { HOME: home, REINS_HOME: home }, encoding: "utf8" });
+const options = { env: { HOME: home, REINS_HOME: home }, encoding: "utf8" };
+const reins = (...argv) => execFileSync(process.execPath, [cli, ...argv], options);
 
 const apps = new Map();
 
-function appOf(spec) {
+/** Registers a document the first time that it is asked for, and returns its app's name. */
+function register(spec) {
   if (!apps.has(spec)) {
     apps.set(spec, `api${apps.size}`);
     reins("add", apps.get(spec), documentPath(spec), "--base-url", "http://127.0.0.1:9");
@@ -28,20 +25,32 @@ function appOf(spec) {
   return apps.get(spec);
 }
 
-/** Asks a question. Its `place` is that of the first right hit, from 1, or 0 if none of five is right. */
-function ask(question) {
-  const output = reins(appOf(question.spec), "search", "--", question.query);
-  const hits = JSON.parse(output);
-  const right = ({ method, path, detail_path }) =>
-    [path, detail_path].some((route) => question.answers.includes(`${method?.toUpperCase()} ${route}`));
-  return { ...question, place: hits.findIndex(right) + 1, first: hits[0]?.command, bytes: Buffer.byteLength(output) };
+function search(app, query) {
+  const output = reins(app, "search", "--limit", "5", "--", query);
+  return { output, hits: JSON.parse(output) };
+}
+
+/** Types a guess, and describes each command that the error suggests. Nothing is sent. */
+function guess(app, words) {
+  const { stderr } = spawnSync(process.execPath, [cli, app, ...words.split(" "), "--dry-run"], options);
+  const names = JSON.parse(stderr || "{}").error?.suggestions?.map(({ command }) => command) ?? [];
+  return { output: stderr, hits: names.map((name) => JSON.parse(reins(app, "describe", ...name.split(" ")))) };
+}
+
+/** Runs one row. Its `place` is that of the first right hit, from 1, or 0 if none is right. */
+function scoreRow(row) {
+  const app = register(row.spec);
+  const { output, hits } = row.guess ? guess(app, row.guess) : search(app, row.query);
+  const isRight = ({ method, path, detail_path }) =>
+    [path, detail_path].some((route) => row.answers.includes(`${method?.toUpperCase()} ${route}`));
+  return { ...row, place: hits.findIndex(isRight) + 1, first: hits[0]?.command, bytes: Buffer.byteLength(output) };
 }
 
 function summarise(results) {
-  const mean = (of) => Math.round(results.reduce((sum, result) => sum + of(result), 0) / results.length);
+  const mean = (read) => Math.round(results.reduce((sum, result) => sum + read(result), 0) / results.length);
   const within = (limit) => mean(({ place }) => (place && place <= limit ? 100 : 0));
   return {
-    questions: results.length,
+    rows: results.length,
     "first %": within(1),
     "top five %": within(5),
     bytes: mean(({ bytes }) => bytes),
@@ -49,13 +58,16 @@ function summarise(results) {
 }
 
 const { values, positionals } = parseArgs({ options: { misses: { type: "boolean" } }, allowPositionals: true });
-for (const file of positionals.length ? positionals : SETS.map(here)) {
+const folder = join(ROOT, "bench/search");
+const sets = readdirSync(folder).filter((name) => name.endsWith(".jsonl"));
+for (const file of positionals.length ? positionals : sets.map((name) => join(folder, name))) {
   const lines = readFileSync(file, "utf8").trim().split("\n");
-  const results = lines.map((line) => ask(JSON.parse(line)));
+  const results = lines.map((line) => scoreRow(JSON.parse(line)));
   console.log(basename(file));
-  for (const { place, query, answers, first } of results)
-    if (values.misses && place !== 1) console.log(`${place || "-"}\t${query}\twanted ${answers[0]}\tgot ${first}`);
-  const kinds = [...new Set(results.map(({ kind }) => kind))];
+  for (const { place, query, guess, answers, first } of values.misses ? results : []) {
+    if (place !== 1) console.log(`${place || "-"}\t${query ?? guess}\twanted ${answers[0]}\tgot ${first}`);
+  }
+  const kinds = [...new Set(results.flatMap(({ kind }) => kind ?? []))];
   const rows = kinds.map((kind) => [kind, summarise(results.filter((result) => result.kind === kind))]);
   console.table({ ...Object.fromEntries(rows), all: summarise(results) });
 }

@@ -4,13 +4,20 @@ import type { CommandInfo, Resolve, Schema } from "../model/command.ts";
 import { type Folded, flatten } from "./fold.ts";
 
 /** Schemas refer to each other without end, so only the nearest nested fields are read. */
-const NESTED = { levels: 2, names: 60 };
+const NESTED = { levels: 2, names: 40 };
 const MAX_INPUT_DESCRIPTIONS = 30;
+const SCALAR_TYPES = new Set<unknown>(["string", "integer", "number", "boolean"]);
 
 /** A schema, or its items if it is an array. */
 function flattenItem(schema: Schema | undefined, resolve: Resolve): Folded {
   const view = flatten(schema, resolve);
   return view.items ? flatten(view.items, resolve) : view;
+}
+
+function listFields(schema: Schema, resolve: Resolve): [string, Schema][] {
+  // Most fields are plain values, and there is no need to flatten those.
+  if (SCALAR_TYPES.has(schema.type)) return [];
+  return Object.entries(flattenItem(schema, resolve).properties ?? {});
 }
 
 /** Many operations share a schema, and so its `properties`. Each is walked once. */
@@ -22,8 +29,7 @@ const nestedNameReader = memoize((resolve: Resolve) =>
       const children: Schema[] = [];
       for (const parent of parents) {
         if (names.size >= NESTED.names) break;
-        const fields = Object.entries(flattenItem(parent, resolve).properties ?? {}).slice(0, NESTED.names);
-        for (const [name, schema] of fields) {
+        for (const [name, schema] of listFields(parent, resolve).slice(0, NESTED.names)) {
           names.add(name);
           children.push(schema);
         }

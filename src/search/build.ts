@@ -23,10 +23,17 @@ interface Field {
   /** What a stem adds to its frequency if this is the first field that has it. */
   frequency: number;
   /** A title field says what a command is. The other fields only mention things. */
-  isTitle?: boolean;
+  isTitle: boolean;
 }
 
 const titleField = (weight: number): Field => ({ weight, usualLength: 8, frequency: 1, isTitle: true });
+
+const mentionField = (weight: number, usualLength: number, frequency: number): Field => ({
+  weight,
+  usualLength,
+  frequency,
+  isTitle: false,
+});
 
 const FIELDS = {
   summary: titleField(1),
@@ -36,11 +43,11 @@ const FIELDS = {
   id: titleField(0.3),
   tags: titleField(0.3),
   name: titleField(0.2),
-  description: { weight: 0.22, usualLength: 20, frequency: 0.3 },
-  names: { weight: 0.15, usualLength: 10, frequency: 0.3 },
-  laterDescription: { weight: 0.08, usualLength: 30, frequency: 0.1 },
-  inputDescriptions: { weight: 0.08, usualLength: 30, frequency: 0.1 },
-  nestedNames: { weight: 0.06, usualLength: 20, frequency: 0.1 },
+  description: mentionField(0.22, 20, 0.3),
+  names: mentionField(0.15, 10, 0.3),
+  laterDescription: mentionField(0.08, 30, 0.1),
+  inputDescriptions: mentionField(0.08, 30, 0.1),
+  nestedNames: mentionField(0.06, 20, 0.1),
 };
 
 /** The weight at which a stem has half its full strength. */
@@ -56,9 +63,18 @@ const OPENING_LENGTH = 240;
 const DESCRIPTION_LENGTH = 1200;
 const INPUT_DESCRIPTION_LENGTH = 160;
 
+/** A stem with less weight than this is only mentioned in passing. That says little once many commands do so. */
+const FAINT = { weight: 0.12, maxPostings: 150 };
+
 interface Term {
   frequency: number;
   postings: number[];
+  /** The postings of passing mentions. They are collected up to one past the limit. */
+  faintPostings: number[];
+  /** The last entry that had the term, the term's weight in it, and the last field that added to it, as a field counts once. */
+  entryId: number;
+  weight: number;
+  field?: Word[];
 }
 
 interface Word {
@@ -109,8 +125,10 @@ export function buildIndex(entries: SearchEntry[]): Map<string, Uint8Array> {
     [INDEX_KEYS.kinds, kinds],
     [INDEX_KEYS.vocabulary, Buffer.from(listVocabulary([...words.values()]))],
   ]);
-  for (const [stem, { frequency, postings }] of terms) {
-    if (postings.length) index.set(INDEX_KEYS.postings(stem), encodePostings(frequency, postings));
+  for (const [stem, { frequency, postings, faintPostings }] of terms) {
+    const keepsFaint = faintPostings.length <= FAINT.maxPostings || postings.length === 0;
+    const kept = keepsFaint ? [...postings, ...faintPostings] : postings;
+    if (kept.length) index.set(INDEX_KEYS.postings(stem), encodePostings(frequency, kept));
   }
   const findNeeds = createNeedsFinder(entries);
   for (let id = 0; id < entries.length; id += ENTRIES_PER_BLOCK) {
@@ -123,7 +141,10 @@ export function buildIndex(entries: SearchEntry[]): Map<string, Uint8Array> {
 
 /** The reader adds each new stem to `terms`, and each new word to `words`. */
 function createReader(terms: Map<string, Term>, words: Map<string, Word>): Reader {
-  const toTerm = cacheByText((): Term => ({ frequency: 0, postings: [] }), terms);
+  const toTerm = cacheByText(
+    (): Term => ({ frequency: 0, postings: [], faintPostings: [], entryId: -1, weight: 0, field: undefined }),
+    terms,
+  );
   const toWord = cacheByText(
     (text): Word => ({ text, term: toTerm(stemWord(text)), isFiller: FILLER_WORDS.has(text), titleCount: 0 }),
     words,
@@ -179,6 +200,8 @@ function readFields(entry: SearchEntry, { summary, id, leaf, parents }: Title, r
   const detail = reader.content(toProse(entry.detail?.summary));
   const descriptions = [entry.description, entry.detail?.description].map((text) => toProse(text, DESCRIPTION_LENGTH));
   const openingEnd = (text: string) => text.indexOf(" ", OPENING_LENGTH) + 1 || text.length;
+  // Documents repeat their later sentences from one operation to the next, and the reader reads each only once.
+  const laterSentences = descriptions.flatMap((text) => text.slice(openingEnd(text)).split(". "));
   return [
     [FIELDS.summary, summary],
     [FIELDS.detail, detail.filter(({ term }) => !summary.some((word) => word.term === term))],
@@ -191,27 +214,34 @@ function readFields(entry: SearchEntry, { summary, id, leaf, parents }: Title, r
     [FIELDS.names, readEach(entry.inputs)],
     [FIELDS.names, readEach(entry.choices)],
     [FIELDS.names, readEach(entry.replyFields)],
-    [FIELDS.laterDescription, readEach(descriptions.map((text) => text.slice(openingEnd(text))))],
+    [FIELDS.laterDescription, readEach(laterSentences)],
     [FIELDS.inputDescriptions, readEach(entry.inputDescriptions, reader.note)],
     [FIELDS.nestedNames, readEach(entry.nestedFields)],
   ];
 }
 
-/** Sums each term's weight over an entry's fields, and counts the entry in the frequencies of its terms and words. */
-function weighTerms(fields: [Field, Word[]][]): Map<Term, { weight: number }> {
-  const totals = new Map<Term, { weight: number; lastField: Word[] }>();
+/**
+ * Returns an entry's terms, each with its `weight` summed over the entry's fields. The sums are kept on the terms,
+ * because a large document has millions of them. Also counts the entry in the frequencies of its terms and words.
+ */
+function weighTerms(entryId: number, fields: [Field, Word[]][]): Term[] {
+  const terms: Term[] = [];
   for (const [field, words] of fields) {
     const weight = field.weight * Math.min(1, Math.sqrt(field.usualLength / words.length));
     for (const word of words) {
-      const total = totals.get(word.term);
-      // A field counts a stem once, however often it has it.
-      if (total?.lastField === words) continue;
-      if (!total) word.term.frequency += field.frequency;
-      if (field.isTitle) word.titleCount++;
-      totals.set(word.term, { weight: (total?.weight ?? 0) + weight, lastField: words });
+      const { term } = word;
+      if (term.entryId !== entryId) {
+        term.entryId = entryId;
+        term.weight = 0;
+        term.frequency += field.frequency;
+        terms.push(term);
+      } else if (term.field === words) continue;
+      term.field = words;
+      term.weight += weight;
+      word.titleCount += Number(field.isTitle);
     }
   }
-  return totals;
+  return terms;
 }
 
 function addPostings(entry: SearchEntry, id: number, title: Title, reader: Reader): void {
@@ -221,9 +251,12 @@ function addPostings(entry: SearchEntry, id: number, title: Title, reader: Reade
   }
   const shares = divideTitle(title);
   const standing = (entry.deprecated ? DEPRECATED_FACTOR : 1) / (1 + COST_PER_SEGMENT * title.depth);
-  for (const [term, { weight }] of weighTerms(readFields(entry, title, reader))) {
-    const strength = (standing * weight) / (weight + SATURATION);
-    term.postings.push(packPosting({ id, place: places.get(term) ?? 0, share: shares.get(term) ?? 0, strength }));
+  for (const term of weighTerms(id, readFields(entry, title, reader))) {
+    const isFaint = term.weight < FAINT.weight;
+    if (isFaint && term.faintPostings.length > FAINT.maxPostings) continue;
+    const strength = (standing * term.weight) / (term.weight + SATURATION);
+    const postings = isFaint ? term.faintPostings : term.postings;
+    postings.push(packPosting({ id, place: places.get(term) ?? 0, share: shares.get(term) ?? 0, strength }));
   }
 }
 

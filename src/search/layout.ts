@@ -36,16 +36,11 @@ export const POSTING_LAYOUT = { start: 4, size: 6, place: 3, share: 4, strength:
 export const packPosting = ({ id, place, share, strength }: Posting): number =>
   id + 2 ** 24 * (place | ((255 * share) << 8) | (Math.ceil(255 * strength) << 16));
 
-/**
- * A stem keeps only its strongest postings, so that a search takes no longer on a huge API. A faint one is a mere
- * mention, which says little about a command once hundreds of others have the stem.
- */
-const MAX_POSTINGS = { all: 1000, withFaint: 200 };
-const FAINT = packPosting({ id: 0, place: 0, share: 0, strength: 0.15 });
+/** A stem keeps only its strongest postings, so that a search takes no longer on a huge API. */
+const MAX_POSTINGS = 1000;
 
 export function encodePostings(frequency: number, postings: number[]): Uint8Array {
-  const sorted = new Float64Array(postings).sort().reverse().subarray(0, MAX_POSTINGS.all);
-  const kept = sorted.filter((posting, at) => at < MAX_POSTINGS.withFaint || posting >= FAINT);
+  const kept = new Float64Array(postings).sort().reverse().subarray(0, MAX_POSTINGS);
   const bytes = Buffer.allocUnsafe(POSTING_LAYOUT.start + kept.length * POSTING_LAYOUT.size);
   let at = bytes.writeFloatLE(frequency);
   for (const posting of kept) at = bytes.writeUIntLE(posting, at, POSTING_LAYOUT.size);

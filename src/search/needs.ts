@@ -1,8 +1,7 @@
 /** Finds the commands that list the items whose ids a command takes. */
-import { kebab } from "../base/text.ts";
 import { singular } from "../english/words.ts";
 import type { SearchEntry } from "./entry.ts";
-import { LISTING_WORDS, type PathStep, readResourcePath } from "./resource-path.ts";
+import { LISTING_WORDS, type PathStep, readResourcePath, toStepWord } from "./resource-path.ts";
 
 const MAX_NEEDS = 3;
 
@@ -80,7 +79,7 @@ export function createNeedsFinder(entries: SearchEntry[]): (entry: SearchEntry) 
     const steps = readResourcePath(entry);
     const required = entry.requiredInputs ?? [];
     const suppliers = required.map(({ name, description = "" }) => {
-      const word = kebab(name);
+      const word = toStepWord(name);
       const at = steps.findIndex((step) => step.isParameter && step.word === word);
       const parameter = steps[at];
       if (parameter) return findForParameter(parameter, steps.slice(0, at));

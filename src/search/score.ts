@@ -85,13 +85,14 @@ export function scoreEntries(index: Lookup, { concepts, verb, fits }: WeighedQue
   const { ids, matched, explained, covered, hasSameVerb } = tallyConcepts(index, concepts, verb, kinds.length);
   const asked = concepts.reduce((sum, { optional, weight }) => (optional ? sum : sum + weight), SMOOTHING);
   const { action, featured, writes } = KIND_BITS;
-  const scores = Float32Array.from(ids, (id) => {
+  const scores = new Float32Array(ids.length);
+  ids.forEach((id, at) => {
     const kind = kinds[id] ?? 0;
-    if (readOnly && kind & writes) return 0;
+    if (readOnly && kind & writes) return;
     const title = UNEXPLAINED + Math.min(1, (explained[id] ?? 0) / 255);
     const coverage = ((SMOOTHING + (covered[id] ?? 0)) / asked) ** COVERAGE_POWER;
     const fit = Math.max(fits[kind & action] ?? 0, hasSameVerb[id] ? SAME_VERB : 0);
-    return (matched[id] ?? 0) * title * coverage * fit * (kind & featured ? FEATURED_GAIN : 1);
+    scores[at] = (matched[id] ?? 0) * title * coverage * fit * (kind & featured ? FEATURED_GAIN : 1);
   });
   return { ids, scores };
 }
