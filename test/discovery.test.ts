@@ -100,6 +100,7 @@ describe("an unknown command", () => {
     ["bin get binz 7", "bins get bins"],
     ["parcels find", "search-api get parcels"],
     ["serch bins", "search"],
+    ["profile rm", "profile remove"],
     ["auth logn", "auth login"],
     ["describe bins remove", "bins delete bins"],
   ])("%j suggests %j first", async (line, command) => {

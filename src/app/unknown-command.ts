@@ -39,11 +39,15 @@ export async function unknownCommand(session: Session, words: string[]): Promise
 
 async function suggestCommands(session: Session, words: string[], guess: CommandGuess): Promise<Command[]> {
   const hits = await searchCommands([await openSearchSource(session)], { text: guess.query }, CANDIDATES);
-  const candidates = hits.map(({ command, score }) => ({ command: summarise(command), score, found: command }));
+  const candidates = hits
+    .map(({ command, score }) => ({ command: summarise(command), score, found: command }))
+    .filter(({ command }) => isSafeForGuess(command, guess));
+  // A built-in's word is never a module's, so `profile rm` can only be one of the `profile` commands.
+  const family = await builtinsUnder(session.app, words[0] ?? "");
   const commands = [
     ...(await findMisspelled(session, words, guess)),
-    // A built-in's word is never a module's, so `auth signin` can only be one of the `auth` commands.
-    ...(await builtinsUnder(session.app, words[0] ?? "")),
+    ...family.filter(({ name }) => name.endsWith(` ${guess.verb}`)),
+    ...family,
     ...orderForGuess(candidates, guess).map(({ found }) => found),
   ].filter((command) => isVisible(session, command) && isSafeForGuess(summarise(command), guess));
   return [...new Map(commands.map((command) => [command.name, command])).values()].slice(0, MAX_SUGGESTIONS);

@@ -9,6 +9,8 @@ test.each([
   ["issue-links ls", "list issue-links"],
   ["bins show 7 8", "show bins"],
   ["repos get octo/hello", "get repos"],
+  ["list delete", "delete list"],
+  ["volumes show delete", "show volumes delete"],
   ["containers logs", "containers logs"],
 ])("%j asks to %j", (typed, query) => {
   expect(readGuess(typed.split(" ")).query).toBe(query);
@@ -24,4 +26,15 @@ test.each([
 ])("of two equal hits, %j prefers the one whose path fits", (typed, worse, better) => {
   const hits = [worse, better].map(([name, path]) => ({ command: { name, path, summary: "" }, score: 1 }));
   expect(orderForGuess(hits, readGuess(typed.split(" ")))[0].command.name).toBe(better[0]);
+});
+
+test("a delete answers another verb only if it has that verb", () => {
+  const update = { command: { name: "runs update runs", path: "/runs/{id}", summary: "Update a run" }, score: 1 };
+  const remove = (summary: string) => ({
+    command: { name: "runs delete runs", path: "/runs/{id}", method: "delete", summary },
+    score: 1.5,
+  });
+  const guess = readGuess(["runs", "cancel"]);
+  expect(orderForGuess([remove("Delete a run"), update], guess)[0]).toBe(update);
+  expect(orderForGuess([remove("Cancel a run"), update], guess)[0]).not.toBe(update);
 });

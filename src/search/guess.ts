@@ -20,6 +20,7 @@ export interface CommandGuess {
 }
 
 const MAX_WORDS = 5;
+const MIN_SHARE_OF_BEST = 0.3;
 
 /** The short verbs of other command-line tools. */
 const SHORT_VERBS = new Map(
@@ -28,17 +29,24 @@ const SHORT_VERBS = new Map(
 
 const leadingWord = (word: string) => word.split("-", 1)[0] ?? "";
 
+/** How sure it is that a typed word is the verb. */
+const CERTAINTY = { possible: 1, likely: 2, certain: 3 };
+
 /** The position of the verb: `issues comments create`, `create issue`, `issues get issue`. It is -1 if there is none. */
 function findVerb(words: string[]): number {
   const certainty = words.map((word, at): number => {
     const verb = verbs().get(leadingWord(word));
     if (!verb || (word.includes("-") && singular(word) !== word && !verb.naming)) return 0;
-    if (verb.plain || verb.isVerb === "always") return 3;
+    // `list delete` deletes a list.
+    const mayBeNoun = at === 0 && word === "list" && words.slice(1).some((later) => verbs().get(later)?.plain);
+    if ((verb.plain || verb.isVerb === "always") && !mayBeNoun) return CERTAINTY.certain;
     // Most tools put a noun first, and many nouns are verbs too: `issue close`.
-    return at > 0 ? 2 : 1;
+    return at > 0 ? CERTAINTY.likely : CERTAINTY.possible;
   });
   const best = Math.max(0, ...certainty);
-  return best > 0 ? certainty.lastIndexOf(best) : -1;
+  if (best === 0) return -1;
+  // After a certain verb come its arguments. Before a doubtful one come nouns.
+  return best === CERTAINTY.certain ? certainty.indexOf(best) : certainty.lastIndexOf(best);
 }
 
 export function readGuess(typed: string[]): CommandGuess {
@@ -83,6 +91,8 @@ function picksItem({ steps, resources }: Candidate): boolean {
   return steps[last + 1]?.isParameter ?? false;
 }
 
+const deletes = ({ effect, method }: CommandSummary) => effect === "destructive" || method === "delete";
+
 /** Each rule gives a factor for a hit's score. */
 const RULES: ((candidate: Candidate, guess: CommandGuess) => number)[] = [
   // `issues comments create` acts on comments, and not on something below or above them.
@@ -107,6 +117,11 @@ const RULES: ((candidate: Candidate, guess: CommandGuess) => number)[] = [
   // `servers reboot` acts on a server that exists, so it is not the command that creates one.
   ({ command, resources }, { action, nouns }) =>
     action === "act" && command.name.includes(" create ") && isSameWord(resources.at(-1), nouns.at(-1)) ? 0.4 : 1,
+  // To cancel a run is not to delete it, unless the command says so.
+  ({ command }, guess) => {
+    const hasVerb = toStems(`${command.summary} ${command.name}`).includes(stemWord(guess.verb ?? ""));
+    return deletes(command) && !isPlain(guess) && !hasVerb ? 0.4 : 1;
+  },
   // A path that says `list` is no answer to `get`, unless the command takes an id too.
   ({ command, steps }, { verb }) => (verb !== "list" && steps.at(-1)?.word === "list" && !command.detailPath ? 0.6 : 1),
   // `list` wants a collection. The other plain verbs, but for those that create, want one item.
@@ -116,9 +131,7 @@ const RULES: ((candidate: Candidate, guess: CommandGuess) => number)[] = [
   },
 ];
 
-const deletes = ({ effect, method }: CommandSummary) => effect === "destructive" || method === "delete";
-
-/** Orders search hits as answers to a guess, the likeliest first. */
+/** Orders search hits as answers to a guess, the likeliest first. Those far behind the best are left out. */
 export function orderForGuess<Hit extends { command: CommandSummary; score: number }>(
   hits: Hit[],
   guess: CommandGuess,
@@ -127,7 +140,9 @@ export function orderForGuess<Hit extends { command: CommandSummary; score: numb
     const candidate = toCandidate(hit.command);
     return { hit, score: RULES.reduce((score, rule) => score * rule(candidate, guess), hit.score) };
   });
-  return scored.sort((a, b) => b.score - a.score).map(({ hit }) => hit);
+  scored.sort((a, b) => b.score - a.score);
+  const least = (scored[0]?.score ?? 0) * MIN_SHARE_OF_BEST;
+  return scored.filter(({ score }) => score >= least).map(({ hit }) => hit);
 }
 
 /** Whether a command may be offered for a guess. One that deletes is never offered for a guess that asks to read. */
