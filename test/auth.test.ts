@@ -202,6 +202,14 @@ describe("the hint for a refusal", () => {
     expect(await hintFor(401, challenge(text), values)).toMatch(expected);
   });
 
+  test("puts a key with its own prefix before a token, and points from a rejected token to it", async () => {
+    const document = secured({ k: key("header", "Authorization", { description: "`SSWS {key}`" }) });
+    expect(await hintFor(401, {}, {}, document)).toMatch(/^Set DEMO_API_KEY, or DEMO_TOKEN/);
+    expect(await hintFor(401, {}, { TOKEN: "tok-1" }, document)).toMatch(
+      'as "SSWS" and not "Bearer", set DEMO_API_KEY',
+    );
+  });
+
   test("names Basic before the scheme that the document declares", async () => {
     const hint = await hintFor(401, challenge("Basic"), {}, secured({ k: key("header", "X-K") }));
     expect(hint).toMatch(/^Set DEMO_USERNAME and DEMO_PASSWORD, or DEMO_API_KEY/);

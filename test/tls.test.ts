@@ -84,7 +84,9 @@ describe("a client certificate", () => {
   test("downloads the document from a server that demands it, which names it if it is missing", async () => {
     const server = certificate("server");
     const robot = certificate("robot");
-    const api = await serveTls(server, () => ({ json: document }), { rejectUnauthorized: true, ca: robot.pem.cert });
+    // Under TLS 1.3 the refusal comes after the handshake, and races with the request.
+    const demanding = { rejectUnauthorized: true, ca: robot.pem.cert, maxVersion: "TLSv1.2" };
+    const api = await serveTls(server, () => ({ json: document }), demanding);
     const { reins, env } = machine();
     env.DEMO_CA_CERT = server.cert;
     expect(dataOf(await reins(`add demo ${api.url}/api.json`, { env: variablesFor(robot) })).base_url).toBe(api.url);

@@ -42,21 +42,29 @@ function listSuffixes(slots: Slot[]): string[] {
 }
 
 /** Swagger 2.0 has no bearer scheme, so documents declare a token as a key named `Authorization`. */
-const mayBeToken = ([slot, ...more]: Slot[]) =>
-  !!slot &&
-  !more.length &&
-  isAuthorization(slot) &&
-  slot.takes === "key" &&
-  /^bearer $/i.test(slot.prefix ?? "Bearer ");
+const findAuthorizationKey = (alternatives: Slot[][]) =>
+  alternatives
+    .filter((slots) => slots.length === 1)
+    .flat()
+    .find((slot) => slot.takes === "key" && isAuthorization(slot));
+
+/** The word that such a key is described with, if it is not the one that a token is sent with. */
+const findOtherPrefix = (slot?: Slot) => (/^bearer $/i.test(slot?.prefix ?? "") ? undefined : slot?.prefix?.trim());
 
 /** The sets of variables that would each satisfy `security`. */
 export function variablesFor(setting: AuthContext, security?: Requirement[]): string[][] {
   const { variables, oauth } = setting;
   if (setting.endpoint()?.gateway) return [[variables.nameOf("GATEWAY_TOKEN")]];
   const { alternatives } = readRequirement(setting.api(), security);
-  const takesToken = !alternatives.length || alternatives.some(mayBeToken);
+  const key = findAuthorizationKey(alternatives);
+  const token = key || !alternatives.length ? ["TOKEN"] : [];
+  const declared = alternatives.map(listSuffixes);
   const isService = oauth ? oauth.flow === "client_credentials" : offers(setting, ["client_credentials"]);
-  const sets = [isService ? CLIENT_VARIABLES : [], takesToken ? ["TOKEN"] : [], ...alternatives.map(listSuffixes)];
+  // Gitea describes the prefix "token" and takes a bearer token too, but most such APIs do not.
+  const sets = [
+    isService ? CLIENT_VARIABLES : [],
+    ...(findOtherPrefix(key) ? [...declared, token] : [token, ...declared]),
+  ];
   const distinct = new Map(sets.filter((set) => set.length).map((set) => [set.join(), set]));
   return [...distinct.values()].map((set) => set.map(variables.nameOf));
 }
@@ -198,25 +206,24 @@ function adviseOnUnauthorized(setting: AuthContext, rejection: Rejection, challe
     return `The server asks for ${names} authentication, which Reins does not support. Use a proxy that does.`;
   }
   const wanted = findWantedVariables(setting, challenges, security);
-  if (carried.length) return explainRejected(setting, carried, wanted, challenges);
+  if (carried.length) return explainRejected(setting, carried, wanted, quoteChallenges(setting, carried, challenges));
   if (request.headers.authorization) return "The Authorization header that was given was rejected.";
   if (security?.length === 0 && !setting.endpoint()?.gateway)
     return "The document says that this operation takes no credentials, so none were sent. An overlay can fix its `security`.";
   return missingHint(setting, security, wanted);
 }
 
-function explainRejected(
-  setting: AuthContext,
-  carried: CredentialSource[],
-  wanted: string[][],
-  challenges: Challenge[],
-): string {
-  const [first] = carried;
-  const basic = joinVariables(setting, BASIC_VARIABLES);
+/** What the server's challenges add to the bare fact of a rejection. It starts with a space, or is empty. */
+function quoteChallenges(setting: AuthContext, carried: CredentialSource[], challenges: Challenge[]): string {
   const sentBasic = carried.some(({ kind }) => kind === "basic" || kind === "username");
   const asksBasic = !sentBasic && challenges.some(({ scheme }) => scheme === "basic");
   const reason = challenges.map(({ parameters }) => parameters.get("error_description")).find(Boolean);
-  const said = `${reason ? ` It says: "${clip(reason, 200)}".` : ""}${asksBasic ? ` It asks for Basic authentication: ${basic}.` : ""}`;
+  const why = reason ? ` It says: "${clip(reason, 200)}".` : "";
+  return asksBasic ? `${why} It asks for Basic authentication: ${joinVariables(setting, BASIC_VARIABLES)}.` : why;
+}
+
+function explainRejected(setting: AuthContext, carried: CredentialSource[], wanted: string[][], said: string): string {
+  const [first] = carried;
   if (first?.source === "login") {
     const login = commandFor(setting, first.kind === "either" ? "auth login --with-token" : "auth login");
     return `The server rejected the stored login.${said} Run: ${login}`;
@@ -227,8 +234,12 @@ function explainRejected(
   }
   const used = [...new Set(carried.flatMap(({ variables = [] }) => variables))];
   const rejected = `The server rejected ${used.join(" and ")} (from ${first?.source}).${said}`;
+  const { nameOf } = setting.variables;
+  const prefix = findOtherPrefix(findAuthorizationKey(readRequirement(setting.api()).alternatives));
+  if (prefix && used.includes(nameOf("TOKEN")))
+    return `${rejected} It may be wrong or expired. To send it as "${prefix}" and not "Bearer", set ${nameOf("API_KEY")} instead.`;
   if (!wanted[0] || wanted.some((set) => set.every((name) => used.includes(name))))
     return `${rejected} The credential may be wrong or expired.`;
   const takes = wanted[0].join(" and ");
-  return asksBasic && takes === basic ? rejected : `${rejected} This call takes ${takes}.`;
+  return said.includes(takes) ? rejected : `${rejected} This call takes ${takes}.`;
 }
