@@ -478,10 +478,10 @@ describe("a document behind credentials", () => {
   });
 });
 
-test("an alias must be a free word that stands for a command", () => {
+test("an alias must be plain words that stand for a command", () => {
   const define = (aliases) => () => defineCli({ name: "demo", description: "", aliases });
   expect(define({ a: "b", b: "a" })).toThrow("another alias");
-  expect(define({ "two words": "refresh" })).toThrow("one word");
+  expect(define({ "a/b": "refresh" })).toThrow("must be words");
 });
 
 test.each([
