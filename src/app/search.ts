@@ -3,7 +3,7 @@ import { memoize } from "../base/memoize.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Lookup } from "../model/command.ts";
 import { searchFields } from "../schema/search-fields.ts";
-import { rank } from "../search/rank.ts";
+import { type RankedEntry, rank, type SearchIndex } from "../search/rank.ts";
 import type { QuestionStep } from "../search/split.ts";
 import { namedCommand } from "./commands.ts";
 import type { App, Command, Session } from "./types.ts";
@@ -37,15 +37,28 @@ export async function searchCommands(
   limit: number,
 ): Promise<SearchHit[]> {
   const indexes = (await Promise.all(sources.map(openIndexes))).flat();
-  return rank(indexes, text, { limit, context }).flatMap(({ index: { source, isDeclared }, name, needs, score }) => {
-    // A declared command hides a generated one of the same name.
-    const isHidden = !isDeclared && source.app.commands.has(name);
-    const command = isHidden ? undefined : namedCommand(source.app, source.catalog, name);
-    return command ? { source, command, needs, score } : [];
-  });
+  // An index may have commands that its catalog withholds, as a gateway's does. More are ranked until enough are left.
+  for (let count = limit; ; count *= 8) {
+    const ranked = rank(indexes, text, { limit: count, context });
+    const hits = ranked.flatMap(toHit);
+    if (hits.length >= limit || ranked.length < count) return hits.slice(0, limit);
+  }
 }
 
-async function openIndexes(source: SearchSource) {
+interface AppIndex extends SearchIndex {
+  source: SearchSource;
+  isDeclared: boolean;
+}
+
+function toHit({ index: { source, isDeclared }, name, needs, score }: RankedEntry<AppIndex>): SearchHit | [] {
+  const { app, catalog } = source;
+  // A declared command hides a generated one of the same name.
+  const command = !isDeclared && app.commands.has(name) ? undefined : namedCommand(app, catalog, name);
+  if (!command) return [];
+  return { source, command, needs: needs.filter((supplier) => catalog?.command(supplier)), score };
+}
+
+async function openIndexes(source: SearchSource): Promise<AppIndex[]> {
   const { app, catalog, readOnly } = source;
   const indexes = catalog ? [{ source, readOnly, lookup: catalog.index, isDeclared: false }] : [];
   if (app.commands.size) indexes.push({ source, readOnly, lookup: await indexDeclared(app), isDeclared: true });
