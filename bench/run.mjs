@@ -3,13 +3,14 @@ import os from "node:os";
 import { bulk } from "./bulk.mjs";
 import { compile } from "./compile.mjs";
 import { benchGateway } from "./gateway.mjs";
+import { https } from "./https.mjs";
 import { interfaces } from "./interfaces.mjs";
 import { latency } from "./latency.mjs";
 import { peers } from "./peers.mjs";
 import { createRig } from "./rig.mjs";
 import { startup } from "./startup.mjs";
 
-const SECTIONS = { startup, interfaces, bulk, latency, compile, gateway: benchGateway, peers };
+const SECTIONS = { startup, interfaces, https, bulk, latency, compile, gateway: benchGateway, peers };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = chosen.find((name) => !SECTIONS[name]);
 if (unknown) throw new Error(`There is no section "${unknown}". There is: ${Object.keys(SECTIONS).join(", ")}.`);

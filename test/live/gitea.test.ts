@@ -74,9 +74,8 @@ test("an issue is labelled and closed", async () => {
   const { run } = await withRepository();
   const label = dataOf(await run("issue create repo-labels REPO --name bug --color #ee0701"));
   const { number } = dataOf(await run("issue create issues REPO --title Broken"));
-  // The document gives these no type, and Gitea takes "1" for a name that matches nothing.
-  errorOf(await run(`call issueAddLabel REPO ${number} --labels ${label.id}`), 2);
-  printed(await run(`call issueAddLabel REPO ${number} --labels [${label.id}]`));
+  // The document gives these no type, and Gitea would take the string "1" for a name that matches nothing.
+  printed(await run(`call issueAddLabel REPO ${number} --labels ${label.id}`));
   printed(await run(`issue update issues REPO ${number} --state closed`));
   expect(dataOf(await run(`issue get issues REPO ${number} --pick state,labels.name`))).toEqual({
     state: "closed",
