@@ -41,6 +41,14 @@ const COMPLETE_MTIME = Date.UTC(2000, 0, 1);
 const runSignature = (loaded: Set<string>, exitCode: number) =>
   `(${loaded.size} ${[...loaded].pop()} ${process.argv.length} ${exitCode})`;
 
+/** A chunk that exports only one long string (see scripts/embed.mjs). Compiling it would copy that three more times. */
+const BASE64_CHUNK = /\.(base64|built)-/;
+
+function readBase64(file: string): string {
+  const bytes = readFileSync(file);
+  return bytes.toString("latin1", bytes.indexOf("`") + 1, bytes.lastIndexOf("`"));
+}
+
 const OPENING = Buffer.from("(function(exports,require,module,__filename,__dirname){");
 const CLOSING = Buffer.from("\n})");
 
@@ -84,6 +92,7 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   return function load(id) {
     loaded.add(id);
     if (!id.startsWith("./")) return builtin(id) ?? nodeRequire(id);
+    if (BASE64_CHUNK.test(id)) return { default: readBase64(`${folder}/${id}`) };
     let module = modules.get(id);
     if (!module) {
       module = { exports: {} };
