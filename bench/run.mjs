@@ -8,9 +8,10 @@ import { interfaces } from "./interfaces.mjs";
 import { latency } from "./latency.mjs";
 import { peers } from "./peers.mjs";
 import { createRig } from "./rig.mjs";
+import { scripts } from "./script.mjs";
 import { startup } from "./startup.mjs";
 
-const SECTIONS = { startup, interfaces, https, bulk, latency, compile, gateway: benchGateway, peers };
+const SECTIONS = { startup, interfaces, https, bulk, latency, scripts, compile, gateway: benchGateway, peers };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = chosen.find((name) => !SECTIONS[name]);
 if (unknown) throw new Error(`There is no section "${unknown}". There is: ${Object.keys(SECTIONS).join(", ")}.`);

@@ -16,7 +16,7 @@ export function errorForPerson(report: ErrorReport, look: Look): string {
   const others = params.map((problem) => problem.message).filter((text) => !message.includes(text));
   const reply = body === undefined || isQuoted(body, message) ? undefined : clip(textOf(body), MAX_BODY);
   const details = indented([url, reply].filter((text) => text !== undefined)).map((text) => paint(text, DIM, look));
-  const place = line !== undefined && !message.includes(`${line}`) ? ` (line ${line})` : "";
+  const place = line !== undefined && !new RegExp(`\\bline ${line}\\b`, "i").test(message) ? ` (line ${line})` : "";
   const lines = [
     `${paint("Error:", RED, look)} ${stripControlChars(message)}${place}`,
     ...indented(others),
