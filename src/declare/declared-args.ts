@@ -59,8 +59,11 @@ export async function parseArgs(
   }
 
   const faults = validate(value, root, command.resolve);
-  // Unknown keys have already been reported, with the nearest spelling.
-  for (const issue of issues.filter(({ code }) => code !== "unrecognized_keys")) {
+  // Unknown keys and missing context values have already been reported, with better advice.
+  const unset = command.parameters.filter((one) => one.context && one.required && !given.params.has(one));
+  const isReported = ({ code, path }: ArgsIssue) =>
+    code === "unrecognized_keys" || unset.some(({ name }) => name === path[0]);
+  for (const issue of issues.filter((one) => !isReported(one))) {
     const fault = findSameFault(issue, faults);
     reportAt(issue.path, fault ? ` ${fault.message}` : `: ${issue.message}`);
   }

@@ -1,6 +1,6 @@
 /** Checks, for a build, that the command lines which an author has written down still work: examples and aliases. */
 import { parse } from "shell-quote";
-import { declaredCommands, listCommands, namedCommand } from "../app/commands.ts";
+import { listCommands, namedCommand } from "../app/commands.ts";
 import type { AliasCommand, Command, LocalFiles, RunnableCommand, Session } from "../app/types.ts";
 import { readValues } from "../argv/bind.ts";
 import { hasPlaceholder } from "../argv/placeholders.ts";
@@ -24,9 +24,9 @@ const NO_FILES: LocalFiles = { resolve: endTrial, takeStdin: endTrial, isStdinFr
 /** Tries every example and alias. No command runs, and no request is sent. */
 export async function findUsageProblems(session: Session): Promise<Problem[]> {
   const catalog = await session.catalog();
-  const generated = catalog?.commands().flatMap(({ name }) => namedCommand(session.app, catalog, name) ?? []) ?? [];
+  const commands = (await listCommands(session)).flatMap(({ name }) => namedCommand(session.app, catalog, name) ?? []);
   const problems: Problem[] = [];
-  for (const command of new Set([...declaredCommands(session), ...generated])) {
+  for (const command of commands) {
     if (command.kind === "alias") problems.push(...(await checkAlias(session, command)));
     for (const example of [...(command.examples ?? []), ...(command.detail?.examples ?? [])]) {
       problems.push(...(await checkExample(session, command, example)));
