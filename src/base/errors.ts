@@ -88,7 +88,8 @@ export class ReinsError extends Error implements ErrorReport {
     super(message, cause === undefined ? undefined : { cause });
     this.type = type;
     this.subtype = subtype ?? fallback;
-    Object.assign(this, details, { [BRAND]: true });
+    // Bun gives every error a `line` of its own, which is not a script's.
+    Object.assign(this, { line: undefined }, details, { [BRAND]: true });
   }
 }
 

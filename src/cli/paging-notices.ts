@@ -5,10 +5,10 @@ import type { CountMismatch, Meta } from "../model/result.ts";
 export function pagingNotices({ pagination, count }: Meta = {}): Notice[] {
   if (!pagination || pagination.complete) return [];
   const { unknown, next, hint, total, count_mismatch: mismatch } = pagination;
-  const shown = count === undefined ? "" : ` than these ${count}`;
+  const doubt =
+    count === undefined ? "There may be more results." : `There may be more results than the ${count} shown.`;
   const notices: Notice[] = [];
-  if (unknown)
-    notices.push({ type: "paging_unknown", message: `There may be more results${shown}.`, next, hint, total });
+  if (unknown) notices.push({ type: "paging_unknown", message: doubt, next, hint, total });
   else if (next || !mismatch)
     notices.push({ type: "more_pages", message: "More results are available.", next, hint, total });
   if (mismatch) {
