@@ -145,6 +145,21 @@ describe("an unknown command", () => {
 describe("a search of several questions", () => {
   const search = async (...argv) => dataOf(await generated(depot).run(["search", ...argv]));
 
+  test("gives a likely read's options and fields, and a likely write's nested flags", async () => {
+    const hits = await search("list bins; add a bin", "--output", "brief");
+    expect(hits[0]).toEqual({
+      summary: "List bins",
+      usage: "demo bins get bins [<id>] [--state]",
+      returns: "[{id:int,label,owner:{login,age:int},keeper:=owner}]",
+    });
+    expect(hits.find(({ summary }) => summary === "Add a bin").usage).toContain("[--owner.login --owner.age ");
+  });
+
+  test("leaves out hits that are far behind, unless a limit asks for them", async () => {
+    const questions = "delete a bin; find parcels";
+    expect((await search(questions)).length).toBeLessThan((await search(questions, "--limit", "3")).length);
+  });
+
   test("marks each hit with its question, and gives each question the limit", async () => {
     expect(await search("delete a bin; find parcels;", "--limit", "1")).toMatchObject([
       { for: "delete a bin", command: "bins delete bins" },

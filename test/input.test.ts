@@ -41,6 +41,7 @@ describe("arguments and flags", () => {
   test("a list and its detail are one command", async () => {
     const demo = generated(depot);
     expect(await urlOf(demo, "bins get bins a --state open --no-draft")).toBe("/sites/a/bins?state=open&draft=false");
+    expect(await urlOf(demo, "bins get bins --draft false a")).toBe("/sites/a/bins?draft=false");
     expect(await urlOf(demo, "bins get bins a 7 --expand lid")).toBe("/sites/a/bins/7?expand=lid");
     expect(await urlOf(demo, 'bins get bins a --params {"id":7}')).toBe("/sites/a/bins/7");
     expect((await demo.refused("bins get bins a 7 --state open")).message).toContain("only without the last argument");
@@ -82,7 +83,7 @@ describe("arguments and flags", () => {
 
   test("a switch followed by false is refused, and so is a single value given twice", async () => {
     const demo = generated(depot);
-    expect((await demo.refused("bins get bins a --draft false")).message).toContain("--draft=false");
+    expect((await demo.refused("bins get bins a --dry-run false")).message).toContain("--dry-run=false");
     expect((await demo.refused("bins get bins a --limit 1 --limit 2")).message).toContain("takes one value");
   });
 

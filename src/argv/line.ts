@@ -69,7 +69,7 @@ export function readLine(app: App, command: Command | undefined, head: string[],
   const inFull = (name: string) => longFlag(app, command, name);
   for (const token of tokenise(argv, (name) => meaningOf(app, command, inFull(name)).takesValue)) {
     if (isWord(token)) {
-      addWord(line, token, previous);
+      addWord(line, token, previous, command);
       previous = undefined;
     } else {
       previous = { ...token, name: inFull(token.name) };
@@ -85,11 +85,15 @@ export function longFlag(app: App, command: Command | undefined, name: string): 
   return shortFlags(command).get(name.slice(1)) ?? name;
 }
 
-function addWord(line: Line, { word, isLiteral }: WordToken, previous: FlagToken | undefined): void {
-  const followsSwitch = previous && previous.value === undefined && !isLiteral;
-  if (followsSwitch && /^(true|false)$/.test(word))
+function addWord(line: Line, { word, isLiteral }: WordToken, previous: FlagToken | undefined, command?: Command): void {
+  if (!previous || previous.value !== undefined || isLiteral || !/^(true|false)$/.test(word)) {
+    line.words.push(word);
+    return;
+  }
+  // An operation's arguments are ids, so the word is the switch's value. Another command's argument could be `true`.
+  if (!command?.operation || line.ownTokens.at(-1) !== previous)
     throw badFlag(previous.name, `is a switch. Write --${previous.name}=${word}.`);
-  line.words.push(word);
+  line.ownTokens.splice(-1, 1, { ...previous, value: word, raw: [`${previous.raw[0]}=${word}`] });
 }
 
 function addFlagToken(line: Line, token: FlagToken, app: App, command: Command | undefined): void {

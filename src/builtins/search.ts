@@ -11,6 +11,9 @@ import { builtin, rest, type Spec } from "./builtin.ts";
 
 const DEFAULT_HITS = { oneQuestion: 5, eachOfSeveral: 3 };
 const MAX_QUESTIONS = 20;
+/** How much of the best score another hit needs. */
+const SHARE_OF_BEST = { possible: 0.25, likely: 0.6 };
+const RETURNS_BYTES = 300;
 
 const limitInput: Spec<number | undefined> = {
   description: "The most hits for each question (5, or 3 if there are several)",
@@ -31,11 +34,30 @@ function planSearches(query: string, limit: number | undefined) {
   );
 }
 
-function formatHit({ source, command, needs, score }: SearchHit, place: number): JsonObject {
+function formatHit({ source, command, needs, score }: SearchHit, withOptions: boolean): JsonObject {
   const { command: name, ...route } = toBriefEntry(summarise(command));
-  // The best hit's optional flags often save a `describe`. Those of the other hits are not worth their bytes.
-  const usage = formatUsage(source.app.bin, command, place === 0);
+  const usage = formatUsage(source.app.bin, command, withOptions);
   return { command: name, summary: command.summary, ...route, usage, needs: needs.length ? needs : undefined, score };
+}
+
+/** The best hit's optional flags often save a `describe`. Those of the other hits are not worth their bytes. */
+const formatAnswer = (hits: SearchHit[]) => hits.map((hit, place) => formatHit(hit, place === 0));
+
+/**
+ * Several questions are the steps of a plan, and the next turn should be able to run them all. So the likely hits have
+ * their optional flags, and the likely reads the fields of their replies, which the next step takes its values from.
+ */
+async function formatStep(question: string, hits: SearchHit[], keepsUnlikely: boolean): Promise<JsonObject[]> {
+  const { outline } = await import("../manual/outline.ts");
+  const best = hits[0]?.score ?? 0;
+  return hits
+    .filter(({ score }) => keepsUnlikely || score >= best * SHARE_OF_BEST.possible)
+    .map((hit, place) => {
+      const { returns, resolve, effect } = hit.command;
+      const isLikely = place < 2 && hit.score >= best * SHARE_OF_BEST.likely;
+      const fields = isLikely && effect === "read" && returns ? outline(returns, resolve, RETURNS_BYTES) : undefined;
+      return { for: question, ...formatHit(hit, isLikely), returns: fields };
+    });
 }
 
 /** What `search` prints for a query, which may hold several questions, over the commands of one or more apps. */
@@ -49,9 +71,9 @@ export async function answerQuery(
   const isSeveral = searches.length > 1;
   const answers: JsonObject[][] = [];
   const unanswered: string[] = [];
-  for (const { step, limit } of searches.filter(({ limit }) => limit > 0)) {
-    const hits = (await searchCommands(sources, step, limit)).map(formatHit);
-    answers.push(isSeveral ? hits.map((hit) => ({ for: step.text, ...hit })) : hits);
+  for (const { step, limit: count } of searches.filter((search) => search.limit > 0)) {
+    const hits = await searchCommands(sources, step, count);
+    answers.push(isSeveral ? await formatStep(step.text, hits, limit !== undefined) : formatAnswer(hits));
     if (isSeveral && hits.length === 0) unanswered.push(JSON.stringify(clip(step.text, 80)));
   }
   if (unanswered.length) addNotice(call, { type: "no_match", message: `No command matches ${unanswered.join(", ")}.` });
@@ -62,6 +84,7 @@ const search = builtin({
   name: "search",
   summary: "Find commands by what they do",
   overMcp: true,
+  columns: ["summary", "usage", "needs", "returns"],
   inputs: {
     words: rest("What you want to do. Separate several questions with semicolons, inside quotes", true),
     limit: limitInput,

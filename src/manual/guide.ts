@@ -30,7 +30,7 @@ function examples(manual: Manual): string[] {
   const api = beforeModule(manual);
   const question = readOnly ? "list orders; show a customer" : "list orders; cancel an order";
   const find = builtins.includes("search")
-    ? `${bin} search '${question}'  # usage for every step at once`
+    ? `${bin} search '${question}' --output brief  # usage and reply fields for every step`
     : `${bin} --help`;
   if (!generated) return [find, `${bin} COMMAND --pick id,name  # or --output brief, or --jq EXPR`];
   const yes = confirms === "destructive" ? " --yes" : "";

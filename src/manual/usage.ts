@@ -1,5 +1,5 @@
 import { type JsonObject, textOf } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { clip, kebab } from "../base/text.ts";
 import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { fallbackValue, type Input, inputsOf, isSwitch, spell, spellShort, takesFields } from "../schema/inputs.ts";
@@ -61,6 +61,15 @@ function placeholder({ schema, file }: Input, resolve: Resolve): string {
 
 const MAX_FLAGS = 12;
 const MAX_OPTIONS = 8;
+const MAX_NESTED_LENGTH = 80;
+
+/** An optional input's flag. A small object of plain fields is given by the flags of those. */
+function spellOption({ flag, schema }: Input, resolve: Resolve): string {
+  const fields = Object.entries(flatten(schema, resolve).properties ?? {});
+  const nested = fields.map(([name]) => `--${flag}.${kebab(name)}`).join(" ");
+  const isPlain = ([name, field]: [string, Schema]) => /^\w+$/.test(name) && !flatten(field, resolve).properties;
+  return nested && nested.length <= MAX_NESTED_LENGTH && fields.every(isPlain) ? nested : `--${flag}`;
+}
 
 /** Formats the shortest valid command line: the name and the required inputs. `withOptions` adds optional flags. */
 export function formatUsage(bin: string, command: CommandInfo, withOptions = false): string {
@@ -91,9 +100,9 @@ export function formatUsage(bin: string, command: CommandInfo, withOptions = fal
 
   const others = inputs.filter((input) => input.flag && !needed.includes(input) && !upload.includes(input));
   // Optional headers are seldom what a task needs.
-  const shown = others.filter(({ parameter }) => parameter?.in !== "header").slice(0, MAX_OPTIONS);
-  if (withOptions && shown.length)
-    flags.push(`[${shown.map(({ flag }) => `--${flag}`).join(" ")}${shown.length < others.length ? " …" : ""}]`);
+  const shown = withOptions ? others.filter(({ parameter }) => parameter?.in !== "header").slice(0, MAX_OPTIONS) : [];
+  const options = shown.map((input) => spellOption(input, resolve));
+  if (options.length) flags.push(`[${options.join(" ")}${shown.length < others.length ? " …" : ""}]`);
   return [bin, command.name, ...positional, ...id, ...flags, ...(command.confirm ? ["--yes"] : [])].join(" ");
 }
 
