@@ -32,7 +32,7 @@ export interface Binding extends ValueReading, Problems {
 }
 
 export function startBinding({ app }: Session, command: RunnableCommand, flags: RunFlags, context = {}): Binding {
-  const isUnchecked = skipsSchemas(command, flags);
+  const isUnchecked = skipsSchemas(command, flags) || !!command.operation?.inferred;
   return {
     ...gatherProblems(app.bin, command),
     command,

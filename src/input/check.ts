@@ -42,6 +42,7 @@ export function checkArgs(call: Call, args: Args, report: Report, nameAt: Naming
     hidePasswords(value, schema, resolve, secrets);
     if (skipsSchemas(command, options)) return;
     for (const fault of validate(value, schema, resolve, { isMergePatch: !input && isMergePatch(content) })) {
+      if (isUnproven(command, fault)) continue;
       // A command that checks its own input may drop what it does not know, so that much is checked here.
       if (command.kind !== "declared" || fault.kind === "unknown")
         report(describeFault(fault, nameAt(command, fault.path, input)));
@@ -60,6 +61,10 @@ export function checkArgs(call: Call, args: Args, report: Report, nameAt: Naming
   }
   if (args.body !== undefined && content) check(args.body, content.schema);
 }
+
+/** Samples do not prove that other types and fields are invalid. Only a person adds the other constraints. */
+const isUnproven = ({ operation }: Command, { kind }: Fault) =>
+  !!operation?.inferred && (kind === "type" || kind === "unknown");
 
 function hideIfSecret({ parameter, name }: Input, value: unknown, secrets: Secrets): void {
   if (parameter?.in !== "cookie" && !(parameter?.in === "header" && isSecretHeader(name))) return;

@@ -195,4 +195,4 @@ export const lastWord = (name: string): string => name.slice(name.lastIndexOf(" 
 export type Lookup = (key: string) => Uint8Array | undefined;
 
 /** Built-ins whose word is not reserved: an app's own module or command of the same name keeps it. */
-export const YIELDING_BUILTINS = ["run-script"];
+export const YIELDING_BUILTINS = ["run-script", "import"];

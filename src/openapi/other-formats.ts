@@ -6,7 +6,7 @@ const LEAD = String.raw`[ \t]*(?:(?:[$>%*+-]|\d+[.)]|[\w.@:~/\\ -]{1,60}[$>]|\w+
 
 /** The word `curl` where it starts a command. Its first argument tells it from a sentence about curl. */
 export const CURL_COMMAND = new RegExp(
-  String.raw`(?:^${LEAD}|\x60|(?:[|;]|&&?)[ \t]*|<(?:code|pre)>)(?<curl>curl(?:\.exe)?)[ \t\u00a0]+(?=[-–—"'“‘$^\\\x60{<%]|https?:|localhost|[\w-]+[.:][\w-])`,
+  String.raw`(?:^${LEAD}|\x60|(?:[|;]|&&?)[ \t]*)(?<curl>curl(?:\.exe)?)[ \t\u00a0]+(?=[-–—"'“‘$^\\\x60{<%]|https?:|localhost|[\w-]+[.:][\w-])`,
   "gim",
 );
 

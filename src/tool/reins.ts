@@ -12,6 +12,7 @@ import { add } from "./add.ts";
 import { appNames, listCommand, removeCommand } from "./apps.ts";
 import { diff } from "./diff/command.ts";
 import { commands as gateway } from "./gateway.ts";
+import { importCommand } from "./import.ts";
 import { build, init, link } from "./ship/commands.ts";
 import { types } from "./types/command.ts";
 
@@ -28,7 +29,7 @@ const reins: App = {
   ...{ callsApi: false, builtins: DISCOVERY_BUILTINS, appNames, shippedSkills: join(reinsRoot(), "skills") },
   // These have plain JSON Schema for their inputs, where `defineCommand` would need Zod.
   commands: new Map(
-    [add, listCommand, removeCommand, link, init, build, diff, types, ...gateway].map((command) => [
+    [add, importCommand, listCommand, removeCommand, link, init, build, diff, types, ...gateway].map((command) => [
       command.name,
       command,
     ]),
