@@ -64,6 +64,7 @@ test.each([
   );
 });
 
+const mounted = { ...withQuery(), "x-reins-mount": "api" };
 const required = { required: true };
 const effect = (value) => openapi({ "GET /bins": { "x-reins-effect": value } });
 const owner = (properties, more?) => withBody(record({ owner: record(properties, more) }));
@@ -90,6 +91,19 @@ test.each([
     ["changed: --a is now optional."],
   ],
   ["a parameter whose flag stays", withQuery(param("page_size")), withQuery(param("pageSize")), []],
+  [
+    "another short flag",
+    withQuery(param("state", string, { "x-reins-short": "s" })),
+    withQuery(param("state", string, { "x-reins-short": "t" })),
+    ["breaking: -s is no longer short for --state.", "added: -t is now short for --state."],
+  ],
+  ["a mount that stays", mounted, mounted, []],
+  [
+    "a mount that goes",
+    mounted,
+    withQuery(),
+    ["breaking: The command was renamed to bins get bins.", "added: New command."],
+  ],
   ["a stricter effect", effect("read"), effect("write"), ["breaking: Its effect is now write, and was read."]],
   [
     "a milder effect",

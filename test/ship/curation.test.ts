@@ -54,12 +54,16 @@ test("neither an overlay nor a stated effect gives a hidden operation away", asy
   errorOf(await exec(["built/bin/demo-ro.cjs", "request", "GET", "/lids"]), 6);
 });
 
-test("a hidden operation that the app's code names is kept, and the build says so", async () => {
-  const { build, write, dir } = project('globalThis.id = "backofficeAdd"; export default app;', WITH_OVERLAY);
+test("a hidden operation that the app's code calls is kept, and the build says so", async () => {
+  const wrapper = 'namespaces: { add: defineCommand({ description: "Add", run: (ctx) => ctx.call("backofficeAdd") }) }';
+  const { build, write, dir, exec, bin } = project("export default app;", `${WITH_OVERLAY}, ${wrapper}`);
   write("api.json", WITH_BACK_OFFICE);
   write("fix.json", HIDE);
   expect((await build()).hidden_but_called).toEqual(["POST /backoffice/keys"]);
   expect(filesHolding(path.join(dir, "dist"), ["backofficeRotate"])).toEqual([]);
+  const api = await serve();
+  printed(await exec([bin, "add"], { env: { SHOP_BASE_URL: api.url } }));
+  expect(api.requests).toMatchObject([{ method: "POST", url: "/backoffice/keys" }]);
 });
 
 test("the document's problems go to the author, and not to a customer's doctor", async () => {
@@ -86,6 +90,14 @@ test.each([
   ["a name that a built-in has", named("search"), "", '"search" is not used'],
   ["one name for two operations", { "$.paths['/bins'].*": { "x-reins-name": "bins go" } }, "", "is not used"],
   ["a misspelt x-reins-name", { "$.paths['/bins'].get": { "x-reins-nmae": "bins list" } }, "", "x-reins-name"],
+  ["a name that would move a module", named("bins create"), "", '"-api"'],
+  [
+    "an example that does not work",
+    { "$.paths['/bins'].get": { "x-reins-examples": [{ summary: "Red", args: "--red" }] } },
+    "",
+    "--red",
+  ],
+  ["an alias that leads nowhere", {}, 'aliases: { ls: "lids list" }', "lids list"],
   ["a declared command that would move a module", {}, "namespaces: { bins: { create: greet } }", '"bins-api"'],
   [
     "a declared command with an operation's name",

@@ -66,7 +66,8 @@ test("an executable behaves as the package does, with no Node.js", async () => {
   expect((await client.listTools()).tools).toHaveLength(4);
 
   fs.symlinkSync(bin, path.join(user.dir, "demo-ro"));
-  errorOf(await user.exec(["./demo-ro", "call", "createBin"]), 6);
+  // Bun gives every error a `line`, which must not be mistaken for a script's.
+  expect(errorOf(await user.exec(["./demo-ro", "call", "createBin"]), 6)).not.toHaveProperty("line");
 });
 
 test("an entry's executable runs once, and loads no code or settings from the working folder", async () => {

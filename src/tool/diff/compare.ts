@@ -78,6 +78,14 @@ function followCommand(
   }
   if (target !== after) report("changed", `It is now an alias of ${target.name}.`);
   compareCommand(before, target, comparison);
+  compareShortFlags(before.shortFlags ?? {}, target.shortFlags ?? {}, comparison);
+}
+
+function compareShortFlags(was: Record<string, string>, now: Record<string, string>, { report }: Comparison): void {
+  for (const [letter, flag] of Object.entries(was))
+    if (now[letter] !== flag) report("breaking", `-${letter} is no longer short for --${flag}.`, `-${letter}`);
+  for (const [letter, flag] of Object.entries(now))
+    if (!was[letter]) report("added", `-${letter} is now short for --${flag}.`, `-${letter}`);
 }
 
 const flattenIn = ({ schemas }: Snapshot, schema: Schema) => flatten(schema, (ref) => own(schemas, ref));

@@ -10,7 +10,7 @@ import { isObject, stringifyJson } from "../../base/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { CommandInfo, Effect, Resolve, Schema } from "../../model/command.ts";
 import { operationKey } from "../../model/operation.ts";
-import { fallbackValue, type Input, inputsOf } from "../../schema/inputs.ts";
+import { fallbackValue, type Input, inputsOf, shortFlags } from "../../schema/inputs.ts";
 
 export interface SnapshotInput {
   name: string;
@@ -42,6 +42,8 @@ export interface SnapshotCommand {
   summary: string;
   /** For an alias, which has no usages: the words that it is replaced with. */
   standsFor?: string;
+  /** The flag that each letter stands for. */
+  shortFlags?: Record<string, string>;
   usages: Usage[];
 }
 
@@ -50,6 +52,8 @@ export interface Snapshot {
   /** The app's version. */
   release?: string;
   context: string[];
+  /** The word that generated commands stand under. */
+  mount?: string;
   commands: SnapshotCommand[];
   schemas: Record<string, Schema>;
 }
@@ -58,14 +62,21 @@ const FORMAT = "reins-commands";
 const FORMAT_VERSION = 1;
 
 export function takeSnapshot(app: App, catalog: Catalog | undefined, release?: string): Snapshot {
-  const generated = catalog?.modules().flatMap((module) => catalog.list(module.name).map(({ name }) => name)) ?? [];
+  const generated = catalog?.commands().map(({ name }) => name) ?? [];
   const names = [...new Set([...app.commands.keys(), ...generated])].sort();
   const copier = createSchemaCopier();
   const commands = names.flatMap((name) => {
     const command = namedCommand(app, catalog, name);
     return command ? [recordCommand(command, copier)] : [];
   });
-  return { name: app.name, release, context: app.context, commands, schemas: copier.finish() };
+  return {
+    name: app.name,
+    release,
+    context: app.context,
+    mount: catalog?.meta.api.mount,
+    commands,
+    schemas: copier.finish(),
+  };
 }
 
 function recordCommand(command: Command, copier: SchemaCopier): SnapshotCommand {
@@ -74,7 +85,13 @@ function recordCommand(command: Command, copier: SchemaCopier): SnapshotCommand 
   // Generated commands share the document's schemas. The references of a declared command are its own.
   const scope = command.kind === "operation" ? "" : `${name} `;
   const copy = (schema: Schema) => copier.copy(schema, command.resolve, scope);
-  return { name, summary, usages: (detail ? [command, detail] : [command]).map((one) => recordUsage(one, copy)) };
+  const letters = shortFlags(command);
+  return {
+    name,
+    summary,
+    shortFlags: letters.size ? Object.fromEntries(letters) : undefined,
+    usages: (detail ? [command, detail] : [command]).map((one) => recordUsage(one, copy)),
+  };
 }
 
 function recordUsage(command: CommandInfo, copy: (schema: Schema) => Schema): Usage {
@@ -104,7 +121,7 @@ function recordUsage(command: CommandInfo, copy: (schema: Schema) => Schema): Us
   };
 }
 
-/** The names of the generated commands, in the form of a name map. */
+/** The names of the generated commands, by the keys of their operations. */
 export const namesByOperation = ({ commands }: Snapshot): Record<string, string> =>
   Object.fromEntries(
     commands.flatMap(({ name, usages }) => usages.flatMap(({ operation }) => (operation ? [[operation, name]] : []))),

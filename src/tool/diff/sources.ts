@@ -10,6 +10,7 @@ import { isAbsoluteUrl } from "../../base/url.ts";
 import { nameMap } from "../../catalog/source.ts";
 import { fileFault, readBytes, statOf, withTemporaryFolder } from "../../host/fs/files.ts";
 import type { Host } from "../../host/host.ts";
+import { moduleOf } from "../../model/command.ts";
 import { appNames, requireRegistration } from "../apps.ts";
 import { isEntry, readEntry } from "../entry.ts";
 import { registeredApp } from "../registry.ts";
@@ -74,7 +75,7 @@ async function readApp(host: Host, app: App, project: JsonObject = {}): Promise<
 /** A document is read as a new app in a folder of its own, so that nothing stored on this machine affects it. */
 function readDocument(host: Host, source: string, { overlay, earlier }: DocumentOptions): Promise<Snapshot> {
   return withTemporaryFolder(async (folder) => {
-    if (earlier) await nameMap(folder).write({ names: namesByOperation(earlier) });
+    if (earlier) await nameMap(folder).write({ names: unmountedNames(earlier) });
     const app = registeredApp("reins-diff", {
       source,
       overlay: overlay && !isAbsoluteUrl(overlay) ? resolve(host.cwd, overlay) : overlay,
@@ -82,6 +83,12 @@ function readDocument(host: Host, source: string, { overlay, earlier }: Document
     });
     return readApp(host, { ...app, folders: () => ({ state: folder, cache: folder }) });
   });
+}
+
+/** A name map holds names without the word that they are mounted under. */
+function unmountedNames(snapshot: Snapshot): Record<string, string> {
+  const unmount = (name: string) => (moduleOf(name) === snapshot.mount ? name.slice(snapshot.mount.length + 1) : name);
+  return Object.fromEntries(Object.entries(namesByOperation(snapshot)).map(([key, name]) => [key, unmount(name)]));
 }
 
 const noSnapshot = (path: string) =>

@@ -3,6 +3,7 @@ import type { App } from "../../app/types.ts";
 import { ConfigError } from "../../base/errors.ts";
 import { moduleOf } from "../../model/command.ts";
 import { operationKey, type Problem } from "../../model/operation.ts";
+import { hidesModule } from "../../naming/given.ts";
 import type { Compiled } from "../../openapi/compile.ts";
 
 /** How many problems of a kind are listed without `--all-problems`. */
@@ -13,14 +14,17 @@ const MOVED_SUFFIX = "-api";
 
 /** Fails for anything that the author asked for and did not get. `known` is the name map that the last build wrote. */
 export function checkCuration(app: App, compiled: Compiled, known: Record<string, string> = {}): void {
-  const problems = [
+  failForProblems([
     ...compiled.problems.filter(({ failsBuild }) => failsBuild),
     ...findMovedModules(app, compiled, known),
     ...findShadowedCommands(app, compiled),
-  ];
+  ]);
+}
+
+export function failForProblems(problems: Problem[]): void {
   const [first] = problems;
   if (!first) return;
-  const more = problems.length > 1 ? ` There are ${problems.length - 1} more problems.` : "";
+  const more = problems.length > 1 ? ` This is the first of ${problems.length} problems.` : "";
   throw new ConfigError({
     subtype: "invalid_curation",
     message: `Nothing was written. ${first.where}: ${first.message}${more}`,
@@ -42,19 +46,18 @@ function countMoved(words: Iterable<string>, { commands }: Compiled): Map<string
   return counts;
 }
 
-/** A module that an earlier build has already shipped under its new word stays there. */
+/** Finds the modules that declared commands would move. One that an earlier build has already shipped under its new word stays there. */
 function findMovedModules(app: App, compiled: Compiled, known: Record<string, string>): Problem[] {
   const shipped = new Set(Object.values(known).map(moduleOf));
-  const inUse = new Set(compiled.commands.map(({ name }) => moduleOf(name)));
-  const declared = [...app.commands.keys()];
-  const words = declared.map(moduleOf).filter((word) => !inUse.has(word) && !Object.hasOwn(app.builtins, word));
+  const takers = [...app.commands.keys()].filter(hidesModule);
+  const words = takers.map(moduleOf).filter((word) => !Object.hasOwn(app.builtins, word));
   return [...countMoved(words, compiled)]
     .filter(([word]) => !shipped.has(word + MOVED_SUFFIX))
     .map(([word, count]) => ({
       level: "error",
-      where: declared.filter((name) => moduleOf(name) === word).join(", "),
+      where: takers.filter((name) => moduleOf(name) === word).join(", "),
       message: `This takes the word "${word}", so ${count} generated commands would move to "${word}${MOVED_SUFFIX}".`,
-      fix: 'Set `openapi: { mount: "api" }` to put the generated commands under one word, or rename the declared command.',
+      fix: 'Put the generated commands under one word with `openapi: { mount: "api" }` or x-reins-mount, or rename this command.',
     }));
 }
 

@@ -2,7 +2,7 @@
 
 import { catalogSource } from "../../app/document.ts";
 import { openSession } from "../../app/session.ts";
-import type { App } from "../../app/types.ts";
+import type { App, Session } from "../../app/types.ts";
 import { toError } from "../../base/errors.ts";
 import { offeredSkills } from "../../builtins/skills/offered.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
@@ -14,6 +14,8 @@ import type { Tree } from "../../host/fs/tree.ts";
 import type { Host } from "../../host/host.ts";
 import type { Compiled } from "../../openapi/compile.ts";
 import { toErrorReport } from "../../output/report.ts";
+import { findUsageProblems } from "../curation.ts";
+import { failForProblems } from "./checks.ts";
 import { jsonText } from "./files.ts";
 import { SHIPPED } from "./shipped.ts";
 
@@ -50,15 +52,28 @@ export const namesText = (names: Record<string, string>): string =>
     names: Object.fromEntries(Object.entries(names).sort(([a], [b]) => (a < b ? -1 : 1))),
   });
 
-/** Generates an app's skills as a new user sees them. This machine's variables and profiles do not affect them. */
-export function buildSkills(app: App, host: Host, catalog?: Catalog): Promise<Tree> {
+/** Runs `work` on an app as a new user has it. This machine's variables and profiles do not affect it. */
+function withNewUser<T>(
+  app: App,
+  host: Host,
+  catalog: Catalog | undefined,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   return withTemporaryFolder(async (home) => {
     const dirs = dirsUnder(home);
     const document = catalog && { ...app.document, prebuilt: () => catalog.file };
-    const session = await openSession(
-      { ...app, document, folders: () => dirs },
-      { ...host, env: {}, cwd: home, home, dirs },
+    return work(
+      await openSession({ ...app, document, folders: () => dirs }, { ...host, env: {}, cwd: home, home, dirs }),
     );
+  });
+}
+
+/** Fails for an example or an alias that does not work. */
+export const checkUsage = async (app: App, host: Host, catalog?: Catalog): Promise<void> =>
+  failForProblems(await withNewUser(app, host, catalog, findUsageProblems));
+
+export function buildSkills(app: App, host: Host, catalog?: Catalog): Promise<Tree> {
+  return withNewUser(app, host, catalog, async (session) => {
     const tree: Tree = new Map();
     for (const { name, files } of offeredSkills(session))
       for (const [path, file] of await files()) tree.set(`${SHIPPED.skills}/${name}/${path}`, file);

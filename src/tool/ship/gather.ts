@@ -18,9 +18,9 @@ import { isEntry, readEntry } from "../entry.ts";
 import { registeredApp } from "../registry.ts";
 import type { Bundle } from "./bundle.ts";
 import { checkCuration } from "./checks.ts";
-import { buildSkills, compileApp, namesText } from "./contents.ts";
+import { buildSkills, checkUsage, compileApp, namesText } from "./contents.ts";
 import { type File, treeOf } from "./files.ts";
-import { type Operations, shippedEffects, sortOperations, withoutDropped } from "./hidden.ts";
+import { type SortedOperations, shippedEffects, sortOperations, withoutDropped } from "./hidden.ts";
 import { type About, describeApp, runtimeFiles } from "./package.ts";
 import { type Manifest, SHIPPED } from "./shipped.ts";
 
@@ -38,7 +38,7 @@ export interface Subject {
 interface BuiltDocument {
   /** The document as its author sees it, with its hidden operations and its problems. */
   compiled: Compiled;
-  operations: Operations;
+  operations: SortedOperations;
   /** The catalog that is shipped. */
   catalog: Catalog;
   settings: NonNullable<Manifest["document"]>;
@@ -62,6 +62,7 @@ export async function gatherBuild(host: Host, source: string, out: string): Prom
   const stated = subject.app.effects;
   const effects = document && stated ? shippedEffects(stated, document.operations) : stated;
   const app = { ...subject.app, effects };
+  await checkUsage(app, host, document?.catalog);
   const about = describeApp(app, project, document?.catalog.meta.api);
   const chunk = bundle && `app-${digestOf(bundle.code)}.cjs`;
   const snapshot = snapshotText(takeSnapshot(app, document?.catalog, about.version));

@@ -5,14 +5,14 @@ import { type StatedEffects, statedRules } from "../../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../../model/operation.ts";
 import type { Compiled } from "../../openapi/compile.ts";
 
-export interface Operations {
+export interface SortedOperations {
   /** Those that have a command, and the hidden ones that the app's own code calls. */
   shipped: Operation[];
   dropped: Operation[];
 }
 
 /** `code` is the app's bundled source. A hidden operation whose id or key is a string in it is one that it may call. */
-export function sortOperations({ commands, hidden }: Compiled, code = ""): Operations {
+export function sortOperations({ commands, hidden }: Compiled, code = ""): SortedOperations {
   const isInCode = (text?: string) => !!text && [..."\"'`"].some((quote) => code.includes(quote + text + quote));
   const called = new Set(hidden.filter((operation) => isInCode(operation.id) || isInCode(operationKey(operation))));
   const visible = commands.flatMap(({ operation, detail }) => (detail ? [operation, detail] : [operation]));
@@ -23,7 +23,11 @@ export function sortOperations({ commands, hidden }: Compiled, code = ""): Opera
  * The name map also has operations that once had a command. Only an app that refreshes its document needs those, so that
  * no new operation gets their names.
  */
-export function withoutDropped(compiled: Compiled, { shipped, dropped }: Operations, refreshes: boolean): Compiled {
+export function withoutDropped(
+  compiled: Compiled,
+  { shipped, dropped }: SortedOperations,
+  refreshes: boolean,
+): Compiled {
   const shippedKeys = new Set(shipped.map(operationKey));
   const withoutNames = (key: string) => key.replace(PLACEHOLDER, "{}");
   const droppedKeys = new Set(dropped.map((operation) => withoutNames(operationKey(operation))));
@@ -67,7 +71,7 @@ function reachableSchemas(operations: Operation[], schemas: Map<string, Schema>)
 }
 
 /** Leaves out the stated effects that apply to dropped operations alone, since their patterns spell out the paths. */
-export function shippedEffects(effects: StatedEffects, { shipped, dropped }: Operations): StatedEffects {
+export function shippedEffects(effects: StatedEffects, { shipped, dropped }: SortedOperations): StatedEffects {
   const rules = statedRules(effects).filter((rule) => {
     const applies = ({ method, path }: Operation) => rule.matches(method, path);
     return !dropped.some(applies) || shipped.some(applies);
@@ -76,7 +80,7 @@ export function shippedEffects(effects: StatedEffects, { shipped, dropped }: Ope
 }
 
 /** A built app judges a dropped operation as it does any path that it does not know, so a stated guard is lost. */
-export const listLostGuards = ({ dropped }: Operations): Problem[] =>
+export const listLostGuards = ({ dropped }: SortedOperations): Problem[] =>
   dropped
     .filter(({ stated, effect, method }) => stated && effect !== "read" && method !== "delete")
     .filter(({ effect, method }) => effect === "destructive" || method === "get" || method === "head")

@@ -15,7 +15,7 @@ import type { Host } from "../../host/host.ts";
 import { reinsRoot } from "../../host/process/modules.ts";
 import { isAppName } from "../registry.ts";
 import { checkCuration } from "./checks.ts";
-import { buildSkills, compileApp, namesText } from "./contents.ts";
+import { buildSkills, checkUsage, compileApp, namesText } from "./contents.ts";
 import { checkEmpty, type File, jsonText, packageIn, treeOf } from "./files.ts";
 import { tarball } from "./release.ts";
 import {
@@ -24,6 +24,7 @@ import {
   PLACEHOLDER_URL,
   projectFiles,
   sampleCommand,
+  TYPES_FILE,
   VENDORED,
 } from "./templates.ts";
 
@@ -101,17 +102,19 @@ function locateDocument(host: Host, { openapi, overlay }: InitOptions): Document
   });
 }
 
-/** Compiles the document, and lists what the project holds of it: the name map, and a copy of each local file. */
+/** Compiles the document, and lists what the project holds of it: the name map, the types, and a copy of each local file. */
 async function readDocument(host: Host, app: App, { source, overlay }: DocumentPaths) {
   const { compiled, catalog, names } = await compileApp(app, host);
   checkCuration(app, compiled);
+  await checkUsage(app, host, catalog);
   const paths = catalog.meta.stamps.map(([path]) => path).filter((path) => path !== overlay && statOf(path)?.isFile());
   // The files that a document refers to keep their places relative to it.
   const holdsAll = (folder: string) => paths.every((path) => ancestors(path).includes(folder));
   const top = ancestors(dirname(source)).find(holdsAll) ?? dirname(source);
   const copyPath = (path: string) => ["openapi", ...relative(top, path).split(sep)].join("/");
   const files = paths.map((path): File => [copyPath(path), readBytes(path)]);
-  files.push([namesFile(app.name), namesText(names)]);
+  const { generateTypes } = await import("../types/generate.ts");
+  files.push([namesFile(app.name), namesText(names)], [TYPES_FILE, await generateTypes(compiled)]);
   const inProject: DocumentPaths = { source: isAbsoluteUrl(source) ? source : copyPath(source), overlay };
   if (overlay && !isAbsoluteUrl(overlay)) {
     inProject.overlay = /\.json$/i.test(overlay) ? "overlay.json" : "overlay.yaml";

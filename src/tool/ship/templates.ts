@@ -13,6 +13,7 @@ import { type File, jsonText, packageIn } from "./files.ts";
 import { usersReadme } from "./package.ts";
 
 export const VENDORED = `vendor/reins-${VERSION}.tgz`;
+export const TYPES_FILE = "src/operations.d.ts";
 export const FIRST_VERSION = "0.1.0";
 export const PLACEHOLDER_URL = "https://api.example.com";
 
@@ -107,17 +108,18 @@ function packageJson({ name, description, openapi }: Project): string {
     type: "module",
     bin: { [name]: `dist/bin/${name}.cjs`, [`${name}-ro`]: `dist/bin/${name}-ro.cjs` },
     scripts: {
-      build: "tsc && reins build src/index.ts --out dist --yes",
+      types: openapi && `reins types src/index.ts --out ${TYPES_FILE}`,
+      build: `${openapi ? "npm run --silent types && " : ""}tsc && reins build src/index.ts --out dist --yes`,
       start: `node dist/bin/${name}.cjs`,
       test: "vitest run",
-      posttest: "npm run --silent diff -- --check --markdown",
+      posttest: "npm run --silent diff -- --check --pick breaking",
       diff: `reins diff ${RELEASED} src/index.ts`,
       // npm runs this in `npm version`, after it has changed the version and before it commits and tags.
       version: [
         "vitest run",
         "npm run --silent build",
         `npm run --silent diff -- --markdown --out RELEASE_NOTES.md --save ${RELEASED} --yes`,
-        ["git add RELEASE_NOTES.md", RELEASED, ...(openapi ? [namesFile(name)] : [])].join(" "),
+        ["git add RELEASE_NOTES.md", RELEASED, ...(openapi ? [namesFile(name), TYPES_FILE] : [])].join(" "),
       ].join(" && "),
       release: `npx --yes --package=bun@~${OLDEST_BUN} -- reins build src/index.ts --release --out release --yes`,
       skill: `npm run --silent build && node dist/bin/${name}.cjs skills gen --dir skills`,
@@ -226,7 +228,7 @@ npm run skill           # brings skills/${name}/ up to date
 \`\`\`
 
 To add a command, copy \`src/commands/${word}.ts\`, and list it under \`commands\` in \`src/index.ts\`. That file also has the API's \`baseUrl\`.
-${openapi ? `\nEach operation of the OpenAPI document is a command too. Commit \`${namesFile(name)}\`: it keeps their names from changing when the document does.\n` : ""}
+${openapi ? `\nEach operation of the OpenAPI document is a command too. Commit \`${namesFile(name)}\`: it keeps their names from changing when the document does. \`npm run types\`, which the build runs too, updates the types of \`ctx.call\` in \`${TYPES_FILE}\`.\n` : ""}
 \`${VENDORED}\` is the project's copy of Reins, so commit it. To upgrade, put a newer tarball in \`vendor/\` and \`npm install --save-dev\` it.
 
 ## Releasing
