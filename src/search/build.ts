@@ -117,8 +117,7 @@ export function buildIndex(entries: SearchEntry[]): Map<string, Uint8Array> {
   const kinds = Uint8Array.from(entries, (entry, id) => {
     const title = readTitle(entry, reader);
     addPostings(entry, id, title, reader);
-    const flags = (writes(entry) ? KIND_BITS.writes : 0) | (entry.featured ? KIND_BITS.featured : 0);
-    return ACTIONS.indexOf(findAction(entry, title)) | flags;
+    return packKind(entry, title);
   });
 
   const index = new Map<string, Uint8Array>([
@@ -183,6 +182,17 @@ function readTitle(entry: SearchEntry, reader: Reader): Title {
     parents: segments.slice(0, -1).flat(),
     depth: segments.length,
   };
+}
+
+function packKind(entry: SearchEntry, title: Title): number {
+  const namesMany = title.summary.some((word) => word !== title.verb && singular(word.text) !== word.text);
+  const readsOneItem = entry.effect === "read" && !entry.detail && /\}\/?$/.test(entry.path ?? "") && !namesMany;
+  return (
+    ACTIONS.indexOf(findAction(entry, title)) |
+    (writes(entry) ? KIND_BITS.writes : 0) |
+    (entry.featured ? KIND_BITS.featured : 0) |
+    (readsOneItem ? KIND_BITS.readsOneItem : 0)
+  );
 }
 
 function findAction({ name, method, effect }: SearchEntry, { verb, leaf }: Title): Action {

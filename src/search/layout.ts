@@ -14,7 +14,7 @@ export const INDEX_KEYS = {
 export type StoredEntry = [name: string, ...needs: string[]];
 
 export const ENTRIES_PER_BLOCK = 16;
-export const KIND_BITS = { action: 0x0f, featured: 0x40, writes: 0x80 };
+export const KIND_BITS = { action: 0x0f, readsOneItem: 0x20, featured: 0x40, writes: 0x80 };
 
 /** One stem in one entry. */
 export interface Posting {

@@ -21,6 +21,8 @@ export interface ParsedQuestion {
   /** The stem of the leading word, unless it is a plain verb. */
   verb?: string;
   concepts: Concept[];
+  /** It asks for many items: "list flows", "show all runs". */
+  wantsList: boolean;
 }
 
 /** What the indexes know of words. */
@@ -35,6 +37,7 @@ const MAX_WORDS = 64;
 const PREAMBLE = /^\s*(how (do|can|would) (i|we|you)|how to|(i|we) (want|need|would like) to|can you|please)\s+/i;
 /** In "show details of a rule", these words only say what the verb does. */
 const VAGUE_OBJECTS = wordSet("information info details detail");
+const LIST_OPENINGS = wordSet("list all find search enumerate");
 const PARTICLES = wordSet("up out off on back down over in");
 
 /** A question without a polite opening such as "how do I". */
@@ -59,7 +62,9 @@ export function readQuestion(query: string, known: KnownWords, context = ""): Pa
     .slice(0, MAX_WORDS)
     .filter((word) => !FILLER_WORDS.has(word) && !words.includes(word))
     .map((word) => ({ ...toLiteralConcept(word, WEIGHT.context), optional: true }));
-  return { intent: findIntent(words), verb, concepts: [...concepts, ...implied] };
+  const opensLikeList = LIST_OPENINGS.has(words[0] ?? "") || words[1] === "all";
+  const wantsList = opensLikeList && concepts.some(({ plural, optional }) => plural && !optional);
+  return { intent: findIntent(words), wantsList, verb, concepts: [...concepts, ...implied] };
 }
 
 /** A concept that only the word itself matches. */

@@ -185,3 +185,21 @@ test("any text gives distinct hits in order, within the limit, with rounded scor
   });
   fc.assert(holds, { seed: 7, numRuns: 300 });
 });
+
+test("a question for a list prefers a reading POST to the read of one item, and a question for one does not", () => {
+  const index = toIndex([
+    operation("get /flows/{id}", "Read Flow"),
+    operation("post /flows/filter", "Read Flows", { effect: "read" }),
+  ]);
+  expect(names([index], "list flows")[0]).toBe("post /flows/filter");
+  expect(names([index], "show all flows")[0]).toBe("post /flows/filter");
+  expect(names([index], "show a flow")[0]).toBe("get /flows/{id}");
+});
+
+test.each(["customers", "customs", "custom", "products", "production"])(
+  "%j is kept apart from its look-alikes",
+  (word) => {
+    const words = ["customers", "customs", "custom", "products", "production"];
+    expect(names([toIndex(words.map((name) => ({ name, summary: name })))], word)[0]).toBe(word);
+  },
+);

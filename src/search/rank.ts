@@ -41,12 +41,12 @@ export function rank<Index extends SearchIndex>(
     vocabulary: () => opened.map(({ lookup }) => readIndexText(lookup(INDEX_KEYS.vocabulary))).join(""),
   };
 
-  const { intent, verb, concepts } = readQuestion(query, known, context);
+  const { intent, wantsList, verb, concepts } = readQuestion(query, known, context);
   const weighed = weighConcepts(concepts, (stem) => Math.log(1 + size / frequency(stem)));
   // "me" or "list" alone may be what is wanted. Beside words that no command has, they are not a match.
   if (weighed.every(({ optional }) => optional) && concepts.some(({ optional }) => !optional)) return [];
 
-  const question = { concepts: weighed, verb, fits: listFits(intent) };
+  const question = { concepts: weighed, wantsList, verb, fits: listFits(intent) };
   return opened
     .flatMap(({ index, lookup }) => {
       const scores = scoreEntries(lookup, question, index.readOnly ?? false);

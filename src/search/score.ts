@@ -17,6 +17,8 @@ const UNEXPLAINED = 0.4;
 const COVERAGE_POWER = 0.7;
 /** Keeps coverage defined for a question whose words are all optional. */
 const SMOOTHING = 0.1;
+/** What the read of one item keeps when the question asks for a list. */
+const ONE_ITEM_FOR_LIST = 0.6;
 /** Enough to lead among hits that are about equally good, and too little to pass a clearly better one. */
 const FEATURED_GAIN = 1.25;
 
@@ -42,6 +44,7 @@ export interface WeighedQuestion {
   verb: string | undefined;
   /** How well each of `ACTIONS` answers the question. */
   fits: number[];
+  wantsList: boolean;
 }
 
 /** The ids of the matching entries, and the score of each. */
@@ -80,11 +83,13 @@ interface ConceptMatches {
  * Scores each entry that matches. A score is the product of the worth of the matching words, how much of the entry's
  * title they are, how much of the question they are, and the fit of the entry's action.
  */
-export function scoreEntries(index: Lookup, { concepts, verb, fits }: WeighedQuestion, readOnly: boolean): Scores {
+export function scoreEntries(index: Lookup, question: WeighedQuestion, readOnly: boolean): Scores {
+  const { concepts, verb, fits, wantsList } = question;
   const kinds = index(INDEX_KEYS.kinds) ?? new Uint8Array();
   const { ids, matched, explained, covered, hasSameVerb } = tallyConcepts(index, concepts, verb, kinds.length);
   const asked = concepts.reduce((sum, { optional, weight }) => (optional ? sum : sum + weight), SMOOTHING);
-  const { action, featured, writes } = KIND_BITS;
+  const { action, featured, readsOneItem, writes } = KIND_BITS;
+  const oneItemFit = wantsList ? ONE_ITEM_FOR_LIST : 1;
   const scores = new Float32Array(ids.length);
   ids.forEach((id, at) => {
     const kind = kinds[id] ?? 0;
@@ -92,7 +97,8 @@ export function scoreEntries(index: Lookup, { concepts, verb, fits }: WeighedQue
     const title = UNEXPLAINED + Math.min(1, (explained[id] ?? 0) / 255);
     const coverage = ((SMOOTHING + (covered[id] ?? 0)) / asked) ** COVERAGE_POWER;
     const fit = Math.max(fits[kind & action] ?? 0, hasSameVerb[id] ? SAME_VERB : 0);
-    scores[at] = (matched[id] ?? 0) * title * coverage * fit * (kind & featured ? FEATURED_GAIN : 1);
+    const standing = (kind & featured ? FEATURED_GAIN : 1) * (kind & readsOneItem ? oneItemFit : 1);
+    scores[at] = (matched[id] as number) * title * coverage * fit * standing;
   });
   return { ids, scores };
 }

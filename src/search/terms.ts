@@ -1,7 +1,7 @@
 /** How text becomes the terms of an index, for documents and questions alike. */
 import { stemmer } from "stemmer";
 import { splitWords } from "../base/text.ts";
-import { wordSet } from "../english/words.ts";
+import { singular, wordSet } from "../english/words.ts";
 
 /** Words that say little about which command is meant. They are indexed only where a path has them: `/me`. */
 export const FILLER_WORDS = wordSet(`
@@ -60,8 +60,17 @@ const FULL_SPELLINGS = new Map(
 export const spellOut = (word: string): string =>
   FULL_SPELLINGS.get(word) ?? FULL_SPELLINGS.get(word.replace(/s$/, "")) ?? word;
 
+/** Words that the stemmer would join to an unrelated one: customer and customs to custom, production to product. */
+const UNSTEMMED = wordSet(`
+  customer customs organization university generic general community operator experiment production authority
+  integrity important`);
+
 /** The form under which a word is indexed. */
-export const stemWord = (word: string): string => stemmer(spellOut(word));
+export function stemWord(word: string): string {
+  const full = spellOut(word);
+  const base = UNSTEMMED.has(full) ? full : singular(full);
+  return UNSTEMMED.has(base) ? base : stemmer(full);
+}
 
 /** Like `make`, but runs it once for each text, and keeps the results in `cache`. */
 export function cacheByText<Value>(make: (text: string) => Value, cache = new Map<string, Value>()) {
