@@ -72,7 +72,8 @@ test("the default folder is ~/.local/bin, and one that is not on PATH is reporte
   const { reins, home } = await registered(DOCUMENT);
   const folder = path.join(home.dir, ".local/bin");
   const { on_path, next } = dataOf(await reins("link demo", { env: { PATH: "" } }));
-  expect([on_path, next]).toEqual([false, `Add ${folder} to PATH.`]);
+  expect(on_path).toBe(false);
+  expect(next).toBe(`Add ${folder} to PATH.`);
   expect(fs.readdirSync(folder)).toEqual(["demo", "demo-ro"]);
 });
 

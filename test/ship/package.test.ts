@@ -23,7 +23,8 @@ test("a built package installs and runs on a machine that has neither Reins nor 
   const user = machine();
   await npm(user, ["install", "--global", "--install-links", "--prefix", "prefix", built]);
   fs.rmSync(author.dir, { recursive: true });
-  const [demo, readOnly] = ["demo", "demo-ro"].map((name) => path.join(user.dir, "prefix/bin", name));
+  const demo = path.join(user.dir, "prefix/bin/demo");
+  const readOnly = `${demo}-ro`;
   expect(dataOf(await user.exec([demo, "call", "createBin"], { env: { DEMO_TOKEN: "mine" } }))).toEqual([1]);
   errorOf(await user.exec([readOnly, "call", "createBin"]), 6);
   expect(author.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer mine"]);
