@@ -155,6 +155,21 @@ describe("a search of several questions", () => {
     expect(hits.find(({ summary }) => summary === "Add a bin").usage).toContain("[--owner.login --owner.age ");
   });
 
+  test("gives a brief hit once, however many questions it answers", async () => {
+    expect(await search("delete a bin; throw away a bin", "--output", "brief")).toMatchObject([
+      { summary: "Delete a bin" },
+    ]);
+  });
+
+  test("puts a command first that is asked for by its name", async () => {
+    const document = openapi({
+      "GET /bins": { tags },
+      "GET /yard/bins": { tags: ["yard"], summary: "Get bins, all bins" },
+    });
+    const [first] = dataOf(await generated(document).run("search bins get bins"));
+    expect(first.path).toBe("/bins");
+  });
+
   test("leaves out hits that are far behind, unless a limit asks for them", async () => {
     const questions = "delete a bin; find parcels";
     expect((await search(questions)).length).toBeLessThan((await search(questions, "--limit", "3")).length);

@@ -1,7 +1,7 @@
 /** Searches the commands of one app, or of several at once. */
 import { memoize } from "../base/memoize.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Lookup } from "../model/command.ts";
+import { type Lookup, writes } from "../model/command.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { type RankedEntry, rank, type SearchIndex } from "../search/rank.ts";
 import type { QuestionStep } from "../search/split.ts";
@@ -31,7 +31,25 @@ export async function openSearchSource(session: Session): Promise<SearchSource> 
 }
 
 /** The commands that best answer one question, declared and generated alike, the best first. */
-export async function searchCommands(
+export async function searchCommands(sources: SearchSource[], step: QuestionStep, limit: number): Promise<SearchHit[]> {
+  const hits = await rankCommands(sources, step, limit);
+  const named = sources.flatMap((source) => findByName(source, step.text, hits));
+  const others = hits.filter((hit) => !named.some((other) => isSameCommand(hit, other)));
+  return [...named, ...others].slice(0, limit);
+}
+
+const isSameCommand = (a: Pick<SearchHit, "source" | "command">, b: SearchHit) =>
+  a.source === b.source && a.command.name === b.command.name;
+
+/** A question that is a command's whole name, as `needs` gives it, asks for that command. */
+function findByName(source: SearchSource, name: string, ranked: SearchHit[]): SearchHit | [] {
+  const command = name.includes(" ") ? namedCommand(source.app, source.catalog, name) : undefined;
+  if (!command || (source.readOnly && writes(command))) return [];
+  const needs = ranked.find((hit) => isSameCommand({ source, command }, hit))?.needs ?? [];
+  return { source, command, needs, score: 2 * (ranked[0]?.score ?? 1) };
+}
+
+async function rankCommands(
   sources: SearchSource[],
   { text, context }: QuestionStep,
   limit: number,

@@ -43,21 +43,25 @@ function formatHit({ source, command, needs, score }: SearchHit, withOptions: bo
 /** The best hit's optional flags often save a `describe`. Those of the other hits are not worth their bytes. */
 const formatAnswer = (hits: SearchHit[]) => hits.map((hit, place) => formatHit(hit, place === 0));
 
+/** True for the best hit, and for a close second. */
+const isLikely = ({ score }: SearchHit, place: number, [best]: SearchHit[]) =>
+  place < 2 && score >= (best?.score ?? 0) * SHARE_OF_BEST.likely;
+
+const isPossible = ({ score }: SearchHit, _: number, [best]: SearchHit[]) =>
+  score >= (best?.score ?? 0) * SHARE_OF_BEST.possible;
+
 /**
  * Several questions are the steps of a plan, and the next turn should be able to run them all. So the likely hits have
  * their optional flags, and the likely reads the fields of their replies, which the next step takes its values from.
  */
-async function formatStep(question: string, hits: SearchHit[], keepsUnlikely: boolean): Promise<JsonObject[]> {
+async function formatStep(question: string, hits: SearchHit[]): Promise<JsonObject[]> {
   const { outline } = await import("../manual/outline.ts");
-  const best = hits[0]?.score ?? 0;
-  return hits
-    .filter(({ score }) => keepsUnlikely || score >= best * SHARE_OF_BEST.possible)
-    .map((hit, place) => {
-      const { returns, resolve, effect } = hit.command;
-      const isLikely = place < 2 && hit.score >= best * SHARE_OF_BEST.likely;
-      const fields = isLikely && effect === "read" && returns ? outline(returns, resolve, RETURNS_BYTES) : undefined;
-      return { for: question, ...formatHit(hit, isLikely), returns: fields };
-    });
+  return hits.map((hit, place) => {
+    const { returns, resolve, effect } = hit.command;
+    const isDetailed = isLikely(hit, place, hits);
+    const fields = isDetailed && effect === "read" && returns ? outline(returns, resolve, RETURNS_BYTES) : undefined;
+    return { for: question, ...formatHit(hit, isDetailed), returns: fields };
+  });
 }
 
 /** What `search` prints for a query, which may hold several questions, over the commands of one or more apps. */
@@ -69,15 +73,19 @@ export async function answerQuery(
 ): Promise<JsonObject[]> {
   const searches = planSearches(query, limit);
   const isSeveral = searches.length > 1;
-  const answers: JsonObject[][] = [];
+  const isBrief = call.options.output === "brief";
+  const isWorthShowing = isBrief ? isLikely : isPossible;
+  const answers: JsonObject[] = [];
   const unanswered: string[] = [];
   for (const { step, limit: count } of searches.filter((search) => search.limit > 0)) {
     const hits = await searchCommands(sources, step, count);
-    answers.push(isSeveral ? await formatStep(step.text, hits, limit !== undefined) : formatAnswer(hits));
+    const shown = limit === undefined ? hits.filter(isWorthShowing) : hits;
+    answers.push(...(isSeveral ? await formatStep(step.text, shown) : formatAnswer(hits)));
     if (isSeveral && hits.length === 0) unanswered.push(JSON.stringify(clip(step.text, 80)));
   }
   if (unanswered.length) addNotice(call, { type: "no_match", message: `No command matches ${unanswered.join(", ")}.` });
-  return answers.flat();
+  // A brief hit does not name its question, so a second copy of it would say nothing.
+  return isBrief ? [...new Map(answers.map((hit) => [hit.usage, hit])).values()] : answers;
 }
 
 const search = builtin({

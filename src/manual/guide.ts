@@ -26,23 +26,22 @@ function shape(manual: Manual): string {
 }
 
 function examples(manual: Manual): string[] {
-  const { bin, generated, readOnly, callsApi, builtins, confirms } = manual;
+  const { bin, generated, readOnly, callsApi, builtins } = manual;
   const api = beforeModule(manual);
   const question = readOnly ? "list orders; show a customer" : "list orders; cancel an order";
   const find = builtins.includes("search")
     ? `${bin} search '${question}' --output brief  # usage and reply fields for every step`
     : `${bin} --help`;
   if (!generated) return [find, `${bin} COMMAND --pick id,name  # or --output brief, or --jq EXPR`];
-  const yes = confirms === "destructive" ? " --yes" : "";
   const eachItem = readOnly
     ? "orders get items {.id} --for-each -"
-    : `orders delete orders {.id} --for-each -${yes} --only-failures`;
+    : "orders update orders {.id} --tags {.tags} --for-each - --only-failures";
   return [
     find,
     `${api} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
     !readOnly &&
       `${api} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
-    `${api} orders get orders --all-pages --jq 'map(select(.qty>5))' |\n  ${api} ${eachItem}`,
+    `${api} orders get orders --all-pages --jq 'map(select(.qty>5)|.tags+=["big"])' |\n  ${api} ${eachItem}`,
     callsApi && `${api} orders get orders 7 --wait-until '.state=="done"' --pick state`,
   ].filter((line) => line !== false);
 }
