@@ -64,6 +64,13 @@ describe("a mount", () => {
     expect(await problemsOf(app)).toContain("is not used: GET /bins is named");
   });
 
+  test("never gives two operations one name, even if an x-reins-name starts with it", async () => {
+    const taker = { "GET /bins listBins": { "x-reins-name": "api bins create bins" } };
+    const app = generated(withKeys({ ...taker, "POST /bins addBin": { "x-reins-name": "search all" } }), MOUNTED);
+    expect((await app.sent("api bins create bins")).method).toBe("GET");
+    expect((await app.sent("api bins create bins-2")).method).toBe("POST");
+  });
+
   test("keeps the names that were stored before it", async () => {
     const home = folder();
     await namesOf(generated(openapi({ "POST /bins addBin": { tags: ["old"] } }), {}, home));

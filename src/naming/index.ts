@@ -36,10 +36,12 @@ function nameUnderMount(operations: Nameable[], options: NamingOptions, mount: s
   for (const { key } of operations) if (!fixedNames.has(key)) table.add(key, mountedName(key));
   const clashes = fixed.flatMap((operation) => {
     const reason = table.claim(operation.key, fixedNames.get(operation.key) ?? "");
-    if (!reason) return [];
-    table.add(operation.key, mountedName(operation.key));
-    return describeClash(operation, reason);
+    return reason ? describeClash(operation, reason) : [];
   });
+  // An `x-reins-name` may start with the mount, so the generated name of a refused one may have gone too.
+  for (const { key } of clashes) {
+    if (table.claim(key, mountedName(key))) table.add(key, findNumberedName(mountedName(key), table));
+  }
 
   const commands = [...groupBy(operations, ({ key }) => table.names.get(key) ?? "")].map(([name, group]): Named => {
     const [key = "", other] = group.map((operation) => operation.key);
@@ -47,6 +49,12 @@ function nameUnderMount(operations: Nameable[], options: NamingOptions, mount: s
     return lists.get(key) === other ? { name, key: other, detailKey: key } : { name, key, detailKey: other };
   });
   return { commands, names: generated.names, clashes, displaced: [] };
+}
+
+function findNumberedName(name: string, table: NameTable): string {
+  let number = 2;
+  while (table.findHolder(`${name}-${number}`)) number++;
+  return `${name}-${number}`;
 }
 
 const isPairIn = (lists: Map<string, string>) => (a: string, b: string) => lists.get(a) === b || lists.get(b) === a;

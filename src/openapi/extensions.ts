@@ -59,8 +59,9 @@ const SPELLINGS = [...new Set([...KEYS.operation, ...CURATING])].map((key) => ({
 
 /** True for the path of a parameter, of its schema, or of a field. */
 function isInput(path: string[]): boolean {
-  const holder = path.at(-1) === "schema" && path.at(-3) === "parameters" ? "parameters" : path.at(-2);
-  return holder === "parameters" || holder === "properties";
+  const isParameter = (depth: number) => path.at(-2 - depth) === "parameters";
+  if (isParameter(0) || path.at(-2) === "properties") return true;
+  return path.at(-1) === "schema" && isParameter(path.at(-3) === "content" ? 3 : 1);
 }
 
 function checkShort(value: unknown, path: string[]): Stray | undefined {
