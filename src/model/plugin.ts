@@ -2,7 +2,7 @@ import type { ReinsError } from "../base/errors.ts";
 import type { HttpRequest } from "./http.ts";
 import type { Paging } from "./paging.ts";
 import type { Result } from "./result.ts";
-import type { CallArguments, CallReply, Operations } from "./typed-call.ts";
+import type { CallReply, Operations, TypedCallInputs } from "./typed-call.ts";
 
 /** What a reply's `data` is until a type argument says more. */
 // biome-ignore lint/suspicious/noExplicitAny: `unknown` would make every caller cast before reading a field
@@ -45,7 +45,7 @@ type UntypedCall = <Data = Untyped>(
 
 type TypedCall = <Id extends keyof Operations>(
   operationId: Id,
-  ...inputs: CallArguments<Id>
+  ...inputs: TypedCallInputs<Id>
 ) => Promise<ApiResponse<CallReply<Id>>>;
 
 /** What a command and a plugin can do. */

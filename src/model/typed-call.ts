@@ -16,7 +16,9 @@ type BodyArgument<Id extends keyof Operations> = Operations[Id] extends { body: 
   : [body?: Part<Id, "body">];
 
 /** What follows an operation's id. The parameters may be left out if none is required and neither is a body. */
-export type CallArguments<Id extends keyof Operations> = Operations[Id] extends { params: unknown } | { body: unknown }
+export type TypedCallInputs<Id extends keyof Operations> = Operations[Id] extends
+  | { params: unknown }
+  | { body: unknown }
   ? [params: NonNullable<Part<Id, "params">>, ...BodyArgument<Id>]
   : [params?: Part<Id, "params">, ...BodyArgument<Id>];
 
