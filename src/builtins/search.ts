@@ -13,7 +13,7 @@ const DEFAULT_HITS = { oneQuestion: 5, eachOfSeveral: 3 };
 const MAX_QUESTIONS = 20;
 /** How much of the best score another hit needs. */
 const SHARE_OF_BEST = { possible: 0.25, likely: 0.6 };
-const RETURNS_BYTES = 300;
+const RETURNS_BYTES = { read: 300, write: 80 };
 
 const limitInput: Spec<number | undefined> = {
   description: "The most hits for each question (5, or 3 if there are several)",
@@ -59,8 +59,10 @@ async function formatStep(question: string, hits: SearchHit[]): Promise<JsonObje
   return hits.map((hit, place) => {
     const { returns, resolve, effect } = hit.command;
     const isDetailed = isLikely(hit, place, hits);
-    const fields = isDetailed && effect === "read" && returns ? outline(returns, resolve, RETURNS_BYTES) : undefined;
-    return { for: question, ...formatHit(hit, isDetailed), returns: fields };
+    const fields = isDetailed && returns ? outline(returns, resolve, RETURNS_BYTES.read) : undefined;
+    // A write's long reply repeats the item. A short one is a receipt or a job, which a later step needs.
+    const isUseful = effect === "read" || (fields?.length ?? 0) <= RETURNS_BYTES.write;
+    return { for: question, ...formatHit(hit, isDetailed), returns: isUseful ? fields : undefined };
   });
 }
 

@@ -53,7 +53,7 @@ function facts(manual: Manual): string {
     builtins.includes("describe")
       ? "`describe COMMAND` has every input and reply field."
       : "`COMMAND --help` has every input.",
-    `${prefersText ? "With `--json`, stdout" : "stdout"} is JSON${envelope ? ", with the result in `data`" : ""}. A failure exits non-zero with JSON on stderr: follow its \`hint\`.${callsApi ? ` ${envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list is not whole.` : ""}`,
+    `${prefersText ? "With `--json`, stdout" : "stdout"} is JSON${envelope ? ", with the result in `data`" : ""}. Exit 0 means that it worked. A failure is JSON on stderr: follow its \`hint\`.${callsApi ? ` ${envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list is not whole.` : ""}`,
     readOnly && "This app is read-only.",
     callsApi && !readOnly && '`--dry-run` previews. `"outcome":"unknown"` means that a write may have happened.',
     context.length > 0 &&
