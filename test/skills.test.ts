@@ -3,6 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { parseFrontmatter, validate, validateMetadata } from "skills-ref";
 import { describe, expect, test } from "vitest";
+import { updateAgentsFile } from "../src/builtins/skills/agents-file.ts";
 import { findSkillTargets } from "../src/builtins/skills/targets.ts";
 import { appOf } from "../src/declare/define-cli.ts";
 import { defineCommand } from "../src/index.ts";
@@ -188,8 +189,8 @@ describe("skills list, read and sync", () => {
     const app = generated(openapi({ ...bins, ...carts }));
     app.write(".claude/settings.json", "{}");
     app.write(".codex/skills/demo/SKILL.md", "Theirs");
-    expect(await statuses(app, "skills sync")).toEqual(["agents installed", "claude installed", "codex skipped"]);
-    expect(await statuses(app, "skills sync")).toEqual(["agents unchanged", "claude unchanged", "codex skipped"]);
+    expect(await statuses(app, "skills sync")).toEqual(["agents installed", "claude installed"]);
+    expect(await statuses(app, "skills sync")).toEqual(["agents unchanged", "claude unchanged"]);
     app.write("api.json", openapi(bins));
     expect(await statuses(app, "skills sync")).toContain("claude updated");
     expect(filesIn(app, ".claude/skills/demo/references")).toEqual(["bins.md"]);
@@ -215,17 +216,65 @@ describe("skills list, read and sync", () => {
     const at = (file) => path.join(app.dir, file);
     printed(await app.run("skills sync"));
     fs.cpSync(at(".agents/skills/demo"), at(".agents/skills/mine"), { recursive: true });
-    for (const dir of [".claude/skills", ".codex", ".cursor"]) fs.mkdirSync(at(dir), { recursive: true });
+    for (const dir of [".claude/skills", ".codex"]) fs.mkdirSync(at(dir), { recursive: true });
     fs.symlinkSync(at("gone/x"), at(".claude/skills/demo"));
     fs.symlinkSync("skills", at(".codex/skills"));
-    expect(await statuses(app, "skills sync")).toEqual([
-      "agents unchanged",
-      "claude skipped",
-      "codex skipped",
-      "cursor installed",
-    ]);
+    expect(await statuses(app, "skills sync")).toEqual(["agents unchanged", "claude skipped"]);
     printed(await app.run("skills remove"));
     expect(exists(app, ".agents/skills/mine/SKILL.md")).toBe(true);
+  });
+
+  test("sync removes its own copies from agents that read the shared folder, and only those", async () => {
+    const app = generated(openapi(bins));
+    const at = (file) => path.join(app.dir, file);
+    printed(await app.run("skills sync"));
+    fs.cpSync(at(".agents/skills/demo"), at(".codex/skills/demo"), { recursive: true });
+    app.write(".gemini/skills/demo/SKILL.md", "Theirs");
+    fs.mkdirSync(at(".cursor"));
+    fs.symlinkSync(at(".agents/skills"), at(".cursor/skills"));
+    expect(await statuses(app, "skills sync")).toEqual(["agents unchanged", "codex removed"]);
+    expect(exists(app, ".codex/skills/demo")).toBe(false);
+    expect(exists(app, INSTALLED)).toBe(true);
+    expect(app.read(".gemini/skills/demo/SKILL.md")).toBe("Theirs");
+  });
+
+  const ENCODINGS = {
+    "UTF-8": (text) => Buffer.from(text),
+    "UTF-8 with a BOM": (text) => Buffer.from(`\ufeff${text}`),
+    "UTF-16LE": (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
+    "UTF-16BE": (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
+    "Latin-1": (text) => Buffer.from(text, "latin1"),
+  };
+
+  test.each(Object.keys(ENCODINGS))("the lines in an AGENTS.md in %s come and go without a trace", async (name) => {
+    const encode = ENCODINGS[name];
+    const { dir } = folder();
+    const file = path.join(dir, "AGENTS.md");
+    const texts = fc.tuple(fc.array(fc.constantFrom("# Café", "", "- demo: mine"), { maxLength: 4 }), fc.boolean());
+    await fc.assert(
+      fc.asyncProperty(texts, async ([lines, isWindows]) => {
+        const original = encode(["Notes é", ...lines].join(isWindows ? "\r\n" : "\n"));
+        fs.writeFileSync(file, original);
+        await updateAgentsFile(dir, "demo", "- demo: run it");
+        const changed = fs.readFileSync(file);
+        expect(changed.subarray(0, original.length)).toEqual(original);
+        const added = encode(isWindows && lines.length ? "run it\r\n" : "run it\n");
+        expect(changed.includes(added.subarray(encode("").length))).toBe(true);
+        await updateAgentsFile(dir, "demo");
+        expect(fs.readFileSync(file)).toEqual(original);
+      }),
+      { seed: 1, numRuns: 12 },
+    );
+  });
+
+  test("an AGENTS.md with broken markers, or one that links out of the project, is left alone", async () => {
+    const [broken, linked, outside] = [folder(), folder(), folder()];
+    broken.write("AGENTS.md", "<!-- reins:skills:begin -->\nMine\n");
+    fs.symlinkSync(outside.write("profile", "Mine\n"), path.join(linked.dir, "AGENTS.md"));
+    for (const { dir, read } of [broken, linked]) {
+      expect(await updateAgentsFile(dir, "demo", "- demo: run it")).toMatchObject([{ status: "skipped" }]);
+      expect(read("AGENTS.md")).toMatch(/Mine\n$/);
+    }
   });
 
   test("~ in skillsTargets is the home folder of the run", async () => {

@@ -1,19 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
-import type { Session } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
-import { recordInstall } from "../host/fs/installs.ts";
-import type { Tree } from "../host/fs/tree.ts";
 import { findFrontMatter } from "../manual/markers.ts";
 import { isSkillName, REFERENCES, SKILL_FILE, toSkillName } from "../manual/skill.ts";
-import type { Result } from "../model/result.ts";
 import { builtin, optionalWord, text, toggle, word } from "./builtin.ts";
 import { CHECK, writeGenerated } from "./generated.ts";
-import { type SyncOutcome, syncTarget } from "./skills/install.ts";
 import { generateSkill, offeredSkills } from "./skills/offered.ts";
-import { findSkillTargets } from "./skills/targets.ts";
+import { installAppSkills, removeAppSkills } from "./skills/sync.ts";
 
 const gen = builtin({
   name: "skills gen",
@@ -84,22 +79,17 @@ const notFound = (kind: string, name: string, known: string[]) =>
     hint: `There is: ${joinNames(known, 20)}`,
   });
 
-const PROJECT = toggle("Use the working folder, and not the home folder");
+export const PROJECT = toggle("Use the working folder and its AGENTS.md, and not the home folder");
 
 const sync = builtin({
   name: "skills sync",
   summary: "Install the app's skills where agents look for them",
   description:
-    "Writes to ~/.agents/skills and to the folder of each agent that is present. A skill that this app did not " +
+    "Writes to ~/.agents/skills, and to Claude Code's folder if it is present. A skill that this app did not " +
     "install is skipped, and a file that you have edited is kept.",
   inputs: { project: PROJECT },
   changesFiles: true,
-  async run({ session }, { project }) {
-    const skills = offeredSkills(session).map(async ({ name, files }) => [name, await files()] as const);
-    const trees = new Map(await Promise.all(skills));
-    if (project) await recordInstall(session.folders.state, "projects", session.host.cwd);
-    return syncAll(session, trees, project);
-  },
+  run: async ({ session }, { project }) => ({ data: await installAppSkills(session, project) }),
 });
 
 const remove = builtin({
@@ -108,15 +98,7 @@ const remove = builtin({
   description: "A file that you have edited or added is kept.",
   inputs: { project: PROJECT },
   changesFiles: true,
-  run: ({ session }, { project }) => syncAll(session, new Map(), project),
+  run: async ({ session }, { project }) => ({ data: await removeAppSkills(session, project) }),
 });
-
-async function syncAll(session: Session, skills: Map<string, Tree>, inProject?: boolean): Promise<Result> {
-  const data: SyncOutcome[] = [];
-  // One at a time, since one agent's folder is often a link to another's.
-  for (const target of findSkillTargets(session, inProject))
-    data.push(...(await syncTarget(session.app.name, target, skills)));
-  return { data };
-}
 
 export const commands = [gen, list, read, sync, remove];

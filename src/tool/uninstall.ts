@@ -1,7 +1,8 @@
 /** Removes what an app has put outside its own folders. */
 import { join } from "node:path";
-import { type SyncOutcome, syncTarget } from "../builtins/skills/install.ts";
-import { possibleTargets } from "../builtins/skills/targets.ts";
+import { updateAgentsFile } from "../builtins/skills/agents-file.ts";
+import { removeSkills } from "../builtins/skills/install.ts";
+import { possibleHomeTargets, possibleProjectTargets } from "../builtins/skills/targets.ts";
 import { remove } from "../host/fs/files.ts";
 import { readInstalls } from "../host/fs/installs.ts";
 import type { Host } from "../host/host.ts";
@@ -21,9 +22,13 @@ export async function uninstall(host: Host, name: string): Promise<Uninstalled> 
   const launchers = findLaunchers(host, name, installs.launchers);
   for (const path of launchers) remove(path);
 
-  const outcomes: SyncOutcome[] = [];
-  for (const target of possibleTargets(host.home, [...installs.projects, host.cwd]))
-    outcomes.push(...(await syncTarget(name, target, new Map())));
+  const projects = [...installs.projects, host.cwd];
+  const targets = [...possibleHomeTargets(host, installs), ...projects.flatMap(possibleProjectTargets)];
+  const outcomes = await removeSkills(name, targets);
+  for (const project of projects) {
+    const edited = await updateAgentsFile(project, name);
+    outcomes.push(...edited.filter(({ status }) => status === "removed"));
+  }
   const kept = outcomes.flatMap(({ path, kept = [] }) => kept.map((file) => join(path, file)));
   return { launchers: ifAny(launchers), skills: ifAny(outcomes.map(({ path }) => path)), kept: ifAny(kept) };
 }

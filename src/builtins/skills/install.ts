@@ -5,7 +5,7 @@
 
 import { basename, join } from "node:path";
 import { isObject, own, setOwn } from "../../base/json.ts";
-import { listFolder, statOf } from "../../host/fs/files.ts";
+import { listFolder, realPath, statOf } from "../../host/fs/files.ts";
 import { explainUnwritable } from "../../host/fs/paths.ts";
 import { stored } from "../../host/fs/stored.ts";
 import { applyChanges, type Changes, readTree, type Tree, type TreeFile } from "../../host/fs/tree.ts";
@@ -38,19 +38,42 @@ export interface SyncOutcome {
 const receiptIn = (dir: string) =>
   stored<Receipt>(join(dir, RECEIPT), 1, ({ app, files }) => typeof app === "string" && isObject(files));
 
-/** Makes a target hold exactly these of the app's skills. With none, it removes all that the app installed. */
+/** A receipt that cannot be read proves nothing, so its folder counts as someone else's. */
+const readReceipt = (dir: string) =>
+  receiptIn(dir)
+    .read()
+    .catch(() => undefined);
+
+const isReceiptOf = (app: string, skill: string, receipt?: Receipt) => receipt?.app === app && receipt.skill === skill;
+
+/** Removes the skills that the app installed in these targets, or only those that `isUnwanted` picks. */
+export async function removeSkills(
+  app: string,
+  targets: SkillTarget[],
+  isUnwanted = (_dir: string, _skill: string) => true,
+): Promise<SyncOutcome[]> {
+  const outcomes: SyncOutcome[] = [];
+  for (const { key, dir } of new Map(targets.map((target) => [target.dir, target])).values()) {
+    for (const skill of listFolder(dir)) {
+      const path = join(dir, skill);
+      const receipt = await readReceipt(path);
+      if (isReceiptOf(app, skill, receipt) && isUnwanted(dir, skill))
+        outcomes.push({ skill, target: key, path, ...(await syncSkill(app, realPath(path), undefined, receipt)) });
+    }
+  }
+  return outcomes;
+}
+
+/** Makes a target hold exactly these of the app's skills. */
 export async function syncTarget(app: string, target: SkillTarget, skills: Map<string, Tree>): Promise<SyncOutcome[]> {
   const outcomes: SyncOutcome[] = [];
   for (const skill of new Set([...skills.keys(), ...listFolder(target.dir)])) {
     const path = join(target.dir, skill);
     const where = { skill, target: target.key, path };
     const wanted = skills.get(skill);
-    // A receipt that cannot be read proves nothing, so its folder counts as someone else's.
-    const receipt = await receiptIn(path)
-      .read()
-      .catch(() => undefined);
+    const receipt = await readReceipt(path);
     const obstacle = explainUnwritable(path);
-    const isOwn = receipt?.app === app && receipt.skill === skill;
+    const isOwn = isReceiptOf(app, skill, receipt);
     const reason = obstacle ? `${obstacle} is not a folder` : `${app} did not install what is there`;
     if (isOwn || (wanted && !obstacle && isEmptyFolder(path)))
       outcomes.push({ ...where, ...(await syncSkill(app, path, wanted, receipt)) });
