@@ -1,5 +1,6 @@
 // npm run bench -- [SECTION…]. See docs/speed.md.
 import os from "node:os";
+import { apps } from "./apps.mjs";
 import { bulk } from "./bulk.mjs";
 import { compile } from "./compile.mjs";
 import { benchGateway } from "./gateway.mjs";
@@ -11,7 +12,7 @@ import { createRig } from "./rig.mjs";
 import { scripts } from "./script.mjs";
 import { startup } from "./startup.mjs";
 
-const SECTIONS = { startup, interfaces, https, bulk, latency, scripts, compile, gateway: benchGateway, peers };
+const SECTIONS = { startup, apps, interfaces, https, bulk, latency, scripts, compile, gateway: benchGateway, peers };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 const unknown = chosen.find((name) => !SECTIONS[name]);
 if (unknown) throw new Error(`There is no section "${unknown}". There is: ${Object.keys(SECTIONS).join(", ")}.`);

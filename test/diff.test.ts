@@ -15,7 +15,7 @@ function between(before, after) {
   const box = folder();
   box.write("old.json", before);
   box.write("new.json", after);
-  const cli = { [Symbol.for("reins.app")]: reinsFor(undefined, "diff") };
+  const cli = { [Symbol.for("reins.app")]: reinsFor(undefined, ["diff"]) };
   const diff = (line, more?) => runCli(cli, ["diff", ...argvOf(line)], { home: box.dir, ...more });
   return { ...box, diff };
 }

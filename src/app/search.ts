@@ -14,6 +14,8 @@ export interface SearchSource {
   catalog: Catalog | undefined;
   /** Leaves out the app's writes. */
   readOnly: boolean;
+  /** The word that its commands start with, where it is one of several apps. */
+  prefix?: string;
 }
 
 export interface SearchHit {
@@ -25,6 +27,8 @@ export interface SearchHit {
   /** It compares the hits for one question, whichever apps they are from. */
   score: number;
 }
+
+export const qualifyName = ({ prefix }: SearchSource, name: string): string => (prefix ? `${prefix} ${name}` : name);
 
 export async function openSearchSource(session: Session): Promise<SearchSource> {
   return { app: session.app, catalog: await session.catalog(), readOnly: session.readOnly };

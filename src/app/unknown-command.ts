@@ -1,12 +1,12 @@
 /** The error for words that name no command. */
 import { distance } from "fastest-levenshtein";
-import { ValidationError } from "../base/errors.ts";
+import { type Suggestion, ValidationError } from "../base/errors.ts";
 import { findNearest, joinNames } from "../base/nearest.ts";
 import { clip, shellLine } from "../base/text.ts";
 import { formatUsage } from "../manual/usage.ts";
 import { type CommandGuess, isSafeForGuess, orderForGuess, readGuess } from "../search/guess.ts";
 import { builtinsUnder, findCommand, isVisible, listCommands, listModules, summarise } from "./commands.ts";
-import { openSearchSource, searchCommands } from "./search.ts";
+import { openSearchSource, qualifyName, type SearchHit, type SearchSource, searchCommands } from "./search.ts";
 import type { Command, Session } from "./types.ts";
 
 const MAX_SUGGESTIONS = 3;
@@ -27,30 +27,40 @@ export async function unknownCommand(session: Session, words: string[]): Promise
     return new ValidationError({ subtype: "incomplete_command", message, hint: help });
   }
 
-  const commands = await suggestCommands(session, words, guess);
   return new ValidationError({
     subtype: "unknown_command",
     message: `There is no command "${clip(guess.words.join(" "), 80)}".`,
     hint: under.length ? help : `${bin} search ${shellLine(guess.words)}`,
-    // As in a search, only the first names its optional flags.
-    suggestions: commands.map((command, at) => ({ command: command.name, usage: formatUsage(bin, command, at === 0) })),
+    suggestions: await suggestCommands(session, words, guess),
   });
 }
 
-async function suggestCommands(session: Session, words: string[], guess: CommandGuess): Promise<Command[]> {
-  const hits = await searchCommands([await openSearchSource(session)], { text: guess.query }, CANDIDATES);
-  const candidates = hits
-    .map(({ command, score }) => ({ command: summarise(command), score, found: command }))
+/** The hits of a search that a guess may have meant, the likeliest first. */
+export async function findGuessed(sources: SearchSource[], guess: CommandGuess): Promise<SearchHit[]> {
+  const candidates = (await searchCommands(sources, { text: guess.query }, CANDIDATES))
+    .map((hit) => ({ command: summarise(hit.command), score: hit.score, hit }))
     .filter(({ command }) => isSafeForGuess(command, guess));
+  return orderForGuess(candidates, guess).map(({ hit }) => hit);
+}
+
+/** As in a search, only the first suggestion names its optional flags. */
+export const toSuggestions = (hits: Pick<SearchHit, "source" | "command">[]): Suggestion[] =>
+  hits.slice(0, MAX_SUGGESTIONS).map(({ source, command }, at) => ({
+    command: qualifyName(source, command.name),
+    usage: formatUsage(source.app.bin, command, at === 0),
+  }));
+
+async function suggestCommands(session: Session, words: string[], guess: CommandGuess): Promise<Suggestion[]> {
+  const source = await openSearchSource(session);
   // A built-in's word is never a module's, so `profile rm` can only be one of the `profile` commands.
   const family = await builtinsUnder(session.app, words[0] ?? "");
   const commands = [
     ...(await findMisspelled(session, words, guess)),
     ...family.filter(({ name }) => name.endsWith(` ${guess.verb}`)),
     ...family,
-    ...orderForGuess(candidates, guess).map(({ found }) => found),
+    ...(await findGuessed([source], guess)).map(({ command }) => command),
   ].filter((command) => isVisible(session, command) && isSafeForGuess(summarise(command), guess));
-  return [...new Map(commands.map((command) => [command.name, command])).values()].slice(0, MAX_SUGGESTIONS);
+  return toSuggestions([...new Map(commands.map((command) => [command.name, { source, command }])).values()]);
 }
 
 /** The command, if any, whose name is a typo or two from the first words. Search does not know the built-ins. */

@@ -13,17 +13,19 @@ import { toBriefEntry } from "../manual/usage.ts";
 import { readOnlyError } from "../policy/read-only.ts";
 import { builtin, rest, text, toggle } from "./builtin.ts";
 
+export const DESCRIBE_INPUTS = {
+  words: rest('A command, its first words, an operation id, or "GET /path"'),
+  at: text("Open one part, such as body.address, parameters.state or returns.user"),
+  full: toggle("Leave nothing out"),
+  all: toggle("List every command but the built-ins"),
+};
+
 const describe = builtin({
   name: "describe",
   summary: "Show a command's inputs and reply, or list commands",
   description: "With no words it lists the modules, and with a command's first words the commands under them.",
   overMcp: true,
-  inputs: {
-    words: rest('A command, its first words, an operation id, or "GET /path"'),
-    at: text("Open one part, such as body.address, parameters.state or returns.user"),
-    full: toggle("Leave nothing out"),
-    all: toggle("List every command but the built-ins"),
-  },
+  inputs: DESCRIBE_INPUTS,
   async run({ session }, { words, at, full, all }) {
     const details = (command: Command) => describeCommand(command, { bin: session.app.bin, at, full });
     const typed = words.join(" ");

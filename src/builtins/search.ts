@@ -1,5 +1,6 @@
 import { summarise } from "../app/commands.ts";
-import { openSearchSource, type SearchHit, type SearchSource, searchCommands } from "../app/search.ts";
+import { openSearchSource, qualifyName, type SearchHit, type SearchSource } from "../app/search.ts";
+import { searchApps } from "../app/search-apps.ts";
 import type { Call } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
@@ -37,7 +38,15 @@ function planSearches(query: string, limit: number | undefined) {
 function formatHit({ source, command, needs, score }: SearchHit, withOptions: boolean): JsonObject {
   const { command: name, ...route } = toBriefEntry(summarise(command));
   const usage = formatUsage(source.app.bin, command, withOptions);
-  return { command: name, summary: command.summary, ...route, usage, needs: needs.length ? needs : undefined, score };
+  const suppliers = needs.length ? needs.map((supplier) => qualifyName(source, supplier)) : undefined;
+  return {
+    command: qualifyName(source, `${name}`),
+    summary: command.summary,
+    ...route,
+    usage,
+    needs: suppliers,
+    score,
+  };
 }
 
 /** The best hit's optional flags often save a `describe`. Those of the other hits are not worth their bytes. */
@@ -67,12 +76,7 @@ async function formatStep(question: string, hits: SearchHit[]): Promise<JsonObje
 }
 
 /** What `search` prints for a query, which may hold several questions, over the commands of one or more apps. */
-export async function answerQuery(
-  call: Call,
-  sources: SearchSource[],
-  query: string,
-  limit?: number,
-): Promise<JsonObject[]> {
+async function answerQuery(call: Call, sources: SearchSource[], query: string, limit?: number): Promise<JsonObject[]> {
   const searches = planSearches(query, limit);
   const isSeveral = searches.length > 1;
   const isBrief = call.options.output === "brief";
@@ -80,7 +84,7 @@ export async function answerQuery(
   const answers: JsonObject[] = [];
   const unanswered: string[] = [];
   for (const { step, limit: count } of searches.filter((search) => search.limit > 0)) {
-    const hits = await searchCommands(sources, step, count);
+    const hits = await searchApps(sources, step, count);
     const shown = limit === undefined ? hits.filter(isWorthShowing) : hits;
     answers.push(...(isSeveral ? await formatStep(step.text, shown) : formatAnswer(hits)));
     if (isSeveral && hits.length === 0) unanswered.push(JSON.stringify(clip(step.text, 80)));
@@ -90,18 +94,21 @@ export async function answerQuery(
   return isBrief ? [...new Map(answers.map((hit) => [hit.usage, hit])).values()] : answers;
 }
 
-const search = builtin({
-  name: "search",
-  summary: "Find commands by what they do",
-  overMcp: true,
-  columns: ["summary", "usage", "needs", "returns"],
-  inputs: {
-    words: rest("What you want to do. Separate several questions with semicolons, inside quotes", true),
-    limit: limitInput,
-  },
-  run: async (call, { words, limit }) => ({
-    data: await answerQuery(call, [await openSearchSource(call.session)], words.join(" "), limit),
-  }),
-});
+export const createSearchCommand = (summary: string, findSources: (call: Call) => Promise<SearchSource[]>) =>
+  builtin({
+    name: "search",
+    summary,
+    overMcp: true,
+    columns: ["summary", "usage", "needs", "returns"],
+    inputs: {
+      words: rest("What you want to do. Separate several questions with semicolons, inside quotes", true),
+      limit: limitInput,
+    },
+    run: async (call, { words, limit }) => ({
+      data: await answerQuery(call, await findSources(call), words.join(" "), limit),
+    }),
+  });
 
-export const commands = [search];
+export const commands = [
+  createSearchCommand("Find commands by what they do", async ({ session }) => [await openSearchSource(session)]),
+];

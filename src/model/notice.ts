@@ -12,6 +12,8 @@ export interface Notice {
     | "deprecated"
     | "gateway_warning"
     | "no_match"
+    | "outside_project"
+    | "app_unavailable"
     | "brief"
     | "location";
   message: string;

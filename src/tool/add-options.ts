@@ -1,10 +1,12 @@
 /** From the flags of `reins add`, and what an earlier `add` of the name stored, to a registration. */
 import { resolve } from "node:path";
+import type { Session } from "../app/types.ts";
 import { AUTH_SCHEMES, schemeSlots } from "../auth/schemes.ts";
 import { ValidationError } from "../base/errors.ts";
 import { isSecretHeader } from "../base/secrets.ts";
 import { kebab, variableName } from "../base/text.ts";
 import { isAbsoluteUrl } from "../base/url.ts";
+import type { Rebuilt } from "../catalog/rebuild.ts";
 import { pins } from "../catalog/source.ts";
 import { checkTypedUrl } from "../config/endpoint.ts";
 import type { Host } from "../host/host.ts";
@@ -13,7 +15,7 @@ import { isGlobalFlag } from "../model/global-flags.ts";
 import { originOf } from "../model/http.ts";
 import type { Api } from "../model/operation.ts";
 import { hasOverrideHeader } from "../policy/override.ts";
-import { foldersOf, type Registration } from "./registry.ts";
+import { foldersOf, impliedRegistration, type Registration } from "./registry.ts";
 
 /** An option that is absent keeps its stored value, and one that is empty clears it. */
 export interface AddFlags {
@@ -45,6 +47,15 @@ export interface Wanted {
   registration: Registration;
   /** The flags that were not given, and whose stored values stay. */
   kept: string[];
+}
+
+/** An app whose document has been compiled, and of which nothing is stored yet. */
+export interface DraftApp extends Wanted {
+  /** The app as it will run once it is registered. */
+  session: Session;
+  rebuilt: Rebuilt;
+  /** The registration without what the document supplied. */
+  asked: Registration;
 }
 
 export async function readAddFlags(host: Host, name: string, flags: AddFlags, before?: Registration): Promise<Wanted> {
@@ -79,6 +90,10 @@ export async function readAddFlags(host: Host, name: string, flags: AddFlags, be
   const kept = Object.entries(FLAGS)
     .filter(([field, flag]) => !isSet(flags[flag]) && isSet(registration[field as keyof typeof FLAGS]))
     .map(([, flag]) => `--${flag}`);
+  checkStoredHeaders(name, registration);
+  // In a sandbox, a URL is the gateway's, or one that only the gateway can reach.
+  if (isAbsoluteUrl(source))
+    registration.gateway ??= (await impliedRegistration(host, name, registration.envPrefix))?.gateway;
   return { registration, kept };
 }
 

@@ -106,3 +106,6 @@ export async function impliedRegistration(
   const endpoint = variables.find("GATEWAY_TOKEN") && endpointFrom(variables);
   return endpoint?.gateway ? { source: endpoint.url, gateway: endpoint.url, context: [] } : undefined;
 }
+
+export const findRegistration = async (host: Host, name: string): Promise<Registration | undefined> =>
+  (await registrationStore(host, name).read()) ?? impliedRegistration(host, name);

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import type { App } from "../app/types.ts";
+import type { App, Builtins } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { VERSION } from "../base/version.ts";
-import { DISCOVERY_BUILTINS } from "../builtins/index.ts";
+import { DISCOVERY_BUILTINS, lazyBuiltins } from "../builtins/index.ts";
 import { appOf, defineCli } from "../declare/define-cli.ts";
 import type { Host } from "../host/host.ts";
 import { reinsRoot } from "../host/process/modules.ts";
 import { moduleOf } from "../model/command.ts";
-import { add } from "./add.ts";
+import { add, install } from "./add.ts";
 import { appNames, listCommand, removeCommand } from "./apps.ts";
 import { diff } from "./diff/command.ts";
 import { commands as gateway } from "./gateway.ts";
@@ -23,16 +23,27 @@ const cli = defineCli({
   envelope: false,
 });
 
-/** `reins` itself. It has no API, so it has none of the built-ins that are about one. */
+/** `reins` has no API of its own. These built-ins act on the registered apps. */
+const builtins: Builtins = {
+  ...DISCOVERY_BUILTINS,
+  search: lazyBuiltins(() => import("./across/search.ts")),
+  describe: lazyBuiltins(() => import("./across/describe.ts")),
+  skills: lazyBuiltins(() => import("./across/skills.ts")),
+  "run-script": lazyBuiltins(() => import("./across/run-script.ts")),
+  mcp: lazyBuiltins(() => import("./across/mcp.ts")),
+};
+
 const reins: App = {
   ...appOf(cli),
-  ...{ callsApi: false, builtins: DISCOVERY_BUILTINS, appNames, shippedSkills: join(reinsRoot(), "skills") },
+  callsApi: false,
+  builtins,
+  appNames,
+  shippedSkills: join(reinsRoot(), "skills"),
   // These have plain JSON Schema for their inputs, where `defineCommand` would need Zod.
   commands: new Map(
-    [add, importCommand, listCommand, removeCommand, link, init, build, diff, types, ...gateway].map((command) => [
-      command.name,
-      command,
-    ]),
+    [add, install, importCommand, listCommand, removeCommand, link, init, build, diff, types, ...gateway].map(
+      (command) => [command.name, command],
+    ),
   ),
 };
 
@@ -40,12 +51,25 @@ const reins: App = {
  * `reins` for a command line whose first word is no registered app. If that word is no command either, it becomes one
  * that fails with the reason: the app's file is damaged, or the name is misspelled.
  */
-export function reinsFor(host: Host, word = "help", damage?: Error): App {
-  const known = ["help", ...Object.keys(reins.builtins), ...[...reins.commands.keys()].map(moduleOf)];
-  if (known.includes(word)) return reins;
-  const fail = () => {
-    const message = `"${word}" is neither a command nor a registered app.${didYouMean(word, [...appNames(host), ...known])}`;
-    return Promise.reject(damage ?? new ValidationError({ subtype: "unknown_command", message, hint: "reins list" }));
-  };
-  return { ...reins, builtins: { [word]: fail } };
+export function reinsFor(host: Host, words: string[], damage?: Error): App {
+  const [word = "help"] = words;
+  const known = ["help", ...Object.keys(builtins), ...[...reins.commands.keys()].map(moduleOf)];
+  // An app keeps a name that a command has too, even while its file is damaged.
+  if (known.includes(word) && !(damage && appNames(host).includes(word))) return reins;
+  const fail = async () => Promise.reject(damage ?? (await unknownWord(host, words, known)));
+  return { ...reins, commands: new Map(), builtins: { [word]: fail } };
+}
+
+/** If the word is near no name, the words may be a command whose app was left out. */
+async function unknownWord(host: Host, words: string[], known: string[]): Promise<ValidationError> {
+  const [word = ""] = words;
+  const nearest = didYouMean(word, [...appNames(host), ...known]);
+  const { createAppSet } = await import("./across/app-set.ts");
+  const { suggestAcross } = await import("./across/locate.ts");
+  return new ValidationError({
+    subtype: "unknown_command",
+    message: `"${word}" is neither a command nor a registered app.${nearest}`,
+    hint: "reins list",
+    suggestions: nearest ? undefined : await suggestAcross(createAppSet({ host, readOnly: false }), words),
+  });
 }

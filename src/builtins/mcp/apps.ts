@@ -1,20 +1,19 @@
 /** What the tools act on. */
 import { findCommand } from "../../app/commands.ts";
 import { buildManual } from "../../app/manual.ts";
-import type { RunnableCommand, Session } from "../../app/types.ts";
-import { InternalError } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
+import type { Session } from "../../app/types.ts";
 import type { Secrets } from "../../base/secrets.ts";
 import { VERSION } from "../../base/version.ts";
-import { invoke } from "../../exec/invoke.ts";
-import { valuesByName } from "../../input/binding.ts";
 import type { Locate } from "../../script/call.ts";
 import { commands as describe } from "../describe.ts";
+import { type BuiltinAnswer, runBuiltin } from "../run-builtin.ts";
 import { commands as search } from "../search.ts";
 
 /** One app or several, behind the four tools. */
 export interface ServedApps {
   name: string;
+  /** What the tools say that they act on, if that is not `name`. */
+  subject?: string;
   version: string;
   description: string;
   /** There is no `write` tool. */
@@ -23,8 +22,8 @@ export interface ServedApps {
   secrets: Secrets;
   /** It is given an `argv`, or the words of a script's call. */
   locate: Locate;
-  search(query: string, limit?: number): Promise<unknown>;
-  describe(words: string[], part: { at?: string; full?: boolean }): Promise<unknown>;
+  search(query: string, limit?: number): Promise<BuiltinAnswer>;
+  describe(words: string[], part: { at?: string; full?: boolean }): Promise<BuiltinAnswer>;
 }
 
 export async function serveOneApp(session: Session): Promise<ServedApps> {
@@ -40,13 +39,6 @@ export async function serveOneApp(session: Session): Promise<ServedApps> {
     describe: async (words, part) =>
       runBuiltin(session, describe, { words: await withoutBin(session, words), ...part }),
   };
-}
-
-/** Runs a built-in itself and not by its name, which the app may have given to a command of its own. */
-async function runBuiltin(session: Session, [command]: RunnableCommand[], named: JsonObject): Promise<unknown> {
-  if (!command) throw new InternalError({ message: "The built-in is missing." });
-  const { result } = await invoke(session, command, valuesByName(session, command, named));
-  return (await result()).data;
 }
 
 /** A `usage` starts with the program's name, and an agent may copy that too. */

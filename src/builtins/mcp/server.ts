@@ -36,7 +36,7 @@ export function createMcpServer(
   server.setRequestHandler("tools/list", () => ({
     tools: tools.map((tool) => ({
       name: tool.name,
-      description: tool.description.replace("APP", name),
+      description: tool.description.replace("APP", apps.subject ?? name),
       inputSchema: { type: "object" as const, ...(tool.input as object) },
       annotations: { readOnlyHint: tool.readsOnly },
     })),

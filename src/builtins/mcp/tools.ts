@@ -10,6 +10,7 @@ import type { GlobalFlagName } from "../../model/global-flags.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { BriefSubject } from "../../output/brief-fields.ts";
 import { toErrorReport } from "../../output/report.ts";
+import type { BuiltinAnswer } from "../run-builtin.ts";
 import type { ServedApps } from "./apps.ts";
 
 export interface ToolCall {
@@ -47,7 +48,7 @@ const string = { type: "string" };
 const boolean = { type: "boolean" };
 const argv = { type: "array", items: string, minItems: 1 };
 
-const toResult = (data: unknown): ToolResult => ({ ok: true, json: stringifyJson(data) });
+const toResult = ({ data, notices }: BuiltinAnswer): ToolResult => ({ ok: true, json: stringifyJson(data), notices });
 
 export const TOOLS: Tool[] = [
   {
@@ -131,7 +132,11 @@ async function runCode({ apps, logs }: ToolCall, code: string, options: CallOpti
   try {
     const log = (text: string) => void logs.push(text);
     const { data, notices } = await runScript(code, { locate: apps.locate, options, log });
-    return { ...toResult(data), notices, isFromScript: true, briefSubject: async () => ({ resolve: () => undefined }) };
+    return {
+      ...toResult({ data, notices }),
+      isFromScript: true,
+      briefSubject: async () => ({ resolve: () => undefined }),
+    };
   } catch (thrown) {
     return { ok: false, error: adviseWriteTool(toErrorReport(toError(thrown), apps.secrets), options, apps.readOnly) };
   }
