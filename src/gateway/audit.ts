@@ -50,8 +50,8 @@ interface Batch {
   written: Promise<boolean>;
 }
 
-const formatLine = (event: string, fields: object) =>
-  `${JSON.stringify({ v: 1, time: new Date().toISOString(), event, ...fields })}\n`;
+const formatLine = (event: string, fields: object, outcome?: AuditOutcome) =>
+  `${JSON.stringify({ v: 1, time: new Date().toISOString(), event, ...fields, ...outcome })}\n`;
 
 const unwritableLog = (path: string, cause: unknown) =>
   new ConfigError({
@@ -124,7 +124,7 @@ export function openAudit(path: string, warn: (error: Error) => void): Audit {
       if (!(await add(formatLine(event, fields), false))) throw auditUnavailable();
     },
     record: async (event, fields) => void (await add(formatLine(event, fields), true)),
-    decide: (facts, outcome) => void add(formatLine("decision", { ...facts, ...outcome }), true),
+    decide: (facts, outcome) => void add(formatLine("decision", facts, outcome), true),
     maintain() {
       file.follow();
       if (backlog) write("", "");

@@ -89,7 +89,7 @@ export async function createGateway(
     if (target.startsWith("/.reins/")) throw new Refusal("unknown_operation", "The gateway has no such endpoint.");
     const plan = await planner.plan(token, { method, target, headers }, exchange.facts);
     const forwarded = await forward(exchange, token, plan);
-    await relay(exchange, forwarded, { ...replyContext(plan), vouch: (next) => planner.vouch(token, plan, next) });
+    await relay(exchange, forwarded, replyContext(plan, (next) => planner.vouch(token, plan, next)));
   }
 
   async function serveMcp(exchange: GatewayExchange, token: TokenClaims): Promise<void> {
@@ -130,7 +130,8 @@ export async function createGateway(
     const { method, path, query, upstream } = plan;
     const headers = filterHeaders(request.headers, plan.inputs);
     const body = hasBody(request) ? await receiveBody(exchange, plan, headers) : undefined;
-    const allowed = { method, path, query, headers: { ...headers, ...body?.framing }, body: body?.whole };
+    Object.assign(headers, body?.framing);
+    const allowed = { method, path, query, headers, body: body?.whole };
     const sent = await upstream.authorize(allowed);
     if (plan.needsApproval) {
       await gate.pass(token, { ...allowed, base: upstream.base }, facts);
@@ -150,7 +151,7 @@ export async function createGateway(
     return { sent: resent, reply: await exchange.send(resent, upstream.url, body) };
   }
 
-  function replyContext(plan: ForwardPlan): Omit<ReplyContext, "vouch"> {
+  function replyContext(plan: ForwardPlan, vouch: ReplyContext["vouch"]): ReplyContext {
     const { base, outline } = plan.upstream;
     return {
       plan,
@@ -159,6 +160,7 @@ export async function createGateway(
       upstreamHeader: publicPath ? `${outline} ${publicPath}` : outline,
       publicUrl,
       secrets,
+      vouch,
     };
   }
 

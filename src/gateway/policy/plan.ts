@@ -103,7 +103,7 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
     const { query, dropped, voucher } = await chooseQuery(token, parsed);
     facts.command ??= voucher?.command ?? null;
     const { rules } = token;
-    const verdict = judge({ ...matched, query, isVouched: !!voucher }, { rules, readOnly: session.readOnly, catalog });
+    const verdict = judge({ query, isVouched: !!voucher, ...matched }, { rules, readOnly: session.readOnly, catalog });
 
     // A write that lost a parameter such as `dry_run=true` would do something that was not asked for.
     if (dropped.length && !isRead) {
