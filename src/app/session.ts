@@ -43,14 +43,16 @@ export async function openSession(
   const file = fileTokenStore(files.credentials);
   const others = new Map<string, Promise<Session>>();
   let cache: CatalogCache | undefined;
-  let configured: Endpoint | undefined;
+  let configured: { endpoint?: Endpoint } | undefined;
   let presumed: Endpoint | undefined;
 
   function knownEndpoint(): Endpoint | undefined {
     // A bad URL in a variable throws here, and not at the start, so that help still works.
-    configured ??= profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : endpointFrom(variables);
+    configured ??= {
+      endpoint: profile?.baseUrl ? { url: profile.baseUrl, source: "profile" } : endpointFrom(variables),
+    };
     const fromDocument = cache?.stored?.meta.baseUrl;
-    return configured ?? app.endpoint ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
+    return configured.endpoint ?? app.endpoint ?? (fromDocument ? { url: fromDocument, source: "document" } : presumed);
   }
 
   const session: Session = {

@@ -66,7 +66,8 @@ export function createCredentials(given: Omit<AuthContext, "tlsFor">): Credentia
   /** The API's endpoint, if the URL is on its origin. No credential goes anywhere else. */
   function endpointAt(url: string): Endpoint | undefined {
     const endpoint = setting.endpoint();
-    return endpoint && originOf(endpoint.url) === originOf(url) ? endpoint : undefined;
+    if (!endpoint || url.startsWith(`${endpoint.url}/`)) return endpoint;
+    return originOf(endpoint.url) === originOf(url) ? endpoint : undefined;
   }
 
   async function tlsFor(url: string): ReturnType<AuthContext["tlsFor"]> {

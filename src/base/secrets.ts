@@ -59,7 +59,7 @@ export function createSecrets(outer?: Secrets): Secrets {
   return {
     add(credential, place) {
       remember(credential, false);
-      if (place) places.add(kebab(place));
+      if (place && !places.has(place)) places.add(kebab(place));
     },
     addInput: (value) => remember(value, true),
     redact: (value) => hideInValue(all(), value, "secret"),

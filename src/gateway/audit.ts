@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { ConfigError } from "../base/errors.ts";
 import { appendFile, fileFault, statOf } from "../host/fs/files.ts";
 import { stored } from "../host/fs/stored.ts";
@@ -42,16 +43,20 @@ export interface Audit {
 /** How many characters of the log are kept for another try while the file cannot be written. */
 const MAX_BACKLOG = 2 ** 20;
 
-/** The lines of one turn of the event loop. They are written with one system call. */
+/** The lines of one turn of the event loop. They share one time, and are written with one system call. */
 interface Batch {
+  time: string;
   lines: string;
   /** The lines to keep if the write fails. */
   toRetry: string;
   written: Promise<boolean>;
 }
 
-const formatLine = (event: string, fields: object, outcome?: AuditOutcome) =>
-  `${JSON.stringify({ v: 1, time: new Date().toISOString(), event, ...fields, ...outcome })}\n`;
+/** An object's JSON without its braces. Joining these costs half as much as merging the objects first. */
+const members = (fields: object) => JSON.stringify(fields).slice(1, -1);
+
+const formatLine = (time: string, event: string, fields: object, outcome?: AuditOutcome) =>
+  `{"v":1,"time":"${time}","event":"${event}",${members(fields)}${outcome ? `,${members(outcome)}` : ""}}\n`;
 
 const unwritableLog = (path: string, cause: unknown) =>
   new ConfigError({
@@ -81,7 +86,7 @@ export async function rememberAuditPath(folder: string, path: string): Promise<v
 /** Appends one line at once, or throws. */
 export function writeAuditLine(path: string, event: string, fields: object): void {
   try {
-    appendFile(path).append(formatLine(event, fields));
+    appendFile(path).append(formatLine(new Date().toISOString(), event, fields));
   } catch (cause) {
     throw unwritableLog(path, cause);
   }
@@ -112,19 +117,27 @@ export function openAudit(path: string, warn: (error: Error) => void): Audit {
     return write(lines, toRetry);
   }
 
-  function add(line: string, shouldRetry: boolean): Promise<boolean> {
-    batch ??= { lines: "", toRetry: "", written: new Promise((resolve) => setImmediate(() => resolve(flush()))) };
-    batch.lines += line;
-    if (shouldRetry) batch.toRetry += line;
-    return batch.written;
+  function openBatch(): Batch {
+    batch ??= { time: new Date().toISOString(), lines: "", toRetry: "", written: nextTurn().then(flush) };
+    return batch;
+  }
+
+  function addWithRetry(event: string, fields: object, outcome?: AuditOutcome): Promise<boolean> {
+    const current = openBatch();
+    const line = formatLine(current.time, event, fields, outcome);
+    current.lines += line;
+    current.toRetry += line;
+    return current.written;
   }
 
   return {
     async require(event, fields) {
-      if (!(await add(formatLine(event, fields), false))) throw auditUnavailable();
+      const current = openBatch();
+      current.lines += formatLine(current.time, event, fields);
+      if (!(await current.written)) throw auditUnavailable();
     },
-    record: async (event, fields) => void (await add(formatLine(event, fields), true)),
-    decide: (facts, outcome) => void add(formatLine("decision", facts, outcome), true),
+    record: async (event, fields) => void (await addWithRetry(event, fields)),
+    decide: (facts, outcome) => void addWithRetry("decision", facts, outcome),
     maintain() {
       file.follow();
       if (backlog) write("", "");

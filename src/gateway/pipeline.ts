@@ -89,7 +89,11 @@ export async function createGateway(
     if (target.startsWith("/.reins/")) throw new Refusal("unknown_operation", "The gateway has no such endpoint.");
     const plan = await planner.plan(token, { method, target, headers }, exchange.facts);
     const forwarded = await forward(exchange, token, plan);
-    await relay(exchange, forwarded, replyContext(plan, (next) => planner.vouch(token, plan, next)));
+    await relay(
+      exchange,
+      forwarded,
+      replyContext(plan, (next) => planner.vouch(token, plan, next)),
+    );
   }
 
   async function serveMcp(exchange: GatewayExchange, token: TokenClaims): Promise<void> {

@@ -10,7 +10,8 @@ import { commandOperations, type MatchedRequest, type Reading, routeOperation } 
 import { otherReadings, splitAtEscapes } from "./paths.ts";
 import { type CommandRule, RULE_KINDS, type Rules } from "./rules.ts";
 
-export interface JudgedRequest extends MatchedRequest {
+export interface JudgedRequest {
+  matched: MatchedRequest;
   /** The query that will be forwarded, without its `?`. */
   query: string;
   /** The API gave this URL as a next-page link, so it needs no documented route. */
@@ -30,27 +31,28 @@ const unknownOperation = (request: MatchedRequest) =>
 
 /** Throws unless the rules let through everything that a server could take the request for. */
 export function judge(request: JudgedRequest, policy: Policy): { needsApproval: boolean } {
-  const { method, route, readings, isRead } = request;
+  const { matched } = request;
+  const { method, route, readings, isRead } = matched;
   const { rules, readOnly } = policy;
-  if (!route && !request.isVouched && !isGrantedByPath(request, rules)) throw unknownOperation(request);
+  if (!route && !request.isVouched && !isGrantedByPath(matched, rules)) throw unknownOperation(matched);
   let needsApproval = false;
   for (const reading of readings) {
     if (rules.restrictsPath("deny", method, reading.path))
-      throw new Refusal("not_allowed", `This token may not send ${describeRequest(request)}.`);
+      throw new Refusal("not_allowed", `This token may not send ${describeRequest(matched)}.`);
     const verdicts = reading.routes.map((candidate) => judgeRoute(request, reading, candidate, policy));
     needsApproval ||= verdicts.includes("ask") || rules.restrictsPath("ask", method, reading.path);
   }
   if (readOnly && !isRead)
-    throw new Refusal("read_only", `${describeRequest(request)} is refused, because the gateway is read-only.`);
+    throw new Refusal("read_only", `${describeRequest(matched)} is refused, because the gateway is read-only.`);
   return { needsApproval };
 }
 
-function judgeRoute(request: JudgedRequest, reading: Reading, route: Route, { rules, catalog }: Policy) {
+function judgeRoute({ matched, query }: JudgedRequest, reading: Reading, route: Route, { rules, catalog }: Policy) {
   const { command } = route;
   const operation = catalog && routeOperation(catalog, route);
-  if (command === undefined || !catalog || !operation) throw unknownOperation(request);
+  if (command === undefined || !catalog || !operation) throw unknownOperation(matched);
   const { path, dropsFormat } = reading;
-  const call: CallReading = { operation, resolve: catalog.resolve, path, query: request.query, dropsFormat };
+  const call: CallReading = { operation, resolve: catalog.resolve, path, query, dropsFormat };
   const restricts = ({ args }: CommandRule) => args.every((arg) => possiblyMatches(arg, call));
   const asking = rules.forCommand("ask", command);
   const granting = [...rules.forCommand("allow", command), ...asking];
@@ -58,11 +60,11 @@ function judgeRoute(request: JudgedRequest, reading: Reading, route: Route, { ru
   const isGranted =
     (rules.allowsEveryRead && route.effect === "read") ||
     granting.some(({ args }) => args.every((arg) => surelyMatches(arg, call))) ||
-    (rules.grantsPath(request.method, path) && isGrantedByPath(request, rules));
+    (rules.grantsPath(matched.method, path) && isGrantedByPath(matched, rules));
   const denial = rules.forCommand("deny", command).find(restricts);
   if (isGranted && !denial) return asking.some(restricts) ? "ask" : "allow";
 
-  const why = command === request.route?.command ? "" : `, which the API could take ${describeRequest(request)} for`;
+  const why = command === matched.route?.command ? "" : `, which the API could take ${describeRequest(matched)} for`;
   throw new Refusal("not_allowed", `This token may not run "${command}"${explainArguments(denial, granting)}${why}.`);
 }
 

@@ -38,8 +38,6 @@ export interface Reading {
   route?: Route;
   /** Every route that a server could run for this path. */
   routes: Route[];
-  /** True if a header chose among the routes of this path. */
-  usesHeaders: boolean;
   /** True if the path's last extension was removed, as a server does that takes it for a format. */
   dropsFormat?: boolean;
 }
@@ -88,11 +86,9 @@ function readPath(app: App, catalog: Catalog | undefined, head: RequestHead): Re
 
 function findRoutes(catalog: Catalog | undefined, head: RequestHead): Reading {
   const { method, path, query, headers } = head;
-  const byPath = catalog?.match(method, withQuery(path, query)) ?? [];
-  const matches = byPath.filter((route) => fitsHeaders(route, headers));
+  const matches = catalog?.match(method, withQuery(path, query)).filter((route) => fitsHeaders(route, headers)) ?? [];
   const chosen = candidateRoutes(matches, path);
-  const usesHeaders = byPath.some((route) => !fitsHeaders(route, {}));
-  const reading = { path, route: chosen[0], routes: chosen.length ? chosen : matches, usesHeaders };
+  const reading = { path, route: chosen[0], routes: chosen.length ? chosen : matches };
   if (method !== "HEAD") return reading;
 
   // Most servers answer a HEAD by running the GET, so that counts too, unless it is a read with a HEAD of its own.
@@ -102,7 +98,6 @@ function findRoutes(catalog: Catalog | undefined, head: RequestHead): Reading {
     path,
     route: reading.route ?? get.route,
     routes: [...reading.routes, ...others],
-    usesHeaders: usesHeaders || get.usesHeaders,
   };
 }
 

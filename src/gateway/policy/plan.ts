@@ -1,7 +1,6 @@
 /** Turns a request's method and target into what is forwarded. Nothing after this reads the client's target again. */
 
 import type { IncomingHttpHeaders } from "node:http";
-import { LRUCache } from "lru-cache";
 import type { Session } from "../../app/types.ts";
 import { REDACTED } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
@@ -65,14 +64,10 @@ interface ChosenQuery {
   voucher?: Voucher;
 }
 
-const planKey = ({ id }: TokenClaims, method: string, target: string) => `${id} ${method} ${target}`;
-
 export function createPlanner(session: Session, state: GatewayState, catalog?: Catalog): Planner {
   const undocumentedInputs = openInputs(catalog?.meta.api);
   const upstreams = new Map<Operation | undefined, Upstream>();
   const routeInputs = new Map<Route, Inputs>();
-  // Clients choose the keys, so the bound is on their total length.
-  const plans = new LRUCache<string, ForwardPlan>({ maxSize: 30_000, sizeCalculation: (_, key) => key.length });
 
   async function parse({ method, target, headers }: ClientRequestHead): Promise<ParsedRequest> {
     checkTarget(target);
@@ -103,7 +98,7 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
     const { query, dropped, voucher } = await chooseQuery(token, parsed);
     facts.command ??= voucher?.command ?? null;
     const { rules } = token;
-    const verdict = judge({ query, isVouched: !!voucher, ...matched }, { rules, readOnly: session.readOnly, catalog });
+    const verdict = judge({ matched, query, isVouched: !!voucher }, { rules, readOnly: session.readOnly, catalog });
 
     // A write that lost a parameter such as `dry_run=true` would do something that was not asked for.
     if (dropped.length && !isRead) {
@@ -132,20 +127,9 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
       if (hasOverrideHeader(request.headers)) throw new Refusal("input_denied", "A method override is refused.");
       // The reply to a TRACE repeats the request, including the API's credential.
       if (request.method === "TRACE") throw new Refusal("not_allowed", "TRACE is never forwarded.");
-      const key = planKey(token, request.method, request.target);
-      const cached = plans.get(key);
-      if (cached) {
-        facts.command = cached.command;
-        return cached;
-      }
-      const parsed = await parse(request);
-      const plan = await decide(token, parsed, facts);
-      // A target that lost a parameter may be vouched for later, and the key does not hold the headers.
-      if (!plan.dropped.length && !parsed.matched.readings.some(({ usesHeaders }) => usesHeaders)) plans.set(key, plan);
-      return plan;
+      return decide(token, await parse(request), facts);
     },
     async vouch(token, { command, needsApproval }, target) {
-      if (plans.has(planKey(token, "GET", target))) return;
       const { matched, query, inputs } = await parse({ method: "GET", target, headers: {} });
       if (matched.isRead && (!matched.route || filterQuery(query, inputs).dropped.length))
         await state.vouch(token, `${matched.path}?${linkedQuery(query, inputs)}`, { command, needsApproval });

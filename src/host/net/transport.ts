@@ -53,13 +53,15 @@ async function createConnector(url: URL, idle?: number): Promise<Connector> {
   const isSecure = url.protocol === "https:";
   const client = isSecure ? await import("node:https") : await import("node:http");
   const proxy = await findProxy(url);
+  // Without a `servername`, the agent works one out for each request, even for plain http.
   const agent: Agent = proxy
     ? (await import("./proxy.ts")).proxyAgent(proxy, isSecure, idle)
-    : new client.Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS });
+    : new client.Agent({ keepAlive: true, timeout: KEEP_ALIVE_MS, ...(!isSecure && { servername: "" }) });
   const address = { protocol: url.protocol, host: url.hostname.replace(/^\[|\]$/g, ""), port: url.port, agent };
   return {
     isProxied: !!proxy,
-    request: (options, tls) => client.request({ ...address, maxHeaderSize: MAX_HEADER_BYTES, ...options, ...tls }),
+    // In Node.js 20, an object that starts with a spread and then gains keys is slow to build and to read.
+    request: (options, tls) => client.request({ maxHeaderSize: MAX_HEADER_BYTES, ...address, ...options, ...tls }),
   };
 }
 
