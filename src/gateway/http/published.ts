@@ -50,7 +50,7 @@ type SharedSchemas = Map<string, { key: number; label: string }>;
  * read it, and it holds no server, security scheme, hidden operation or location of a file.
  */
 function buildServedDocument(name: string, catalog?: Catalog): JsonObject {
-  const { title = name, description, version = "", success } = catalog?.meta.api ?? {};
+  const { title = name, description, version = "", success, mount } = catalog?.meta.api ?? {};
   const modules = catalog?.modules() ?? [];
   const shared: SharedSchemas = new Map();
   const write: WriteSchema = (schema) => withRefs(schema, shared);
@@ -62,7 +62,9 @@ function buildServedDocument(name: string, catalog?: Catalog): JsonObject {
     openapi: "3.2.0",
     info: { title, description, version },
     "x-reins-success": success,
-    tags: modules.map((module) => ({ name: module.name, description: module.description })),
+    "x-reins-mount": mount,
+    // A mounted module's name starts with the mount's words, which its tag does not have.
+    tags: modules.map((module) => ({ name: module.name.split(" ").at(-1), description: module.description })),
     paths,
     components: { schemas },
   };
@@ -121,6 +123,8 @@ function writeOperation(operation: Operation, write: WriteSchema): JsonObject {
     deprecated,
     "x-reins-effect": effect,
     "x-reins-paging": paging,
+    "x-reins-columns": operation.columns,
+    "x-reins-examples": operation.examples,
     "x-reins-success": operation.success,
     parameters: parameters.map((one) => writeParameter(one, write)),
     requestBody: body && writeBody(body, write),

@@ -10,7 +10,7 @@ import { memorySink } from "../../host/host.ts";
 import type { Transport } from "../../model/http.ts";
 import { publishOperation } from "../http/published.ts";
 import type { OpenGateway } from "../open.ts";
-import { mayRunCommand, type Policy } from "../policy/judge.ts";
+import { type GatewayPolicy, mayRunCommand } from "../policy/judge.ts";
 
 /** A catalog without the parameters that carry credentials. */
 const publishCatalog = memoize((catalog: Catalog): Catalog => {
@@ -31,7 +31,7 @@ const publishCatalog = memoize((catalog: Catalog): Catalog => {
 });
 
 /** Returns a catalog that has only the commands which the policy lets a token run. */
-export function filterCatalog(whole: Catalog, policy: Policy): Catalog {
+export function filterCatalog(whole: Catalog, policy: GatewayPolicy): Catalog {
   const catalog = publishCatalog(whole);
   const commands = whole.commands().filter(({ name }) => mayRunCommand(name, whole, policy));
   const names = new Set(commands.map(({ name }) => name));

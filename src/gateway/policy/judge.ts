@@ -18,7 +18,7 @@ export interface JudgedRequest {
   isVouched: boolean;
 }
 
-export interface Policy {
+export interface GatewayPolicy {
   rules: Rules;
   readOnly: boolean;
   catalog?: Catalog;
@@ -30,7 +30,7 @@ const unknownOperation = (request: MatchedRequest) =>
   new Refusal("unknown_operation", `${describeRequest(request)} is not an operation that this token allows.`);
 
 /** Throws unless the rules let through everything that a server could take the request for. */
-export function judge(request: JudgedRequest, policy: Policy): { needsApproval: boolean } {
+export function judge(request: JudgedRequest, policy: GatewayPolicy): { needsApproval: boolean } {
   const { matched } = request;
   const { method, route, readings, isRead } = matched;
   const { rules, readOnly } = policy;
@@ -47,7 +47,12 @@ export function judge(request: JudgedRequest, policy: Policy): { needsApproval: 
   return { needsApproval };
 }
 
-function judgeRoute({ matched, query }: JudgedRequest, reading: Reading, route: Route, { rules, catalog }: Policy) {
+function judgeRoute(
+  { matched, query }: JudgedRequest,
+  reading: Reading,
+  route: Route,
+  { rules, catalog }: GatewayPolicy,
+) {
   const { command } = route;
   const operation = catalog && routeOperation(catalog, route);
   if (command === undefined || !catalog || !operation) throw unknownOperation(matched);
@@ -87,7 +92,7 @@ export function boundQueryNames(rules: Rules, command: string, operation: Operat
 }
 
 /** True if the rules let some call of a command through, even if only with approval or with certain arguments. */
-export function mayRunCommand(command: string, catalog: Catalog, { rules, readOnly }: Policy): boolean {
+export function mayRunCommand(command: string, catalog: Catalog, { rules, readOnly }: GatewayPolicy): boolean {
   const isTotal = ({ args }: CommandRule, operation: Operation) =>
     args.every(
       ({ name, pattern }) => pattern === "*" && findParameters(operation, name).some(({ required }) => required),
