@@ -6,7 +6,7 @@ import { tryParseJson } from "../../base/json.ts";
 import { clip } from "../../base/text.ts";
 import { ACTION_FIELD, isMethodField, looseName, overridesAction } from "../../policy/override.ts";
 import { Refusal } from "../refusal.ts";
-import { type Inputs, nameOfPair, valueOfPair } from "./inputs.ts";
+import { type AllowedInputs, nameOfPair, valueOfPair } from "./inputs.ts";
 
 /** Takes a body's next bytes, or nothing at its end. Returns the bytes that may now be forwarded, or throws. */
 export type BodyScanner = (chunk?: Buffer) => Buffer;
@@ -15,7 +15,7 @@ export type BodyScanner = (chunk?: Buffer) => Buffer;
 export interface ScannedRequest {
   method: string;
   query: string;
-  inputs: Inputs;
+  inputs: AllowedInputs;
   /** The query parameters that were judged by their values, which a field of the same name could replace. */
   boundNames: string[];
 }

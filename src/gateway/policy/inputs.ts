@@ -35,7 +35,7 @@ export function guardedNames(api?: Api, parameters: Parameter[] = []): Guarded {
 }
 
 /** What an operation takes from a client. */
-export interface Inputs {
+export interface AllowedInputs {
   guarded: Guarded;
   /** How often a query parameter may be given. */
   query(name: string): "never" | "once" | "many";
@@ -47,7 +47,7 @@ export interface Inputs {
 }
 
 /** The inputs of a request that no document describes. The app's context headers go with every request. */
-export function openInputs(api?: Api, parameters?: Parameter[]): Inputs {
+export function openInputs(api?: Api, parameters?: Parameter[]): AllowedInputs {
   const guarded = guardedNames(api, parameters);
   return {
     guarded,
@@ -65,7 +65,7 @@ function settableHeaders(names: string[], guarded: Guarded): Set<string> {
   return new Set(names.map((name) => name.toLowerCase()).filter((name) => !isReserved(name)));
 }
 
-export function allowedInputs(route: Route, operation: Operation, { meta, resolve }: Catalog): Inputs {
+export function allowedInputs(route: Route, operation: Operation, { meta, resolve }: Catalog): AllowedInputs {
   const { parameters, body } = operation;
   const { guarded, headers } = openInputs(meta.api, parameters);
   const namesIn = (place: string) => parameters.filter((one) => one.in === place).map(({ name }) => name);
@@ -80,7 +80,7 @@ export function allowedInputs(route: Route, operation: Operation, { meta, resolv
   };
 }
 
-function allowedQuery(route: Route, { parameters, paging }: Operation, resolve: Resolve): Inputs["query"] {
+function allowedQuery(route: Route, { parameters, paging }: Operation, resolve: Resolve): AllowedInputs["query"] {
   const single = new Set(fixedQuery(route).map(([name]) => name));
   if (paging?.param && paging.in !== "body") single.add(paging.param);
   const repeated = new Set<string>();
@@ -119,7 +119,7 @@ export const valueOfPair = (pair: string): string =>
   decode(pair.slice(textBefore(pair, "=").length + 1).replaceAll("+", " "));
 
 /** The query to forward, without its `?`, and the undeclared names that were left out of it. */
-export function filterQuery(query: string, inputs: Inputs): { query: string; dropped: string[] } {
+export function filterQuery(query: string, inputs: AllowedInputs): { query: string; dropped: string[] } {
   const kept: string[] = [];
   const seen = new Set<string>();
   const dropped = new Set<string>();
@@ -139,7 +139,7 @@ export function filterQuery(query: string, inputs: Inputs): { query: string; dro
   return { query: kept.join("&"), dropped: [...dropped] };
 }
 
-export function filterHeaders(given: IncomingHttpHeaders, inputs: Inputs): Record<string, string> {
+export function filterHeaders(given: IncomingHttpHeaders, inputs: AllowedInputs): Record<string, string> {
   const headers: Record<string, string> = {};
   for (const name in withoutHopHeaders(given)) if (inputs.headers.has(name)) headers[name] = `${given[name]}`;
   const cookies = given.cookie

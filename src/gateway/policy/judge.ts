@@ -6,7 +6,7 @@ import type { Operation } from "../../model/operation.ts";
 import { looseName } from "../../policy/override.ts";
 import { Refusal } from "../refusal.ts";
 import { type CallReading, findParameters, possiblyMatches, surelyMatches } from "./arguments.ts";
-import { commandOperations, type MatchedRequest, type Reading, routeOperation } from "./match.ts";
+import { commandOperations, type MatchedRequest, type PathReading, routeOperation } from "./match.ts";
 import { otherReadings, splitAtEscapes } from "./paths.ts";
 import { type CommandRule, RULE_KINDS, type Rules } from "./rules.ts";
 
@@ -49,7 +49,7 @@ export function judge(request: JudgedRequest, policy: GatewayPolicy): { needsApp
 
 function judgeRoute(
   { matched, query }: JudgedRequest,
-  reading: Reading,
+  reading: PathReading,
   route: Route,
   { rules, catalog }: GatewayPolicy,
 ) {

@@ -28,11 +28,11 @@ export interface MatchedRequest {
   operation?: Operation;
   isRead: boolean;
   /** The path as it is spelled comes first. */
-  readings: Reading[];
+  readings: PathReading[];
 }
 
 /** One way in which a server may read a path. */
-export interface Reading {
+export interface PathReading {
   path: string;
   /** The route that the document means by this path. */
   route?: Route;
@@ -75,7 +75,7 @@ export function routeOperation(catalog: Catalog, { command, path }: Route): Oper
   return record?.detail?.path === path ? record.detail : record?.operation;
 }
 
-function readPath(app: App, catalog: Catalog | undefined, head: RequestHead): Reading {
+function readPath(app: App, catalog: Catalog | undefined, head: RequestHead): PathReading {
   const reading = findRoutes(catalog, head);
   const stated = statedEffect(app, head.method, withQuery(head.path, head.query), reading.route);
   if (!stated) return reading;
@@ -84,7 +84,7 @@ function readPath(app: App, catalog: Catalog | undefined, head: RequestHead): Re
   return { ...reading, routes };
 }
 
-function findRoutes(catalog: Catalog | undefined, head: RequestHead): Reading {
+function findRoutes(catalog: Catalog | undefined, head: RequestHead): PathReading {
   const { method, path, query, headers } = head;
   const matches = catalog?.match(method, withQuery(path, query)).filter((route) => fitsHeaders(route, headers)) ?? [];
   const chosen = candidateRoutes(matches, path);

@@ -15,7 +15,7 @@ import { openUpstream, type Upstream } from "../forward/upstream.ts";
 import { Refusal } from "../refusal.ts";
 import type { TokenClaims } from "../tokens/jwt.ts";
 import type { GatewayState, Voucher } from "../tokens/state.ts";
-import { allowedInputs, filterQuery, type Inputs, openInputs, withoutHopHeaders } from "./inputs.ts";
+import { type AllowedInputs, allowedInputs, filterQuery, openInputs, withoutHopHeaders } from "./inputs.ts";
 import { boundQueryNames, isGrantedByPath, judge } from "./judge.ts";
 import { type MatchedRequest, matchRequest } from "./match.ts";
 import { checkTarget } from "./paths.ts";
@@ -40,7 +40,7 @@ export interface ForwardPlan {
   /** The query parameters that the token's rules bind, as `looseName` spells them. */
   boundNames: string[];
   paging?: Paging;
-  inputs: Inputs;
+  inputs: AllowedInputs;
   upstream: Upstream;
 }
 
@@ -55,7 +55,7 @@ export interface Planner {
 interface ParsedRequest {
   matched: MatchedRequest;
   query: string;
-  inputs: Inputs;
+  inputs: AllowedInputs;
 }
 
 interface ChosenQuery {
@@ -67,7 +67,7 @@ interface ChosenQuery {
 export function createPlanner(session: Session, state: GatewayState, catalog?: Catalog): Planner {
   const undocumentedInputs = openInputs(catalog?.meta.api);
   const upstreams = new Map<Operation | undefined, Upstream>();
-  const routeInputs = new Map<Route, Inputs>();
+  const routeInputs = new Map<Route, AllowedInputs>();
 
   async function parse({ method, target, headers }: ClientRequestHead): Promise<ParsedRequest> {
     checkTarget(target);
@@ -138,7 +138,7 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
 }
 
 /** A link's whole query, without the API's credential or the mask that replaced it in a body. */
-const linkedQuery = (query: string, inputs: Inputs): string =>
+const linkedQuery = (query: string, inputs: AllowedInputs): string =>
   filterQuery(query, { ...inputs, query: () => "many" })
     .query.split("&")
     .filter((pair) => !decode(pair).endsWith(`=${REDACTED}`))
