@@ -53,6 +53,22 @@ const noPrettier = {
   load: (id) => (id === "\0prettier" ? "export {};" : null),
 };
 
+/**
+ * The bundler gives each export of a shared chunk a getter, in case it is reassigned. Every start would load and define
+ * hundreds of them, so a function or a constant is exported by assignment.
+ */
+const plainExports = {
+  name: "plain-exports",
+  renderChunk(code) {
+    if (isForCoverage) return null;
+    const fixed = new Set([...code.matchAll(/^(?:const|(?:async )?function\*?) ([\w$]+)/gm)].map(([, name]) => name));
+    const getter = /^Object\.defineProperty\(exports, (["'][\w$]+["']), \{[^}]*?return ([\w$]+);\s*\}\s*\}\);/gm;
+    return code.replace(getter, (whole, name, binding) =>
+      fixed.has(binding) ? `exports[${name}] = ${binding};` : whole,
+    );
+  },
+};
+
 const define = { REINS_VERSION: JSON.stringify(version), REINS_BUILD: JSON.stringify(catalogFormat()) };
 const bundled = new Set();
 
@@ -60,7 +76,15 @@ async function bundle(input, output, more = {}) {
   const result = await build({
     input,
     platform: "node",
-    plugins: [embed([absentLibraries, jqMemory]), absentLibraries, jqMemory, plainLoader, globalProcess, noPrettier],
+    plugins: [
+      embed([absentLibraries, jqMemory]),
+      absentLibraries,
+      jqMemory,
+      plainLoader,
+      globalProcess,
+      noPrettier,
+      plainExports,
+    ],
     transform: { define: { ...define, ...more }, target: "node20" },
     preserveEntrySignatures: "strict",
     checks: { ineffectiveDynamicImport: false },
