@@ -155,6 +155,16 @@ describe("a search of several questions", () => {
     expect(hits.find(({ summary }) => summary === "Add a bin").usage).toContain("[--owner.login --owner.age ");
   });
 
+  test("names the read that takes the id in a write's reply", async () => {
+    const document = openapi({
+      "POST /exports": { summary: "Start an export", ...gives(record({ jobId: string })) },
+      "GET /jobs/{jobId}": { summary: "Show a job" },
+      "GET /teams/{team}/jobs/{jobId}": { summary: "Get a job" },
+    });
+    const [start] = dataOf(await generated(document).run(["search", "start an export; show a job"]));
+    expect(start).toMatchObject({ returns: "{jobId}", next: "demo jobs get jobs <jobId>" });
+  });
+
   test("gives a brief hit once, however many questions it answers", async () => {
     expect(await search("delete a bin; throw away a bin", "--output", "brief")).toMatchObject([
       { summary: "Delete a bin" },

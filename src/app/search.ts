@@ -1,7 +1,9 @@
 /** Searches the commands of one app, or of several at once. */
 import { memoize } from "../base/memoize.ts";
+import { kebab } from "../base/text.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { type Lookup, writes } from "../model/command.ts";
+import { flatten } from "../schema/fold.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { type RankedEntry, rank, type SearchIndex } from "../search/rank.ts";
 import type { QuestionStep } from "../search/split.ts";
@@ -51,6 +53,19 @@ function findByName(source: SearchSource, name: string, ranked: SearchHit[]): Se
   if (!command || (source.readOnly && writes(command))) return [];
   const needs = ranked.find((hit) => isSameCommand({ source, command }, hit))?.needs ?? [];
   return { source, command, needs, score: 2 * (ranked[0]?.score ?? 1) };
+}
+
+/** The read that takes the id in a write's reply, such as `GET /jobs/{jobId}` for a reply with `jobId`. */
+export async function findFollowUp({ source, command }: SearchHit): Promise<Command | undefined> {
+  for (const field of Object.keys(flatten(command.returns, command.resolve).properties ?? {})) {
+    const noun = /^(.+)-id$/.exec(kebab(field))?.[1];
+    const hits = noun ? await rankCommands([source], { text: `get ${noun}` }, 3) : [];
+    const takesOnlyField = ({ effect, operation, detail }: Command) =>
+      effect === "read" && /^[^{]*\{([^{]+)\}[^{]*$/.exec((detail?.operation ?? operation)?.path ?? "")?.[1] === field;
+    const found = hits.map((hit) => hit.command).find(takesOnlyField);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 async function rankCommands(

@@ -1,5 +1,5 @@
 import { summarise } from "../app/commands.ts";
-import { openSearchSource, qualifyName, type SearchHit, type SearchSource } from "../app/search.ts";
+import { findFollowUp, openSearchSource, qualifyName, type SearchHit, type SearchSource } from "../app/search.ts";
 import { searchApps } from "../app/search-apps.ts";
 import type { Call } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
@@ -61,18 +61,25 @@ const isPossible = ({ score }: SearchHit, _: number, [best]: SearchHit[]) =>
 
 /**
  * Several questions are the steps of a plan, and the next turn should be able to run them all. So the likely hits have
- * their optional flags, and the likely reads the fields of their replies, which the next step takes its values from.
+ * their optional flags, and the fields of their replies, which the next step takes its values from.
  */
-async function formatStep(question: string, hits: SearchHit[]): Promise<JsonObject[]> {
-  const { outline } = await import("../manual/outline.ts");
-  return hits.map((hit, place) => {
-    const { returns, resolve, effect } = hit.command;
-    const isDetailed = isLikely(hit, place, hits);
-    const fields = isDetailed && returns ? outline(returns, resolve, RETURNS_BYTES.read) : undefined;
-    // A write's long reply repeats the item. A short one is a receipt or a job, which a later step needs.
-    const isUseful = effect === "read" || (fields?.length ?? 0) <= RETURNS_BYTES.write;
-    return { for: question, ...formatHit(hit, isDetailed), returns: isUseful ? fields : undefined };
-  });
+const formatStep = (question: string, hits: SearchHit[]): Promise<JsonObject[]> =>
+  Promise.all(
+    hits.map(async (hit, place) => {
+      const isDetailed = isLikely(hit, place, hits);
+      return { for: question, ...formatHit(hit, isDetailed), ...(isDetailed && (await describeReply(hit))) };
+    }),
+  );
+
+async function describeReply(hit: SearchHit): Promise<JsonObject> {
+  const { returns, resolve, effect } = hit.command;
+  if (!returns) return {};
+  const fields = (await import("../manual/outline.ts")).outline(returns, resolve, RETURNS_BYTES.read);
+  if (effect === "read") return { returns: fields };
+  // A write's long reply repeats the item. A short one is a receipt or a job, which a later step needs.
+  if (fields.length > RETURNS_BYTES.write) return {};
+  const followUp = await findFollowUp(hit);
+  return { returns: fields, next: followUp && formatUsage(hit.source.app.bin, followUp) };
 }
 
 /** What `search` prints for a query, which may hold several questions, over the commands of one or more apps. */
@@ -99,7 +106,7 @@ export const createSearchCommand = (summary: string, findSources: (call: Call) =
     name: "search",
     summary,
     overMcp: true,
-    columns: ["summary", "usage", "needs", "returns"],
+    columns: ["summary", "usage", "needs", "returns", "next"],
     inputs: {
       words: rest("What you want to do. Separate several questions with semicolons, inside quotes", true),
       limit: limitInput,
