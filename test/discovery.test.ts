@@ -142,6 +142,13 @@ describe("an unknown command", () => {
   });
 });
 
+test("call finds a path whatever its placeholders are named, and with or without a last slash", async () => {
+  const demo = generated(depot);
+  expect((await demo.sent(["call", "GET /bins/{bin_id}", "7"])).url).toBe("https://api.test/bins/7");
+  expect((await demo.sent(["call", "get /bins/"])).url).toBe("https://api.test/bins");
+  expect((await demo.refused(["call", "GET /bins/7"])).subtype).toBe("unknown_command");
+});
+
 describe("a search of several questions", () => {
   const search = async (...argv) => dataOf(await generated(depot).run(["search", ...argv]));
 

@@ -3,7 +3,8 @@ import { own } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { shellLine } from "../base/text.ts";
-import type { Catalog, CommandRecord } from "../catalog/catalog.ts";
+import { PLACEHOLDER } from "../base/url.ts";
+import type { Catalog, CommandRecord, OperationRef } from "../catalog/catalog.ts";
 import {
   type CommandInfo,
   type CommandSummary,
@@ -78,7 +79,7 @@ export async function findCommand(
 /** The one operation that an id or `GET /path` names, apart from any that it is merged with. */
 export async function findOperation(session: Session, target: string): Promise<OperationCommand | undefined> {
   const catalog = await session.catalog();
-  const refs = catalog?.operations(normaliseTarget(target)) ?? [];
+  const refs = catalog ? findRefs(catalog, normaliseTarget(target)) : [];
   const keys = refs.map(({ key }) => key);
   if (keys.length > 1) throw ambiguousOperation(target, keys, `${session.app.bin} call ${shellLine(keys.slice(0, 1))}`);
   const [ref] = refs;
@@ -86,6 +87,16 @@ export async function findOperation(session: Session, target: string): Promise<O
   if (!command?.detail?.operation) return command;
   if (operationKey(command.detail.operation) === ref?.key) return command.detail;
   return listAlone(command);
+}
+
+/** Someone who knows a path by heart need not know the names of its placeholders, or whether it ends in a slash. */
+function findRefs(catalog: Catalog, target: string): OperationRef[] {
+  const exact = catalog.operations(target);
+  const [, method, path] = /^([A-Z]+) (\/.*)/.exec(target) ?? [];
+  if (exact.length || !method || !path) return exact;
+  const shapeOf = (template: string) => template.replace(PLACEHOLDER, "{}").replace(/\/$/, "");
+  const routes = catalog.match(method, path).filter((route) => shapeOf(route.path) === shapeOf(path));
+  return routes.flatMap((route) => catalog.operations(`${method} ${route.path}`));
 }
 
 const normaliseTarget = (target: string) =>

@@ -38,6 +38,8 @@ function examples(manual: Manual): string[] {
     : "orders update orders {.id} --tags {.tags} --for-each - --only-failures";
   return [
     find,
+    builtins.includes("call") &&
+      `${bin} call 'GET /orders/{id}' 7  # or skip the search, if you know the API's paths. Same flags`,
     `${api} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
     !readOnly &&
       `${api} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
