@@ -3,7 +3,7 @@ import type { QuestionStep } from "../search/split.ts";
 import { type SearchHit, type SearchSource, searchCommands } from "./search.ts";
 
 const PREPOSITION = /^(in|on|at|from|via|with|using)$/i;
-/** An app's name may be an ordinary word, so some hits are left for the other apps. */
+/** Unless it follows a preposition, an app's name may be an ordinary word, so some hits are left for the other apps. */
 const SHARE_OF_NAMED = 0.6;
 
 /** The hits of an app that the question names come first. */
@@ -15,19 +15,22 @@ export async function searchApps(sources: SearchSource[], step: QuestionStep, li
   const source = findApp(words[at] ?? "");
   if (!source) return searchCommands(sources, step, limit);
 
-  const text = withoutName(words, at).join(" ");
-  const named = await searchCommands([source], { ...step, text }, limit);
-  const others = await searchCommands(
-    sources.filter((other) => other !== source),
-    step,
-    Math.max(1, limit - Math.min(named.length, Math.ceil(limit * SHARE_OF_NAMED))),
-  );
-  const kept = Math.max(limit - others.length, 1);
-  return [...named.slice(0, kept), ...others].slice(0, limit);
+  const isCertain = PREPOSITION.test(words[at - 1] ?? "");
+  const named = await searchCommands([source], { ...step, text: removeName(words, at, isCertain) }, limit);
+  const last = named.at(-1);
+  if (!last) return searchCommands(sources, step, limit);
+  const room = limit - Math.min(named.length, Math.ceil(limit * SHARE_OF_NAMED));
+  if (isCertain || !room) return named;
+
+  const rest = sources.filter((other) => other !== source);
+  const others = await searchCommands(rest, step, room);
+  // The two searches weigh words differently, so their scores cannot be compared.
+  const below = others.map((hit) => ({ ...hit, score: Math.min(hit.score, last.score) }));
+  return [...named.slice(0, limit - below.length), ...below];
 }
 
 /** In "list pets", the name of the app `pets` also says what is wanted, and so it stays. */
-function withoutName(words: string[], at: number): string[] {
-  if (PREPOSITION.test(words[at - 1] ?? "")) return words.toSpliced(at - 1, 2);
-  return at === words.length - 1 ? words : words.toSpliced(at, 1);
+function removeName(words: string[], at: number, hasPreposition: boolean): string {
+  if (hasPreposition) return words.toSpliced(at - 1, 2).join(" ");
+  return (at === words.length - 1 ? words : words.toSpliced(at, 1)).join(" ");
 }
