@@ -18,6 +18,8 @@ export interface SearchSource {
   readOnly: boolean;
   /** The word that its commands start with, where it is one of several apps. */
   prefix?: string;
+  /** The index of its declared commands, if one was stored. Otherwise each run builds it. */
+  declaredIndex?: Lookup;
 }
 
 export interface SearchHit {
@@ -98,17 +100,22 @@ function toHit({ index: { source, isDeclared }, name, needs, score }: RankedEntr
 async function openIndexes(source: SearchSource): Promise<AppIndex[]> {
   const { app, catalog, readOnly } = source;
   const indexes = catalog ? [{ source, readOnly, lookup: catalog.index, isDeclared: false }] : [];
-  if (app.commands.size) indexes.push({ source, readOnly, lookup: await indexDeclared(app), isDeclared: true });
+  if (app.commands.size)
+    indexes.push({ source, readOnly, lookup: source.declaredIndex ?? (await indexDeclared(app)), isDeclared: true });
   return indexes;
 }
 
-const indexDeclared = memoize(async (app: App): Promise<Lookup> => {
+export async function buildDeclaredIndex(app: App): Promise<Map<string, Uint8Array>> {
   const { buildIndex } = await import("../search/build.ts");
-  const index = buildIndex(
+  return buildIndex(
     [...app.commands.values()].map((command) => {
       const { name, summary, description, effect, featured, resolve } = command;
       return { name, summary, description, effect, featured, ...searchFields(command, resolve) };
     }),
   );
+}
+
+const indexDeclared = memoize(async (app: App): Promise<Lookup> => {
+  const index = await buildDeclaredIndex(app);
   return (key) => index.get(key);
 });
