@@ -25,14 +25,19 @@ export async function catalogSource(session: Session): Promise<CatalogSource> {
   const isServed = endpoint?.gateway && isRemote(app.document?.source);
   return {
     ...(isServed ? servedDocument(session, endpoint.url) : await ownDocument(session)),
-    context: app.context,
-    effects: app.effects,
-    reserved: reservedWords(app),
-    declared: [...app.commands.keys()],
-    mount: app.mount,
+    ...catalogSettings(app),
     download: (url, headers, patient) => download(session, url, headers, patient),
   };
 }
+
+/** What a catalog depends on, beside its document. */
+export const catalogSettings = (app: App) => ({
+  context: app.context,
+  effects: app.effects,
+  reserved: reservedWords(app),
+  declared: [...app.commands.keys()],
+  mount: app.mount,
+});
 
 async function ownDocument({ app, folders, credentials, knownEndpoint }: Session) {
   const given = app.document?.source;

@@ -6,7 +6,7 @@ import { type CatalogCache, createCatalogCache } from "../catalog/cache.ts";
 import { pins } from "../catalog/source.ts";
 import { type Endpoint, endpointFrom, hideCredentialsIn } from "../config/endpoint.ts";
 import { findProfile } from "../config/profiles.ts";
-import { loadVariables } from "../config/variables.ts";
+import { loadVariables, type Variables } from "../config/variables.ts";
 import type { Host } from "../host/host.ts";
 import { DEFAULT_IDLE, defaultHeaders } from "../http/send.ts";
 import { catalogSource } from "./document.ts";
@@ -24,6 +24,10 @@ export interface SessionOptions {
 /** An app that names only its issuer may call that issuer with its login. */
 const issuerEndpoint = ({ document, oauth }: App): Endpoint | undefined =>
   !document && oauth?.baseUrl ? { url: oauth.baseUrl, source: "app" } : undefined;
+
+/** Any place can turn it on, and none can turn it off. */
+export const isReadOnly = (app: App, { layers }: Variables): boolean =>
+  app.readOnly || layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0"));
 
 /** Reads an app's settings and opens its cached catalog. Nothing is downloaded or compiled until a command needs it. */
 export async function openSession(
@@ -62,8 +66,7 @@ export async function openSession(
     variables,
     profile,
     secrets,
-    // Any place can turn it on, and none can turn it off.
-    readOnly: app.readOnly || variables.layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0")),
+    readOnly: isReadOnly(app, variables),
     credentials: createCredentials({
       host,
       bin: app.bin,

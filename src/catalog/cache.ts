@@ -43,8 +43,7 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
   const mark = (name: string) => writeAtomically(marker(name), "", { fsync: false }).catch(() => {});
 
   /** True unless a local file or a setting has changed. A prebuilt catalog depends on neither. */
-  const matchesFiles = ({ meta }: Catalog) =>
-    !path || (meta.recipe === hashSettings(source) && meta.stamps.every(([file, was]) => fileSignature(file) === was));
+  const matchesFiles = (one: Catalog) => !path || isUpToDate(one, source);
 
   async function refresh(options?: RebuildOptions): Promise<Catalog> {
     const { rebuild } = await import("./rebuild.ts");
@@ -103,6 +102,18 @@ export function createCatalogCache(source: CatalogSource): CatalogCache {
     },
     refresh,
   };
+}
+
+const isUpToDate = ({ meta }: Catalog, source: Omit<CatalogSource, "download">) =>
+  meta.recipe === hashSettings(source) && meta.stamps.every(([file, was]) => fileSignature(file) === was);
+
+/** The cached catalog of a local document, unless it must be rebuilt. */
+export function openIfUpToDate(source: Omit<CatalogSource, "download">): Catalog | undefined {
+  const file = openFile(catalogPath(source));
+  const catalog = file && openCatalog(file);
+  if (catalog && isUpToDate(catalog, source)) return catalog;
+  file?.close();
+  return undefined;
 }
 
 const isWithin = (time: number | undefined, period: number) =>

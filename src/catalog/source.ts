@@ -51,7 +51,7 @@ export function hashSettings(from: CatalogSource): string {
 }
 
 /** An account's file name has two hashes, which makes a collision between accounts very unlikely. */
-export const catalogPath = ({ folders }: CatalogSource, account?: string): string =>
+export const catalogPath = ({ folders }: Pick<CatalogSource, "folders">, account?: string): string =>
   join(
     folders.cache,
     account ? `catalog-${hashText(account)}-${hashText(`${account.length}${account}.`)}.bin` : "catalog.bin",

@@ -46,7 +46,7 @@ const areHeaders = (value: unknown) =>
 
 export const registrationStore = (host: Host, name: string): Stored<Registration> =>
   stored(
-    join(foldersOf(host, name).state, "app.json"),
+    join(appsFolder(host), name, "app.json"),
     1,
     ({ source, context, effects = {}, headers = {} }) =>
       typeof source === "string" && Array.isArray(context) && areEffects(effects) && areHeaders(headers),

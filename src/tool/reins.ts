@@ -4,7 +4,7 @@ import { ValidationError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { VERSION } from "../base/version.ts";
 import { DISCOVERY_BUILTINS, lazyBuiltins } from "../builtins/index.ts";
-import { appOf, defineCli } from "../declare/define-cli.ts";
+import { cliFolders } from "../host/fs/paths.ts";
 import type { Host } from "../host/host.ts";
 import { reinsRoot } from "../host/process/modules.ts";
 import { moduleOf } from "../model/command.ts";
@@ -15,13 +15,6 @@ import { commands as gateway } from "./gateway.ts";
 import { importCommand } from "./import.ts";
 import { build, init, link } from "./ship/commands.ts";
 import { types } from "./types/command.ts";
-
-const cli = defineCli({
-  name: "reins",
-  description: "turns any HTTP API into a CLI. Add a document, then run `reins NAME …`",
-  version: VERSION,
-  envelope: false,
-});
 
 /** `reins` has no API of its own. These built-ins act on the registered apps. */
 const builtins: Builtins = {
@@ -34,7 +27,17 @@ const builtins: Builtins = {
 };
 
 const reins: App = {
-  ...appOf(cli),
+  name: "reins",
+  bin: "reins",
+  description: "turns any HTTP API into a CLI. Add a document, then run `reins NAME …`",
+  version: VERSION,
+  envPrefix: "REINS",
+  envelope: false,
+  confirm: true,
+  readOnly: false,
+  context: [],
+  plugins: [],
+  folders: ({ dirs }) => cliFolders(dirs, "reins"),
   callsApi: false,
   builtins,
   appNames,

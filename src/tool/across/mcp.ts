@@ -57,7 +57,7 @@ async function serveApps({ session }: Call, chosen: string[]): Promise<ServedApp
 async function openAll({ host }: Session, apps: AppSet): Promise<Session[]> {
   if (!apps.names.length)
     throw new ValidationError({ subtype: "no_apps", message: "No app is registered.", hint: "reins add --help" });
-  const { results, failures } = await runInEach(apps, async (session) => session);
+  const { results, failures } = await runInEach(apps.names, apps.open);
   const unknown = failures.find(({ error }) => error.subtype === "unknown_app");
   if (unknown) throw unknown.error;
   const style = { format: "compact", terminal: host.stderr.isTerminal } as const;

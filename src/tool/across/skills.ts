@@ -1,6 +1,7 @@
 /** `reins skills`, whose `sync` and `remove` also act on the registered apps. */
 import { join } from "node:path";
 import type { Call, Session } from "../../app/types.ts";
+import { toError } from "../../base/errors.ts";
 import { builtin, rest } from "../../builtins/builtin.ts";
 import type { SyncOutcome } from "../../builtins/skills/install.ts";
 import { installAppSkills, removeAppSkills } from "../../builtins/skills/sync.ts";
@@ -11,7 +12,7 @@ import { readIfPresent } from "../../host/fs/files.ts";
 import { splitAtMarkers } from "../../manual/markers.ts";
 import { SKILL_FILE, toSkillName } from "../../manual/skill.ts";
 import type { Result } from "../../model/result.ts";
-import { type AppFailure, createAppSet, noticeFailures, runInApp, runInEach } from "./app-set.ts";
+import { type AppFailure, createAppSet, noticeFailures, runInApp } from "./app-set.ts";
 
 const inputs = {
   names: rest("The apps, where `reins` stands for Reins' own skills. The default is all of them"),
@@ -49,18 +50,19 @@ async function forEachApp(call: Call, names: string[], change: Change): Promise<
   const own = call.session.app.name;
   const apps = createAppSet(call.session, names);
   const open = async (name: string) => (name === own ? call.session : apps.open(name));
+  const wanted = names.length ? apps.names : [...new Set([own, ...apps.names])];
+  // A name that is wrong is refused before anything changes.
+  await Promise.all(names.map(open));
   const data: SyncOutcome[] = [];
-  if (names.length) {
-    for (const session of await Promise.all(apps.names.map(open))) data.push(...(await runInApp(session, change)));
-    return { data };
-  }
-  data.push(...(await change(call.session)));
   const failures: AppFailure[] = [];
   // One at a time, since they share folders and AGENTS.md.
-  for (const name of apps.names.filter((name) => name !== own)) {
-    const outcome = await runInEach({ ...apps, names: [name] }, change);
-    data.push(...outcome.results.flat());
-    failures.push(...outcome.failures);
+  for (const name of wanted) {
+    try {
+      data.push(...(await runInApp(await open(name), change)));
+    } catch (error) {
+      if (names.length || name === own) throw error;
+      failures.push({ name, error: toError(error) });
+    }
   }
   for (const notice of noticeFailures(failures)) addNotice(call, notice);
   return { data };
