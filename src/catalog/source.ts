@@ -45,7 +45,7 @@ export interface Pins {
 }
 
 /** Identifies the build of Reins and the settings that a catalog depends on. */
-export function hashSettings(from: CatalogSource): string {
+export function hashSettings(from: Omit<CatalogSource, "download">): string {
   const { source, overlay, context, effects, reserved, declared, mount, edition } = from;
   return `${BUILD} ${hashText(JSON.stringify([source, overlay, context, effects, reserved, declared, mount, edition]))}`;
 }

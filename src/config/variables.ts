@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { codeOf } from "../base/errors.ts";
+import { memoize } from "../base/memoize.ts";
 import { readIfPresent } from "../host/fs/files.ts";
 import type { Host } from "../host/host.ts";
 
@@ -38,11 +39,7 @@ export async function loadVariables(
   const places = new Map<Source, Host["env"]>([["environment", host.env]]);
   // UTF-16 text is full of zeros.
   const signs = [`${prefix}_`, "AWS_", "\0", ...Object.values(renamed)];
-  for (const [source, folder] of [
-    ["./.env", host.cwd],
-    ["~/.env", host.home],
-  ] as const) {
-    const bytes = source === "./.env" && host.cwd === host.home ? undefined : readDotenv(join(folder, ".env"));
+  for (const [source, bytes] of readDotenvFiles(host)) {
     // Most such files are another program's, and are not worth loading a parser for.
     if (bytes && signs.some((text) => bytes.includes(text))) places.set(source, await parseDotenv(bytes));
   }
@@ -60,6 +57,15 @@ export async function loadVariables(
     isSet: (name) => [...places.values()].some((values) => values[name]),
   };
 }
+
+/** They are read once in a run, however many apps it opens. */
+const readDotenvFiles = memoize(
+  ({ cwd, home }: Host): Map<Source, Buffer | undefined> =>
+    new Map([
+      ["./.env", cwd === home ? undefined : readDotenv(join(cwd, ".env"))],
+      ["~/.env", readDotenv(join(home, ".env"))],
+    ]),
+);
 
 async function parseDotenv(bytes: Uint8Array): Promise<Record<string, string>> {
   const [{ parse }, { decodeText }] = await Promise.all([import("dotenv"), import("../base/encoding.ts")]);

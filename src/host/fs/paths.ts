@@ -30,6 +30,9 @@ export const ancestors = (dir: string): string[] => (dirname(dir) === dir ? [dir
 export const packageRoot = (file: string): string =>
   ancestors(dirname(file)).find((folder) => statOf(join(folder, "package.json"))) ?? dirname(file);
 
+/** The folder that Reins is installed in. */
+export const reinsRoot = (): string => packageRoot(import.meta.filename);
+
 export const startsAtHome = (path: string): boolean => /^~([/\\]|$)/.test(path);
 
 export const expandHome = (path: string, home: string): string =>

@@ -4,10 +4,6 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { compileFunction } from "node:vm";
 import { statOf } from "../fs/files.ts";
-import { packageRoot } from "../fs/paths.ts";
-
-/** The folder that Reins is installed in. */
-export const reinsRoot = (): string => packageRoot(import.meta.filename);
 
 /** Loads a package as `file` would, or returns `undefined` if it is not installed there. */
 export function installedFor<Exports>(file: string, name: string): Exports | undefined {

@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Plugin } from "rolldown";
 import { ConfigError, type ErrorOptions, messageOf } from "../../base/errors.ts";
-import { installedFor, reinsRoot } from "../../host/process/modules.ts";
+import { reinsRoot } from "../../host/fs/paths.ts";
+import { installedFor } from "../../host/process/modules.ts";
 import { absentLibraries } from "./absent-libraries.ts";
 
 export interface Bundle {

@@ -4,7 +4,7 @@ import type { App } from "../../app/types.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { VERSION } from "../../base/version.ts";
 import { listFolder, readBytes, statOf } from "../../host/fs/files.ts";
-import { reinsRoot } from "../../host/process/modules.ts";
+import { reinsRoot } from "../../host/fs/paths.ts";
 import type { Api } from "../../model/operation.ts";
 import { stringOf } from "../../openapi/parse.ts";
 import { type File, jsonText } from "./files.ts";

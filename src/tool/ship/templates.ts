@@ -5,7 +5,7 @@ import { isAbsoluteUrl } from "../../base/url.ts";
 import { VERSION } from "../../base/version.ts";
 import { namesFile } from "../../catalog/source.ts";
 import type { Commands } from "../../declare/define-plugin.ts";
-import { reinsRoot } from "../../host/process/modules.ts";
+import { reinsRoot } from "../../host/fs/paths.ts";
 import { objectOf } from "../../openapi/parse.ts";
 import { snapshotText } from "../diff/snapshot.ts";
 import { OLDEST_BUN } from "./bun.ts";
