@@ -176,6 +176,15 @@ test("a client cannot fill a parameter that is really a credential", async () =>
   expect(requests.map(({ url }) => url)).toEqual(["/bins"]);
 });
 
+test("no request carries a header of the one before it", async () => {
+  const { outcome, token, requests } = await guarded(DOCUMENT);
+  const allowed = await token();
+  await outcome("GET /bins?q=1", allowed, { headers: { "x-tenant": "t", cookie: "theme=dark" } });
+  await outcome("GET /bins", allowed);
+  expect(requests[1].url).toBe("/bins");
+  expect(Object.keys(requests[1].headers).sort()).toEqual(["authorization", "connection", "host"]);
+});
+
 test("a form cannot override the method or choose the user", async () => {
   const { outcome, token, requests } = await guarded(DOCUMENT);
   const allowed = await token("--allow", "bins create *");

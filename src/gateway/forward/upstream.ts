@@ -2,6 +2,7 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
 import { serverFor } from "../../app/operation-command.ts";
 import type { Session } from "../../app/types.ts";
+import { AUTH_SCHEMES, type Use } from "../../auth/schemes.ts";
 import type { Secrets } from "../../base/secrets.ts";
 import { splitUrl, withQuery } from "../../base/url.ts";
 import { connectorFor } from "../../host/net/transport.ts";
@@ -12,6 +13,9 @@ import { askingReadably, type Scrubbers, scrubbersOf } from "./scrub.ts";
 
 /** After a failure to get a credential, requests are refused for this long, so that clients cannot flood its source. */
 const PAUSE_MS = 1000;
+
+/** Credential sources renew a token well before it expires, so a header that holds one stays valid for this long. */
+const REUSE_MS = 1000;
 
 export interface Upstream {
   url: URL;
@@ -38,6 +42,7 @@ export interface AllowedRequest {
 }
 
 export interface UpstreamRequest {
+  /** This request with its credentials, or an earlier one whose credentials it reuses. */
   authorized: HttpRequest;
   /** The URL holds a credential, which the API may repeat in its links. */
   isInQuery: boolean;
@@ -45,6 +50,16 @@ export interface UpstreamRequest {
   /** Starts the request. The caller writes its body and ends it. */
   open(onReply: (reply: IncomingMessage) => void): ClientRequest;
 }
+
+/** What authorising one request added, where it would add the same to any other. */
+interface ReusableCredential extends Pick<UpstreamRequest, "authorized" | "scrubbers"> {
+  headers: Record<string, string>;
+  until: number;
+}
+
+/** True for a credential that is only put in a header. A scheme with its own `apply` may depend on the request. */
+const isPlainHeader = ({ slot }: Use) =>
+  slot.in === "header" && slot.name !== "cookie" && !AUTH_SCHEMES[slot.takes].apply;
 
 /** Throws for a credential that is set wrongly, so that the gateway does not start. Nothing is fetched or run. */
 export async function checkUpstream({ credentials, endpoint, catalog }: Session): Promise<void> {
@@ -60,6 +75,8 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
   const base = url.origin + basePath;
   const connector = await connectorFor(url);
   let failure: { refusal: Refusal; until: number } | undefined;
+  let reusable: ReusableCredential | undefined;
+  let renewals = 0;
 
   function refuse(cause: unknown): never {
     const refusal = new Refusal("no_credential", "The gateway cannot get its credential for the API.", { cause });
@@ -67,7 +84,35 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
     throw refusal;
   }
 
-  async function authorize({ method, path, query, headers, body }: AllowedRequest): Promise<UpstreamRequest> {
+  /** Choosing a credential for each small request measurably lowers throughput, so plain headers are reused. */
+  async function authorize(request: AllowedRequest): Promise<UpstreamRequest> {
+    if (reusable && performance.now() < reusable.until) return reuse(request, reusable);
+    const renewalsBefore = renewals;
+    const { uses } = await credentials.choice({ operation }).catch(refuse);
+    const sent = await authorizeAfresh(request);
+    const isReusable = !url.search && uses.every((use) => isPlainHeader(use) && !(use.slot.name in request.headers));
+    if (isReusable && renewals === renewalsBefore) {
+      const { authorized, scrubbers } = sent;
+      const added = Object.entries(authorized.headers).filter(([name]) => uses.some(({ slot }) => slot.name === name));
+      const headers = { ...app.headers, ...Object.fromEntries(added) };
+      reusable = { authorized, scrubbers, headers, until: performance.now() + REUSE_MS };
+    }
+    return sent;
+  }
+
+  function reuse({ method, path, query, headers }: AllowedRequest, credential: ReusableCredential): UpstreamRequest {
+    const { authorized, scrubbers } = credential;
+    const options = {
+      method,
+      path: withQuery(basePath + path, query),
+      headers: askingReadably(Object.assign({}, headers, credential.headers), { isInQuery: false }),
+    };
+    const open: UpstreamRequest["open"] = (onReply) =>
+      connector.request(options, authorized.tls).once("response", onReply);
+    return { authorized, isInQuery: false, scrubbers, open };
+  }
+
+  async function authorizeAfresh({ method, path, query, headers, body }: AllowedRequest): Promise<UpstreamRequest> {
     if (failure && performance.now() < failure.until) throw failure.refusal;
     const target = withQuery(withQuery(base + path, query), url.search.slice(1));
     const request = { method, url: target, headers: { ...headers, ...app.headers }, body };
@@ -92,7 +137,14 @@ export async function openUpstream(session: Session, operation: Partial<Operatio
     outline: `${url.origin} ${basePath.split("/").length - 1}`,
     authorize,
     needsWholeBody: () => credentials.signsBody({ operation }).catch(refuse),
-    renew: ({ authorized }) => credentials.renew(authorized).catch(refuse),
+    async renew({ authorized }) {
+      const isRenewed = await credentials.renew(authorized).catch(refuse);
+      if (isRenewed) {
+        reusable = undefined;
+        renewals++;
+      }
+      return isRenewed;
+    },
   };
 }
 
