@@ -1,4 +1,5 @@
 /** Works out the request that each curl command would send. Files that a command names are never opened. */
+import { isReinsError, type ReinsError } from "../base/errors.ts";
 import { encode } from "../base/url.ts";
 import { parseCurlOptions } from "./curl-options.ts";
 import {
@@ -24,6 +25,8 @@ import { AWS_SCHEME, httpScheme } from "./security.ts";
 import type { Sensitive } from "./sensitive.ts";
 import { findAssignments, findCommands, type ShellCommand } from "./shell.ts";
 
+const MAX_FAULTS_SHOWN = 20;
+
 /** The options of one request. */
 interface Options {
   all: Field[];
@@ -41,15 +44,32 @@ export function readCurl(
   const text = source.replace(/\r\n?/g, "\n");
   const variables = new Map([...findAssignments(text), ...environment]);
   sensitive.addVariables(variables);
+  const faults: ReinsError[] = [];
   for (const command of findCommands(text, file)) {
-    if (command.isInline && !command.words.some((word) => word.includes("/"))) continue;
-    for (const options of splitRequests(parseCurlOptions(command.words, command.where), variables)) {
-      const request = readRequest(options, command, sensitive);
-      for (const url of listUrls(options, command)) {
-        const address = parseWrittenAddress(url, variables);
-        if (address) reading.samples.push({ ...address, ...request, query: [...address.query, ...request.query] });
-        else countIn(reading.leftOut, "not_http");
-      }
+    try {
+      readCommand(command, variables, reading, sensitive);
+    } catch (error) {
+      if (!isReinsError(error)) throw error;
+      faults.push(error);
+    }
+  }
+  const [first, ...others] = faults;
+  if (!first) return;
+  if (!others.length) throw first;
+  const params = faults.slice(0, MAX_FAULTS_SHOWN).map(({ message }) => ({ param: file, message }));
+  throw badImport(`${first.message} (And ${others.length} more.)`, { subtype: first.subtype, params, cause: first });
+}
+
+function readCommand(command: ShellCommand, variables: VariableValues, reading: Reading, sensitive: Sensitive): void {
+  const { where, words, isInline, isCutOff } = command;
+  if (isInline && !words.some((word) => word.includes("/"))) return;
+  if (isCutOff) throw badImport(`${where}: the command is cut off, or a quote is not closed.`);
+  for (const options of splitRequests(parseCurlOptions(words, where), variables)) {
+    const request = readRequest(options, command, sensitive);
+    for (const url of listUrls(options, command)) {
+      const address = parseWrittenAddress(url, variables);
+      if (address) reading.samples.push({ ...address, ...request, query: [...address.query, ...request.query] });
+      else countIn(reading.leftOut, "not_http");
     }
   }
 }

@@ -201,16 +201,17 @@ function hoistSecurity(operations: JsonObject[]): unknown {
 const METHOD_ORDER = ["get", "head", "post", "put", "patch", "delete", "options", "trace"];
 
 export function writeDocument(
-  { paths, isPerson }: Observations,
+  { paths, isPerson, isName }: Observations,
   { name, description }: Reading,
   server: string | undefined,
   sensitive: Sensitive,
 ): JsonObject {
   const { scrub, isIn } = sensitive;
+  const isData = (key: string) => isIn(key) || isPerson(key);
   const writing: Writing = {
     sensitive,
-    request: { isReply: false, scrub, isData: isIn },
-    reply: { isReply: true, scrub, isData: (key) => isIn(key) || isPerson(key) },
+    request: { isReply: false, scrub, isData, isName },
+    reply: { isReply: true, scrub, isData, isName },
     schemes: new Map(),
     tags: new Map(),
   };

@@ -3,6 +3,7 @@ import { isObject, type JsonObject, valueAt } from "../base/json.ts";
 import { mediaKind } from "../model/http.ts";
 import { arrayOf, objectOf, stringOf } from "../openapi/parse.ts";
 import {
+  type Address,
   badImport,
   cleanMediaType,
   countIn,
@@ -18,45 +19,63 @@ import {
 } from "./sample.ts";
 import type { Sensitive } from "./sensitive.ts";
 
+/** Empties the capture's list of entries as it goes, so that a large one is not held twice. */
 export function readHar(har: unknown, file: string, reading: Reading, sensitive: Sensitive): void {
-  for (const [index, raw] of arrayOf(valueAt(har, ["log", "entries"])).entries()) {
-    const entry = objectOf(raw);
-    const request = objectOf(entry.request);
-    const response = objectOf(entry.response);
-    const url = stringOf(request.url);
-    if (!url) throw badImport(`${file}, entry ${index + 1}: the request has no URL.`);
+  const entries = arrayOf(valueAt(har, ["log", "entries"])).reverse();
+  for (let number = 1; entries.length; number++) {
+    const entry = objectOf(entries.pop());
+    const url = stringOf(objectOf(entry.request).url);
+    if (!url) throw badImport(`${file}, entry ${number}: the request has no URL.`);
     const address = /^https?:/i.test(url) ? parseAddress(url) : undefined;
-    if (!address) {
-      countIn(reading.leftOut, "not_http");
-      continue;
-    }
-    const headers = readHeaders(request, "cookie");
-    const replyHeaders = readHeaders(response, "set-cookie");
-    sensitive.addHeaders(replyHeaders);
-    const reply = readReply(response, replyHeaders);
-    const sample: Sample = {
-      ...address,
-      source: "har",
-      method: (stringOf(request.method) ?? "get").toLowerCase(),
-      headers,
-      body: readBody(objectOf(request.postData), headers),
-      replies: [reply],
-    };
-    // Chrome records what a request was for, and Firefox's requests say so themselves.
-    const purpose = stringOf(entry._resourceType) ?? findHeader(headers, "sec-fetch-dest") ?? "";
-    reading.samples.push({ ...sample, leftOutAs: classify(sample, reply, purpose.toLowerCase()) });
+    if (address) reading.samples.push(readEntry(entry, address, sensitive));
+    else countIn(reading.leftOut, "not_http");
   }
 }
 
-const readFields = (list: unknown): Field[] =>
+function readEntry(entry: JsonObject, { origin, segments, query, user }: Address, sensitive: Sensitive): Sample {
+  const request = objectOf(entry.request);
+  const response = objectOf(entry.response);
+  const headers = readHeaders(request, "cookie");
+  const replyHeaders = readHeaders(response, "set-cookie");
+  sensitive.addHeaders(replyHeaders);
+  const reply = readReply(response, replyHeaders);
+  const sample: Sample = {
+    source: "har",
+    method: (stringOf(request.method) ?? "get").toLowerCase(),
+    origin,
+    segments,
+    rootLength: 0,
+    query,
+    user,
+    headers,
+    body: readBody(objectOf(request.postData), headers),
+    replies: [reply],
+    leftOutAs: undefined,
+  };
+  // Chrome records what a request was for, and Firefox's requests say so themselves.
+  const purpose = stringOf(entry._resourceType) ?? findHeader(headers, "sec-fetch-dest") ?? "";
+  sample.leftOutAs = classify(sample, reply, purpose.toLowerCase());
+  return sample;
+}
+
+const isPair = (value: unknown): value is Field =>
+  isObject(value) && typeof value.name === "string" && typeof value.value === "string";
+
+const readParams = (list: unknown): Field[] =>
   arrayOf(list)
     .filter(isObject)
     .map(({ name, value, fileName }) => ({ name: `${name}`, value: `${value ?? ""}`, isFile: fileName !== undefined }));
 
+/** A list that is well formed, as nearly all are, is used as it is. */
+function readPairs(given: unknown): Field[] {
+  const list = arrayOf(given);
+  return list.every(isPair) ? list : readParams(list);
+}
+
 /** Some tools list cookies only apart from the headers. */
 function readHeaders(message: JsonObject, cookieHeader: string): Field[] {
-  const headers = readFields(message.headers);
-  const cookies = readFields(message.cookies);
+  const headers = readPairs(message.headers);
+  const cookies = readPairs(message.cookies);
   if (!cookies.length || findHeader(headers, cookieHeader)) return headers;
   return [...headers, ...cookies.map(({ name, value }) => ({ name: cookieHeader, value: `${name}=${value}` }))];
 }
@@ -65,7 +84,7 @@ function readBody({ mimeType, text, params }: JsonObject, headers: Field[]): Sam
   const contentType = stringOf(mimeType) ?? findHeader(headers, "content-type");
   const body = typeof text === "string" && text ? parseBody(contentType, text) : undefined;
   if (body && body.fields?.length !== 0) return body;
-  const fields = readFields(params);
+  const fields = readParams(params);
   return fields.length ? { ...parseBody(contentType, ""), fields } : body;
 }
 

@@ -83,7 +83,8 @@ function createNode({ document }: Merge, value: unknown): unknown {
       if (!seq.items.some((item) => isMap(item))) seq.flow = true;
     },
     Map(_, map) {
-      if (map.items.every(({ key }) => /^(type|format|default)$/.test(`${key}`))) map.flow = true;
+      if (map.items.every(({ key, value }) => /^(type|format|default)$/.test(`${key}`) && !isMap(value)))
+        map.flow = true;
     },
   });
   return node;

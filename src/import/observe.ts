@@ -1,6 +1,6 @@
 /** Gathers what the samples show about each operation. Every body is read once. */
 import { mediaKind } from "../model/http.ts";
-import { assignTemplates, isNamingKey, isPersonKey, markIds, type Route } from "./paths.ts";
+import { assignTemplates, isNamingKey, isPersonKey, isRouteWord, markIds, type Route } from "./paths.ts";
 import {
   type Field,
   type Inputs,
@@ -18,6 +18,7 @@ export type Contents = Map<string, Shape>;
 
 export interface Observed {
   method: string;
+  /** Of recorded requests that send the same headers and parameters, only the first is kept. */
   samples: Sample[];
   query: Shape;
   bodies: Contents;
@@ -29,13 +30,17 @@ export interface Observations {
   paths: Map<string, Observed[]>;
   /** True for a word that a body gives as a person's name. */
   isPerson(word: string): boolean;
+  /** True for a word that a body gives as the name or the id of anything. */
+  isName(word: string): boolean;
 }
 
 const MAX_SEGMENTS = 64;
 const MAX_NAME_LENGTH = 64;
 
 function ensure<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
-  const value = map.get(key) ?? create();
+  const known = map.get(key);
+  if (known) return known;
+  const value = create();
   map.set(key, value);
   return value;
 }
@@ -98,7 +103,6 @@ function addReply({ replies }: Observed, { status, mediaType, text }: SampleRepl
 }
 
 function addSample(observed: Observed, sample: Sample, sensitive: Sensitive, onText: TextListener): void {
-  observed.samples.push(sample);
   if (sample.user) sensitive.addUser(sample.user);
   for (const { name, value } of sample.pathFields ?? []) sensitive.addNamed(name, value);
   const inputs: Inputs[] = [sample, ...(sample.variants ?? [])];
@@ -135,6 +139,19 @@ function outlineReply({ method, replies }: Observed): string | undefined {
   return fields.some(isNamingKey) ? `${method} ${fields.sort()}` : undefined;
 }
 
+/** The values of these decide a security scheme or a constant. Those of others, such as request ids, decide nothing. */
+const DECIDING_NAME = /authorization|cookie|version|key|appid|requested-with/i;
+const COMPARED_SAMPLES = 8;
+
+/** True for a recorded request that adds nothing to the latest ones, apart from its bodies. */
+function isRepeat(sample: Sample, earlier: Sample[]): boolean {
+  const isSame = (a: Field, b?: Field) => a.name === b?.name && (a.value === b.value || !DECIDING_NAME.test(a.name));
+  const areSame = (a: Field[], b: Field[]) => a.length === b.length && a.every((field, at) => isSame(field, b[at]));
+  const matches = ({ headers, query, user }: Sample) =>
+    user === sample.user && areSame(headers, sample.headers) && areSame(query, sample.query);
+  return sample.source === "har" && earlier.slice(-COMPARED_SAMPLES).some(matches);
+}
+
 export function observe(calls: Sample[], sensitive: Sensitive): Observations {
   const routes = new Map<string, Route & Observed>();
   const routed = calls.map((sample) => {
@@ -142,27 +159,34 @@ export function observe(calls: Sample[], sensitive: Sensitive): Observations {
     const segments = markIds(sample.segments.slice(0, MAX_SEGMENTS));
     const isWritten = source === "postman";
     const create = () => ({ ...createObserved(method), segments, isWritten, echoed: new Set<string>() });
-    return { sample, route: ensure(routes, JSON.stringify([method, segments]), create) };
+    return { sample, route: ensure(routes, `${method} ${segments.join("\n")}`, create) };
   });
   const words = [...routes.values()].flatMap(({ segments }) =>
     segments.flatMap((one) => [one, one.replace(/\.\w+$/, "")]),
   );
   const keysByWord = new Map(words.map((word) => [word, new Set<string>()]));
   const people = new Set<string>();
-  const personKeys = new Map<string, boolean>();
+  const names = new Set<string>();
+  /** For each key, the set that its values belong in. */
+  const setsByKey = new Map<string, Set<string>[]>();
+  const findSets = (key: string) => [...(isPersonKey(key) ? [people] : []), ...(isNamingKey(key) ? [names] : [])];
 
   for (const { sample, route } of routed) {
+    if (!isRepeat(sample, route.samples)) route.samples.push(sample);
     addSample(route, sample, sensitive, (key, text) => {
       sensitive.addNamed(key, text);
       if (text.length > MAX_NAME_LENGTH) return;
-      if (ensure(personKeys, key, () => isPersonKey(key))) people.add(text);
+      for (const set of ensure(setsByKey, key, () => findSets(key))) set.add(text);
       const keys = keysByWord.get(text)?.add(key);
       if (keys && !route.echoed.has(text) && route.segments.includes(text) && isNamingKey(key)) route.echoed.add(text);
     });
   }
   for (const route of routes.values()) route.outline = outlineReply(route);
 
-  const keysOf = (word: string) => [...(keysByWord.get(word) ?? [])];
+  const keysOf = (word: string) => [
+    ...(keysByWord.get(word) ?? []),
+    ...(sensitive.isWeakSecret(word) ? ["password"] : []),
+  ];
   const templates = assignTemplates([...routes.values()], { keysOf, isSecret: sensitive.isIn });
   const paths = new Map<string, Observed[]>();
   for (const route of routes.values()) {
@@ -171,5 +195,5 @@ export function observe(calls: Sample[], sensitive: Sensitive): Observations {
     if (same) mergeObserved(same, route);
     else operations.push(route);
   }
-  return { paths, isPerson: (word) => people.has(word) };
+  return { paths, isPerson: (word) => people.has(word) && !isRouteWord(word), isName: (word) => names.has(word) };
 }

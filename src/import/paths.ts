@@ -36,7 +36,7 @@ export function markIds(segments: string[]): string[] {
     const [, name] = /^([A-Za-z]+)\(.+\)$/.exec(segment) ?? [];
     if (name && !looksRandom(name)) return `${name}(${UNNAMED})`;
     const fixed = segment.replace(VARIABLE, "").replace(SUFFIX, "");
-    if (segment.includes("{{") && /^[a-z_.,:@~-]*$/i.test(fixed) && !looksRandom(fixed)) return segment;
+    if (segment.includes("{{") && /^[a-z_.,:@=~-]*$/i.test(fixed) && !looksRandom(fixed)) return segment;
     return isIdSegment(segments, index) ? UNNAMED + (SUFFIX.exec(segment)?.[0] ?? "") : segment;
   });
 }
@@ -139,7 +139,7 @@ function nameParameters(routes: Route[], before: string[], evidence: PathEvidenc
   const segment = written.find((one) => !one.includes(UNNAMED)) ?? written[0] ?? "";
   const taken = new Set(before.flatMap((one) => [...one.matchAll(PARAMETER)].map(([, name]) => name)));
   const parent = before.at(-1) ?? "";
-  const noun = hasParameter(parent) ? "" : singular(splitWords(parent).join("_"));
+  const noun = hasParameter(parent) || /^id$/i.test(parent) ? "" : singular(splitWords(parent).join("_"));
   return segment.replace(PARAMETER, (_, given: string) => {
     const cleaned = given.replace(/[^\w-]+/g, "_").replace(/^_+|_+$/g, "");
     const isUsable = isFieldName(cleaned) && !evidence.isSecret(cleaned);
@@ -171,7 +171,7 @@ function writeTemplate(segments: string[]): string {
   const writeSegment = (segment: string) =>
     segment
       .split(PARAMETER)
-      .map((part, index) => (index % 2 ? `{${part}}` : part.replace(/[^\w.,:@$()~-]+/g, encode)))
+      .map((part, index) => (index % 2 ? `{${part}}` : part.replace(/[^\w.,:@=$()~-]+/g, encode)))
       .join("");
   return `/${segments.map(writeSegment).join("/")}`;
 }

@@ -136,18 +136,27 @@ export const parseCookies = (text = ""): Field[] =>
     .filter((pair) => pair.includes("="))
     .map((pair) => splitField(pair, "="));
 
+const origins = new Map<string, string>();
+
+/** A capture repeats a few origins in all of its entries, so each is parsed once. */
+function normaliseOrigin(written: string): string | undefined {
+  if (!origins.has(written) && !written.includes("{{") && URL.canParse(written))
+    origins.set(written, new URL(written).origin);
+  return origins.get(written);
+}
+
 /** Splits a URL, which may lack its scheme or hold variables. Returns `undefined` unless it is for HTTP. */
 export function parseAddress(url: string): Address | undefined {
   const { path, query } = splitUrl(textBefore(url.trim(), "#"));
   const [, scheme = "", user, host = "", rest = ""] = /^(?:([^/]+):\/\/)?(?:([^/]*)@)?([^/]*)(.*)$/s.exec(path) ?? [];
   if (!/^(https?|\{\{.*|)$/i.test(scheme)) return undefined;
   const written = `${scheme || "http"}://${host}`;
-  const isKnown = !written.includes("{{") && URL.canParse(written);
-  if (!isKnown && !/^$|\{\{/.test(scheme + host)) return undefined;
+  const origin = normaliseOrigin(written);
+  if (!origin && !/^$|\{\{/.test(scheme + host)) return undefined;
   // What follows a semicolon, such as `;jsessionid=…`, is no part of a segment's name.
   const segments = rest.split("/").map((segment) => decode(textBefore(segment, ";")));
   return {
-    origin: isKnown ? new URL(written).origin : host,
+    origin: origin ?? host,
     segments: segments.filter((segment, index) => segment || (index > 1 && index === segments.length - 1)),
     rootLength: 0,
     query: parsePairs(query),
@@ -160,7 +169,7 @@ const WRITTEN_PLACEHOLDERS = [
   /\$?(?<!\{)\{([\w. -]+)\}(?!\})/g,
   /<([\w. -]+)>/g,
   /\$([A-Z][A-Z\d_]+)\b/g,
-  /(?<=\/):([A-Za-z_][\w-]*)/g,
+  /(?<=[/=]):([A-Za-z_][\w-]*)/g,
   /(?<=\/)\[([\w -]+)\](?=[/?]|$)/g,
   /(?<=\/)([A-Z]+(?:[_-][A-Z]+)+|ID)(?=[/?]|$)/g,
 ];

@@ -96,10 +96,11 @@ export function chooseScope(reading: Reading, files: string, sensitive: Sensitiv
   return { server, calls, others, otherOrigins: new Map() };
 }
 
-const dropPrefix = (sample: Sample, length: number): Sample => ({
-  ...sample,
-  segments: sample.segments.slice(length),
-});
+/** Removes the server's segments from a sample's path, in place. */
+function dropPrefix(sample: Sample, length: number): Sample {
+  sample.segments.splice(0, length);
+  return sample;
+}
 
 /**
  * A written request may name its server by a variable, or name another copy of the API. The base URL then stands in for

@@ -66,6 +66,8 @@ export interface Sensitive {
   addVariables(variables: ReadonlyMap<string, string>): void;
   /** True if a name or a path segment holds a credential. */
   isIn(text: string): boolean;
+  /** True for a short word that was seen as a credential, which `isIn` does not report. */
+  isWeakSecret(word: string): boolean;
   /** Prose without the credentials that were seen, and without anything that looks like one. */
   scrub(prose: string): string;
 }
@@ -160,6 +162,7 @@ export function createSensitive(): Sensitive {
         if (isCredential(name) || /key$/i.test(name) || (!value.includes("/") && looksRandom(value))) add(value);
     },
     isIn: (text) => hideKnown(text) !== text,
+    isWeakSecret: (word) => words.has(word),
     scrub: (prose) =>
       hideByLook(hideKnown(prose.replaceAll("\r\n", "\n"))).replace(/[a-z]+/gi, (word) =>
         words.has(word) ? REDACTED : word,
@@ -198,9 +201,10 @@ function hideLabelled(prose: string): string {
   return result + prose.slice(position);
 }
 
+/** A plain number in prose, such as the id of an article in a link, is left alone. */
 function hideByLook(prose: string): string {
   const hidden = PROSE_SECRETS.reduce((text, pattern) => text.replace(pattern, `$1${REDACTED}`), prose);
   return hideLabelled(hidden).replace(/[\w+~-]{10,}(?:\.[\w+~-]{10,})*={0,2}/g, (word) =>
-    looksRandom(word) ? REDACTED : word,
+    UUID.test(word) || looksRandom(word.replace(/\b\d+\b/g, "")) ? REDACTED : word,
   );
 }

@@ -63,8 +63,10 @@ export function mergeShape(into: Shape, from: Shape): Shape {
 
 export interface SchemaWriting {
   isReply: boolean;
-  /** True for a key that was seen elsewhere as a value. */
+  /** True for a key that was seen elsewhere as a credential or as a person's name. */
   isData(key: string): boolean;
+  /** True for a key that was seen elsewhere as the name or the id of something. One such key may be a coincidence. */
+  isName(key: string): boolean;
   scrub(prose: string): string;
 }
 
@@ -92,7 +94,8 @@ export function writeSchema(shape: Shape, writing: SchemaWriting, name = ""): Js
   const fields = [...(shape.fields ?? [])];
   const hasData = fields.some(([key]) => writing.isData(key));
   const marked = hasData ? { ...shape, others: shape.others ?? fields[0]?.[1] } : shape;
-  const allAreData = writing.isReply && isMap(marked, name);
+  const allAreNames = !!name && fields.every(([key]) => writing.isName(key));
+  const allAreData = allAreNames || (writing.isReply && isMap(marked, name));
   const isData = (key: string) => allAreData || writing.isData(key);
   const named = fields.filter(([key]) => !isData(key));
   const unnamed = fields.filter(([key]) => isData(key)).map(([, field]) => field);

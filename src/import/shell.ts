@@ -1,7 +1,7 @@
 /** Finds the curl commands in a script or a page of docs, and splits each into words. Nothing is run. */
 import { type Command, forEachChild, parse, type SyntaxNode, type Word, type WordPart } from "unbash";
 import { CURL_COMMAND } from "../openapi/other-formats.ts";
-import { badImport, type VariableValues } from "./sample.ts";
+import type { VariableValues } from "./sample.ts";
 
 export interface ShellCommand {
   /** The file and the line. */
@@ -14,6 +14,8 @@ export interface ShellCommand {
   title?: string;
   /** It stands in backticks within a sentence, where it may be only the mention of an option. */
   isInline: boolean;
+  /** It ends in the middle, or inside a quote. */
+  isCutOff: boolean;
 }
 
 interface Split {
@@ -24,6 +26,9 @@ interface Split {
   isCutOff: boolean;
 }
 
+/** No command goes past a code fence or the next one, so a quote that is left open cannot swallow other commands. */
+const COMMAND_LIMIT = /\n[ \t]*(```|~~~|(\$ )?curl(\.exe)? )/;
+
 /** `text` has LF line ends. */
 export function findCommands(text: string, file: string): ShellCommand[] {
   const starts = [...text.matchAll(CURL_COMMAND)].map((match) => match.index + match[0].search(/curl(\.exe)?\s+$/i));
@@ -31,28 +36,31 @@ export function findCommands(text: string, file: string): ShellCommand[] {
   let line = 1;
   let previous = 0;
   let end = 0;
-  for (const [index, start] of starts.entries()) {
+  for (const start of starts) {
     const before = text.slice(previous, start);
     const isComment = /^\s*(#|::|rem\s)/i.test(before.slice(before.lastIndexOf("\n") + 1));
     if (start < end || isComment) continue;
     line += before.split("\n").length - 1;
     const where = `${file}, line ${line}`;
     const isInline = text[start - 1] === "`";
-    const upTo = (limit?: number) => textBeforeMatch(text.slice(start, limit), isInline ? /`/ : /^\s*(```|~~~)/m);
-    let split = splitCommand(upTo(starts[index + 1]));
-    // What looked like the next command may be quoted text of this one.
-    if (split.isCutOff) split = splitCommand(upTo());
-    if (split.isCutOff && !isInline) throw badImport(`${where}: the command is cut off, or a quote is not closed.`);
-    commands.push({ where, words: split.words, stdin: split.stdin, title: findTitle(before), isInline });
+    const rest = text.slice(start);
+    const { length, ...split } = splitCommand(cutAt(rest, isInline ? /`/ : COMMAND_LIMIT));
+    commands.push({ ...split, where, title: findTitle(before), isInline });
     previous = start;
-    end = start + split.length;
+    end = start + length;
   }
   return commands;
 }
 
-function textBeforeMatch(text: string, pattern: RegExp): string {
+/** A last line that is continued into nothing is harmless, unless the file ends there. */
+function cutAt(text: string, pattern: RegExp): string {
   const end = text.search(pattern);
-  return end < 0 ? text : text.slice(0, end);
+  return end < 0
+    ? text
+    : text
+        .slice(0, end)
+        .trimEnd()
+        .replace(/ [\\^]$/, "");
 }
 
 /** The last comment or heading, if it is a short phrase. Others hold output, or a command that is commented out. */
