@@ -10,12 +10,12 @@ import {
   FORM,
   fillVariables,
   findHeader,
+  type Gathered,
   MULTIPART,
   type NamedScheme,
   parseBody,
   parsePairs,
   parseWrittenAddress,
-  type Reading,
   type Sample,
   type SampleBody,
   splitField,
@@ -38,7 +38,7 @@ export function readCurl(
   source: string,
   file: string,
   environment: VariableValues,
-  reading: Reading,
+  gathered: Gathered,
   sensitive: Sensitive,
 ): void {
   const text = source.replace(/\r\n?/g, "\n");
@@ -47,7 +47,7 @@ export function readCurl(
   const faults: ReinsError[] = [];
   for (const command of findCommands(text, file)) {
     try {
-      readCommand(command, variables, reading, sensitive);
+      readCommand(command, variables, gathered, sensitive);
     } catch (error) {
       if (!isReinsError(error)) throw error;
       faults.push(error);
@@ -60,7 +60,7 @@ export function readCurl(
   throw badImport(`${first.message} (And ${others.length} more.)`, { subtype: first.subtype, params, cause: first });
 }
 
-function readCommand(command: ShellCommand, variables: VariableValues, reading: Reading, sensitive: Sensitive): void {
+function readCommand(command: ShellCommand, variables: VariableValues, gathered: Gathered, sensitive: Sensitive): void {
   const { where, words, isInline, isCutOff } = command;
   if (isInline && !words.some((word) => word.includes("/"))) return;
   if (isCutOff) throw badImport(`${where}: the command is cut off, or a quote is not closed.`);
@@ -68,8 +68,8 @@ function readCommand(command: ShellCommand, variables: VariableValues, reading: 
     const request = readRequest(options, command, sensitive);
     for (const url of listUrls(options, command)) {
       const address = parseWrittenAddress(url, variables);
-      if (address) reading.samples.push({ ...address, ...request, query: [...address.query, ...request.query] });
-      else countIn(reading.leftOut, "not_http");
+      if (address) gathered.samples.push({ ...address, ...request, query: [...address.query, ...request.query] });
+      else countIn(gathered.leftOut, "not_http");
     }
   }
 }

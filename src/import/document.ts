@@ -6,7 +6,15 @@ import { PLACEHOLDER } from "../base/url.ts";
 import { mediaKind } from "../model/http.ts";
 import { objectOf } from "../openapi/parse.ts";
 import type { Contents, Observations, Observed } from "./observe.ts";
-import { countIn, type Field, type Named, type NamedScheme, type Reading, rankCounts, type Sample } from "./sample.ts";
+import {
+  countIn,
+  type Field,
+  type Gathered,
+  type NamedScheme,
+  rankCounts,
+  type Sample,
+  type Titled,
+} from "./sample.ts";
 import { findSchemes } from "./security.ts";
 import { isCredentialName, isFieldName, type Sensitive } from "./sensitive.ts";
 import { type SchemaWriting, type Shape, writeSchema } from "./shapes.ts";
@@ -17,7 +25,7 @@ interface Writing {
   reply: SchemaWriting;
   /** The schemes and the tags that operations have used so far. */
   schemes: Map<string, JsonObject>;
-  tags: Map<string, Named>;
+  tags: Map<string, Titled>;
 }
 
 /** Headers that belong to the browser, the connection, a cache or a tracer, and not to the API. */
@@ -202,7 +210,7 @@ const METHOD_ORDER = ["get", "head", "post", "put", "patch", "delete", "options"
 
 export function writeDocument(
   { paths, isPerson, isName }: Observations,
-  { name, description }: Reading,
+  { name, description }: Gathered,
   server: string | undefined,
   sensitive: Sensitive,
 ): JsonObject {

@@ -9,9 +9,9 @@ import {
   countIn,
   type Field,
   findHeader,
+  type Gathered,
   parseAddress,
   parseBody,
-  type Reading,
   type Sample,
   type SampleBody,
   type SampleReply,
@@ -20,15 +20,15 @@ import {
 import type { Sensitive } from "./sensitive.ts";
 
 /** Empties the capture's list of entries as it goes, so that a large one is not held twice. */
-export function readHar(har: unknown, file: string, reading: Reading, sensitive: Sensitive): void {
+export function readHar(har: unknown, file: string, gathered: Gathered, sensitive: Sensitive): void {
   const entries = arrayOf(valueAt(har, ["log", "entries"])).reverse();
   for (let number = 1; entries.length; number++) {
     const entry = objectOf(entries.pop());
     const url = stringOf(objectOf(entry.request).url);
     if (!url) throw badImport(`${file}, entry ${number}: the request has no URL.`);
     const address = /^https?:/i.test(url) ? parseAddress(url) : undefined;
-    if (address) reading.samples.push(readEntry(entry, address, sensitive));
-    else countIn(reading.leftOut, "not_http");
+    if (address) gathered.samples.push(readEntry(entry, address, sensitive));
+    else countIn(gathered.leftOut, "not_http");
   }
 }
 

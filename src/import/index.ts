@@ -11,7 +11,7 @@ import { readHar } from "./har.ts";
 import { type Merged, mergeDocument, parseExisting } from "./merge.ts";
 import { noteSecrets, observe } from "./observe.ts";
 import { readCollection, readEnvironment } from "./postman.ts";
-import { badImport, type Reading, rankCounts, type VariableValues } from "./sample.ts";
+import { badImport, type Gathered, rankCounts, type VariableValues } from "./sample.ts";
 import { chooseScope } from "./scope.ts";
 import { createSensitive, type Sensitive } from "./sensitive.ts";
 
@@ -43,23 +43,23 @@ const MAX_ORIGINS_SHOWN = 20;
 export async function importFiles(files: ImportFile[], options: ImportOptions = {}): Promise<Imported> {
   const existing = options.existing && parseExisting(decodeText(await options.existing.read()), options.existing.name);
   const sensitive = createSensitive();
-  const reading: Reading = { samples: [], leftOut: new Map(), warnings: new Set() };
+  const gathered: Gathered = { samples: [], leftOut: new Map(), warnings: new Set() };
   const environment = options.environment ? await loadEnvironment(options.environment, sensitive) : new Map();
-  for (const file of files) readFile(decodeText(await file.read()), file.name, environment, reading, sensitive);
+  for (const file of files) readFile(decodeText(await file.read()), file.name, environment, gathered, sensitive);
 
   // The base URL is chosen before the bodies are read, and must not hold what a header shows to be a credential.
-  for (const { headers } of reading.samples) sensitive.addHeaders(headers);
+  for (const { headers } of gathered.samples) sensitive.addHeaders(headers);
   const stated = `${existing?.getIn(["servers", 0, "url"])}`;
   const baseUrl = options.baseUrl ?? (isAbsoluteUrl(stated) && !stated.includes("{") ? stated : undefined);
   const names = files.map(({ name }) => name).join(", ");
-  const { server, calls, others, otherOrigins } = chooseScope(reading, names, sensitive, baseUrl);
+  const { server, calls, others, otherOrigins } = chooseScope(gathered, names, sensitive, baseUrl);
   for (const sample of others) noteSecrets(sample, sensitive);
 
-  const document = writeDocument(observe(calls, sensitive), reading, server, sensitive);
+  const document = writeDocument(observe(calls, sensitive), gathered, server, sensitive);
   const schemes = Object.keys(objectOf(objectOf(document.components).securitySchemes));
-  if (!server) reading.warnings.add("The files do not say where the API is. Give --base-url, or --environment.");
+  if (!server) gathered.warnings.add("The files do not say where the API is. Give --base-url, or --environment.");
   if (!schemes.length && calls.some(({ source }) => source === "har"))
-    reading.warnings.add(
+    gathered.warnings.add(
       "No credentials were seen. Chrome leaves them out, unless you export the HAR with sensitive data.",
     );
   const origins = rankCounts(otherOrigins).slice(0, MAX_ORIGINS_SHOWN);
@@ -69,10 +69,10 @@ export async function importFiles(files: ImportFile[], options: ImportOptions = 
     calls: calls.length,
     schemes,
     leftOut: {
-      ...Object.fromEntries(rankCounts(reading.leftOut)),
+      ...Object.fromEntries(rankCounts(gathered.leftOut)),
       other_origins: origins.length ? Object.fromEntries(origins) : undefined,
     },
-    warnings: [...reading.warnings],
+    warnings: [...gathered.warnings],
   };
 }
 
@@ -88,7 +88,7 @@ function readFile(
   text: string,
   name: string,
   environment: VariableValues,
-  reading: Reading,
+  gathered: Gathered,
   sensitive: Sensitive,
 ): void {
   const isJson = /^\s*(\{\s*("|\}|$)|\[\s*[{\]])/.test(text);
@@ -97,14 +97,14 @@ function readFile(
   if (isDocument) throw badImport(`${name} is already an API document.`, { hint: "Register it with `reins add`." });
   switch (isJson ? recogniseValue(value) : recogniseText(text)) {
     case "har":
-      readHar(value, name, reading, sensitive);
+      readHar(value, name, gathered, sensitive);
       break;
     case "postman":
       if (scanJson(text).tooDeep) throw badImport(`${name} is nested more than ${MAX_DEPTH} deep, which is the limit.`);
-      readCollection(value, environment, reading, sensitive);
+      readCollection(value, environment, gathered, sensitive);
       break;
     case "curl":
-      readCurl(text, name, environment, reading, sensitive);
+      readCurl(text, name, environment, gathered, sensitive);
       break;
     case "postman1":
       throw badImport(`${name} is a Postman collection of version 1.`, { hint: "Export it again as version 2.1." });

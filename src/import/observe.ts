@@ -1,16 +1,24 @@
 /** Gathers what the samples show about each operation. Every body is read once. */
 import { mediaKind } from "../model/http.ts";
-import { assignTemplates, isNamingKey, isPersonKey, isRouteWord, markIds, type Route } from "./paths.ts";
+import {
+  assignTemplates,
+  createCrowdMarker,
+  isNamingKey,
+  isPersonKey,
+  isRouteWord,
+  markIds,
+  type PathGroup,
+} from "./paths.ts";
 import {
   type Field,
-  type Inputs,
   parseLooseJson,
   type Sample,
   type SampleBody,
+  type SampleInputs,
   type SampleReply,
   startsAsJson,
 } from "./sample.ts";
-import type { Sensitive } from "./sensitive.ts";
+import { isCredentialName, type Sensitive } from "./sensitive.ts";
 import { addValue, createShape, fieldShape, mergeShape, type Shape, type TextListener } from "./shapes.ts";
 
 /** The shapes of bodies, by media type. */
@@ -36,6 +44,20 @@ export interface Observations {
 
 const MAX_SEGMENTS = 64;
 const MAX_NAME_LENGTH = 64;
+const MAX_REMEMBERED = 100_000;
+
+/** What a key says about its values. */
+interface KeyRole {
+  isCredential: boolean;
+  isPerson: boolean;
+  isNaming: boolean;
+}
+
+const findRole = (key: string): KeyRole => ({
+  isCredential: isCredentialName(key),
+  isPerson: isPersonKey(key),
+  isNaming: isNamingKey(key),
+});
 
 function ensure<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   const known = map.get(key);
@@ -84,10 +106,16 @@ function addBody(bodies: Contents, { mediaType, json, fields }: SampleBody, onTe
   if (json !== undefined) addValue(shape, json, onText);
 }
 
-/** Captured replies are exact, and the platform's parser is the fastest for them. */
+/** A key that is a UUID or a hash. */
+const HEX_KEY = /"[\da-f-]{24,64}":/g;
+const SNIFFED_LENGTH = 500;
+
 function parseReply(text: string): unknown {
+  const hasIdKeys = text.slice(0, SNIFFED_LENGTH).search(HEX_KEY) >= 0;
+  let count = 0;
   try {
-    return JSON.parse(text);
+    // The engine interns every key, which is slow for millions of ids. Numbers are not interned, and are data too.
+    return JSON.parse(hasIdKeys ? text.replace(HEX_KEY, () => `"${count++}":`) : text);
   } catch {
     return parseLooseJson(text);
   }
@@ -105,7 +133,7 @@ function addReply({ replies }: Observed, { status, mediaType, text }: SampleRepl
 function addSample(observed: Observed, sample: Sample, sensitive: Sensitive, onText: TextListener): void {
   if (sample.user) sensitive.addUser(sample.user);
   for (const { name, value } of sample.pathFields ?? []) sensitive.addNamed(name, value);
-  const inputs: Inputs[] = [sample, ...(sample.variants ?? [])];
+  const inputs: SampleInputs[] = [sample, ...(sample.variants ?? [])];
   for (const { query, headers, body } of inputs) {
     sensitive.addHeaders(headers);
     addTextFields(observed.query, query, sensitive.addNamed);
@@ -153,11 +181,13 @@ function isRepeat(sample: Sample, earlier: Sample[]): boolean {
 }
 
 export function observe(calls: Sample[], sensitive: Sensitive): Observations {
-  const routes = new Map<string, Route & Observed>();
+  const routes = new Map<string, PathGroup & Observed>();
+  const markCrowded = createCrowdMarker();
   const routed = calls.map((sample) => {
     const { method, source } = sample;
-    const segments = markIds(sample.segments.slice(0, MAX_SEGMENTS));
     const isWritten = source === "postman";
+    const marked = markIds(sample.segments.slice(0, MAX_SEGMENTS));
+    const segments = isWritten ? marked : markCrowded(marked);
     const create = () => ({ ...createObserved(method), segments, isWritten, echoed: new Set<string>() });
     return { sample, route: ensure(routes, `${method} ${segments.join("\n")}`, create) };
   });
@@ -167,19 +197,23 @@ export function observe(calls: Sample[], sensitive: Sensitive): Observations {
   const keysByWord = new Map(words.map((word) => [word, new Set<string>()]));
   const people = new Set<string>();
   const names = new Set<string>();
-  /** For each key, the set that its values belong in. */
-  const setsByKey = new Map<string, Set<string>[]>();
-  const findSets = (key: string) => [...(isPersonKey(key) ? [people] : []), ...(isNamingKey(key) ? [names] : [])];
+  const roles = new Map<string, KeyRole>();
+
+  function noteText(route: PathGroup, key: string, text: string): void {
+    const known = roles.get(key);
+    const role = known ?? findRole(key);
+    if (!known && roles.size < MAX_REMEMBERED) roles.set(key, role);
+    if (role.isCredential) sensitive.add(text);
+    if (text.length > MAX_NAME_LENGTH) return;
+    if (role.isPerson) people.add(text);
+    if (role.isNaming && names.size < MAX_REMEMBERED) names.add(text);
+    const isSegment = keysByWord.get(text)?.add(key);
+    if (isSegment && role.isNaming && route.segments.includes(text)) route.echoed.add(text);
+  }
 
   for (const { sample, route } of routed) {
     if (!isRepeat(sample, route.samples)) route.samples.push(sample);
-    addSample(route, sample, sensitive, (key, text) => {
-      sensitive.addNamed(key, text);
-      if (text.length > MAX_NAME_LENGTH) return;
-      for (const set of ensure(setsByKey, key, () => findSets(key))) set.add(text);
-      const keys = keysByWord.get(text)?.add(key);
-      if (keys && !route.echoed.has(text) && route.segments.includes(text) && isNamingKey(key)) route.echoed.add(text);
-    });
+    addSample(route, sample, sensitive, (key, text) => noteText(route, key, text));
   }
   for (const route of routes.values()) route.outline = outlineReply(route);
 

@@ -42,7 +42,7 @@ export function markIds(segments: string[]): string[] {
 }
 
 /** The requests that share a method and a marked path. */
-export interface Route {
+export interface PathGroup {
   segments: string[];
   /** A person chose its words, so a resemblance to other routes says nothing about them. */
   isWritten: boolean;
@@ -69,14 +69,37 @@ const isVocabularyKey = (key: string) => /(^|-)(type|kind|object|resource|action
 
 const isPlural = (segment = "") => /^[a-z_-]+$/i.test(segment) && singular(segment) !== segment;
 const hasParameter = (segment = "") => segment.includes("{{");
+const isCandidate = (segment: string) => !!segment && !hasParameter(segment) && !isRouteWord(segment);
 const blankNames = (segment: string) => segment.replace(PARAMETER, UNNAMED);
 
 /** More different words than this after one plural are its items. */
-const MAX_SIBLINGS = 12;
+const MAX_ITEMS = 12;
+/** After any other segment, it takes this many, since an RPC API lists all of its actions in one place. */
+const MAX_ACTIONS = 500;
 
-type Groups = Map<string, Route[]>;
+const isCrowd = (count: number, parent?: string) => count > MAX_ITEMS && (count > MAX_ACTIONS || isPlural(parent));
 
-function groupAt(routes: Route[], depth: number): Groups {
+/** Marks the words of a place that is already known to be crowded, so that a capture of many slugs has few routes. */
+export function createCrowdMarker(): (segments: string[]) => string[] {
+  const wordsByPlace = new Map<string, Set<string>>();
+  return (segments) => {
+    let place = "";
+    return segments.map((segment, index) => {
+      const words = wordsByPlace.get(place) ?? new Set<string>();
+      wordsByPlace.set(place, words);
+      const isWord = isCandidate(segment);
+      const isValue = isWord && isCrowd(words.size, segments[index - 1]);
+      if (isWord && !isValue) words.add(segment);
+      const marked = isValue ? UNNAMED + (SUFFIX.exec(segment)?.[0] ?? "") : segment;
+      place += `/${marked}`;
+      return marked;
+    });
+  };
+}
+
+type Groups = Map<string, PathGroup[]>;
+
+function groupAt(routes: PathGroup[], depth: number): Groups {
   const groups: Groups = new Map();
   for (const route of routes) {
     const segment = route.segments[depth];
@@ -88,7 +111,7 @@ function groupAt(routes: Route[], depth: number): Groups {
   return groups;
 }
 
-function isSeenAsValue(segment: string, routes: Route[], before: string[], evidence: PathEvidence): boolean {
+function isSeenAsValue(segment: string, routes: PathGroup[], before: string[], evidence: PathEvidence): boolean {
   const keys = evidence.keysOf(segment);
   const previous = before.at(-1);
   if (keys.some(isPersonKey)) return true;
@@ -114,9 +137,9 @@ function findAlike(words: Groups, depth: number): Set<string> {
 }
 
 function findValues(groups: Groups, before: string[], evidence: PathEvidence): Set<string> {
-  const words: Groups = new Map([...groups].filter(([word]) => word && !hasParameter(word) && !isRouteWord(word)));
+  const words: Groups = new Map([...groups].filter(([word]) => isCandidate(word)));
   const values = isPlural(before.at(-1)) ? findAlike(words, before.length) : new Set<string>();
-  const isCrowded = isPlural(before.at(-1)) && words.size > MAX_SIBLINGS;
+  const isCrowded = isCrowd(words.size, before.at(-1));
   for (const [word, routes] of words) {
     const isItem = isCrowded && !routes.some(({ isWritten }) => isWritten);
     if (isItem || isSeenAsValue(word.replace(SUFFIX, ""), routes, before, evidence)) values.add(word);
@@ -134,7 +157,7 @@ function markValues(groups: Groups, before: string[], evidence: PathEvidence): v
 }
 
 /** Names the parameters of a segment: as a person named them, else after the collection that precedes them. */
-function nameParameters(routes: Route[], before: string[], evidence: PathEvidence): string {
+function nameParameters(routes: PathGroup[], before: string[], evidence: PathEvidence): string {
   const written = routes.map(({ segments }) => segments[before.length] ?? "");
   const segment = written.find((one) => !one.includes(UNNAMED)) ?? written[0] ?? "";
   const taken = new Set(before.flatMap((one) => [...one.matchAll(PARAMETER)].map(([, name]) => name)));
@@ -152,10 +175,10 @@ function nameParameters(routes: Route[], before: string[], evidence: PathEvidenc
 }
 
 /** Gives each route its template, such as `/bins/{bin_id}`. Routes that share a start share its parameters' names. */
-export function assignTemplates(routes: Route[], evidence: PathEvidence): Map<Route, string> {
-  const templates = new Map<Route, string>();
+export function assignTemplates(routes: PathGroup[], evidence: PathEvidence): Map<PathGroup, string> {
+  const templates = new Map<PathGroup, string>();
 
-  function visit(here: Route[], before: string[]): void {
+  function visit(here: PathGroup[], before: string[]): void {
     const depth = before.length;
     for (const route of here) if (route.segments.length === depth) templates.set(route, writeTemplate(before));
     markValues(groupAt(here, depth), before, evidence);

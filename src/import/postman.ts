@@ -9,31 +9,31 @@ import {
   FORM,
   fillVariables,
   findHeader,
-  type Inputs,
+  type Gathered,
   MULTIPART,
-  type Named,
   type NamedScheme,
   parseAddress,
   parseBody,
   parseLooseJson,
   parsePairs,
   parseWrittenAddress,
-  type Reading,
   type Sample,
   type SampleBody,
+  type SampleInputs,
   type SampleReply,
   splitField,
+  type Titled,
   type VariableValues,
 } from "./sample.ts";
 import { AWS_SCHEME, httpScheme, keyScheme } from "./security.ts";
 import { looksRandom, type Sensitive } from "./sensitive.ts";
 
 interface Scope {
-  reading: Reading;
+  gathered: Gathered;
   sensitive: Sensitive;
   environment: VariableValues;
   variables: VariableValues;
-  folders: Named[];
+  folders: Titled[];
   schemes?: NamedScheme[];
 }
 
@@ -69,26 +69,28 @@ export const readEnvironment = (value: unknown, sensitive: Sensitive): VariableV
 export function readCollection(
   value: unknown,
   environment: VariableValues,
-  reading: Reading,
+  gathered: Gathered,
   sensitive: Sensitive,
 ): void {
   const collection = objectOf(unwrapPostman(value));
   const info = objectOf(collection.info);
-  reading.name ??= stringOf(info.name);
-  reading.description ??= readProse(info.description);
-  readItem(collection, { reading, sensitive, environment, variables: environment, folders: [] });
+  gathered.name ??= stringOf(info.name);
+  gathered.description ??= readProse(info.description);
+  readItem(collection, { gathered, sensitive, environment, variables: environment, folders: [] });
 }
 
 /** Reads a collection, a folder or a request. Each inherits variables and authentication from what holds it. */
 function readItem(item: JsonObject, outer: Scope): void {
-  const { reading, sensitive, environment } = outer;
+  const { gathered, sensitive, environment } = outer;
   const declared = readVariables(item.variable, sensitive);
   const variables = declared.size ? new Map([...outer.variables, ...declared, ...environment]) : outer.variables;
   const request = typeof item.request === "string" ? { url: item.request } : objectOf(item.request);
   const schemes = readAuth(objectOf(request.auth ?? item.auth), variables, sensitive) ?? outer.schemes;
   const scope = { ...outer, variables, schemes };
   if (arrayOf(item.event).some(isPreparingScript))
-    reading.warnings.add("Pre-request scripts were not run. The document lacks any header or signature that they add.");
+    gathered.warnings.add(
+      "Pre-request scripts were not run. The document lacks any header or signature that they add.",
+    );
   if (!Array.isArray(item.item)) {
     readRequest(item, request, scope);
     return;
@@ -115,7 +117,7 @@ function joinUrlParts(url: unknown): string {
 }
 
 /** The query, the headers and the body of a request. */
-function readInputs(request: JsonObject, variables: VariableValues): Inputs {
+function readInputs(request: JsonObject, variables: VariableValues): SampleInputs {
   const fill = (field: Field) => ({ ...field, value: fillVariables(field.value, variables) });
   const url = objectOf(request.url);
   const written = /\?([^#]*)/.exec(stringOf(url.raw ?? request.url) ?? "")?.[1] ?? "";
@@ -128,11 +130,11 @@ function readInputs(request: JsonObject, variables: VariableValues): Inputs {
   };
 }
 
-function readRequest(item: JsonObject, request: JsonObject, { reading, variables, sensitive, ...scope }: Scope): void {
+function readRequest(item: JsonObject, request: JsonObject, { gathered, variables, sensitive, ...scope }: Scope): void {
   const url = joinUrlParts(request.url);
   const address = url ? parseWrittenAddress(url, variables) : undefined;
   if (!address) {
-    countIn(reading.leftOut, url ? "not_http" : "no_url");
+    countIn(gathered.leftOut, url ? "not_http" : "no_url");
     return;
   }
   const sample: Sample = {
@@ -151,7 +153,7 @@ function readRequest(item: JsonObject, request: JsonObject, { reading, variables
   sample.replies = examples.map((example) => readReply(example, sensitive));
   // A saved example has a request of its own, which may show more inputs.
   sample.variants = examples.map(({ originalRequest }) => readInputs(objectOf(originalRequest), variables));
-  reading.samples.push(sample);
+  gathered.samples.push(sample);
 }
 
 function readReply(example: JsonObject, sensitive: Sensitive): SampleReply {

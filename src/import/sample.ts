@@ -40,7 +40,7 @@ export interface Address {
   user?: string;
 }
 
-export interface Named {
+export interface Titled {
   name: string;
   description?: string;
 }
@@ -63,7 +63,7 @@ export interface Sample extends Address {
   name?: string;
   description?: string;
   /** The folders that hold it, the outermost first. */
-  folders?: Named[];
+  folders?: Titled[];
   pathFields?: Field[];
   /** The inputs of its saved examples. */
   variants?: { query: Field[]; headers: Field[]; body?: SampleBody }[];
@@ -71,10 +71,10 @@ export interface Sample extends Address {
   leftOutAs?: string;
 }
 
-export type Inputs = Pick<Sample, "query" | "headers" | "body">;
+export type SampleInputs = Pick<Sample, "query" | "headers" | "body">;
 
 /** What has been read from the files. */
-export interface Reading extends Partial<Named> {
+export interface Gathered extends Partial<Titled> {
   samples: Sample[];
   /** How many requests were left out, by reason. */
   leftOut: Map<string, number>;

@@ -1,7 +1,7 @@
 /** Chooses the one API that the document describes, and the requests that belong to it. */
 import { isAbsoluteUrl } from "../base/url.ts";
 import { isIdSegment } from "./paths.ts";
-import { badImport, countIn, parseAddress, type Reading, rankCounts, type Sample } from "./sample.ts";
+import { badImport, countIn, type Gathered, parseAddress, rankCounts, type Sample } from "./sample.ts";
 import type { Sensitive } from "./sensitive.ts";
 
 export interface ApiScope {
@@ -57,7 +57,7 @@ function listCandidates(groups: [string, Sample[]][], sensitive: Sensitive): str
   return shown.join(", ") + (more ? `, and ${more} more` : "");
 }
 
-function separateCalls({ samples: all, leftOut }: Reading): { samples: Sample[]; others: Sample[] } {
+function separateCalls({ samples: all, leftOut }: Gathered): { samples: Sample[]; others: Sample[] } {
   const samples: Sample[] = [];
   const others: Sample[] = [];
   for (const sample of all) {
@@ -68,19 +68,19 @@ function separateCalls({ samples: all, leftOut }: Reading): { samples: Sample[];
   return { samples, others };
 }
 
-export function chooseScope(reading: Reading, files: string, sensitive: Sensitive, baseUrl?: string): ApiScope {
-  const { samples, others } = separateCalls(reading);
+export function chooseScope(gathered: Gathered, files: string, sensitive: Sensitive, baseUrl?: string): ApiScope {
+  const { samples, others } = separateCalls(gathered);
   const groups = groupByOrigin(samples);
   const [first] = groups;
   if (!first) {
-    const counts = rankCounts(reading.leftOut).map(([reason, count]) => `${reason.replace("_", " ")}: ${count}`);
+    const counts = rankCounts(gathered.leftOut).map(([reason, count]) => `${reason.replace("_", " ")}: ${count}`);
     throw badImport(`There is no API call in ${files}${counts.length ? `. Left out were ${counts.join(", ")}` : ""}.`, {
       subtype: "no_api_calls",
       hint: "In a browser, open the network panel first, then do the work, and save all as HAR.",
     });
   }
   if (baseUrl) {
-    const scope = keepUnder(baseUrl, groups, reading, sensitive);
+    const scope = keepUnder(baseUrl, groups, gathered, sensitive);
     return { ...scope, others: [...others, ...scope.others] };
   }
   const [origin, own] = first;
@@ -114,14 +114,14 @@ function findReplacedOrigin(origin: string, groups: [string, Sample[]][]): strin
   return named < 0 && groups.length === 1 && samples.every(({ source }) => source !== "har") ? only : undefined;
 }
 
-function keepUnder(baseUrl: string, groups: [string, Sample[]][], reading: Reading, sensitive: Sensitive): ApiScope {
+function keepUnder(baseUrl: string, groups: [string, Sample[]][], gathered: Gathered, sensitive: Sensitive): ApiScope {
   const { origin = "", segments = [] } = parseAddress(baseUrl) ?? {};
   const prefix = segments.filter(Boolean);
   // A credential in the base URL's path becomes a parameter, with all that follows it.
   const secretAt = prefix.findIndex(sensitive.isIn);
   const kept = secretAt < 0 ? prefix : prefix.slice(0, secretAt);
   const replaced = findReplacedOrigin(origin, groups);
-  if (replaced && isAbsoluteUrl(replaced)) reading.warnings.add(`The calls to ${replaced} were moved to ${origin}.`);
+  if (replaced && isAbsoluteUrl(replaced)) gathered.warnings.add(`The calls to ${replaced} were moved to ${origin}.`);
 
   /** How many of a request's segments the server has, if the request is the API's. */
   function measureBase(sample: Sample): number | undefined {
@@ -140,7 +140,7 @@ function keepUnder(baseUrl: string, groups: [string, Sample[]][], reading: Readi
   }
   const otherOrigins = new Map<string, number>();
   for (const sample of others) {
-    if (sample.origin === origin) countIn(reading.leftOut, "outside_base_url");
+    if (sample.origin === origin) countIn(gathered.leftOut, "outside_base_url");
     else countIn(otherOrigins, sample.origin);
   }
   const server = joinServer(origin, kept);

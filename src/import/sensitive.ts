@@ -51,7 +51,10 @@ const STAND_INS = wordSet("token password secret string key apikey true false nu
 /** A short word may be a password, but a path segment or a field that is spelled like it is no copy of it. */
 const isPlainWord = (text: string) => /^[a-z]{1,7}$/i.test(text);
 
-const ANCHOR_LENGTH = 4;
+const MIN_SECRET_LENGTH = 4;
+const ANCHOR_LENGTH = 2;
+/** Past this many, a long random secret is not stored, since its look alone keeps it out of the document. */
+const MANY_SECRETS = 100_000;
 const MAX_CACHED_NAMES = 10_000;
 
 export interface Sensitive {
@@ -82,11 +85,12 @@ export function createSensitive(): Sensitive {
   const seenHeaders = new Set<string>();
 
   function remember(value: string): void {
-    if (value.length < ANCHOR_LENGTH || STAND_INS.has(value.toLowerCase()) || value.includes("{{")) return;
+    if (value.length < MIN_SECRET_LENGTH || STAND_INS.has(value.toLowerCase()) || value.includes("{{")) return;
     if (isPlainWord(value)) {
       words.add(value);
       return;
     }
+    if (secrets.size >= MANY_SECRETS && value.length >= 20 && looksRandom(value)) return;
     const anchor = value.slice(0, ANCHOR_LENGTH);
     secrets.add(value);
     lengths.set(anchor, (lengths.get(anchor) ?? new Set<number>()).add(value.length));
@@ -95,7 +99,7 @@ export function createSensitive(): Sensitive {
   function add(value: string): void {
     const filled = fillVariables(value, variables).trim();
     remember(filled);
-    remember(decode(filled));
+    if (filled.includes("%")) remember(decode(filled));
   }
 
   function isCredential(name: string): boolean {

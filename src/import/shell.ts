@@ -71,7 +71,7 @@ function findTitle(before: string): string | undefined {
 }
 
 /** Carets before quotes or line ends, and doubled quotes in JSON, are what browsers write for cmd.exe. */
-const FOR_CMD = /^[^\n']*( \^"| \^ *\n|"\{"")/;
+const FOR_CMD = /^[^\n']*((^\S+| -[\w-]+) \^"[^\s]| \^ *\n|"\{"")/;
 
 const splitCommand = (text: string): Split => (FOR_CMD.test(text) ? splitForCmd(text) : splitForBash(text));
 
@@ -84,15 +84,17 @@ const REPAIRS: [RegExp, string][] = [
   [/(?<=\s)[–—](?=[a-z]{2})/g, "--"],
   [/(?<=\s)[–—](?=[A-Za-z]\s)/g, "-"],
   // Spaces or a comment after a backslash, PowerShell's backtick, and the prompt of a continued line.
-  [/(?:\\| `)(?:[ \t]+#.*|[ \t]*)\n(?:[ \t]*> )?/g, " \\\n"],
+  [/(?:\\|(?<= )`)(?:[ \t]+#.*|[ \t]*)\n(?:[ \t]*> )?/g, "\\\n"],
+  // A backslash that is missing before the next option, or blank lines after one.
   [/(?<![\\\s])[ \t]*\n(?=\s*(?:-[A-Za-z]|--[a-z][a-z-]+) )/g, " \\\n"],
-  [/\\\n(?:[ \t]*\n)+(?=[ \t]*-)/g, "\\\n"],
+  [/\\\n(?:[ \t]*\n)*(?=[ \t]*-)/g, " \\\n"],
+  // A placeholder and an unquoted query, which bash would take for redirections and a background job.
   [/(?<!<)<([A-Za-z][\w. -]*)>/g, "{{$1}}"],
   [/(?<=[^\s&\\])&(?=[\w.%[\]-]+=)/g, AMPERSAND],
 ];
 
 function repairForBash(text: string): string {
-  const hasCurlyQuotes = /(curl|\s-[\w-]+) +[“‘]/.test(text);
+  const hasCurlyQuotes = /(curl|\s-[\w-]+) +[“‘]|\s[“‘]https?:/.test(text);
   const straight = hasCurlyQuotes ? text.replace(/[“”]/g, '"').replace(/[‘’]/g, "'") : text;
   return REPAIRS.reduce((repaired, [pattern, replacement]) => repaired.replace(pattern, replacement), straight);
 }
