@@ -53,11 +53,15 @@ interface KeyRole {
   isNaming: boolean;
 }
 
-const findRole = (key: string): KeyRole => ({
-  isCredential: isCredentialName(key),
-  isPerson: isPersonKey(key),
-  isNaming: isNamingKey(key),
-});
+function findRole(key: string, known: Map<string, KeyRole>): KeyRole {
+  if (known.size >= MAX_REMEMBERED) known.clear();
+  const create = () => ({
+    isCredential: isCredentialName(key),
+    isPerson: isPersonKey(key),
+    isNaming: isNamingKey(key),
+  });
+  return ensure(known, key, create);
+}
 
 function ensure<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   const known = map.get(key);
@@ -200,9 +204,7 @@ export function observe(calls: Sample[], sensitive: Sensitive): Observations {
   const roles = new Map<string, KeyRole>();
 
   function noteText(route: PathGroup, key: string, text: string): void {
-    const known = roles.get(key);
-    const role = known ?? findRole(key);
-    if (!known && roles.size < MAX_REMEMBERED) roles.set(key, role);
+    const role = findRole(key, roles);
     if (role.isCredential) sensitive.add(text);
     if (text.length > MAX_NAME_LENGTH) return;
     if (role.isPerson) people.add(text);
