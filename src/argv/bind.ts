@@ -17,7 +17,7 @@ import { parseInput, readText } from "../input/files.ts";
 import { badFlag } from "../input/problems.ts";
 import { findTarget, type Target } from "../input/targets.ts";
 import { layFields, readParameter, type TypedField } from "../input/values.ts";
-import type { Args, Parameter } from "../model/command.ts";
+import type { Args, Parameter } from "../model/inputs.ts";
 import { coerceItem } from "../schema/coerce.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { type Input, spell } from "../schema/inputs.ts";

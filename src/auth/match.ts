@@ -1,5 +1,5 @@
 /** Matches the credentials that are set to what an operation asks for. Nothing here does I/O. */
-import type { Parameter } from "../model/command.ts";
+import type { Parameter } from "../model/inputs.ts";
 import type { Api } from "../model/operation.ts";
 import { findSlot, parameterSlots, schemeSlots, type Use } from "./schemes.ts";
 import { BASIC, BEARER, isAuthorization, type Slot } from "./slots.ts";

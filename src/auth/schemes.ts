@@ -1,7 +1,7 @@
 /** The kinds of authentication, and so where credentials go. The command line and the gateway both use this table. */
 import { memoize } from "../base/memoize.ts";
-import type { Parameter } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
+import type { Parameter } from "../model/inputs.ts";
 import type { Api, SecurityScheme } from "../model/operation.ts";
 import { BASIC, BEARER, CERTIFICATE, fill, type SchemeKind, type Slot } from "./slots.ts";
 import {

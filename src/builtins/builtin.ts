@@ -1,6 +1,8 @@
 import type { BuiltinCommand, Call } from "../app/types.ts";
-import { type Effect, namedValues, type Parameter, type Schema } from "../model/command.ts";
+import type { Effect } from "../model/effects.ts";
+import { namedValues, type Parameter } from "../model/inputs.ts";
 import type { Output } from "../model/result.ts";
+import type { Schema } from "../model/schema.ts";
 
 /** One input of a built-in, and the type of its value. */
 export interface Spec<Value> extends Omit<Parameter, "name" | "in"> {

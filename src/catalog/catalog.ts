@@ -1,6 +1,8 @@
 import type { OpenFile } from "../host/fs/files.ts";
-import type { CommandSummary, Effect, Lookup, Module, Resolve, Schema } from "../model/command.ts";
+import type { CommandSummary, Lookup, Module } from "../model/command.ts";
+import type { Effect } from "../model/effects.ts";
 import type { Api, Operation, Problem } from "../model/operation.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { readPack } from "./pack.ts";
 import { matchRoutes, type Route } from "./routes.ts";
 

@@ -1,6 +1,6 @@
 import { memoize } from "../base/memoize.ts";
 import { decode, PLACEHOLDER, spansSegments, textBefore } from "../base/url.ts";
-import type { Effect } from "../model/command.ts";
+import type { Effect } from "../model/effects.ts";
 
 /** An operation's entry in the route table. */
 export interface Route {

@@ -1,6 +1,7 @@
 /** Lays a compiled document out as the entries that `openCatalog` reads. */
-import { type CommandSummary, catalogModuleOf, lastWord, type Module, type Resolve, writes } from "../model/command.ts";
+import { type CommandSummary, catalogModuleOf, lastWord, type Module, writes } from "../model/command.ts";
 import { type Operation, operationKey } from "../model/operation.ts";
+import type { Resolve } from "../model/schema.ts";
 import type { Compiled, CompiledCommand } from "../openapi/compile.ts";
 import { searchFields } from "../schema/search-fields.ts";
 import { buildIndex } from "../search/build.ts";

@@ -1,4 +1,4 @@
-import type { Example } from "../model/command.ts";
+import type { Example } from "../model/inputs.ts";
 import type { Ctx, Untyped } from "../model/plugin.ts";
 import type { Result } from "../model/result.ts";
 import type { ArgsSchema } from "./standard-schema.ts";

@@ -1,6 +1,5 @@
 /** Guesses what an operation does from its words. The rules are explained in docs/effects.md. */
-import type { Effect } from "../model/command.ts";
-import type { Guess } from "../model/effects.ts";
+import type { Effect, Guess } from "../model/effects.ts";
 import { guessGet } from "./get.ts";
 import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { guessPost } from "./post.ts";

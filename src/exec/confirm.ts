@@ -3,8 +3,8 @@ import type { Call } from "../app/types.ts";
 import { ConfirmationRequiredError } from "../base/errors.ts";
 import { stringifyJson } from "../base/json.ts";
 import { clip, stripControlChars } from "../base/text.ts";
-import type { Args } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
+import type { Args } from "../model/inputs.ts";
 import { bodyFilters, refuseEmptyFilter } from "../policy/filters.ts";
 
 const MAX_HINT = 400;

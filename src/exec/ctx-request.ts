@@ -2,8 +2,8 @@ import type { Session } from "../app/types.ts";
 import { parseJson, stringifyJson } from "../base/json.ts";
 import { isAbsoluteUrl, withQuery } from "../base/url.ts";
 import { urlFor, withInputs } from "../http/build.ts";
-import type { Args } from "../model/command.ts";
 import type { HttpRequest } from "../model/http.ts";
+import type { Args } from "../model/inputs.ts";
 import type { RequestOptions } from "../model/plugin.ts";
 
 /** The request that a command's own code asks for. */

@@ -7,7 +7,7 @@ import { withOutcome } from "../http/outcome.ts";
 import { takesAnyInput, type Values, withImplied } from "../input/binding.ts";
 import { checkArgs, nameInCode, paramAt } from "../input/check.ts";
 import { gatherProblems } from "../input/problems.ts";
-import { type Args, namedValues } from "../model/command.ts";
+import { type Args, namedValues } from "../model/inputs.ts";
 import type { Output, Result } from "../model/result.ts";
 import { refuseWriteCommand } from "../policy/read-only.ts";
 import { createCall } from "./call.ts";

@@ -1,7 +1,8 @@
 import { ValidationError } from "../base/errors.ts";
 import { isObject, stringifyJson, textOf } from "../base/json.ts";
-import type { Content, Resolve } from "../model/command.ts";
 import { bareMediaType, type HttpRequest, isUpload, mediaKind } from "../model/http.ts";
+import type { Content } from "../model/inputs.ts";
+import type { Resolve } from "../model/schema.ts";
 import { formFieldPairs, joinPairs } from "./serialise.ts";
 
 export interface EncodedBody {

@@ -14,9 +14,10 @@ import {
   textBefore,
   withQuery,
 } from "../base/url.ts";
-import type { Args, Parameter, Resolve } from "../model/command.ts";
 import { type HttpRequest, isUpload } from "../model/http.ts";
+import type { Args, Parameter } from "../model/inputs.ts";
 import type { Operation } from "../model/operation.ts";
+import type { Resolve } from "../model/schema.ts";
 import { encodeBody } from "./body.ts";
 import { cookiePairs, formPairs, headerValue, joinPairs, pathValue, wholeQueryValue } from "./serialise.ts";
 

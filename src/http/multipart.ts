@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { isObject, type JsonObject, own, setOwn, stringifyJson, textOf } from "../base/json.ts";
-import type { Content, Resolve, Schema, Serialisation } from "../model/command.ts";
 import { bareMediaType, isUpload, mediaKind, type Upload } from "../model/http.ts";
+import type { Content, Serialisation } from "../model/inputs.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { fieldSchema, flatten, isBinary, itemSchema } from "../schema/fold.ts";
 import { formFieldPairs, formPairs, isStyled, joinPairs, wireName } from "./serialise.ts";
 

@@ -2,8 +2,8 @@
 
 import { isObject, type JsonObject, own, stringifyJson, textOf } from "../base/json.ts";
 import { decode, encode, encodePathValue, type Pair } from "../base/url.ts";
-import type { Serialisation } from "../model/command.ts";
 import { mediaKind } from "../model/http.ts";
+import type { Serialisation } from "../model/inputs.ts";
 
 type Encode = (text: string) => string;
 

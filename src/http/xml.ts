@@ -1,7 +1,7 @@
 import { begin, type XMLElement } from "xmlbuilder";
 import { messageOf, ValidationError } from "../base/errors.ts";
 import { isObject, own, textOf } from "../base/json.ts";
-import type { Resolve, Schema } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, fieldSchema, flatten, itemSchema, typesOf, xmlRootName } from "../schema/fold.ts";
 
 type Hints = NonNullable<Schema["xml"]>;

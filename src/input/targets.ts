@@ -4,8 +4,9 @@ import type { Command } from "../app/types.ts";
 import { own } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
 import { kebab } from "../base/text.ts";
-import type { Place, Resolve, Schema } from "../model/command.ts";
 import { mediaKind } from "../model/http.ts";
+import type { Place } from "../model/inputs.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, fieldSchema, flatten, itemSchema, typesOf } from "../schema/fold.ts";
 import { exactFlag, IDEMPOTENCY_KEY, type Input, inputsOf, isSwitch, takesFields } from "../schema/inputs.ts";
 

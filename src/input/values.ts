@@ -1,7 +1,8 @@
 /** From the texts of a command's own flags to values, and from those to the objects that they are parts of. */
 
 import { isObject, own, tryParseJson, withValueAt } from "../base/json.ts";
-import type { Parameter, Resolve, Schema, Serialisation } from "../model/command.ts";
+import type { Parameter, Serialisation } from "../model/inputs.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { coerce, conform, findBrokenJson, splitCommaLists } from "../schema/coerce.ts";
 import { fieldSchema, flatten, itemSchema, typesOf } from "../schema/fold.ts";
 import { narrow } from "../schema/narrow.ts";

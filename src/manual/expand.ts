@@ -1,6 +1,6 @@
 import { type JsonObject, own } from "../base/json.ts";
 import { toPlainText } from "../base/text.ts";
-import type { Resolve, Schema } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten, fold, typesOf } from "../schema/fold.ts";
 import { inputOutline } from "./outline.ts";
 

@@ -1,6 +1,6 @@
 import { textOf } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
-import type { Resolve, Schema } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten, typesOf } from "../schema/fold.ts";
 import { sizeOf } from "./manual.ts";
 

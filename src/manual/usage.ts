@@ -1,6 +1,7 @@
 import { type JsonObject, textOf } from "../base/json.ts";
 import { clip, kebab } from "../base/text.ts";
-import type { CommandInfo, CommandSummary, Resolve, Schema } from "../model/command.ts";
+import type { CommandInfo, CommandSummary } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { fallbackValue, type Input, inputsOf, isSwitch, spell, spellShort, takesFields } from "../schema/inputs.ts";
 

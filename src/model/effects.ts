@@ -1,6 +1,7 @@
 import { memoize } from "../base/memoize.ts";
 import { decode, textBefore } from "../base/url.ts";
-import type { Effect } from "./command.ts";
+
+export type Effect = "read" | "write" | "destructive";
 
 /** From the mildest to the most guarded. */
 export const EFFECTS: readonly Effect[] = ["read", "write", "destructive"];

@@ -1,5 +1,7 @@
-import type { Body, Effect, Example, Parameter, Schema } from "./command.ts";
+import type { Effect } from "./effects.ts";
+import type { Body, Example, Parameter } from "./inputs.ts";
 import type { Paging } from "./paging.ts";
+import type { Schema } from "./schema.ts";
 import type { Success } from "./success.ts";
 
 /** One way to satisfy an operation's security: the names of the schemes that it needs at once. */

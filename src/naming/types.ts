@@ -1,4 +1,4 @@
-import type { Effect } from "../model/command.ts";
+import type { Effect } from "../model/effects.ts";
 
 /** What the naming rule needs to know of an operation. */
 export interface Nameable {

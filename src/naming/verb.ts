@@ -2,7 +2,7 @@ import { guessEffect } from "../english/effect.ts";
 import { readSentence, withoutModifiers } from "../english/phrases.ts";
 import { type Action, verbs } from "../english/verbs.ts";
 import { idWords } from "../english/wording.ts";
-import type { Effect } from "../model/command.ts";
+import type { Effect } from "../model/effects.ts";
 import type { ParsedPath } from "./route.ts";
 import type { Nameable } from "./types.ts";
 

@@ -1,7 +1,8 @@
 import { type JsonObject, own, setOwn } from "../base/json.ts";
-import type { Body, Content, Resolve, Schema } from "../model/command.ts";
 import { bareMediaType, JSON_PATCH, type MediaKind, mediaKind } from "../model/http.ts";
+import type { Body, Content } from "../model/inputs.ts";
 import type { Operation } from "../model/operation.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { readEncodings } from "./media.ts";
 import { booleanOf, objectOf } from "./parse.ts";

@@ -1,8 +1,9 @@
 import type { JsonObject } from "../base/json.ts";
 import { clip, kebab } from "../base/text.ts";
-import { moduleOf, type Resolve, type Schema } from "../model/command.ts";
+import { moduleOf } from "../model/command.ts";
 import type { StatedEffects } from "../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Naming, type NamingOptions, nameOperations } from "../naming/index.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 import { absoluteServer, readApi } from "./api.ts";

@@ -1,9 +1,10 @@
 /** Reads and checks the `x-reins-*` keys with which an author shapes a CLI: its mount, columns, examples and short flags. */
 import type { JsonObject } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
-import type { Example, Resolve, Schema } from "../model/command.ts";
 import { findFormFault } from "../model/curation.ts";
+import type { Example } from "../model/inputs.ts";
 import { type Operation, operationKey, type Problem } from "../model/operation.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import type { Naming, NamingOptions } from "../naming/index.ts";
 import { fieldSchema, flatten } from "../schema/fold.ts";
 import { listShortFlags } from "../schema/inputs.ts";

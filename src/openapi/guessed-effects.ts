@@ -2,8 +2,8 @@
 
 import { guessEffect } from "../english/effect.ts";
 import type { Described } from "../english/wording.ts";
-import type { Resolve } from "../model/command.ts";
 import type { Operation } from "../model/operation.ts";
+import type { Resolve } from "../model/schema.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
 
 interface Documented {

@@ -1,7 +1,7 @@
 /** Media Type and Encoding Objects, which parameters, bodies and replies share. */
 
 import { isObject, type JsonObject, textOf } from "../base/json.ts";
-import type { Serialisation } from "../model/command.ts";
+import type { Serialisation } from "../model/inputs.ts";
 import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 

@@ -1,9 +1,10 @@
 import type { JsonObject } from "../base/json.ts";
 import { kebab } from "../base/text.ts";
 import { PLACEHOLDER, placeholderName, spansSegments, textBefore } from "../base/url.ts";
-import type { Parameter, Place, Resolve } from "../model/command.ts";
 import { mediaKind } from "../model/http.ts";
+import type { Parameter, Place } from "../model/inputs.ts";
 import type { Api } from "../model/operation.ts";
+import type { Resolve } from "../model/schema.ts";
 import { flatten } from "../schema/fold.ts";
 import { readEncodings, readSerialisation } from "./media.ts";
 import { booleanOf, objectOf, stringOf } from "./parse.ts";

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, setOwn } from "../base/json.ts";
-import type { Schema } from "../model/command.ts";
 import { CURATION_FORMS } from "../model/curation.ts";
+import type { Schema } from "../model/schema.ts";
 import { objectOf, stringOf } from "./parse.ts";
 import { BrokenReference, type References } from "./references.ts";
 import { createSubtypeFinder } from "./subtypes.ts";

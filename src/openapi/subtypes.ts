@@ -1,7 +1,7 @@
 /** Works out which schemas a discriminator can select. */
 
 import { isObject, type JsonObject } from "../base/json.ts";
-import type { Schema, Subtypes } from "../model/command.ts";
+import type { Schema, Subtypes } from "../model/schema.ts";
 import { arrayOf, objectOf, stringOf } from "./parse.ts";
 
 /**

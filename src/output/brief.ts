@@ -1,6 +1,6 @@
 /** `--output brief`: a result with only the fields that identify each item and tell its state. */
 import { isObject, type JsonObject, own, setOwn } from "../base/json.ts";
-import type { Schema } from "../model/command.ts";
+import type { Schema } from "../model/schema.ts";
 import { findArray, isMetadataName, listWithSiblings } from "../paging/list.ts";
 import { fieldSchema, flatten } from "../schema/fold.ts";
 import { type BriefSubject, chooseFields, type FieldPath, isOwnObject, MAX_TEXT, TEXT } from "./brief-fields.ts";

@@ -1,6 +1,8 @@
 /** What an operation's document says about its paging, before any reply. */
-import type { CommandInfo, Parameter, Resolve, Schema } from "../model/command.ts";
+import type { CommandInfo } from "../model/command.ts";
+import type { Parameter } from "../model/inputs.ts";
 import type { Paging } from "../model/paging.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten, typesOf } from "../schema/fold.ts";
 import { type InputRole, isInputRole, plainName } from "./conventions.ts";
 

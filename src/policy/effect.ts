@@ -2,8 +2,7 @@
 import type { App, Session } from "../app/types.ts";
 import { pathUnder } from "../base/url.ts";
 import { bestRoutes, type Route } from "../catalog/routes.ts";
-import type { Effect } from "../model/command.ts";
-import { type Guess, isMilder, statedRules } from "../model/effects.ts";
+import { type Effect, type Guess, isMilder, statedRules } from "../model/effects.ts";
 import type { HttpRequest } from "../model/http.ts";
 
 /**

@@ -4,8 +4,8 @@ import { ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, stringifyJson } from "../base/json.ts";
 import { splitWords } from "../base/text.ts";
 import { wordSet } from "../english/words.ts";
-import type { Args } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
+import type { Args } from "../model/inputs.ts";
 
 /** The last words of the body fields that are filters: `filter`, `label_selector`, `InstanceIds`. */
 const FILTER_WORDS = wordSet("filter filters selector selectors query q where criteria match pattern prefix id ids");

@@ -9,7 +9,7 @@
  */
 
 import { isNumber, parseJson, textOf, tryParseJson, whyNotJson } from "../base/json.ts";
-import type { Resolve, Schema } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten, hasType, itemSchema, typesOf } from "./fold.ts";
 import { validate } from "./validate.ts";
 

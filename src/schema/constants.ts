@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, own } from "../base/json.ts";
-import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { conform } from "./coerce.ts";
 import { fieldSchema, flatten, itemSchema } from "./fold.ts";
 import { narrow } from "./narrow.ts";

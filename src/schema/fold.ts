@@ -1,5 +1,5 @@
 import { isNumber, type JsonObject, MAX_DEPTH, own, setOwn } from "../base/json.ts";
-import type { Resolve, Schema, Subtypes } from "../model/command.ts";
+import type { Resolve, Schema, Subtypes } from "../model/schema.ts";
 import { matchesQuickly } from "./patterns.ts";
 
 /** A schema with its `$ref` and `allOf` merged in. Nested schemas are left as they are. */

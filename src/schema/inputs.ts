@@ -1,8 +1,10 @@
 import { memoize } from "../base/memoize.ts";
 import { kebab } from "../base/text.ts";
-import type { CommandInfo, Content, Parameter, Resolve, Schema } from "../model/command.ts";
+import type { CommandInfo } from "../model/command.ts";
 import { isGlobalFlag } from "../model/global-flags.ts";
 import { bareMediaType, hasFields, mediaKind } from "../model/http.ts";
+import type { Content, Parameter } from "../model/inputs.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { conform } from "./coerce.ts";
 import { constantValue } from "./constants.ts";
 import { type Folded, flatten, isBinary, typesOf, xmlRootName } from "./fold.ts";

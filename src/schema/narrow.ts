@@ -1,7 +1,7 @@
 /** Chooses among a schema's alternatives and subtypes by the tags in a value, such as `"type": "image"`. */
 
 import { isObject, type JsonObject, own, textOf } from "../base/json.ts";
-import type { Resolve, Schema } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten, fold, subtypeSchemas, widen } from "./fold.ts";
 
 interface Narrowings {

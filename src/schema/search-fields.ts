@@ -1,6 +1,7 @@
 /** The words that a command's schemas add to the search index. */
 import { memoize } from "../base/memoize.ts";
-import type { CommandInfo, Resolve, Schema } from "../model/command.ts";
+import type { CommandInfo } from "../model/command.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten } from "./fold.ts";
 
 /** Schemas refer to each other without end, so only the nearest nested fields are read. */

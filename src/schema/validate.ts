@@ -1,7 +1,7 @@
 import { isNumber, isObject, type JsonObject, own, stringifyJson, textOf } from "../base/json.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
-import type { Resolve, Schema } from "../model/command.ts";
 import { isUpload } from "../model/http.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, fieldSchema, flatten, fold, hasType, itemSchema, jsonType } from "./fold.ts";
 import { narrow, rulesOut, selectSubtype } from "./narrow.ts";
 import { createPatterns, type Patterns } from "./patterns.ts";

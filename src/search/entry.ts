@@ -1,4 +1,4 @@
-import type { Effect } from "../model/command.ts";
+import type { Effect } from "../model/effects.ts";
 
 /** What search knows about one command. */
 export interface SearchEntry {

@@ -7,7 +7,7 @@ import { hasPlaceholder } from "../argv/placeholders.ts";
 import { route } from "../argv/route.ts";
 import { type ReinsError, toError } from "../base/errors.ts";
 import { invoke } from "../exec/invoke.ts";
-import type { Example } from "../model/command.ts";
+import type { Example } from "../model/inputs.ts";
 import type { Problem } from "../model/operation.ts";
 import { unmetRequest } from "../openapi/curation.ts";
 import { inputsOf, spell } from "../schema/inputs.ts";

@@ -8,8 +8,8 @@ import { own, textOf } from "../../base/json.ts";
 import { clip, kebab, stripControlChars } from "../../base/text.ts";
 import { findTarget } from "../../input/targets.ts";
 import { detailInputs, listChoices } from "../../manual/usage.ts";
-import type { Schema } from "../../model/command.ts";
 import { FORMATS, GLOBAL_FLAGS } from "../../model/global-flags.ts";
+import type { Schema } from "../../model/schema.ts";
 import { flatten } from "../../schema/fold.ts";
 import { type Input, inputsOf, isSwitch } from "../../schema/inputs.ts";
 

@@ -5,9 +5,9 @@ import { type ErrorReport, PolicyError, toError, ValidationError } from "../../b
 import { type JsonObject, stringifyJson } from "../../base/json.ts";
 import { briefSubject } from "../../cli/brief.ts";
 import { runEmbedded } from "../../cli/embedded.ts";
-import type { Schema } from "../../model/command.ts";
 import type { GlobalFlagName } from "../../model/global-flags.ts";
 import type { Notice } from "../../model/notice.ts";
+import type { Schema } from "../../model/schema.ts";
 import type { BriefSubject } from "../../output/brief-fields.ts";
 import { toErrorReport } from "../../output/report.ts";
 import type { BuiltinAnswer } from "../run-builtin.ts";

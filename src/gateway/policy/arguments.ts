@@ -5,8 +5,9 @@
 import { textOf } from "../../base/json.ts";
 import { kebab } from "../../base/text.ts";
 import { decode, PLACEHOLDER, placeholderName, spansSegments } from "../../base/url.ts";
-import type { Parameter, Resolve } from "../../model/command.ts";
+import type { Parameter } from "../../model/inputs.ts";
 import type { Operation } from "../../model/operation.ts";
+import type { Resolve } from "../../model/schema.ts";
 import { looseName } from "../../policy/override.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { nameOfPair, valueOfPair } from "./inputs.ts";

@@ -1,6 +1,6 @@
 /** Compares two snapshots from the side of someone who types the commands. */
 import { own } from "../../base/json.ts";
-import type { Schema } from "../../model/command.ts";
+import type { Schema } from "../../model/schema.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import type { Category, Finding } from "./keywords.ts";
 import { createSchemaComparer, type SchemaComparer } from "./schemas.ts";

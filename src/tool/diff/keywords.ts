@@ -1,7 +1,7 @@
 /** Compares two schemas at their top level, and says how the difference affects someone who sends or reads the value. */
 import { own } from "../../base/json.ts";
 import { joinNames } from "../../base/nearest.ts";
-import type { Schema } from "../../model/command.ts";
+import type { Schema } from "../../model/schema.ts";
 import { type Folded, typesOf } from "../../schema/fold.ts";
 
 /** An input breaks callers when it allows less. A result breaks them when it promises less. */

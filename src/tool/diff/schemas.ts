@@ -3,7 +3,7 @@
  * compared once. The pairs form a graph, in which each knows how far it is from the nearest difference.
  */
 import { own } from "../../base/json.ts";
-import type { Resolve, Schema } from "../../model/command.ts";
+import type { Resolve, Schema } from "../../model/schema.ts";
 import { type Folded, flatten } from "../../schema/fold.ts";
 import {
   type Category,

@@ -8,8 +8,10 @@ import { decodeText } from "../../base/encoding.ts";
 import { ConfigError } from "../../base/errors.ts";
 import { isObject, stringifyJson } from "../../base/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import type { CommandInfo, Effect, Resolve, Schema } from "../../model/command.ts";
+import type { CommandInfo } from "../../model/command.ts";
+import type { Effect } from "../../model/effects.ts";
 import { operationKey } from "../../model/operation.ts";
+import type { Resolve, Schema } from "../../model/schema.ts";
 import { fallbackValue, type Input, inputsOf, shortFlags } from "../../schema/inputs.ts";
 
 export interface SnapshotInput {

@@ -1,8 +1,8 @@
 /** Removes hidden operations from what a build ships, with everything that only they use. */
 import { PLACEHOLDER } from "../../base/url.ts";
-import type { Schema } from "../../model/command.ts";
 import { type StatedEffects, statedRules } from "../../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../../model/operation.ts";
+import type { Schema } from "../../model/schema.ts";
 import type { Compiled } from "../../openapi/compile.ts";
 
 export interface SortedOperations {

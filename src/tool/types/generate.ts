@@ -1,8 +1,9 @@
 /** Writes the declarations that type `ctx.call`. They come from the compiled document, so an overlay counts. */
 import { compile, type JSONSchema, type Options } from "json-schema-to-typescript";
 import { splitWords, toPlainText } from "../../base/text.ts";
-import type { CommandInfo, Resolve, Schema } from "../../model/command.ts";
+import type { CommandInfo } from "../../model/command.ts";
 import { type Operation, operationKey } from "../../model/operation.ts";
+import type { Resolve, Schema } from "../../model/schema.ts";
 import type { Compiled } from "../../openapi/compile.ts";
 import { flatten, fold } from "../../schema/fold.ts";
 import { exactFlag, fallbackValue, inputsOf } from "../../schema/inputs.ts";
