@@ -25,8 +25,8 @@ export {
 export { type Commands, definePlugin, type Namespaces, type Plugin } from "./declare/define-plugin.ts";
 export type { Cli, CliAppOptions, CliOptions, OpenApiOptions } from "./declare/options.ts";
 export { path } from "./declare/path.ts";
-export type { Example } from "./model/command.ts";
 export type { HttpRequest } from "./model/http.ts";
+export type { Example } from "./model/inputs.ts";
 export type { Paging } from "./model/paging.ts";
 export type { ApiResponse, Ctx, Pages, RequestEvent, RequestOptions } from "./model/plugin.ts";
 export type { Meta, Pagination, Result } from "./model/result.ts";

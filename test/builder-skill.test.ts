@@ -13,7 +13,8 @@ test("reins installs its own skill and reins-builder, and both are valid", async
   expect(dataOf(await reins("skills list")).map(({ name }) => name)).toEqual(["reins", "reins-builder"]);
   const installed = dataOf(await reins("skills sync --project")).map((outcome) => outcome.path);
   expect(installed).toContain(path.join(dir, ".claude/skills/reins-builder"));
-  for (const skill of installed) expect(await validate(skill)).toEqual([]);
+  const skills = installed.filter((file) => path.basename(file) !== "AGENTS.md");
+  for (const skill of skills) expect(await validate(skill)).toEqual([]);
 });
 
 test("the examples compile in a new project, and their tests pass", async () => {

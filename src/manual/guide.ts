@@ -38,8 +38,6 @@ function examples(manual: Manual): string[] {
     : "orders update orders {.id} --tags {.tags} --for-each - --only-failures";
   return [
     find,
-    builtins.includes("call") &&
-      `${bin} call 'GET /orders/{id}' 7  # or skip the search, if you know the API's paths. Same flags`,
     `${api} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
     !readOnly &&
       `${api} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
@@ -49,7 +47,8 @@ function examples(manual: Manual): string[] {
 }
 
 function facts(manual: Manual): string {
-  const { builtins, callsApi, readOnly, envelope, prefersText, context, credentials, login } = manual;
+  const { builtins, callsApi, readOnly, envelope, prefersText, context, credentials, login, confirms } = manual;
+  const yes = confirms === "destructive" ? " A delete needs `--yes`." : "";
   const [variables] = credentials;
   const lines = [
     builtins.includes("describe")
@@ -57,7 +56,9 @@ function facts(manual: Manual): string {
       : "`COMMAND --help` has every input.",
     `${prefersText ? "With `--json`, stdout" : "stdout"} is JSON${envelope ? ", with the result in `data`" : ""}. Exit 0 means that it worked. A failure is JSON on stderr: follow its \`hint\`.${callsApi ? ` ${envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list is not whole.` : ""}`,
     readOnly && "This app is read-only.",
-    callsApi && !readOnly && '`--dry-run` previews. `"outcome":"unknown"` means that a write may have happened.',
+    callsApi &&
+      !readOnly &&
+      `\`--dry-run\` previews.${yes} \`"outcome":"unknown"\` means that a write may have happened.`,
     context.length > 0 &&
       `Give ${
         joinWithin(
