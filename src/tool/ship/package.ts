@@ -103,7 +103,7 @@ export function packageFiles(about: About, project: JsonObject, manifest: Manife
     description,
     ...Object.fromEntries(Object.entries(project).filter(([key]) => INHERITED.includes(key))),
     type: "commonjs",
-    engines: { node: ">=20" },
+    engines: { node: ">=20.19" },
     bin: { [bin]: `bin/${bin}.cjs`, [`${bin}-ro`]: `bin/${bin}-ro.cjs` },
     files: ["bin", "lib", "!lib/cache", "skills", ...papers.map(([name]) => name)],
   };
