@@ -128,6 +128,15 @@ test("an allowed path is forwarded as it was spelled", async () => {
   expect(requests.map(({ url }) => url)).toEqual(paths);
 });
 
+test("a reply whose chunks arrive together is forwarded whole", async () => {
+  const { send, token } = await guarded(DOCUMENT, (_, response) => {
+    response.cork();
+    for (const chunk of ["a", "b"]) response.write(chunk);
+    response.end("c");
+  });
+  expect((await send("GET /bins/7", await token())).body).toBe("abc");
+});
+
 test("only declared parameters and plain headers reach the API", async () => {
   const { send, outcome, token, requests, api } = await guarded(DOCUMENT);
   const allowed = await token("--allow", "bins *");

@@ -1,8 +1,10 @@
 /** The API's reply on its way to the client. */
+
 import type { IncomingHttpHeaders, IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { Readable } from "node:stream";
 import type { Secrets } from "../../base/secrets.ts";
 import { encode, pathUnder, splitUrl } from "../../base/url.ts";
+import { readBuffered } from "../../host/net/transport.ts";
 import { decompress } from "../../http/decompress.ts";
 import { DROPPED_HEADER, UPSTREAM_HEADER } from "../../http/gateway.ts";
 import { parseLinks } from "../../http/link-header.ts";
@@ -44,7 +46,7 @@ export async function relay(
   const status = reply.statusCode ?? 502;
   const headers = filterReplyHeaders(reply.headers, context);
   // Most replies arrive whole with their headers, and a pipe costs more than all the checks on such a request.
-  const received: Buffer | Readable = reply.complete ? (reply.read() ?? Buffer.alloc(0)) : reply;
+  const received: Buffer | Readable = reply.complete ? readBuffered(reply) : reply;
   const body = context.plan.isRead ? await vouchForNextPage(reply, received, context) : received;
 
   const scrubber = scrubberFor(context.plan.method, reply, sent);

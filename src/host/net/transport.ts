@@ -166,9 +166,16 @@ function toResponse(
     status: response.statusCode ?? 0,
     statusText: response.statusMessage,
     headers,
-    body: isWhole ? [response.read() ?? Buffer.alloc(0)] : chunks(response, outgoing, explain),
+    body: isWhole ? [readBuffered(response)] : chunks(response, outgoing, explain),
     cancel: () => response.destroy(),
   };
+}
+
+/** Reads all that has arrived. From Node.js 26 on, one `read` returns only the first buffered chunk. */
+export function readBuffered(response: IncomingMessage): Buffer {
+  const parts: Buffer[] = [];
+  for (let part = response.read(); part !== null; part = response.read()) parts.push(part);
+  return Buffer.concat(parts);
 }
 
 /** Node.js frames a GET's or a DELETE's body only when told how. */
