@@ -27,6 +27,6 @@ export const jqMemory = {
   name: "jq-memory",
   transform: {
     filter: { id: /jq-wasm[\\/]dist[\\/](index\.mjs|build[\\/]jq\.wasm\.base64\.embedded)$/ },
-    handler: (code, id) => (id.endsWith(".embedded") ? enlargeModule(code) : enlargeLoader(code)),
+    handler: (code, id) => ({ code: id.endsWith(".embedded") ? enlargeModule(code) : enlargeLoader(code), map: null }),
   },
 };
