@@ -94,6 +94,12 @@ describe("scripts and MCP", () => {
     expect(errorOf(await box.reins("mcp"), 2).subtype).toBe("no_apps");
   });
 
+  test("--profile says that a profile belongs to one app", async () => {
+    const { hint } = errorOf(await machine().reins("mcp --profile x"), 3);
+    expect(hint).toContain("reins NAME … --profile");
+    expect(hint).not.toContain("profile set");
+  });
+
   async function connect(box, names, env?) {
     const client = new Client({ name: "test", version: "1" });
     const launch = {

@@ -253,3 +253,29 @@ test("a body too wide to describe still names every field", async () => {
   const { body } = dataOf(await demo.run("describe addBin"));
   expect([...Object.keys(body.properties), ...body.other_fields]).toEqual(names);
 });
+
+test.each([
+  [["basic", "query", "header"], "DEMO_API_KEY"],
+  [["basic", "bearer"], "DEMO_TOKEN"],
+  [["basic"], "DEMO_USERNAME + DEMO_PASSWORD"],
+])("the short guide names a token or a key before a password: %j", async (names, expected) => {
+  const schemes = {
+    basic: { type: "http", scheme: "basic" },
+    bearer: { type: "http", scheme: "bearer" },
+    query: { type: "apiKey", in: "query", name: "token" },
+    header: {
+      type: "apiKey",
+      in: "header",
+      name: "Authorization",
+      description: "Sent as `Authorization: token <key>`.",
+    },
+  };
+  const document = openapi(
+    { "GET /bins listBins": { tags } },
+    {
+      security: names.map((name) => ({ [name]: [] })),
+      components: { securitySchemes: Object.fromEntries(names.map((name) => [name, schemes[name]])) },
+    },
+  );
+  expect(printed(await generated(document).run("agents"))).toContain(`Credentials: ${expected}.`);
+});

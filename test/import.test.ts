@@ -23,7 +23,10 @@ test("a capture becomes a CLI, and its document is not overwritten", async () =>
   expect(dataOf(await box.reins("import calls.har --out api.yaml --dry-run")).added).toHaveLength(3);
   expect(read).toThrow("ENOENT");
   expect(dataOf(await box.reins("import calls.har --out api.yaml"))).toMatchObject({ base_url: DEPOT, requests: 3 });
-  expect(dataOf(await box.reins(`add demo api.yaml --base-url ${api.url}`)).problems).toBeUndefined();
+  const added = dataOf(await box.reins(`add demo api.yaml --base-url ${api.url}`));
+  expect(added.problems).toBeUndefined();
+  // The variable that is named first is the one that is sent after the capture's word.
+  expect(added.credentials.variables[0]).toBe("DEMO_API_KEY");
   printed(await box.reins("demo bins get bins red", { env: { DEMO_API_KEY: "mine" } }));
   expect(api.requests[0]).toMatchObject({ url: "/bins/red", headers: { authorization: "token mine" } });
 

@@ -29,6 +29,12 @@ const issuerEndpoint = ({ document, oauth }: App): Endpoint | undefined =>
 export const isReadOnly = (app: App, { layers }: Variables): boolean =>
   app.readOnly || layers.some(({ get }) => !/^(0|false|no|off)$/i.test(get("READ_ONLY") ?? "0"));
 
+/** `reins` itself has no profiles: each of its registered apps has its own. */
+const profileHint = ({ appNames, bin }: App): string =>
+  appNames
+    ? `A profile belongs to one app. Run \`${bin} NAME … --profile PROFILE\`, or set that app's variable, such as SHOP_PROFILE for shop.`
+    : `${bin} profile set --help`;
+
 /** Reads an app's settings and opens its cached catalog. Nothing is downloaded or compiled until a command needs it. */
 export async function openSession(
   app: App,
@@ -39,7 +45,7 @@ export async function openSession(
   const variables = await loadVariables(host, app.envPrefix, app.envNames);
   const folders = app.folders(host);
   const chosen = profileName ?? variables.findTrusted("PROFILE");
-  const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, app.bin);
+  const profile = chosen === undefined ? undefined : await findProfile(folders.state, chosen, profileHint(app));
   const secrets = createSecrets();
   const urls = [app.document?.source, app.document?.overlay, app.endpoint?.url, profile?.baseUrl];
   hideCredentialsIn([...urls, variables.find("BASE_URL")?.value], secrets);

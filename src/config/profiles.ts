@@ -46,7 +46,7 @@ export const profileStore = (state: string): Stored<{ profiles: Record<string, P
     ({ profiles }) => isObject(profiles) && Object.values(profiles).every(isProfile),
   );
 
-export async function findProfile(state: string, name: string, bin: string): Promise<NamedProfile> {
+export async function findProfile(state: string, name: string, hint: string): Promise<NamedProfile> {
   const { profiles = {} } = (await profileStore(state).read()) ?? {};
   const profile = own(profiles, name);
   if (profile) return { ...profile, name };
@@ -54,6 +54,6 @@ export async function findProfile(state: string, name: string, bin: string): Pro
   throw new ConfigError({
     subtype: "unknown_profile",
     message: `There is no profile "${name}".${names.length ? ` The profiles are: ${joinNames(names)}.` : ""}`,
-    hint: `${bin} profile set --help`,
+    hint,
   });
 }
