@@ -32,6 +32,8 @@ try {
   const options = ["--temp-directory", raw, "--reports-dir", path.join(folder, "children"), "--reporter", "json"];
   run("node_modules/c8/bin/c8.js", ["report", ...options, "--include", "dist/bin/*.cjs", "--merge-async"]);
 } finally {
+  // It takes gigabytes.
+  fs.rmSync(raw, { recursive: true, force: true });
   run("scripts/build.mjs", []);
 }
 
