@@ -55,17 +55,22 @@ const noPrettier = {
 
 /**
  * The bundler gives each export of a shared chunk a getter, in case it is reassigned. Every start would load and define
- * hundreds of them, so a function or a constant is exported by assignment.
+ * hundreds of them for the core, so its functions, classes and constants are exported as one object. No chunk that the
+ * core needs imports it back, so none holds the object that this replaces.
  */
 const plainExports = {
   name: "plain-exports",
-  renderChunk(code) {
-    if (isForCoverage) return null;
-    const fixed = new Set([...code.matchAll(/^(?:const|(?:async )?function\*?) ([\w$]+)/gm)].map(([, name]) => name));
+  renderChunk(code, { name }) {
+    if (isForCoverage || name !== "core") return null;
+    const declaration = /^(?:const |(?:async )?function\*? |var (?=\S+ = class ))([\w$]+)/gm;
+    const fixed = new Set([...code.matchAll(declaration)].map(([, binding]) => binding));
     const getter = /^Object\.defineProperty\(exports, (["'][\w$]+["']), \{[^}]*?return ([\w$]+);\s*\}\s*\}\);/gm;
-    return code.replace(getter, (whole, name, binding) =>
-      fixed.has(binding) ? `exports[${name}] = ${binding};` : whole,
-    );
+    const getters = [...code.matchAll(getter)];
+    const fields = getters
+      .filter(([, , binding]) => fixed.has(binding))
+      .map(([, key, binding]) => `${key}: ${binding}`);
+    const others = getters.filter(([, , binding]) => !fixed.has(binding)).map(([whole]) => whole);
+    return [code.replace(getter, ""), `module.exports = exports = { ${fields.join(", ")} };`, ...others].join("\n");
   },
 };
 

@@ -1,7 +1,7 @@
 import { type JsonObject, own } from "../base/json.ts";
 import { toPlainText } from "../base/text.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
-import { type Folded, flatten, fold, typesOf } from "../schema/fold.ts";
+import { type Folded, flatten, flattenParent, fold, typesOf } from "../schema/fold.ts";
 import { inputOutline } from "./outline.ts";
 
 /** How much of a schema to write out. */
@@ -62,7 +62,7 @@ function visit(run: Expansion, schema: Schema, at: Position, isBranch = false): 
   const { resolve, detail, ancestors } = run;
   // The top shows every alternative's fields together, since those are the flags.
   const alternatives = at.depth > 0 && !isBranch ? objectAlternatives(schema, resolve) : undefined;
-  const view = alternatives ? fold(schema, resolve) : flatten(schema, resolve);
+  const view = alternatives ? fold(schema, resolve) : flattenAt(at, schema, resolve);
   const node = ownKeywords(run, view, at);
 
   const contents =
@@ -84,11 +84,15 @@ function visit(run: Expansion, schema: Schema, at: Position, isBranch = false): 
   return node;
 }
 
+/** Below the top, a parent of many subtypes shows only its own fields. `--at` opens it with all of theirs. */
+const flattenAt = ({ depth }: Position, schema: Schema, resolve: Resolve) =>
+  depth === 0 ? flatten(schema, resolve) : flattenParent(schema, resolve);
+
 /** A schema's alternatives, if there are several besides null and one has fields. */
 function objectAlternatives(schema: Schema, resolve: Resolve): Schema[] | undefined {
   const branches = fold(schema, resolve).unions.flat();
-  const values = branches.filter((branch) => typesOf(flatten(branch, resolve))?.join() !== "null");
-  return values.length > 1 && values.some((branch) => flatten(branch, resolve).properties) ? values : undefined;
+  const values = branches.filter((branch) => typesOf(flattenParent(branch, resolve))?.join() !== "null");
+  return values.length > 1 && values.some((branch) => flattenParent(branch, resolve).properties) ? values : undefined;
 }
 
 const mapValues = ({ additionalProperties }: Folded) =>
@@ -122,7 +126,7 @@ function itemsAndValues(run: Expansion, view: Folded, at: Position): JsonObject 
 
 function listedFields(run: Expansion, view: Folded, { path, depth }: Position): JsonObject {
   const { entries, omitsRest } = run.detail;
-  const isWritable = (name: string) => !flatten(own(view.properties, name), run.resolve).readOnly;
+  const isWritable = (name: string) => !flattenParent(own(view.properties, name), run.resolve).readOnly;
   const required = view.required?.filter(isWritable) ?? [];
   const names = Object.keys(view.properties ?? {}).filter(isWritable);
   const stays = (name: string, index: number) =>

@@ -1,4 +1,3 @@
-import stringWidth from "string-width";
 import { textOf } from "../base/json.ts";
 import { joinNames } from "../base/nearest.ts";
 import { clip, stripControlChars, toPlainText, variableName } from "../base/text.ts";
@@ -7,7 +6,7 @@ import { GLOBAL_FLAGS, type GlobalFlagName, globalFlag } from "../model/global-f
 import { hasFields } from "../model/http.ts";
 import type { Body } from "../model/inputs.ts";
 import { operationKey } from "../model/operation.ts";
-import { flatten } from "../schema/fold.ts";
+import { flattenParent } from "../schema/fold.ts";
 import { type Input, inputsOf, takesFields } from "../schema/inputs.ts";
 import { joinWithin, type Manual, sizeOf } from "./manual.ts";
 import { inputOutline } from "./outline.ts";
@@ -20,6 +19,9 @@ const GENERATED_FORM = "MODULE get|create|update|delete RESOURCE";
 
 const MAX_LEFT_COLUMN = 36;
 
+/** Close enough for wrapping: East Asian characters take two columns. Loading an exact library doubles help's time. */
+const columnsTaken = (text: string) => text.length + (text.match(/[\u2e80-\ud7a3\uff00-\uff60]/g)?.length ?? 0);
+
 /**
  * Wraps `text` at spaces, after `start`. Later lines are indented by `indent`. A word that is too long for a line, such
  * as a URL, is not broken.
@@ -27,9 +29,9 @@ const MAX_LEFT_COLUMN = 36;
 function wrap(text: string, width: number, indent = 2, start = ""): string {
   const lines: string[] = [];
   let line = start;
-  let used = stringWidth(start);
+  let used = columnsTaken(start);
   for (const word of text.split(" ").filter(Boolean)) {
-    const size = stringWidth(word);
+    const size = columnsTaken(word);
     if (used > indent && used + size > width) {
       lines.push(line.trimEnd());
       line = " ".repeat(indent);
@@ -47,10 +49,10 @@ const wrapAll = (parts: (string | undefined)[], width: number, indent?: number) 
 
 /** Lays out rows in two columns. The second wraps within its own column. */
 function columns(rows: string[][], width: number): string[] {
-  const widest = rows.reduce((most, [left = ""]) => Math.max(most, stringWidth(left)), 0);
+  const widest = rows.reduce((most, [left = ""]) => Math.max(most, columnsTaken(left)), 0);
   const leftWidth = Math.min(widest, MAX_LEFT_COLUMN, Math.floor(width * 0.4));
   return rows.map(([left = "", right = ""]) => {
-    const padding = " ".repeat(Math.max(leftWidth - stringWidth(left), 0));
+    const padding = " ".repeat(Math.max(leftWidth - columnsTaken(left), 0));
     return wrap(right, width, leftWidth + 4, `  ${left}${padding}  `);
   });
 }
@@ -147,13 +149,13 @@ export function commandHelp(
   // With this many inputs, the fields within each are left to `describe --at`.
   const isBrief = inputsOf(command).length > 50;
   function row(input: Input, isOptional = false): string[] {
-    const view = flatten(input.schema, resolve);
+    const view = flattenParent(input.schema, resolve);
     const choices = listChoices(input.schema, resolve);
     const facts = [
       input.required && !isOptional && "(required)",
       toPlainText(input.parameter?.description ?? view.description, 240),
       choices && `[${joinNames(choices.map(textOf), 60)}]`,
-      isBrief || !(view.properties ?? flatten(view.items, resolve).properties)
+      isBrief || !(view.properties ?? flattenParent(view.items, resolve).properties)
         ? undefined
         : inputOutline(input.schema, resolve, 400),
       view.default !== undefined && `(default: ${clip(textOf(view.default), 60)})`,
@@ -169,7 +171,7 @@ export function commandHelp(
     one?.operation ? [`${operationKey(one.operation)}${one === detail ? `: ${one.summary}` : ""}`] : [],
   );
 
-  const whole = flatten(body?.content[0].schema, resolve);
+  const whole = flattenParent(body?.content[0].schema, resolve);
   const fieldRows = body?.document
     ? Object.entries(whole.properties ?? {}).map(([name, schema]) =>
         row({ name, schema, required: !!whole.required?.includes(name) }),

@@ -1,7 +1,7 @@
 import { textOf } from "../base/json.ts";
 import { memoize } from "../base/memoize.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
-import { type Folded, flatten, typesOf } from "../schema/fold.ts";
+import { type Folded, flattenParent, typesOf } from "../schema/fold.ts";
 import { sizeOf } from "./manual.ts";
 
 type Hidden = "readOnly" | "writeOnly";
@@ -54,7 +54,7 @@ function tryOutline(root: Schema, resolve: Resolve, step: Step, bytes: number, h
 
   function shape(schema: Schema | undefined, path: string, depth: number, lists = 0): string {
     if (spent > bytes) return "";
-    const view = flatten(schema, resolve);
+    const view = flattenParent(schema, resolve);
     if (view.items) return `[${itemShape(view.items, path, depth, lists)}]`;
     if (view.properties) return objectShape(view, view.properties, path, depth);
     return isBare ? "" : plainShape(view, depth <= 1);
@@ -82,7 +82,7 @@ function tryOutline(root: Schema, resolve: Resolve, step: Step, bytes: number, h
     if (spent > bytes) return "";
     const parts = chosen.flatMap((name) => {
       const field = properties[name];
-      const { items, [hidden]: isHidden } = flatten(field, resolve);
+      const { items, [hidden]: isHidden } = flattenParent(field, resolve);
       if (isHidden || spent > bytes) return [];
       const inner = shape(field, path ? `${path}.${name}` : name, isWrapper && items ? 0 : depth + 1);
       return inner ? `${name}:${inner}` : name;

@@ -2,12 +2,12 @@ import { type JsonObject, textOf } from "../base/json.ts";
 import { clip, kebab } from "../base/text.ts";
 import type { CommandInfo, CommandSummary } from "../model/command.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
-import { flatten, typesOf } from "../schema/fold.ts";
+import { flattenParent, typesOf } from "../schema/fold.ts";
 import { fallbackValue, type Input, inputsOf, isSwitch, spell, spellShort, takesFields } from "../schema/inputs.ts";
 
 /** Names a type briefly, such as `integer`, `string[]` or `string|null`. */
 export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0): string {
-  const view = flatten(schema, resolve);
+  const view = flattenParent(schema, resolve);
   const named = (type: string) => {
     const item = type === "array" && view.items && depth < 3 ? typeName(view.items, resolve, depth + 1) : "any";
     if (item === "any") return type;
@@ -19,13 +19,13 @@ export function typeName(schema: Schema | undefined, resolve: Resolve, depth = 0
 /** Only a part of a multipart body takes a file's path. Elsewhere a `binary` value is sent as it is typed. */
 export function inputType({ schema, file }: Input, resolve: Resolve): string {
   if (!file) return typeName(schema, resolve);
-  return flatten(schema, resolve).items ? "file[]" : "file";
+  return flattenParent(schema, resolve).items ? "file[]" : "file";
 }
 
 /** The choices of an input, or of its items. */
 export function listChoices(schema: Schema, resolve: Resolve): unknown[] | undefined {
-  const view = flatten(schema, resolve);
-  return view.items ? flatten(view.items, resolve).enum : view.enum;
+  const view = flattenParent(schema, resolve);
+  return view.items ? flattenParent(view.items, resolve).enum : view.enum;
 }
 
 /** The inputs that only the detail form of a merged command has. */
@@ -51,7 +51,7 @@ export function listExamples(bin: string, { name, examples = [], detail }: Comma
 }
 
 function placeholder({ schema, file }: Input, resolve: Resolve): string {
-  const view = flatten(schema, resolve);
+  const view = flattenParent(schema, resolve);
   if (isSwitch(view)) return "=true|false";
   const choices = listChoices(schema, resolve)?.map(textOf).join("|");
   if (choices && choices.length <= 40 && /^[\w|.:/+-]+$/.test(choices)) return ` <${choices}>`;
@@ -66,9 +66,9 @@ const MAX_NESTED_LENGTH = 80;
 
 /** An optional input's flag. A small object of plain fields is given by the flags of those. */
 function spellOption({ flag, schema }: Input, resolve: Resolve): string {
-  const fields = Object.entries(flatten(schema, resolve).properties ?? {});
+  const fields = Object.entries(flattenParent(schema, resolve).properties ?? {});
   const nested = fields.map(([name]) => `--${flag}.${kebab(name)}`).join(" ");
-  const isPlain = ([name, field]: [string, Schema]) => /^\w+$/.test(name) && !flatten(field, resolve).properties;
+  const isPlain = ([name, field]: [string, Schema]) => /^\w+$/.test(name) && !flattenParent(field, resolve).properties;
   return nested && nested.length <= MAX_NESTED_LENGTH && fields.every(isPlain) ? nested : `--${flag}`;
 }
 
@@ -79,7 +79,7 @@ export function formatUsage(bin: string, command: CommandInfo, withOptions = fal
   const positional = inputs
     .filter(({ flag }) => !flag)
     .map(({ name, required, parameter }) => {
-      const word = `<${name}${parameter?.in === "args" && flatten(parameter.schema, resolve).items ? "..." : ""}>`;
+      const word = `<${name}${parameter?.in === "args" && flattenParent(parameter.schema, resolve).items ? "..." : ""}>`;
       return required && !parameter?.context ? word : `[${word}]`;
     });
   const id = detailInputs(command)

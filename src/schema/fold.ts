@@ -15,10 +15,12 @@ const COMBINED = new Set(
   "$ref allOf anyOf oneOf type const properties patternProperties required items prefixItems subtypes".split(" "),
 );
 
+const FEW_SUBTYPES = 4;
+
 const ANY: Schema = {};
 const TEXT: Schema = { type: "string" };
 const folded = new WeakMap<Schema, Folded>();
-const flattened = new WeakMap<Schema, Folded>();
+const flattened = { withSubtypes: new WeakMap<Schema, Folded>(), without: new WeakMap<Schema, Folded>() };
 
 /** Merges a schema's `$ref` and `allOf` into its top level. The result is cached, and must not be changed. */
 export function fold(schema: Schema = ANY, resolve: Resolve): Folded {
@@ -84,32 +86,45 @@ function mergeProperties(sets: Schema["properties"][], how: "allOf" | "anyOf"): 
   const present = sets.filter((set) => set !== undefined);
   if (present.length < 2) return present[0];
   const merged: Record<string, Schema> = {};
-  for (const [name, schema] of present.flatMap((set) => Object.entries(set))) {
-    const before = own(merged, name);
-    const same = before === schema || (before?.$ref !== undefined && before.$ref === schema.$ref);
-    // The later part of an `allOf` is the more specific, and the first description or choices found are kept.
-    const both = how === "allOf" ? [schema, before] : [before, schema];
-    setOwn(merged, name, before && !same ? { [how]: both } : schema);
-  }
+  for (const set of present) for (const name in set) mergeProperty(merged, name, set[name] ?? ANY, how);
   return merged;
 }
 
+function mergeProperty(into: Record<string, Schema>, name: string, schema: Schema, how: "allOf" | "anyOf"): void {
+  const before = own(into, name);
+  const isSame = before === schema || (before?.$ref !== undefined && before.$ref === schema.$ref);
+  if (!before || isSame) setOwn(into, name, schema);
+  // The later part of an `allOf` is the more specific, and the first description or choices found are kept.
+  else setOwn(into, name, how === "allOf" ? { allOf: [schema, before] } : { anyOf: [before, schema] });
+}
+
 /** Like `fold`, but also merges in the types, choices and properties of every alternative and subtype. */
-export function flatten(schema: Schema = ANY, resolve: Resolve, depth = 0): Folded {
+export const flatten = (schema: Schema | undefined, resolve: Resolve): Folded => flattenWith(schema, resolve, true);
+
+/**
+ * Like `flatten`, but a parent of many subtypes keeps to its own fields. Summaries use it, since each subtype must be
+ * read, and a parent in Microsoft Graph has hundreds.
+ */
+export const flattenParent = (schema: Schema | undefined, resolve: Resolve): Folded =>
+  flattenWith(schema, resolve, false);
+
+function flattenWith(schema: Schema = ANY, resolve: Resolve, withSubtypes: boolean, depth = 0): Folded {
   const base = fold(schema, resolve);
   if ((!base.unions.length && !base.subtypes) || depth > MAX_DEPTH) return base;
-  let view = flattened.get(schema);
+  const cache = withSubtypes ? flattened.withSubtypes : flattened.without;
+  let view = cache.get(schema);
   if (view) return view;
   // A union that contains itself gets this entry, which ends the recursion.
-  flattened.set(schema, base);
-  const flattenAll = (branches: Schema[]) => branches.map((branch) => flatten(branch, resolve, depth + 1));
+  cache.set(schema, base);
+  const flattenAll = (branches: Schema[]) => branches.map((one) => flattenWith(one, resolve, withSubtypes, depth + 1));
   view = { ...base };
   for (const union of base.unions) widen(view, flattenAll(union));
-  if (base.subtypes && !base.unions.length) addFields(view, flattenAll(subtypeSchemas(base.subtypes)));
+  const subtypes = base.subtypes && !base.unions.length ? subtypeSchemas(base.subtypes) : [];
+  if (withSubtypes || !base.properties || subtypes.length <= FEW_SUBTYPES) addFields(view, flattenAll(subtypes));
   // The discriminator is one of the object's fields, even where no alternative lists it.
   if (base.subtypes && view.properties && !own(view.properties, base.subtypes.field))
     view.properties = { ...view.properties, [base.subtypes.field]: TEXT };
-  flattened.set(schema, view);
+  cache.set(schema, view);
   return view;
 }
 
@@ -199,6 +214,6 @@ export const xmlRootName = (schema: Schema, resolve: Resolve): string | undefine
 
 /** True for a field that takes a file, or several. */
 export function isBinary(schema: Schema | undefined, resolve: Resolve): boolean {
-  const view = flatten(schema, resolve);
-  return view.format === "binary" || (!!view.items && flatten(view.items, resolve).format === "binary");
+  const view = flattenParent(schema, resolve);
+  return view.format === "binary" || (!!view.items && flattenParent(view.items, resolve).format === "binary");
 }

@@ -7,7 +7,7 @@ import type { Content, Parameter } from "../model/inputs.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
 import { conform } from "./coerce.ts";
 import { constantValue } from "./constants.ts";
-import { type Folded, flatten, isBinary, typesOf, xmlRootName } from "./fold.ts";
+import { type Folded, flatten, flattenParent, isBinary, typesOf, xmlRootName } from "./fold.ts";
 
 /** Something that a command line can give: a parameter, or a top-level field of the body. */
 export interface Input {
@@ -56,7 +56,7 @@ export const inputsOf = memoize((command: CommandInfo): Input[] => {
 /** The inputs that ask for a short flag. */
 export function listShortFlags(command: CommandInfo): { letter: string; input: Input }[] {
   return inputsOf(command).flatMap((input) => {
-    const letter = flatten(input.parameter?.schema ?? input.schema, command.resolve)["x-reins-short"];
+    const letter = flattenParent(input.parameter?.schema ?? input.schema, command.resolve)["x-reins-short"];
     return letter ? { letter, input } : [];
   });
 }
@@ -112,7 +112,7 @@ function contentFields({ mediaType, schema: root }: Content, resolve: Resolve): 
   const { properties = {}, required = [] } = flatten(root, resolve);
   const takesFiles = mediaKind(mediaType) === "multipart";
   return Object.entries(properties)
-    .filter(([, schema]) => !flatten(schema, resolve).readOnly)
+    .filter(([, schema]) => !flattenParent(schema, resolve).readOnly)
     .map(([name, schema]) => ({
       name,
       schema,
