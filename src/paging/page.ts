@@ -94,15 +94,13 @@ const isAboutReply = (next: Next | undefined, status: number) =>
   !!next && next.more !== "no" && (!next.doubt?.isInput || status === 206);
 
 /** The quick answer for most replies that are no list. */
-function mayBeList({ value, reply }: PageResponse, { inputs, mayProbe }: Pager): boolean {
+function mayBeList({ value, reply }: PageResponse, pager: Pager): boolean {
   // What a write has made may hold arrays and links of its own.
-  if (!mayProbe && reply.status === 201) return false;
+  if (!pager.mayProbe && reply.status === 201) return false;
   if (!isObject(value)) return Array.isArray(value);
   if (value.ok === false || value.success === false) return false;
-  const takesPaging = inputs.some(({ roles }) => roles.length);
-  return (
-    !("id" in value) || !!reply.headers.link || takesPaging || Object.keys(value).some((key) => PAGING_WORDS.test(key))
-  );
+  if (!("id" in value) || reply.headers.link || Object.keys(value).some((key) => PAGING_WORDS.test(key))) return true;
+  return pager.inputs.some(({ roles }) => roles.length);
 }
 
 function locateList(

@@ -48,11 +48,22 @@ interface Declared {
 /** Objects whose fields may page. Others are left unread, since each costs a look-up in the catalog. */
 const PAGING_OBJECT = /^(pag|option|cursor|param|range|limit)/i;
 
-export function createPager(
-  { parameters, body, resolve }: Pick<CommandInfo, "parameters" | "body" | "resolve">,
-  declared: Paging | undefined,
-  mayProbe: boolean,
-): Pager {
+type PagedCommand = Pick<CommandInfo, "parameters" | "body" | "resolve">;
+
+/** The inputs are worked out on first use, since most replies to writes show at once that they are no list. */
+export function createPager(command: PagedCommand, declared: Paging | undefined, mayProbe: boolean): Pager {
+  let inputs: PageInput[] | undefined;
+  return {
+    declared,
+    mayProbe,
+    get inputs() {
+      inputs ??= findPageInputs(command);
+      return inputs;
+    },
+  };
+}
+
+function findPageInputs({ parameters, body, resolve }: PagedCommand): PageInput[] {
   const found: Declared[] = [];
   for (const parameter of parameters) {
     if (parameter.in !== "query" && parameter.in !== "header") continue;
@@ -64,7 +75,7 @@ export function createPager(
     found.push(...withFields({ name, in: "body", schema }, resolve, (field) => `${name}.${field}`));
   }
   const keys = new Set(found.map(({ name }) => plainName(name)));
-  return { inputs: found.map((one) => toPageInput(one, keys, resolve)), declared, mayProbe };
+  return found.map((one) => toPageInput(one, keys, resolve));
 }
 
 /** An exploded object sends its fields under their own names. */
