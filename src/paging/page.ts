@@ -150,21 +150,21 @@ function withoutRepeatedWrite(next: Next, { inputs, reply, value }: PageContext)
 }
 
 /** What a reply that is no JSON list says about more pages: CSV, XML, or JSON with nothing in it to join. */
-export function readUnjoinable(response: PageResponse, { inputs, mayProbe, declared }: Pager): Next {
+export function readUnjoinable(response: PageResponse, pager: Pager): Next {
   const { reply, request } = response;
   // What a write has made may link onwards for its own reasons.
-  if (!mayProbe || declared?.style === "none") return END;
+  if (!pager.mayProbe || pager.declared?.style === "none") return END;
   const link = parseLinks(reply.headers.link).get("next");
   if (link && link.parameters.get("results") !== "false") {
     return {
       more: "yes",
-      step: request.method === "GET" ? stepToUrl({ request, reply, inputs }, link.url) : undefined,
+      step: request.method === "GET" ? stepToUrl({ request, reply, inputs: pager.inputs }, link.url) : undefined,
     };
   }
   if (promisesMore(response)) return { more: "yes" };
   const inner = findPartialInside(response.value);
   if (inner) return { more: "maybe", doubt: { name: inner, isAdmission: true } };
-  const input = holdsRows(reply) && inputs.find(({ roles }) => roles.some((role) => role !== "size"));
+  const input = holdsRows(reply) && pager.inputs.find(({ roles }) => roles.some((role) => role !== "size"));
   return input ? { more: "maybe", doubt: { name: input.name, isInput: true } } : END;
 }
 
