@@ -1,3 +1,4 @@
+import { memoize } from "../base/memoize.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { setHeader } from "../http/build.ts";
 import { badFlag } from "../input/problems.ts";
@@ -140,10 +141,15 @@ export function inheritFlags(outer: Flags, own: Flags): Flags {
   return { ...outer, ...own, header, dryRun: outer.dryRun || own.dryRun };
 }
 
+/** Each global flag's name and field. A batch needs them for every line. */
+const listFields = memoize((readers: typeof READERS) =>
+  (Object.keys(readers) as GlobalFlagName[]).map((name) => [name, fieldFor(name)] as const),
+);
+
 /** Flags as arguments that would give them again. */
 export function flagsToTokens(flags: Flags): FlagToken[] {
-  return (Object.keys(READERS) as GlobalFlagName[]).flatMap((name) => {
-    const value = flags[fieldFor(name)];
+  return listFields(READERS).flatMap(([name, field]) => {
+    const value = flags[field];
     if (value === undefined) return [];
     if (typeof value === "boolean") return [{ name, raw: [value ? `--${name}` : `--${name}=false`] }];
     return flagTexts(value).map((text) => flagToken(name, text));
@@ -163,7 +169,7 @@ export const flagToken = (name: string, value: string): FlagToken => ({
 
 /** The global flags among a call's options. */
 export function toFlags(options: Flags): Flags {
-  const fields = new Set<string>((Object.keys(READERS) as GlobalFlagName[]).map(fieldFor));
+  const fields = new Set<string>(listFields(READERS).map(([, field]) => field));
   return Object.fromEntries(
     Object.entries(options).filter(([field, value]) => fields.has(field) && value !== undefined),
   );

@@ -175,7 +175,7 @@ function toResponse(
 export function readBuffered(response: IncomingMessage): Buffer {
   const parts: Buffer[] = [];
   for (let part = response.read(); part !== null; part = response.read()) parts.push(part);
-  return Buffer.concat(parts);
+  return parts.length === 1 && parts[0] ? parts[0] : Buffer.concat(parts);
 }
 
 /** Node.js frames a GET's or a DELETE's body only when told how. */
