@@ -7,6 +7,7 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "rolldown";
+import { embed } from "../../scripts/embed.mjs";
 import { documentPath } from "../documents.mjs";
 
 const LARGEST = "microsoft.com/graph-beta.json";
@@ -21,7 +22,14 @@ async function loadChecker() {
   const file = path.join(cache, "check.mjs");
   const define = { REINS_VERSION: '"0"', REINS_BUILD: '"corpus"' };
   const output = { file, codeSplitting: false };
-  await build({ input: here("check.mjs"), platform: "node", transform: { define }, output, logLevel: "silent" });
+  await build({
+    input: here("check.mjs"),
+    platform: "node",
+    plugins: [embed()],
+    transform: { define },
+    output,
+    logLevel: "silent",
+  });
   return import(pathToFileURL(file));
 }
 
