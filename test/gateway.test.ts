@@ -130,7 +130,6 @@ test("an allowed path is forwarded as it was spelled", async () => {
 
 test("a reply whose chunks arrive together is forwarded whole", async () => {
   const { send, token } = await guarded(DOCUMENT, (_, response) => {
-    response.cork();
     for (const chunk of ["a", "b"]) response.write(chunk);
     response.end("c");
   });
