@@ -130,8 +130,8 @@ test("an allowed path is forwarded as it was spelled", async () => {
 
 test("a reply whose chunks arrive together is forwarded whole", async () => {
   const { send, token } = await guarded(DOCUMENT, (_, response) => {
-    for (const chunk of ["a", "b"]) response.write(chunk);
-    response.end("c");
+    // Written by hand, because Node.js may join the chunks.
+    response.socket.end("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n2\r\nbc\r\n0\r\n\r\n");
   });
   expect((await send("GET /bins/7", await token())).body).toBe("abc");
 });
