@@ -1,5 +1,5 @@
 /** Finds a secret in a text, however the text encodes it, and decides whether what was found is the secret. */
-import { splitWords } from "./text.ts";
+import { escapePattern, splitWords } from "./text.ts";
 import { decode } from "./url.ts";
 
 /** A secret of this length cannot be anything else, so it is hidden even inside other text. */
@@ -22,12 +22,10 @@ export interface Secret {
 
 const OPENING_LENGTH = 6;
 
-const escapeForPattern = (text: string) => text.replace(/\W/g, "\\$&");
-
 export function describeSecret(value: string, isInput: boolean): Secret {
   const isWord = value.length < 6 || /^([A-Z]?[a-z]+|[A-Z]+|\d{1,7})$/.test(value);
   const firstParts = splitIntoParts([...value].slice(0, OPENING_LENGTH).join(""));
-  const source = firstParts.map((spellings) => `(?:${spellings.map(escapeForPattern).join("|")})`).join("");
+  const source = firstParts.map((spellings) => `(?:${spellings.map(escapePattern).join("|")})`).join("");
   return { value, isInput, isWordLike: isWord && value.length < LONG_SECRET, opening: new RegExp(source, "g") };
 }
 
@@ -117,6 +115,7 @@ export interface Match {
 
 /** The secrets in `text` that start at `from` or later, in order. Matches that overlap are joined. */
 export function findSecrets(search: Search, text: string, from = 0): Match[] {
+  if (search.secrets.every((secret) => findOpening(secret, text, from) < 0)) return [];
   const found = search.secrets.flatMap((secret) => findSecret(search, secret, text, from));
   const joined: Match[] = [];
   for (const match of found.sort((a, b) => a.start - b.start)) {

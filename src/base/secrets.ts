@@ -162,10 +162,12 @@ export interface MaskerOptions {
   onMask?(): void;
 }
 
+const NO_BYTES: Buffer = Buffer.alloc(0);
+
 export function createStreamMasker(search: Search, { pads, onMask }: MaskerOptions = {}): StreamMasker {
   /** The end of what was passed on, which tells the place of what follows. */
   let context = "";
-  let held: Buffer = Buffer.alloc(0);
+  let held = NO_BYTES;
 
   function mask(text: string, { start, end }: Match): string {
     onMask?.();
@@ -176,13 +178,12 @@ export function createStreamMasker(search: Search, { pads, onMask }: MaskerOptio
   }
 
   function pass(chunk: Uint8Array, isLast: boolean): Buffer {
-    const bytes = held.length
-      ? Buffer.concat([held, chunk])
-      : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+    const bytes = !held.length && Buffer.isBuffer(chunk) ? chunk : Buffer.concat([held, chunk]);
     const from = context.length;
     // Latin-1 gives each byte one character, whatever the real encoding.
     const text = context + bytes.toString("latin1");
     const found = findSecrets(search, text, from);
+    if (isLast && !found.length) return bytes;
     const undecided = isLast ? text.length : findUndecided(search, text, from);
     const cut = found.find(({ start, end }) => start < undecided && undecided < end)?.start ?? undecided;
     const matches = found.filter(({ end }) => end <= cut);
@@ -193,7 +194,7 @@ export function createStreamMasker(search: Search, { pads, onMask }: MaskerOptio
     return Buffer.from(masked, "latin1");
   }
 
-  return { push: (chunk) => pass(chunk, false), end: (chunk = Buffer.alloc(0)) => pass(chunk, true) };
+  return { push: (chunk) => pass(chunk, false), end: (chunk = NO_BYTES) => pass(chunk, true) };
 }
 
 /** Masks a body's chunks. If the body fails, what was held back is dropped, since it may be the start of a secret. */

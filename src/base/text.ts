@@ -38,3 +38,6 @@ export const stripControlChars = (text: string): string =>
 /** Words as a POSIX shell would need them typed. */
 export const shellLine = (words: readonly string[]): string =>
   words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+
+/** A text as a regular expression that matches only it. */
+export const escapePattern = (text: string): string => text.replace(/\W/g, "\\$&");

@@ -60,6 +60,8 @@ export function splitUrl(url: string): { path: string; query: string } {
   return { path, query: url.slice(path.length + 1) };
 }
 
+export const pathSegments = (path: string): string[] => path.split("/").filter(Boolean);
+
 /** Appends an encoded query to the one that `url` may already have. */
 export const withQuery = (url: string, query: string): string =>
   query ? `${url}${url.includes("?") ? "&" : "?"}${query}` : url;

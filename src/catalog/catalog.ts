@@ -4,7 +4,7 @@ import type { Effect } from "../model/effects.ts";
 import type { Api, Operation, Problem } from "../model/operation.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
 import { readPack } from "./pack.ts";
-import { matchRoutes, type Route } from "./routes.ts";
+import { createRouter, type Route } from "./routes.ts";
 
 /** A generated command, as it is stored. */
 export interface CommandRecord {
@@ -94,7 +94,8 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
   const values = new Map<string, unknown>();
   let misses = 0;
   function get<T>(key: string): T | undefined {
-    if (values.has(key)) return values.get(key) as T;
+    const known = values.get(key);
+    if (known !== undefined || values.has(key)) return known as T;
     const bytes = lookup?.(key);
     const value: T | undefined = bytes && JSON.parse(`${bytes}`);
     // The number of cached misses is limited, because a gateway's callers choose the keys.
@@ -106,6 +107,7 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
   if (!meta) return undefined;
   const modules = () => get<Module[]>(KEYS.modules) ?? [];
   const stored = (module: string) => get<CommandSummary[]>(KEYS.module + module) ?? [];
+  const router = createRouter((key) => get<Route[]>(KEYS.route + key) ?? []);
   const listUnder = (mount: string) =>
     modules().flatMap(({ name }) => (name.startsWith(`${mount} `) ? stored(name) : []));
   return {
@@ -119,7 +121,7 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
     operations: (idOrKey) => get<OperationRef[]>(KEYS.operation + idOrKey) ?? [],
     hidden: (idOrKey) => get<Operation[]>(KEYS.hidden + idOrKey) ?? [],
     operationIds: () => get<string[]>(KEYS.ids) ?? [],
-    match: (method, target) => matchRoutes(method.toLowerCase(), target, (key) => get<Route[]>(KEYS.route + key) ?? []),
+    match: (method, target) => router(method.toLowerCase(), target),
     problems: () => get<Problem[]>(KEYS.problems) ?? [],
     doubts: () => get<DoubtfulEffect[]>(KEYS.doubts) ?? [],
     resolve: (ref) => get<Schema>(KEYS.schema + ref),

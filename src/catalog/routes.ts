@@ -1,4 +1,5 @@
-import { memoize } from "../base/memoize.ts";
+import { memoize, memoizeText } from "../base/memoize.ts";
+import { escapePattern } from "../base/text.ts";
 import { decode, PLACEHOLDER, spansSegments, textBefore } from "../base/url.ts";
 import type { Effect } from "../model/effects.ts";
 
@@ -14,7 +15,8 @@ export interface Route {
 }
 
 const splitSegments = (path: string): string[] => path.match(/[^/]+/g) ?? [""];
-const toTemplate = (path: string) => path.replace(/\{[?&][^}]*\}/g, "").replace(/[?#].*/, "");
+/** A path as the document spells it, without its query or fragment. */
+export const toTemplate = (path: string) => path.replace(/\{[?&][^}]*\}/g, "").replace(/[?#].*/, "");
 const hasSpanningPlaceholder = (path: string) =>
   [...path.matchAll(PLACEHOLDER)].some(([, inner = ""]) => spansSegments(inner));
 
@@ -25,12 +27,24 @@ export function routeBucket(method: string, path: string): string {
   return `${method} ${segments.length} ${segments[0]?.includes("{") ? "*" : decode(segments[0] ?? "").toLowerCase()}`;
 }
 
+/** Finds the routes that match a request. `target` is its path and query below the base URL. */
+export type Router = (method: string, target: string) => Route[];
+
+/** `bucket` returns the routes that `routeBucket` gave one key. */
+export function createRouter(bucket: (key: string) => Route[]): Router {
+  const routesFor = memoizeText((key) => {
+    const [method, count] = key.split(" ", 2);
+    return [...new Set([key, `${method} ${count} *`, `${method} *`])].flatMap(bucket);
+  });
+  return (method, target) => matchRoutes(method, target, routesFor);
+}
+
 /**
  * Returns the routes that match a request, best first: from the left, a literal segment beats a template. Case, a
  * trailing slash and percent-encoding are ignored, because many servers ignore them, and they could otherwise disguise
  * one operation as another.
  */
-export function matchRoutes(method: string, target: string, bucket: (key: string) => Route[]): Route[] {
+function matchRoutes(method: string, target: string, routesFor: (key: string) => Route[]): Route[] {
   const path = textBefore(target, "?");
   const query = target.slice(path.length);
   const written = splitSegments(path);
@@ -42,15 +56,11 @@ export function matchRoutes(method: string, target: string, bucket: (key: string
     const { pattern, fixed } = compileRoute(route);
     return pattern.test(subject) && fixed.every(hasValue);
   };
-  const keys = new Set([`${segments.length} ${segments[0]?.toLowerCase()}`, `${segments.length} *`, "*"]);
   const lower = subject.toLowerCase();
-  const matches: Route[] = [];
-  for (const key of keys) {
-    matches.push(
-      ...bucket(`${method} ${key}`).filter((route) => lower.includes(findLiteral(route).text) && fits(route)),
-    );
-  }
-  return matches.sort((a, b) => compareText(scoreRoute(b, path), scoreRoute(a, path)));
+  const matches = routesFor(`${method} ${segments.length} ${segments[0]?.toLowerCase()}`).filter(
+    (route) => lower.includes(findLiteral(route).text) && fits(route),
+  );
+  return matches.length > 1 ? matches.sort((a, b) => compareText(scoreRoute(b, path), scoreRoute(a, path))) : matches;
 }
 
 const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
@@ -87,7 +97,8 @@ export function bestRoutes(matches: Route[], target: string): Route[] {
 export const fixedQuery = (route: Route): [name: string, value: string][] => compileRoute(route).fixed;
 
 /** Decodes the characters that a URL cannot hold as they are. */
-const withoutForcedEscapes = (text: string) => text.replace(/(%(2[02]|3[ce]|60|[89a-f][\da-f]))+/gi, decode);
+const withoutForcedEscapes = (text: string) =>
+  text.includes("%") ? text.replace(/(%(2[02]|3[ce]|60|[89a-f][\da-f]))+/gi, decode) : text;
 
 /** Scores compare as text, and the greater one is the more specific match. */
 function scoreRoute(route: Route, path: string): string {
@@ -117,7 +128,7 @@ const compileRoute = memoize((route: Route): Matcher => {
   const parts = segments.join("/").split(PLACEHOLDER);
   // Splitting puts the literal parts at even indexes, and the placeholders at odd ones.
   const source = (spell: (literal: string) => string) =>
-    parts.map((part, index) => (index % 2 ? placeholderPattern(part) : spell(part).replace(/\W/g, "\\$&"))).join("");
+    parts.map((part, index) => (index % 2 ? placeholderPattern(part) : escapePattern(spell(part)))).join("");
   const stated = /\?([^#]*)|#(Action=.*)/.exec(route.path.replace(/\{[?&][^}]*\}/g, ""));
   return {
     pattern: new RegExp(`^${source(decode)}$`, "is"),

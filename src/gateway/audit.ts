@@ -22,8 +22,15 @@ export interface RequestFacts {
 export interface AuditOutcome {
   decision: "allow" | "deny";
   status: number;
-  reason?: string;
+  reason?: Refusal["reason"];
   ms?: number;
+}
+
+export interface RequestAudit {
+  /** Logs that the request is about to be sent. Rejects if the line cannot be written, and then it must not be. */
+  forward(): Promise<void>;
+  /** Logs how the request ended. */
+  decide(outcome: AuditOutcome): void;
 }
 
 export interface Audit {
@@ -31,8 +38,8 @@ export interface Audit {
   require(event: string, fields: object): Promise<void>;
   /** Logs something that has happened. If the line cannot be written now, it is kept for another try. */
   record(event: string, fields: object): Promise<void>;
-  /** Logs how a request ended. */
-  decide(facts: RequestFacts, outcome: AuditOutcome): void;
+  /** Starts the lines of one request. Its facts may change until it is forwarded. */
+  forRequest(facts: RequestFacts): RequestAudit;
   /** Follows a rotated file, and writes the lines that failed before. */
   maintain(): void;
   isWritable(): boolean;
@@ -52,11 +59,15 @@ interface Batch {
   written: Promise<boolean>;
 }
 
-/** An object's JSON without its braces. Joining these costs half as much as merging the objects first. */
+/** An object's JSON without its braces. A request's two lines share these, since they cost more than its checks. */
 const members = (fields: object) => JSON.stringify(fields).slice(1, -1);
 
-const formatLine = (time: string, event: string, fields: object, outcome?: AuditOutcome) =>
-  `{"v":1,"time":"${time}","event":"${event}",${members(fields)}${outcome ? `,${members(outcome)}` : ""}}\n`;
+/** An outcome holds only numbers and our own words, so nothing in it needs escaping. */
+const outcomeMembers = ({ decision, status, reason, ms }: AuditOutcome) =>
+  `"decision":"${decision}","status":${status}${reason ? `,"reason":"${reason}"` : ""}${ms === undefined ? "" : `,"ms":${ms}`}`;
+
+const formatLine = (time: string, event: string, json: string) =>
+  `{"v":1,"time":"${time}","event":"${event}",${json}}\n`;
 
 const unwritableLog = (path: string, cause: unknown) =>
   new ConfigError({
@@ -86,7 +97,7 @@ export async function rememberAuditPath(folder: string, path: string): Promise<v
 /** Appends one line at once, or throws. */
 export function writeAuditLine(path: string, event: string, fields: object): void {
   try {
-    appendFile(path).append(formatLine(new Date().toISOString(), event, fields));
+    appendFile(path).append(formatLine(new Date().toISOString(), event, members(fields)));
   } catch (cause) {
     throw unwritableLog(path, cause);
   }
@@ -122,22 +133,33 @@ export function openAudit(path: string, warn: (error: Error) => void): Audit {
     return batch;
   }
 
-  function addWithRetry(event: string, fields: object, outcome?: AuditOutcome): Promise<boolean> {
+  function addWithRetry(event: string, json: string): Promise<boolean> {
     const current = openBatch();
-    const line = formatLine(current.time, event, fields, outcome);
+    const line = formatLine(current.time, event, json);
     current.lines += line;
     current.toRetry += line;
     return current.written;
   }
 
+  async function addOrRefuse(event: string, json: string): Promise<void> {
+    const current = openBatch();
+    current.lines += formatLine(current.time, event, json);
+    if (!(await current.written)) throw auditUnavailable();
+  }
+
   return {
-    async require(event, fields) {
-      const current = openBatch();
-      current.lines += formatLine(current.time, event, fields);
-      if (!(await current.written)) throw auditUnavailable();
+    require: (event, fields) => addOrRefuse(event, members(fields)),
+    record: async (event, fields) => void (await addWithRetry(event, members(fields))),
+    forRequest(facts) {
+      let forwarded: string | undefined;
+      return {
+        forward() {
+          forwarded = members(facts);
+          return addOrRefuse("forward", forwarded);
+        },
+        decide: (outcome) => void addWithRetry("decision", `${forwarded ?? members(facts)},${outcomeMembers(outcome)}`),
+      };
     },
-    record: async (event, fields) => void (await addWithRetry(event, fields)),
-    decide: (facts, outcome) => void addWithRetry("decision", facts, outcome),
     maintain() {
       file.follow();
       if (backlog) write("", "");

@@ -5,7 +5,6 @@ import { splitUrl } from "../base/url.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { GATEWAY_PATHS } from "../http/gateway.ts";
 import type { ApprovalGate } from "./approvals/gate.ts";
-import type { Audit } from "./audit.ts";
 import { type BodyLimit, hasBody, type IncomingBody, openBody } from "./forward/body.ts";
 import { type Forwarded, type ReplyContext, relay } from "./forward/reply.ts";
 import type { GatewayExchange } from "./http/exchange.ts";
@@ -44,7 +43,6 @@ const loadDocument = (session: Session, state: GatewayState, catalog?: Catalog) 
 export async function createGateway(
   opened: OpenGateway,
   settings: ServeSettings,
-  audit: Audit,
   gate: ApprovalGate,
 ): Promise<Gateway> {
   const { session, state } = opened;
@@ -142,7 +140,7 @@ export async function createGateway(
       // Redis may have gone back to a snapshot while the body arrived. That restores spent approvals, and voids tokens.
       await checkStillValid(token);
     }
-    await audit.require("forward", facts);
+    await exchange.logForward();
     const reply = await exchange.send(sent, upstream.url, body);
     if (reply.statusCode !== 401 || !(await upstream.renew(sent))) return { sent, reply };
 

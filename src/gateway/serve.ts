@@ -46,7 +46,7 @@ export async function serveGateway(opened: OpenGateway, flags: ServeFlags & File
   for (const message of await opened.checkPersistence()) printNotice(session, "gateway_warning", message);
 
   const gate = createApprovalGate(opened, settings.approvals, audit, warn);
-  const gateway = await createGateway(opened, settings, audit, gate);
+  const gateway = await createGateway(opened, settings, gate);
   const isHealthy = () => state.check().then(audit.isWritable, () => false);
   const server = await listen(gateway, { ...settings, tls, audit, warn, isHealthy });
 

@@ -1,4 +1,5 @@
 import { memoize } from "../base/memoize.ts";
+import { escapePattern } from "../base/text.ts";
 import { decode, textBefore } from "../base/url.ts";
 
 export type Effect = "read" | "write" | "destructive";
@@ -47,7 +48,7 @@ function splitTarget(target: string): { path: string; query: URLSearchParams } {
 
 function wildcardSource(text: string): string {
   const sourceOf = (part: string, index: number) => {
-    if (index % 2 === 0) return part.replace(/\W/g, "\\$&");
+    if (index % 2 === 0) return escapePattern(part);
     if (part === "*") return "[^/]*";
     return /^\*|^\{[+*]|[+*]\}$/.test(part) ? ".*" : "[^/]+";
   };

@@ -1,3 +1,5 @@
+import { memoizeText } from "../base/memoize.ts";
+
 /** A body that is read as it is sent. It can be opened again for a retry or a redirect. */
 export interface Upload {
   /** Absent where it is not known in advance. Such a body can be sent only once. */
@@ -87,10 +89,12 @@ export const JSON_PATCH = "application/json-patch+json";
 /** A `Content-Type` without its parameters. */
 export const bareMediaType = (contentType = ""): string => (contentType.split(";", 1)[0] ?? "").trim().toLowerCase();
 
-export function mediaKind(contentType?: string): MediaKind {
+const findMediaKind = memoizeText((contentType): MediaKind => {
   const essence = bareMediaType(contentType);
   return MEDIA_KINDS.find(([, pattern]) => pattern.test(essence))?.[0] ?? "binary";
-}
+});
+
+export const mediaKind = (contentType = ""): MediaKind => findMediaKind(contentType);
 
 /** True for the media types whose bodies are made of named fields. */
 export const hasFields = (contentType: string): boolean =>

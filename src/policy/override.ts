@@ -1,16 +1,11 @@
 /** The ways in which a request can make a server run another operation than its method and URL name. */
 import { isObject, tryParseJson } from "../base/json.ts";
+import { memoizeText } from "../base/memoize.ts";
 import { splitUrl } from "../base/url.ts";
 import type { HttpRequest } from "../model/http.ts";
 
 /** Headers that make some servers run another method, or another path, than the request names. */
-const OVERRIDE_HEADERS = [
-  "x-http-method-override",
-  "x-http-method",
-  "x-method-override",
-  "x-original-url",
-  "x-rewrite-url",
-];
+const OVERRIDE_HEADER = /^x[-_](http[-_]method([-_]override)?|method[-_]override|(original|rewrite)[-_]url)$/i;
 
 /** Rails and Laravel take the method from this field of a query or a body. */
 const METHOD_FIELD = "_method";
@@ -19,17 +14,18 @@ const METHOD_FIELD = "_method";
 export const ACTION_FIELD = "Action";
 
 /** A name as the most lenient servers read it: PHP takes `a.b` for `a_b`, CGI takes `A-B` for it, and `a[0]` sets `a`. */
-export const looseName = (name: string): string =>
+export const looseName = memoizeText((name) =>
   name
     .toLowerCase()
     .replace(/^[\s[\]]+|[[\]\0].*/gs, "")
     .trimEnd()
-    .replace(/[-. ]/g, "_");
+    .replace(/[-. ]/g, "_"),
+);
 
 export const isMethodField = (name: string): boolean => looseName(name) === METHOD_FIELD;
 
 export const hasOverrideHeader = (headers: object): boolean =>
-  Object.keys(headers).some((name) => OVERRIDE_HEADERS.includes(name.toLowerCase().replaceAll("_", "-")));
+  Object.keys(headers).some((name) => OVERRIDE_HEADER.test(name));
 
 /** True if a form's field names another action than the query does. A value that is not known counts as different. */
 export function overridesAction(name: string, value: unknown, query: string): boolean {

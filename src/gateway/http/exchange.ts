@@ -17,6 +17,8 @@ export interface GatewayExchange {
   facts: RequestFacts;
   /** Starts the exchange of a request that this one causes, as an MCP tool does. */
   startChild(request: IncomingMessage, response: ServerResponse): GatewayExchange;
+  /** Rejects if the audit log cannot be written, and then the request must not be sent. */
+  logForward(): Promise<void>;
   /** Sends the request to the API at `server`, and resolves to its reply. */
   send(request: UpstreamRequest, server: URL, body?: IncomingBody): Promise<IncomingMessage>;
   /** Answers the client with the API's reply, or with a body of the gateway's own. */
@@ -43,13 +45,14 @@ export function startExchange(
   options: ExchangeOptions,
 ): GatewayExchange {
   const { audit, idle, timeLimit, warn, collectFacts } = options;
+  const log = audit.forRequest(facts);
   const started = Date.now();
   let outgoing: ClientRequest | undefined;
   let isDecided = false;
 
-  function decide(decision: "allow" | "deny", status: number, reason?: string): void {
+  function decide(decision: "allow" | "deny", status: number, reason?: Refusal["reason"]): void {
     isDecided = true;
-    audit.decide(facts, { decision, status, reason, ms: Date.now() - started });
+    log.decide({ decision, status, reason, ms: Date.now() - started });
   }
 
   function fail(thrown: unknown): void {
@@ -91,6 +94,7 @@ export function startExchange(
     response,
     facts,
     fail,
+    logForward: log.forward,
     startChild: (child, childResponse) =>
       startExchange(child, childResponse, { ...collectFacts(facts.client, child), via: facts.request }, options),
     send: (authorized, server, body) =>

@@ -62,7 +62,7 @@ export async function listen(gateway: Gateway, options: ServerOptions): Promise<
 
   function refuse(socket: Socket, refusal: Refusal, request?: IncomingMessage): void {
     const { status, reason } = refusal;
-    audit.decide(collectFacts(socket.remoteAddress, request), { decision: "deny", status, reason });
+    audit.forRequest(collectFacts(socket.remoteAddress, request)).decide({ decision: "deny", status, reason });
     const { headers, body } = refusalReply(refusal);
     const lines = Object.entries({ ...headers, connection: "close" }).map(([name, value]) => `${name}: ${value}\r\n`);
     socket.on("error", () => {}).write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join("")}\r\n${body}`);

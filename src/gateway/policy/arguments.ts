@@ -4,15 +4,15 @@
  */
 import { textOf } from "../../base/json.ts";
 import { kebab } from "../../base/text.ts";
-import { decode, PLACEHOLDER, placeholderName, spansSegments } from "../../base/url.ts";
+import { readPathValues } from "../../catalog/path-values.ts";
 import type { Parameter } from "../../model/inputs.ts";
 import type { Operation } from "../../model/operation.ts";
 import type { Resolve } from "../../model/schema.ts";
 import { looseName } from "../../policy/override.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { nameOfPair, valueOfPair } from "./inputs.ts";
-import { pathSegments, withoutFormat } from "./paths.ts";
-import { type ArgumentPattern, escapePattern, matchesWildcard } from "./rules.ts";
+import { withoutFormat } from "./paths.ts";
+import { type ArgumentPattern, matchesWildcard } from "./rules.ts";
 
 /** One reading of a request, as a call of one operation. */
 export interface CallReading {
@@ -111,23 +111,4 @@ function readValues(parameter: Parameter, { operation, path, query }: CallReadin
     values: pairs.map(valueOfPair),
     isGiven: pairs.some((pair) => [name, `${name}[]`].includes(nameOfPair(pair))),
   };
-}
-
-/** A template such as `{name}.{ext}` can divide a path in several ways, so both the first and the last way are read. */
-function readPathValues(template: string, path: string, name: string): string[] | undefined {
-  const withoutQuery = template.replace(/\{[?&][^}]*\}/g, "").replace(/[?#].*/, "");
-  const parts = pathSegments(withoutQuery).join("/").split(PLACEHOLDER);
-  // A NUL, which no accepted path holds, stands for a slash inside a segment.
-  const subject = pathSegments(path)
-    .map((segment) => decode(segment).replaceAll("/", "\0"))
-    .join("/");
-  const values = ["+", "+?"].flatMap((repeat) => {
-    const source = parts.map((part, index) => {
-      if (index % 2 === 0) return escapePattern(decode(part));
-      const text = (spansSegments(part) ? "." : "[^/]") + repeat;
-      return placeholderName(part) === name ? `(${text})` : text;
-    });
-    return new RegExp(`^${source.join("")}$`, "is").exec(subject)?.slice(1) ?? [];
-  });
-  return values.length ? values.map((value) => value.replaceAll("\0", "/")) : undefined;
 }

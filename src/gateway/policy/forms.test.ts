@@ -13,7 +13,7 @@ const FORMATS = {
 
 /** Returns what passes the scanner when the body arrives in pieces of these sizes, and whether it was refused. */
 function scanInPieces(type, body, sizes, query = "") {
-  const request = { method: "POST", query, inputs: openInputs(), boundNames: [] };
+  const request = { method: "POST", query, inputs: openInputs(), boundNames: () => [] };
   const scan = createBodyScanner({ "content-type": type }, request);
   let passed = "";
   let rest = body;

@@ -17,7 +17,7 @@ export interface ScannedRequest {
   query: string;
   inputs: AllowedInputs;
   /** The query parameters that were judged by their values, which a field of the same name could replace. */
-  boundNames: string[];
+  boundNames(): string[];
 }
 
 type CheckField = (name: string, value?: string) => void;
@@ -37,7 +37,8 @@ export function createBodyScanner(headers: Record<string, string>, request: Scan
   // Rack reads a body with no type as a form.
   if (!type || /form-(urlenc|data)/i.test(type)) return createFormScanner("form", headers, request);
   if (!/[/+]json/i.test(type)) return undefined;
-  const { method, inputs, boundNames } = request;
+  const { method, inputs } = request;
+  const boundNames = request.boundNames();
   // Laravel reads `_method` from the JSON body of a POST, and Rails merges a JSON body with the query.
   if (method !== "POST" && !boundNames.length) return undefined;
   return holdUnchecked(
@@ -51,8 +52,10 @@ export function createBodyScanner(headers: Record<string, string>, request: Scan
 function createFormScanner(
   kind: "form" | "multipart",
   { "content-type": type = "", "content-encoding": encoding }: Record<string, string>,
-  { query, inputs, boundNames }: ScannedRequest,
+  request: ScannedRequest,
 ): BodyScanner {
+  const { query, inputs } = request;
+  const boundNames = request.boundNames();
   if (type && inputs.bodyKinds?.every((one) => one !== kind && one !== "binary"))
     throw new Refusal("input_denied", `The operation does not take a body of type ${clip(type, 80)}.`);
   if (encoding) throw malformed("is a form, and may not be compressed");

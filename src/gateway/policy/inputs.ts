@@ -123,8 +123,9 @@ export const valueOfPair = (pair: string): string =>
 export function filterQuery(query: string, inputs: AllowedInputs): { query: string; dropped: string[] } {
   const kept: string[] = [];
   const seen = new Set<string>();
-  const dropped = new Set<string>();
-  for (const pair of query.split("&").filter(Boolean)) {
+  const dropped: string[] = [];
+  for (const pair of query.split("&")) {
+    if (!pair) continue;
     const name = nameOfPair(pair);
     if (isMethodField(name)) throw new Refusal("input_denied", "A method override is refused.");
     if (inputs.guarded.query.has(looseName(name))) continue;
@@ -132,12 +133,12 @@ export function filterQuery(query: string, inputs: AllowedInputs): { query: stri
     // Servers disagree on which of two values counts.
     if (times === "once" && seen.has(name))
       throw new Refusal("malformed_request", `The parameter ${name} is given twice.`);
+    if (times !== "never") kept.push(pair);
+    else if (!seen.has(name)) dropped.push(name);
     seen.add(name);
-    if (times === "never") dropped.add(name);
-    // Some servers also split a query at ";".
-    else kept.push(pair.replaceAll(";", "%3B"));
   }
-  return { query: kept.join("&"), dropped: [...dropped] };
+  // Some servers also split a query at ";".
+  return { query: kept.join("&").replaceAll(";", "%3B"), dropped };
 }
 
 export function filterHeaders(given: IncomingHttpHeaders, inputs: AllowedInputs): Record<string, string> {

@@ -1,7 +1,7 @@
 /** Decides what a token's rules say about a request: `deny` wins over `ask`, and `ask` wins over `allow`. */
 
 import type { Catalog } from "../../catalog/catalog.ts";
-import type { Route } from "../../catalog/routes.ts";
+import { type Route, toTemplate } from "../../catalog/routes.ts";
 import type { Operation } from "../../model/operation.ts";
 import { looseName } from "../../policy/override.ts";
 import { Refusal } from "../refusal.ts";
@@ -101,7 +101,7 @@ export function mayRunCommand(command: string, catalog: Catalog, { rules, readOn
   return commandOperations(catalog, command).some((operation) => {
     const isRead = operation.effect === "read";
     const method = operation.method.toUpperCase();
-    const template = operation.path.replace(/\{[?&][^}]*\}|[?#].*/g, "");
+    const template = toTemplate(operation.path);
     if (readOnly && !isRead) return false;
     if (rules.restrictsPath("deny", method, template)) return false;
     if (rules.forCommand("deny", command).some((rule) => isTotal(rule, operation))) return false;

@@ -1,13 +1,12 @@
 /** Paths for the audit log, without the values that the document marks as passwords. */
 
 import { REDACTED } from "../../base/secrets.ts";
-import { PLACEHOLDER, placeholderName } from "../../base/url.ts";
+import { PLACEHOLDER, pathSegments, placeholderName } from "../../base/url.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { matchRoutes, type Route, routeBucket } from "../../catalog/routes.ts";
+import { createRouter, type Route, routeBucket } from "../../catalog/routes.ts";
 import type { Operation } from "../../model/operation.ts";
 import { flatten } from "../../schema/fold.ts";
 import { commandOperations } from "./match.ts";
-import { pathSegments } from "./paths.ts";
 
 const ANY_METHOD = "*";
 
@@ -20,8 +19,9 @@ export function createPathMasker(catalog?: Catalog): (path: string) => string {
     const key = routeBucket(ANY_METHOD, route.path);
     buckets.set(key, [...(buckets.get(key) ?? []), route]);
   }
+  const router = createRouter((key) => buckets.get(key) ?? []);
   return (path) => {
-    const [route] = matchRoutes(ANY_METHOD, path, (key) => buckets.get(key) ?? []);
+    const [route] = router(ANY_METHOD, path);
     if (!route) return path;
     const segments = pathSegments(path);
     const mask = masks.get(route);

@@ -1,7 +1,7 @@
 /** Which operations a request may be for. The answer does not depend on the token. */
 
 import type { App } from "../../app/types.ts";
-import { PLACEHOLDER, placeholderName, withQuery } from "../../base/url.ts";
+import { PLACEHOLDER, pathSegments, placeholderName, withQuery } from "../../base/url.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { candidateRoutes, type Route } from "../../catalog/routes.ts";
 import { isMilder } from "../../model/effects.ts";
@@ -9,7 +9,7 @@ import type { Operation } from "../../model/operation.ts";
 import { fitsHeaders, isReadRequest, statedEffect } from "../../policy/effect.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { Refusal } from "../refusal.ts";
-import { otherReadings, pathSegments, splitAtEscapes, withoutFormat } from "./paths.ts";
+import { otherReadings, splitAtEscapes, withoutFormat } from "./paths.ts";
 
 /** The parts of a request that choose an operation. */
 export interface RequestHead {

@@ -8,8 +8,6 @@ const MAX_LENGTH = 4096;
 
 const SEPARATOR = /%(25)?(2f|5c)/gi;
 
-export const pathSegments = (path: string): string[] => path.split("/").filter(Boolean);
-
 /** Refuses a request's target if a server could take it for a path somewhere else. */
 export function checkTarget(target: string): void {
   const problem = findProblem(target, splitUrl(target).path);

@@ -38,7 +38,7 @@ export interface ForwardPlan {
   isRead: boolean;
   needsApproval: boolean;
   /** The query parameters that the token's rules bind, as `looseName` spells them. */
-  boundNames: string[];
+  boundNames(): string[];
   paging?: Paging;
   inputs: AllowedInputs;
   upstream: Upstream;
@@ -115,7 +115,7 @@ export function createPlanner(session: Session, state: GatewayState, catalog?: C
       command: facts.command,
       isRead,
       needsApproval: verdict.needsApproval || !!voucher?.needsApproval,
-      boundNames: route?.command && operation ? boundQueryNames(rules, route.command, operation) : [],
+      boundNames: () => (route?.command && operation ? boundQueryNames(rules, route.command, operation) : []),
       paging: operation?.paging,
       inputs,
       upstream,

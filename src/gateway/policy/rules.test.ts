@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileRules, escapePattern, matchesWildcard, parseCommandRule } from "./rules.ts";
+import { escapePattern } from "../../base/text.ts";
+import { compileRules, matchesWildcard, parseCommandRule } from "./rules.ts";
 
 const textFrom = (...characters) => fc.string({ unit: fc.constantFrom(...characters), maxLength: 7 });
 

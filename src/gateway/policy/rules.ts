@@ -1,5 +1,6 @@
 /** The syntax of a token's rules, and the patterns that they compile to. */
 import { ValidationError } from "../../base/errors.ts";
+import { escapePattern } from "../../base/text.ts";
 import { decode } from "../../base/url.ts";
 
 export const RULE_KINDS = ["allow", "ask", "deny"] as const;
@@ -77,8 +78,6 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   }
   return text.slice(position).endsWith(last);
 }
-
-export const escapePattern = (text: string): string => text.replace(/\W/g, "\\$&");
 
 /** `*` and `{name}` stand for text inside one segment, and `**` for any text. */
 function compilePathRule(rule: string, flags: string): RegExp {
