@@ -1,4 +1,4 @@
-// The API of the trial that no model knows, and two sets of tasks for it.
+// The API of the trial that no model knows, and three sets of tasks for it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -127,6 +127,50 @@ export const freight = {
       {
         text: "Book a standard consignment of 75 kg to the depot LDS for the customer Northgate Wool.",
         check: books({ acctNo: accountNamed("Northgate Wool"), destDepot: "LDS", grossKg: 75, svcLevel: "STD" }),
+      },
+    ],
+    c: [
+      {
+        text: "How many express consignments are held?",
+        answer: consignments(({ status, svcLevel }) => status === "HELD" && svcLevel === "EXP").length,
+      },
+      {
+        text: "How many kilometres in all have the vehicles of the depot NCL driven?",
+        answer: start.vehicles
+          .filter(({ home_depot }) => home_depot === "NCL")
+          .reduce((sum, { odometer_km }) => sum + odometer_km, 0),
+      },
+      {
+        text: "Run the December 2026 statement of the customer Canal Steel. What is its total, in cents?",
+        answer: statementTotal(accountNamed("Canal Steel"), "2026-12"),
+      },
+      {
+        text: "Raise the credit limit of every customer whose limit is under 2,000.00 to 2,500.00.",
+        check: changes(
+          "accounts",
+          ({ creditLimitCents }) => creditLimitCents < 200_000,
+          (now) => now.creditLimitCents === 250_000,
+        ),
+      },
+      {
+        text: "Discard every draft consignment of the customer Quarry Timber.",
+        check: changes(
+          "consignments",
+          ({ acctNo, status }) => acctNo === accountNamed("Quarry Timber") && status === "DRAFT",
+          (now) => !now,
+        ),
+      },
+      {
+        text: "Move the vehicle with the plate FR21 TRK to the depot SOU.",
+        check: changes(
+          "vehicles",
+          ({ reg_plate }) => reg_plate === "FR21 TRK",
+          (now) => now.home_depot === "SOU",
+        ),
+      },
+      {
+        text: "Book an express consignment of 310 kg to the depot GLA for the customer Foundry Glass.",
+        check: books({ acctNo: accountNamed("Foundry Glass"), destDepot: "GLA", grossKg: 310, svcLevel: "EXP" }),
       },
     ],
   },

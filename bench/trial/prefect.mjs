@@ -1,4 +1,4 @@
-// The real API of the trial, which models know well: a Prefect server, its data, and two sets of tasks.
+// The real API of the trial, which models know well: a Prefect server, its data, and three sets of tasks.
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -137,6 +137,44 @@ export const prefect = {
       {
         text: "Add a work queue urgent, with a concurrency limit of 3, to the work pool legacy.",
         check: has("/work_pools/legacy/queues/urgent", { concurrency_limit: 3 }),
+      },
+    ],
+    c: [
+      {
+        text: "How many runs of the flow send-invoices have the tag us?",
+        answer: count(({ flow, tags }) => flow === "send-invoices" && tags.includes("us")),
+      },
+      {
+        text: "Which COMPLETED run has the lowest `rows` parameter above 100? Give its name.",
+        answer: RUNS.filter(({ type, rows }) => type === "COMPLETED" && rows > 100).sort((a, b) => a.rows - b.rows)[0]
+          .name,
+      },
+      {
+        text: "Set the variable old_region to the list of the two strings eu-1 and eu-2.",
+        check: has("/variables/name/old_region", { value: ["eu-1", "eu-2"] }),
+      },
+      {
+        text: "Create a global concurrency limit named database, with a limit of 4.",
+        check: has("/v2/concurrency_limits/database", { limit: 4 }),
+      },
+      {
+        text: "Then delete every FAILED run of the flow train-model whose `rows` parameter is under 150.",
+        check: deletes(({ flow, type, rows }) => flow === "train-model" && type === "FAILED" && rows < 150),
+      },
+      {
+        text: "Add the tag large to every CANCELLED run whose `rows` parameter is over 130, and keep its other tags.",
+        check: retags(
+          ({ type, rows }) => type === "CANCELLED" && rows > 130,
+          (tags) => [...tags, "large"],
+        ),
+      },
+      {
+        text: "Give the deployment hourly of the flow send-invoices the description `Sends invoices`.",
+        check: has("/deployments/name/send-invoices/hourly", { description: "Sends invoices" }),
+      },
+      {
+        text: "Give the default queue of the work pool legacy a concurrency limit of 5.",
+        check: has("/work_pools/legacy/queues/default", { concurrency_limit: 5 }),
       },
     ],
   },

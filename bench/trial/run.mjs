@@ -1,5 +1,5 @@
 // A task trial that can be given to any agent. See docs/trial.md.
-//   node bench/trial/run.mjs start prefect|freight reins|curl a|b FOLDER    starts and seeds a server, and writes the brief
+//   node bench/trial/run.mjs start prefect|freight reins|curl a|b|c FOLDER    starts and seeds a server, and writes the brief
 //   node bench/trial/run.mjs check FOLDER                                   checks the work, prints the figures, stops the server
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -14,7 +14,7 @@ const REINS = path.join(ROOT, "dist/bin/reins.cjs");
 async function start(apiName, tool, set, given) {
   const api = APIS[apiName];
   if (!api?.tasks[set] || !["reins", "curl"].includes(tool) || !given)
-    throw new Error("Usage: start prefect|freight reins|curl a|b FOLDER");
+    throw new Error("Usage: start prefect|freight reins|curl a|b|c FOLDER");
   const folder = path.resolve(given);
   const work = path.join(folder, "work");
   fs.mkdirSync(path.join(folder, "bin"), { recursive: true });

@@ -1,5 +1,5 @@
 /** Finds the command that a command line names. */
-import { findCommand, findOrRefresh } from "../app/commands.ts";
+import { builtinsUnder, findCommand, findOrRefresh } from "../app/commands.ts";
 import type { App, BuiltinCommand, Command, RunnableCommand, Session } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import type { Flags } from "../model/global-flags.ts";
@@ -58,18 +58,39 @@ export async function route(session: Session, argv: readonly string[], readOnly 
   const { leading, tokens, words, showsHelp } = readCommandWords(app, argv);
   if (!tokens[0]) return printing(app, await rootText(session, leading, showsHelp));
 
+  if (await isMethodAndPath(session, words)) {
+    const [method = "", target = ""] = words;
+    const { readLineByPath } = await import("./by-path.ts");
+    const routed = await readLineByPath(session, method.toUpperCase(), target, without(argv, tokens.slice(0, 2)));
+    refuseWriteCommand(app, routed.command, readOnly);
+    return showsHelp
+      ? printing(app, await (await import("./help.ts")).helpFor(session, words, routed.command))
+      : routed;
+  }
+
   // Help does not wait for the document to be checked for changes.
   const { command: found, length } = await resolveWords(session, words, { mayRefresh: !showsHelp });
   const command =
     found?.kind === "alias" && showsHelp ? await (await import("./alias-help.ts")).aliasInHelp(session, found) : found;
-  const taken = tokens.slice(0, length).map(({ index }) => index);
-  const rest = argv.filter((_, index) => !taken.includes(index));
+  const rest = without(argv, tokens.slice(0, length));
   if (command?.kind === "alias")
     return route(session, rest.toSpliced(tokens[0].index, 0, ...command.standsFor), readOnly);
   if (command) refuseWriteCommand(app, command, readOnly);
   if (showsHelp) return printing(app, await (await import("./help.ts")).helpFor(session, words, command));
   if (!command) throw await (await import("../app/unknown-command.ts")).unknownCommand(session, words);
   return { command, line: readLine(app, command, words.slice(0, length), rest) };
+}
+
+const without = (argv: readonly string[], taken: WordToken[]) =>
+  argv.filter((_, index) => !taken.some((token) => token.index === index));
+
+const METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY)$/;
+
+/** `GET /bins/7` is a short form of `call`. It yields to an app's own command, and `get bins` is only a guess at one. */
+async function isMethodAndPath(session: Session, words: string[]): Promise<boolean> {
+  const [method = "", target] = words;
+  if (!target || !METHOD.test(target.startsWith("/") ? method.toUpperCase() : method)) return false;
+  return !(await findCommand(session, words)) && (await builtinsUnder(session.app, "call")).length > 0;
 }
 
 /** The command that some words start with, and how many of them name it. `call ID` is the operation's own command. */

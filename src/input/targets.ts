@@ -34,8 +34,12 @@ const flagTable = memoize((command: Command) => {
     const target = { input, path: input.parameter ? [] : [input.name], schema: input.schema };
     table.set(input.parameter?.in === "header" ? exactFlag(input).toLowerCase() : exactFlag(input), target);
     if (input.flag && input.flag !== IDEMPOTENCY_KEY) table.set(input.flag, target);
-    // A name such as `page.size` or `files[0]` would otherwise be taken for a place inside another input.
-    if (input.flag && /[.[]/.test(input.name) && !table.has(input.name)) table.set(input.name, target);
+    // The document's own spelling works too. A name such as `page.size` or `files[0]` always must, or it would be taken
+    // for a place inside another input.
+    const takesOwnName = /[.[]/.test(input.name)
+      ? input.flag
+      : input.flag !== IDEMPOTENCY_KEY && input.flag === kebab(input.name);
+    if (takesOwnName && !table.has(input.name)) table.set(input.name, target);
   }
   return table;
 });

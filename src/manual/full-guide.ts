@@ -49,6 +49,9 @@ function calling(manual: Manual): Section {
     generated &&
       manual.takesBodies &&
       "- Whole body: `--json-body JSON` or `--body-file FILE` (JSON or YAML). A nested field: `--a.b x`. Where a field takes several types, `5` is the number and `'\"5\"'` the text. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
+    generated &&
+      manual.builtins.includes("call") &&
+      `- If you know the path: \`${bin} GET /orders/7\` runs that operation, with the same flags and checks.`,
     manual.builtins.includes("request") &&
       "- For what has no command, such as a download link in a reply: `request METHOD PATH|URL`.",
     readOnly ? "- This app is read-only: writes are refused." : guards(manual),

@@ -18,31 +18,36 @@ export function guide(manual: Manual, introduction?: string): string {
     : text(lines);
 }
 
+/** An app's own command may have taken the word `call`, and then it takes no method and path either. */
+const takesPaths = ({ generated, builtins }: Manual) => generated && builtins.includes("call");
+
 function shape(manual: Manual): string {
   const { bin, generated, readOnly } = manual;
   if (!generated) return `\`${bin} COMMAND [ARGS] [--flags]\`. Inputs are \`--kebab-case\` flags.`;
-  const verbs = readOnly ? "get" : "get|create|update|delete";
-  return `\`${beforeModule(manual)} MODULE ${verbs} RESOURCE [PATH ARGS] [--flags]\`. A wrong guess sends nothing and returns the right usage. With made-up commands:`;
+  const byName = `\`${beforeModule(manual)} MODULE ${readOnly ? "get" : "get|create|update|delete"} RESOURCE [ARGS]\``;
+  const forms = takesPaths(manual) ? `\`${bin} METHOD /PATH\` or ${byName}` : byName;
+  return `${forms}. If you know this API, call at once: a wrong path or field sends nothing and returns the right usage. Made-up examples:`;
 }
 
 function examples(manual: Manual): string[] {
-  const { bin, generated, readOnly, callsApi, builtins } = manual;
-  const api = beforeModule(manual);
+  const { bin, generated, readOnly, builtins } = manual;
   const question = readOnly ? "list orders; show a customer" : "list orders; cancel an order";
   const find = builtins.includes("search")
-    ? `${bin} search '${question}' --output brief  # usage and reply fields for every step`
+    ? `${bin} search '${question}' --output brief  # what you do not know`
     : `${bin} --help`;
   if (!generated) return [find, `${bin} COMMAND --pick id,name  # or --output brief, or --jq EXPR`];
+  const order = (method: string, verb: string, id = "") =>
+    takesPaths(manual)
+      ? `${bin} ${method} /orders${id && `/${id}`}`
+      : `${beforeModule(manual)} orders ${verb} orders${id && ` ${id}`}`;
   const eachItem = readOnly
-    ? "orders get items {.id} --for-each -"
-    : "orders update orders {.id} --tags {.tags} --for-each - --only-failures";
+    ? `${order("GET", "get", "{.id}")} --for-each -`
+    : `${order("PATCH", "update", "{.id}")} --tags {.tags} --for-each - --only-failures`;
   return [
     find,
-    `${api} orders get orders --all-pages --output brief  # or --pick id,user.name, or --jq EXPR`,
-    !readOnly &&
-      `${api} orders create orders --qty 2 --tags a --tags b --to.city Oslo --pick id  # or --json-body JSON`,
-    `${api} orders get orders --all-pages --jq 'map(select(.qty>5)|.tags+=["big"])' |\n  ${api} ${eachItem}`,
-    callsApi && `${api} orders get orders 7 --wait-until '.state=="done"' --pick state`,
+    !readOnly && `${order("POST", "create")} --qty 2 --tags a --to.city Oslo --pick id  # or --json-body JSON`,
+    `${order("GET", "get")} --all-pages --jq 'map(select(.qty>5)|.tags+=["big"])' |\n  ${eachItem}`,
+    `${order("GET", "get", "7")} --wait-until .done --output brief`,
   ].filter((line) => line !== false);
 }
 
@@ -55,17 +60,18 @@ function preferredCredential(sets: string[][]): string[] | undefined {
 
 function facts(manual: Manual): string {
   const { builtins, callsApi, readOnly, envelope, prefersText, context, credentials, login, confirms } = manual;
-  const yes = confirms === "destructive" ? " A delete needs `--yes`." : "";
   const variables = preferredCredential(credentials);
+  const more = [
+    builtins.includes("describe") ? "`describe COMMAND`" : "`COMMAND --help`",
+    callsApi && !readOnly && "`--dry-run`",
+    builtins.includes("agents") && "`agents --full`",
+  ];
   const lines = [
-    builtins.includes("describe")
-      ? "`describe COMMAND` has every input and reply field."
-      : "`COMMAND --help` has every input.",
-    `${prefersText ? "With `--json`, stdout" : "stdout"} is JSON${envelope ? ", with the result in `data`" : ""}. Exit 0 means that it worked. A failure is JSON on stderr: follow its \`hint\`.${callsApi ? ` ${envelope ? "`meta.pagination`" : "A `notice` on stderr"} says if a list is not whole.` : ""}`,
+    prefersText && "Add `--json` for JSON.",
+    envelope && "The result is in `data`.",
+    `Exit 0 means it worked${callsApi ? `, and a list is whole unless ${envelope ? "`meta.pagination`" : "stderr"} says otherwise` : ""}. Follow an error's \`hint\`.`,
     readOnly && "This app is read-only.",
-    callsApi &&
-      !readOnly &&
-      `\`--dry-run\` previews.${yes} \`"outcome":"unknown"\` means that a write may have happened.`,
+    callsApi && !readOnly && confirms === "destructive" && "A delete needs `--yes`.",
     context.length > 0 &&
       `Give ${
         joinWithin(
@@ -78,7 +84,7 @@ function facts(manual: Manual): string {
       variables &&
       `Credentials: ${joinWithin(variables, 80, " + ").text}${login ? ", or `auth login --no-wait`" : ""}.`,
     callsApi && !variables && login && "To log in: `auth login --no-wait`.",
-    builtins.includes("agents") && "`agents --full` has the rest: files, batches, logins, exit codes.",
+    `More: ${more.filter(Boolean).join(", ")}.`,
   ];
-  return lines.flatMap((line) => (line ? [`- ${line}`] : [])).join("\n");
+  return lines.filter(Boolean).join(" ");
 }
