@@ -33,7 +33,7 @@ function examples(manual: Manual): string[] {
   const { bin, generated, readOnly, builtins } = manual;
   const question = readOnly ? "list orders; show a customer" : "list orders; cancel an order";
   const find = builtins.includes("search")
-    ? `${bin} search '${question}' --output brief  # what you do not know`
+    ? `${bin} search '${question}' --output brief  # if unknown`
     : `${bin} --help`;
   if (!generated) return [find, `${bin} COMMAND --pick id,name  # or --output brief, or --jq EXPR`];
   const order = (method: string, verb: string, id = "") =>
@@ -69,7 +69,10 @@ function facts(manual: Manual): string {
   const lines = [
     prefersText && "Add `--json` for JSON.",
     envelope && "The result is in `data`.",
-    `Exit 0 means it worked${callsApi ? `, and a list is whole unless ${envelope ? "`meta.pagination`" : "stderr"} says otherwise` : ""}. Follow an error's \`hint\`.`,
+    callsApi
+      ? `Exit 0 means it worked, and a list is whole unless ${envelope ? "`meta.pagination`" : "stderr"} says not: no need to re-check.`
+      : "Exit 0 means it worked.",
+    "Follow an error's `hint`.",
     readOnly && "This app is read-only.",
     callsApi && !readOnly && confirms === "destructive" && "A delete needs `--yes`.",
     context.length > 0 &&
