@@ -59,6 +59,19 @@ test.each([
   "POST /vat | Verify a VAT number",
   "POST /billing-preview | Generate a billing preview",
   "POST /categorize | Categorize transactions without storing them",
+  "POST /subscriptions/{id}/preview previewUpdateSubscription | Preview a change",
+  "POST /merge/preview | Preview a merge",
+  "POST /summary summary_create | Get a summary of the memories",
+  "POST /categories/get | Get categories | Send a request to the endpoint to get them.",
+  "POST /anomalies/detect | Detect anomalies | This operation generates a model for the series.",
+  "POST /search | Execute a search",
+  "POST /evaluation | Evaluate whether a subject may act",
+  "POST /flags | Evaluate a feature flag",
+  "POST /sql/validate | Validate a SQL query",
+  "POST /tokens/introspect | Introspect a token",
+  "POST /input_tokens getInputTokens | Returns input token counts",
+  "POST /peers peers_post | Peers | The Peers API calculates their distances.",
+  "POST /templates/view | Get a template",
 ])("%s is a read", (line) => expect(guess(line).effect).toBe("read"));
 
 test.each([
@@ -102,6 +115,12 @@ test.each([
   "POST /products/undelete/{id} | Restore a deleted product",
   "PUT /settings/purge-schedule | Update the purge schedule",
   "POST /members/{id}/tags | Add or remove member tags",
+  "POST /texts/translate | Translates a text and stores the result",
+  "POST /messages/get | Get a message | It is shown in full. This also marks it as read.",
+  "POST /rewards/get | Get rewards | Calling this endpoint initiates an aggregation.",
+  "POST /start-job/translate",
+  "POST /reports/filter | Filter Report | To keep the original, it creates a new report.",
+  "POST /workspaces/preview | Preview a workspace by creating a version",
 ])("%s is a write", (line) => expect(guess(line).effect).toBe("write"));
 
 test.each([
@@ -118,7 +137,7 @@ test.each([
   "POST /items/{id}/images/download | Downloads a remote image for an item.",
   "POST /work_queues/{id}/get_runs | Read Runs | Get flow runs from the work queue.",
   "POST /customers/{id}/instructions | Retrieve instructions for a customer",
-  "POST /reports/filter | Filter Report | To keep the original, it creates a new report.",
+  "POST /repos/{id}/fetch | Fetch a repository",
 ])("%s sounds like a read, but is a doubtful write", (line) =>
   expect(guess(line)).toEqual({ effect: "write", maybe: "read" }),
 );
@@ -134,6 +153,8 @@ test.each([
 
 const PDF = { mediaType: "application/pdf" };
 const PAGED = ["limit", "offset"];
+const CHAT = { inputs: ["model", "messages"], reply: { fields: ["id", "choices", "usage"] } };
+const CSV = { mediaType: "text/csv" };
 const twin = (line, inputs) => {
   const [path, summary] = line.split(" | ");
   return { method: "get", path, summary, inputs };
@@ -150,6 +171,19 @@ test.each([
   ["POST /prices | Market prices", { inputs: ["a", "b"], siblingGet: twin("/prices | Market prices", ["b", "a"]) }],
   ["POST /databases/{id}/query | Query a database", { inputs: ["filter"] }],
   ["POST /getStatus", { inputs: ["jobId"], reply: { fields: ["jobId", "state"] } }],
+  ["POST /chat/completions | Create a chat completion", { ...CHAT, hasItems: true }],
+  ["POST /messages | Create a message", CHAT],
+  ["POST /embeddings | Create embeddings", { inputs: ["model", "input"] }],
+  ["POST /images/generations | Create an image", { inputs: ["model", "prompt"] }],
+  ["POST /tokenize | Tokenize a text", { inputs: ["text"] }],
+  ["POST /spans/aggregate | Aggregate spans", { inputs: ["filter", "group_by"] }],
+  ["POST /spans | Spans", { inputs: ["filter", "sort"], reply: { fields: ["items", "next_cursor"] } }],
+  ["POST /query query | Execute a query", { inputs: ["filter", "group_by"] }],
+  ["POST /tuples/read | Read tuples", { inputs: ["filter", "page_size"] }],
+  ["POST /stores/{id}/check | Check whether a user may act", { inputs: ["user", "action"] }],
+  ["POST /rows/export | Export rows", { reply: CSV }],
+  ["POST /rows/search | Search rows", { statuses: ["201"] }],
+  ["POST /sessions/get | Get a session", { inputs: ["session_id"] }],
 ])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
 
 test.each([
@@ -174,6 +208,26 @@ test.each([
   ["POST /{store}:batchRead | Reads values | Fetches them.", { reply: { fields: ["done", "metadata", "name"] } }],
   ["POST /translate | Translate a text", { reply: { fields: ["job_id"] } }],
   ["POST /mail/fetch | Fetch mail", { statuses: ["204"] }],
+  ["POST /messages | Create a message", { ...CHAT, hasItems: true }],
+  ["POST /messages | Create a message", { ...CHAT, inputs: ["model", "messages", "thread_id"] }],
+  ["POST /messages | Create a message", { inputs: ["text"], reply: { fields: ["text"] } }],
+  ["POST /embeddings | Add embeddings", { inputs: ["model", "input"] }],
+  ["POST /embeddings | Create embeddings", { inputs: ["text"] }],
+  ["POST /images/generations | Create an image", { inputs: ["model", "prompt"], reply: { fields: ["id", "status"] } }],
+  ["POST /tokenize | Tokenize a card", { inputs: ["number"] }],
+  ["POST /findings/retest | Retest findings", { inputs: ["filter", "limit"], reply: { fields: ["total"] } }],
+  ["POST /query query | Execute a query", { inputs: ["query"] }],
+  ["POST /query | Query", { inputs: ["sql"] }],
+  ["POST /rows/export | Export rows", { reply: { fields: ["url"] } }],
+  ["POST /rows/search | Search rows", { statuses: ["201"], reply: { fields: ["id"] } }],
+  ["POST /predictions | Make a prediction", { hasItems: true }],
+  ["POST /users users_create | List users", { hasItems: true }],
+  ["POST /translate | Translate keys", { reply: { fields: ["id", "createdAt"] } }],
+  ["POST /translate | Translate a text", { inputs: ["text", "callback_url"] }],
+  ["POST /orders/calculate | Calculate an order", { inputs: ["idempotency_key"] }],
+  ["POST /files/{id}/classify-pages | Classify pages", { inputs: ["page_ids"] }],
+  ["POST /auth | Validate a user", { reply: { fields: ["access_token"] } }],
+  ["POST /reconcile | Reconcile | A dry run does not save any changes.", { inputs: ["dry_run"] }],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 
 const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];

@@ -80,8 +80,12 @@ function withoutLabel(sentence: string): string {
   return rest && !verbAt([singular(label.toLowerCase())], 0) ? rest : sentence;
 }
 
-/** In "Accepts a JSON array of ids", the verb only introduces the input, unlike in "Accepts an invitation". */
-const ABOUT_THE_REQUEST = /\baccepts(?= (an? )?(json|array|search query)\b)/i;
+/** Verbs that only introduce the request: "Accepts a JSON array" and "Send a POST request", unlike "Accepts an offer". */
+const ABOUT_THE_REQUEST =
+  /\b(accepts|receives)(?= (an? |the )?(json|array|list|text|string|same|search query)\b)|\bsend an? (`?POST`? request|request (to the|with))\b/i;
+
+/** A sentence may open with its operation's name: "The Expand API will return". */
+const OWN_NAME = /^\s*the (\S+ ){1,3}?(api|endpoint|operation|method|function) /i;
 
 /** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
 export function readSentence(sentence: string): Phrase {
@@ -93,6 +97,7 @@ export function readSentence(sentence: string): Phrase {
     // A sentence may name its own endpoint: "Use the `/transfer/list` endpoint to".
     .replace(/(?<!\w)\/\w\S*/g, " ")
     .replace(ABOUT_THE_REQUEST, " ")
+    .replace(OWN_NAME, "this ")
     .replace(/[&/,]/g, " and ");
   const all = splitWords(plain);
   const words = withoutModifiers(all.slice(preambleLength(all)));
@@ -123,6 +128,9 @@ export const splitSentences = (description: string): string[] =>
 
 /** Whether the grammar shows that the first word is a verb: "Refund an order", unlike "Import errors". */
 export const takesObject = ({ words }: Phrase): boolean => DETERMINERS.has(words[1] ?? "");
+
+/** Whether a word opens an object, and so shows that the word before it is a verb: "and stores it". */
+export const opensObject = (word = ""): boolean => DETERMINERS.has(word) || /^(it|them|its|their|results?)$/.test(word);
 
 export const lastVerb = ({ words }: Phrase): Verb | undefined => verbAt(words, words.length - 1);
 

@@ -6,18 +6,45 @@ import { onlyReads } from "./verbs.ts";
 import { type Described, mainSentence, Wording } from "./wording.ts";
 import { wordSet } from "./words.ts";
 
-const PAGE_SIZES = wordSet("limit pagesize perpage maxresults");
-const PAGE_POSITIONS = wordSet("offset cursor page pagenumber pagetoken nexttoken startindex skip");
+const PAGE_SIZES = wordSet("limit pagesize perpage maxresults maxrecords topk");
+const PAGE_POSITIONS = wordSet(`offset cursor page pagenumber pagetoken nexttoken continuationtoken startindex startat
+  skip`);
+
+/** The parts of a query: what to match, how to order and group it, over what time, and which page. */
+const QUERY_PARTS = [
+  wordSet("filter filters where criteria query queries q search searchterm searchtext keyword keywords vector"),
+  wordSet("sort sorts sortby sorting orderby"),
+  wordSet("groupby aggs aggregations dimensions facets granularity"),
+  wordSet("end endtime enddate timerange daterange"),
+  PAGE_SIZES,
+  PAGE_POSITIONS,
+  wordSet("pagination paging"),
+];
+
+/** Fields that only a page of results has. A count alone may be that of the things that were changed. */
+const PAGE_FIELDS = wordSet(`hits cursor nextcursor nextpage nextpagetoken hasmore pagination paging pageinfo
+  totalpages`);
+
+/** A reply's field that identifies work which the call has started. */
+const JOB_FIELD = /^(job|task|operation|execution|run)_?(uu?)?id$/i;
+
+/** Inputs that only a call with an effect needs: a key against repeats, and an address for a later result. */
+const EFFECT_INPUTS = wordSet("idempotencykey callbackurl webhookurl webhook notifyurl");
+
+/** Inputs that turn a write into a trial. What a document says of such a trial is not true of the call. */
+const TRIAL_SWITCHES = wordSet("dryrun validateonly preview persist save commit");
 
 /** The inputs of a saved search or view, which has paging fields too. */
 const STORED_FIELDS = wordSet("id name title description");
 
 /** Inputs that carry the content to work on, where a stored thing would have an id. */
-const CONTENT_INPUTS = wordSet("text texts html image file files audio sentence sentences");
+const CONTENT_INPUTS = wordSet(
+  "text texts html image img file files audio sentence sentences content contents input inputs",
+);
 
 /** Kinds of content, which can be worked on without being stored, unlike a lead, a quote or a balance. */
 const FORMATS = wordSet(`pdf html image photo text string json csv xml yaml markdown png jpg docx xlsx format formats
-  coordinates`);
+  coordinates query queries expression`);
 
 /** Verbs that make a file, and do not say that it is stored or sent. */
 const MAKES_FILE = wordSet("generate create make build render convert");
@@ -33,25 +60,43 @@ const RECORDED_FILES =
   token secret otp totp mfa 2fa factor login captcha session upload store stored save saved send sent`);
 
 const FILE_MEDIA = /\b(image|audio)\/|application\/pdf/;
+const DOWNLOAD_MEDIA = /\b(csv|pdf|zip|octet-stream|spreadsheetml|ms-excel)\b/;
 
 const NOTHING_STORED =
-  /\b(without|(does|will) not|doesn't|won't) (actually )?(sav|stor|persist)(e|ing)? (it|them|any|the result)|\bno side[- ]effects|\bread-only (operation|request|endpoint|call|retrieval)/i;
+  /\b(without|(does|will) not|doesn't|won't) (actually )?(sav|stor|persist)(e|ing)? (it|them|any|the result)|\bnothing is (saved|stored|persisted)|\bno side[- ]effects|\b(read-only|stateless) (operation|request|endpoint|call|retrieval|check)/i;
 
 const normalise = (name: string) => name.toLowerCase().replace(/[^a-z\d]/g, "");
 const carriesContent = (input: string) => CONTENT_INPUTS.has(splitWords(input).at(-1) ?? "") || /base64/i.test(input);
-const namesStoredThing = (input: string) => /^(id|ids|uuid|arn)$/.test(splitWords(input).at(-1) ?? "");
+export const namesStoredThing = (input: string) => /^(id|ids|uuid|arn)$/.test(splitWords(input).at(-1) ?? "");
+
+/** Whether any of the names is one of the words, whatever its case and punctuation. */
+export const hasField = (names: string[] | undefined, words: ReadonlySet<string>): boolean =>
+  !!names?.some((name) => words.has(normalise(name)));
 
 /** Whether it answers 201 or 202. Some generators list a 201 beside every 200, so there it says nothing. */
 export const createsOrAccepts = ({ statuses = [] }: Described): boolean =>
   statuses.includes("202") || (statuses.includes("201") && !statuses.includes("200"));
 
-/** Whether it takes the size and the position of a page, and nothing to store. */
-export function describesQuery({ inputs = [], siblingGet }: Described): boolean {
+/** Google's long-running operations have `done` and `metadata`. Others give a job's id that they were not asked about. */
+export function startsJob({ inputs = [], reply, path }: Described): boolean {
+  const fields = reply?.fields ?? [];
+  if (hasField(inputs, EFFECT_INPUTS) || (fields.includes("done") && fields.includes("metadata"))) return true;
+  const asksAboutJob = [path, ...inputs].some((name) => /job|task|operation|execution|run/i.test(name));
+  // A record with many fields may just refer to a task.
+  return !asksAboutJob && fields.length <= 8 && fields.some((field) => JOB_FIELD.test(field));
+}
+
+/** Whether it takes two parts of a query, such as a filter and an order, and nothing to store. */
+export function takesQuery({ inputs }: Described): boolean {
+  return !hasField(inputs, STORED_FIELDS) && QUERY_PARTS.filter((part) => hasField(inputs, part)).length >= 2;
+}
+
+/** Whether it takes a query, and either the size and the position of a page or replies with a page. */
+export function describesQuery(operation: Described): boolean {
+  const { inputs, reply, siblingGet } = operation;
   // Some generators copy the paging parameters of a collection's GET to the POST that adds to it.
-  if (siblingGet) return false;
-  const names = inputs.map(normalise);
-  const takesAny = (words: ReadonlySet<string>) => names.some((name) => words.has(name));
-  return takesAny(PAGE_SIZES) && takesAny(PAGE_POSITIONS) && !takesAny(STORED_FIELDS);
+  if (siblingGet || !takesQuery(operation)) return false;
+  return (hasField(inputs, PAGE_SIZES) && hasField(inputs, PAGE_POSITIONS)) || hasField(reply?.fields, PAGE_FIELDS);
 }
 
 /** Whether it is a reading GET in another form, with the same summary and the same inputs, as EPA's services are. */
@@ -63,12 +108,17 @@ export function isTwinOfGet({ summary, inputs = [], siblingGet: get }: Described
   return effect === "read" && !maybe && wording.summary.others.every(onlyReads);
 }
 
-export const saysNothingIsStored = ({ summary = "", description = "" }: Described): boolean =>
-  NOTHING_STORED.test(`${summary} ${description.slice(0, 600)}`);
+export function saysNothingIsStored({ summary = "", description = "", inputs }: Described): boolean {
+  return NOTHING_STORED.test(`${summary} ${description.slice(0, 600)}`) && !hasField(inputs, TRIAL_SWITCHES);
+}
 
-/** Whether it replies with a list, where there is no collection that it could add to. */
+/** Whether its reply is a file to download, and not a record of one that is being made. */
+export const answersWithFile = ({ reply }: Described): boolean =>
+  DOWNLOAD_MEDIA.test(reply?.mediaType ?? "") && !reply?.fields?.length && !reply?.mediaType?.includes("json");
+
+/** Whether it replies with a page, or with a list where there is no collection that it could add to. */
 export const answersWithList = ({ hasParameter }: Wording, { reply, siblingGet }: Described): boolean =>
-  !!reply?.isList && !hasParameter && !siblingGet;
+  hasField(reply?.fields, PAGE_FIELDS) || (!!reply?.isList && !hasParameter && !siblingGet);
 
 /** Whether its path names a conversion between two formats: `/xmltojson`, `/html-to-pdf`. */
 export function namesConversion({ path }: Wording): boolean {
@@ -80,8 +130,8 @@ export function namesConversion({ path }: Wording): boolean {
 export function takesContent({ path, id, summary, followsParameter }: Wording, operation: Described): boolean {
   const { inputs = [], reply } = operation;
   // A reply with an id of its own suggests that the content or the result was stored.
-  if (followsParameter || reply?.fields?.includes("id")) return false;
-  if (mentions([path, id, summary], FORMATS)) return true;
+  if (reply?.fields?.includes("id")) return false;
+  if (!followsParameter && mentions([path, id, summary], FORMATS)) return true;
   return inputs.some(carriesContent) && !inputs.some(namesStoredThing);
 }
 

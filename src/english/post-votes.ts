@@ -1,8 +1,8 @@
 /** Finds the parts of a POST's wording that say that it only reads. */
 import { bareVerb, endsInPlural, lastVerb, type Phrase, takesObject } from "./phrases.ts";
-import { answersWithList, namesConversion, takesContent } from "./post-shape.ts";
+import { answersWithFile, answersWithList, namesConversion, takesContent, takesQuery } from "./post-shape.ts";
 import { isLikelyVerb, onlyReads, type Verb, verbs } from "./verbs.ts";
-import type { Described, Wording } from "./wording.ts";
+import { type Described, mainSentence, type Wording } from "./wording.ts";
 import { singular, wordSet } from "./words.ts";
 
 /** One part of the document that says that a POST reads. A weak vote is a word that may well be a noun. */
@@ -14,7 +14,9 @@ export interface Vote {
 }
 
 /** Verbs that read only when their object is content. To convert a lead or to identify a user is to change it. */
-const NEEDS_CONTENT = wordSet("convert transform render identify categorize transcribe encode concatenate");
+const NEEDS_CONTENT = wordSet(
+  "convert transform render identify categorize transcribe encode concatenate tokenize redact",
+);
 
 /** Open verbs that only check or compute when they have one of these objects, with the verb that they then stand for. */
 const HARMLESS_OBJECTS = [
@@ -22,8 +24,10 @@ const HARMLESS_OBJECTS = [
   { verb: "test", objects: wordSet("permission"), means: "validate" },
   // Brex's VAT and IBAN checks. To verify an account or an email address is to mark it as verified.
   { verb: "verify", objects: wordSet("vat iban bic"), means: "validate" },
+  // Feature flags. To evaluate a policy or a model often starts a job.
+  { verb: "evaluate", objects: wordSet("flag feature toggle"), means: "calculate" },
   // Zuora's "Generate a billing preview".
-  { verb: "generate", objects: wordSet("preview embedding"), means: "calculate" },
+  { verb: "generate", objects: wordSet("preview embedding hash suggestion"), means: "calculate" },
 ];
 
 /** Verbs that leave the meaning to their object: "Perform a search", "Make a prediction". */
@@ -32,25 +36,49 @@ const LIGHT_VERBS = wordSet("perform make");
 /** Nouns that name an answer, under the verb that they stand for. */
 const ANSWER_NOUNS = {
   get: wordSet("status metadata info information details stats statistics history summary balance availability"),
-  search: wordSet("search lookup inquiry"),
+  search: wordSet("search lookup inquiry similar suggestions recommendations facet facets aggregation aggregations"),
+  check: wordSet("exists available"),
   calculate: wordSet(`analysis calculation calculator comparison conversion converter detection recognition
-    classification prediction translation extraction sentiment similarity validator geocoding`),
+    classification prediction translation extraction sentiment similarity validator validation geocoding`),
 };
 
 /** Openings that leave no doubt, though their verbs often do. */
 const CLEAR_OPENING =
-  /^returns? (a |an |the )?(list|array)\b|^checks? ((if|whether|that)\b|.*\b(availability|validity|eligibility|existence)\b)/;
+  /^returns? (a |an |the )?(paginated )?(list|array)\b|^(checks?|evaluates?) (if|whether)\b|^checks? (that\b|.*\b(availability|validity|eligibility|existence|permissions?)\b)/;
 
 export function collectVotes(wording: Wording, operation: Described): Vote[] {
   const hasContent = takesContent(wording, operation);
-  const votes = [pathVote(wording), nameVote(wording.id, isLikelyVerb(wording.id.verb)), proseVote(wording)]
+  const { id } = wording;
+  const votes = [
+    pathVote(wording),
+    nameVote(id, isLikelyVerb(id.verb)),
+    proseVote(wording),
+    exportVote(wording, operation),
+  ]
     .filter((vote) => vote !== undefined)
     .filter(({ verb }) => hasContent || !NEEDS_CONTENT.has(verb.word));
   const hasList = answersWithList(wording, operation);
+  const hasQuery = takesQuery(operation);
   const fitsShape = ({ verb, source }: Vote) =>
-    verb.effect === "compute" ? hasContent : hasList && source === "sentence";
+    hasQuery || (verb.effect === "compute" ? hasContent : hasList && source === "sentence");
   const supported = votes.find(fitsShape);
   return supported ? [...votes, { verb: supported.verb, isStrong: false, source: "shape" }] : votes;
+}
+
+/** An export that replies with its file is a download. Any other starts a job, or sends its data somewhere. */
+function exportVote(wording: Wording, operation: Described): Vote | undefined {
+  const verb = mainSentence(wording).verb ?? wording.id.verb ?? wording.path.verb;
+  const isDownload = (verb?.word === "export" || verb?.word === "download") && answersWithFile(operation);
+  return isDownload ? { verb, isStrong: true, source: "shape" } : undefined;
+}
+
+export const summaryReads = ({ summary }: Wording): boolean => !!sentenceVote(summary)?.isStrong;
+
+/** Whether the summary and one of the names both say, beyond doubt, that it reads. */
+export function titlesAgree(wording: Wording): boolean {
+  const { path, id } = wording;
+  const isClear = (verb?: Verb) => onlyReads(verb) && isLikelyVerb(verb);
+  return summaryReads(wording) && [path.verb, lastVerb(path), id.verb].some(isClear);
 }
 
 function pathVote(wording: Wording): Vote | undefined {
@@ -58,14 +86,15 @@ function pathVote(wording: Wording): Vote | undefined {
   // `/search-indexes` and `/list/{id}` may be things, where `/search` and `/getIndexes` are calls.
   const isCall = path.verb?.isVerb === "always" || (isLikelyVerb(bareVerb(path)) && !endsInParameter);
   const vote = nameVote(path, isCall) ?? (isLikelyVerb(bareVerb(parent)) ? nameVote(parent, false) : undefined);
-  // A POST to `/orders/{id}/status` is as likely to set the status.
-  if (vote || followsParameter || endsInParameter) return vote;
+  if (vote || endsInParameter) return vote;
   const isConversion = namesConversion(wording);
   const verb = verbForNoun(isConversion ? "conversion" : path.words.at(-1));
+  // A POST to `/orders/{id}/status` is as likely to set the status.
+  if (followsParameter && verb?.word !== "search") return undefined;
   return verb && { verb, isStrong: isConversion, source: "name" };
 }
 
-function verbForNoun(noun = ""): Verb | undefined {
+export function verbForNoun(noun = ""): Verb | undefined {
   const [verb = ""] = Object.entries(ANSWER_NOUNS).find(([, nouns]) => nouns.has(noun)) ?? [];
   return verbs().get(verb);
 }
@@ -96,6 +125,7 @@ function proseVote(wording: Wording): Vote | undefined {
 export function impliedVerb(phrase?: Phrase): Verb | undefined {
   if (phrase?.verb?.effect !== "open") return undefined;
   const { word } = phrase.verb;
+  if (word === "evaluate" && /^(if|whether)$/.test(phrase.words[1] ?? "")) return verbs().get("check");
   const nouns = phrase.words.slice(takesObject(phrase) ? 2 : 1, 6).map(singular);
   if (LIGHT_VERBS.has(word)) return nouns.map((noun) => verbForNoun(noun)).find((verb) => verb && verb.word !== "get");
   // The object must follow closely, unlike in "Generate a report from the preview".
@@ -117,7 +147,7 @@ function sentenceVote(sentence: Phrase | undefined): Vote | undefined {
 /** A title without a verb may name what is worked out: "Nearby Search", "Language Detection Service". */
 function titleVote({ path, summary }: Wording): Vote | undefined {
   const last = lastVerb(summary);
-  const agreesWithPath = last === path.verb && onlyReads(last) && isLikelyVerb(last);
+  const agreesWithPath = last === path.verb && onlyReads(last);
   const noun = summary.words.findLast((word) => word !== "service" && word !== "api");
   const verb = agreesWithPath ? last : verbForNoun(noun);
   return verb && (agreesWithPath || verb.word !== "get") ? { verb, isStrong: false, source: "sentence" } : undefined;

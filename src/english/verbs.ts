@@ -34,7 +34,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "read",
     always: "get!- describe!- retrieve!- fetch!- enumerate! find+ look-up",
     usually: "search+ lookup!+ autocomplete paginate list!- show!- count+ browse inspect! suggest",
-    sometimes: "read! view! display! query+ filter download",
+    sometimes: "read! view! display! query+ filter download aggregate scroll",
     never: "see! look! watch review monitor audit grab tail give-me",
   },
   {
@@ -42,9 +42,9 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "compute",
     always: "calculate validate geocode geolocate",
     usually: `compute determine infer forecast estimate compare preview predict translate detect classify recognize
-      parse decode summarize visualize`,
+      parse decode summarize visualize rerank introspect emulate`,
     sometimes: `check convert transform render match extract analyze analyse locate identify categorize transcribe
-      encode concatenate recommend`,
+      encode concatenate recommend tokenize explain lint diff redact`,
   },
   {
     action: "read",

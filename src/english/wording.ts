@@ -23,6 +23,8 @@ export interface Described {
   reply?: { mediaType?: string; isList?: boolean; fields?: string[] };
   /** The GET that has the same path. */
   siblingGet?: Described;
+  /** Whether the document has items below its path, as `/searches/{id}` is below `/searches`. */
+  hasItems?: boolean;
 }
 
 /** Query parameters whose value is the name of the call. */
@@ -117,6 +119,6 @@ export function idWords({ id = "", tags = [] }: Pick<Described, "id" | "tags">):
 /** `postSearch` and `searchUsingPOST` are both `search`, and `getSmsSend` is no sign of a read. */
 function withoutMethod(words: string[], method: string): string[] {
   const isMethod = (word?: string) => word === method && METHOD_WORDS.has(word);
-  if (words.length > 1 && isMethod(words[0])) return words.slice(1);
-  return isMethod(words.at(-1)) && words.length > 1 ? words.slice(0, words.at(-2) === "using" ? -2 : -1) : words;
+  if (isMethod(words[0])) return words.slice(1);
+  return isMethod(words.at(-1)) ? words.slice(0, words.at(-2) === "using" ? -2 : -1) : words;
 }

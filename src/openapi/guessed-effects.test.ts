@@ -5,11 +5,11 @@ const json = (schema) => ({ content: { "application/json": { schema } } });
 const object = (...names) => ({ properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])) });
 const ok = (reply = {}) => ({ 200: { description: "", ...reply } });
 
-async function effectOfPost(item, schemas = {}) {
+async function effectOfPost(item, schemas = {}, others = {}) {
   const document = {
     openapi: "3.0.3",
     info: { title: "", version: "" },
-    paths: { "/x": item },
+    paths: { "/x": item, ...others },
     components: { schemas },
   };
   const file = { bytes: Buffer.from(JSON.stringify(document)), name: "api.json" };
@@ -39,6 +39,14 @@ test("a reply that is a job outweighs a reading verb", async () => {
   const post = { summary: "Fetch values" };
   expect(await effectOfPost({ post: { ...post, responses: ok(json(object("values"))) } })).toBe("read");
   expect(await effectOfPost({ post: { ...post, responses: ok(json(object("done", "metadata"))) } })).toBe("write");
+});
+
+test.each([
+  ["/x/{id}", "write"],
+  ["/y/{id}", "read"],
+])("a prediction beside GET %s is a %s", async (path, effect) => {
+  const post = { summary: "Make a prediction", responses: ok() };
+  expect(await effectOfPost({ post }, {}, { [path]: { get: { responses: ok() } } })).toBe(effect);
 });
 
 test("a POST is compared with the GET of its path", async () => {

@@ -13,17 +13,26 @@ interface Documented {
   statuses: string[];
 }
 
+/** The end of a path that picks one item of a collection. */
+const ITEM = /\/\{[^}]*\}\/?$/;
+
 /** Sets `effect` and `maybe` on every operation whose effect is not stated. All schemas must have been read. */
 export function guessEffects(documented: Documented[], resolve: Resolve): void {
   const gets = new Map<string, Documented>();
+  const collections = new Set<string>();
   for (const one of documented) {
-    if (one.operation.method === "get") gets.set(one.operation.path, one);
+    const { method, path } = one.operation;
+    if (method === "get") gets.set(path, one);
+    if (method !== "post" && ITEM.test(path)) collections.add(path.replace(ITEM, ""));
   }
   for (const one of documented) {
     const { operation } = one;
     if (operation.stated) continue;
-    const described =
-      operation.method === "post" ? describePost(one, gets.get(operation.path), resolve) : describe(one);
+    const described = describe(one);
+    if (operation.method === "post") {
+      const hasItems = collections.has(operation.path.replace(/\/$/, ""));
+      Object.assign(described, { hasItems }, describePost(operation, gets.get(operation.path), resolve));
+    }
     Object.assign(operation, guessEffect(described));
   }
 }
@@ -34,12 +43,11 @@ function describe({ operation, nameable, statuses }: Documented): Described {
 }
 
 /** Only the rules for a POST look at its inputs, its reply and the GET of its path. */
-function describePost(post: Documented, get: Documented | undefined, resolve: Resolve): Described {
-  const { returns, accept } = post.operation;
+function describePost(post: Operation, get: Documented | undefined, resolve: Resolve): Partial<Described> {
+  const { returns, accept } = post;
   const reply = flatten(returns, resolve);
   return {
-    ...describe(post),
-    inputs: listInputs(post.operation, resolve),
+    inputs: listInputs(post, resolve),
     reply: {
       mediaType: accept,
       isList: typesOf(reply)?.includes("array"),
