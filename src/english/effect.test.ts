@@ -183,6 +183,10 @@ test.each([
   ["POST /stores/{id}/check | Check whether a user may act", { inputs: ["user", "action"] }],
   ["POST /rows/export | Export rows", { reply: CSV }],
   ["POST /rows/search | Search rows", { statuses: ["201"] }],
+  ["POST /playground | Evaluate a user against the rules", { inputs: ["context"] }],
+  ["POST /tenants/{id}/types | Get types", { reply: { isList: true } }],
+  ["POST /invoices/preview | Preview a new invoice", {}],
+  ["POST /credentials/validate | Validate a credential | This is a read-only check.", {}],
   ["POST /sessions/get | Get a session", { inputs: ["session_id"] }],
 ])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
 
@@ -226,6 +230,11 @@ test.each([
   ["POST /translate | Translate a text", { inputs: ["text", "callback_url"] }],
   ["POST /orders/calculate | Calculate an order", { inputs: ["idempotency_key"] }],
   ["POST /files/{id}/classify-pages | Classify pages", { inputs: ["page_ids"] }],
+  ["POST /summarize | Summarize a chat", { inputs: ["chat_id"] }],
+  ["POST /accounts/aggregate | Aggregate accounts", { inputs: ["source"] }],
+  ["POST /receivers/validate | Validate a receiver by sending a test message", {}],
+  ["POST /members/{id}/events listMemberEvents", { siblingGet: twin("/members/{id}/events | Events", []) }],
+  ["POST /quotes | Get a quote", { hasItems: true, reply: { fields: ["Id"] } }],
   ["POST /auth | Validate a user", { reply: { fields: ["access_token"] } }],
   ["POST /reconcile | Reconcile | A dry run does not save any changes.", { inputs: ["dry_run"] }],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));

@@ -66,7 +66,8 @@ const NOTHING_STORED =
   /\b(without|(does|will) not|doesn't|won't) (actually )?(sav|stor|persist)(e|ing)? (it|them|any|the result)|\bnothing is (saved|stored|persisted)|\bno side[- ]effects|\b(read-only|stateless) (operation|request|endpoint|call|retrieval|check)/i;
 
 const normalise = (name: string) => name.toLowerCase().replace(/[^a-z\d]/g, "");
-const carriesContent = (input: string) => CONTENT_INPUTS.has(splitWords(input).at(-1) ?? "") || /base64/i.test(input);
+export const carriesContent = (input: string) =>
+  CONTENT_INPUTS.has(splitWords(input).at(-1) ?? "") || /base64/i.test(input);
 export const namesStoredThing = (input: string) => /^(id|ids|uuid|arn)$/.test(splitWords(input).at(-1) ?? "");
 
 /** Whether any of the names is one of the words, whatever its case and punctuation. */
@@ -112,13 +113,15 @@ export function saysNothingIsStored({ summary = "", description = "", inputs }: 
   return NOTHING_STORED.test(`${summary} ${description.slice(0, 600)}`) && !hasField(inputs, TRIAL_SWITCHES);
 }
 
+export const answersWithId = ({ reply }: Described): boolean => !!reply?.fields?.some((field) => /^id$/i.test(field));
+
 /** Whether its reply is a file to download, and not a record of one that is being made. */
 export const answersWithFile = ({ reply }: Described): boolean =>
   DOWNLOAD_MEDIA.test(reply?.mediaType ?? "") && !reply?.fields?.length && !reply?.mediaType?.includes("json");
 
 /** Whether it replies with a page, or with a list where there is no collection that it could add to. */
-export const answersWithList = ({ hasParameter }: Wording, { reply, siblingGet }: Described): boolean =>
-  hasField(reply?.fields, PAGE_FIELDS) || (!!reply?.isList && !hasParameter && !siblingGet);
+export const answersWithList = ({ reply, siblingGet, hasItems }: Described): boolean =>
+  hasField(reply?.fields, PAGE_FIELDS) || (!!reply?.isList && !siblingGet && !hasItems);
 
 /** Whether its path names a conversion between two formats: `/xmltojson`, `/html-to-pdf`. */
 export function namesConversion({ path }: Wording): boolean {
@@ -128,9 +131,9 @@ export function namesConversion({ path }: Wording): boolean {
 
 /** Whether it works on content that the request carries, such as a text or an image. */
 export function takesContent({ path, id, summary, followsParameter }: Wording, operation: Described): boolean {
-  const { inputs = [], reply } = operation;
+  const { inputs = [] } = operation;
   // A reply with an id of its own suggests that the content or the result was stored.
-  if (reply?.fields?.includes("id")) return false;
+  if (answersWithId(operation)) return false;
   if (!followsParameter && mentions([path, id, summary], FORMATS)) return true;
   return inputs.some(carriesContent) && !inputs.some(namesStoredThing);
 }

@@ -18,6 +18,9 @@ const NEEDS_CONTENT = wordSet(
   "convert transform render identify categorize transcribe encode concatenate tokenize redact",
 );
 
+/** Verbs that read only when they take a query. To aggregate an account is to refresh it, and a browser scrolls. */
+const NEEDS_QUERY = wordSet("aggregate scroll");
+
 /** Open verbs that only check or compute when they have one of these objects, with the verb that they then stand for. */
 const HARMLESS_OBJECTS = [
   // Google's `testIamPermissions`. A test of a connection may record its result, as in AWS DMS.
@@ -48,28 +51,33 @@ const CLEAR_OPENING =
 
 export function collectVotes(wording: Wording, operation: Described): Vote[] {
   const hasContent = takesContent(wording, operation);
-  const { id } = wording;
-  const votes = [
-    pathVote(wording),
-    nameVote(id, isLikelyVerb(id.verb)),
-    proseVote(wording),
-    exportVote(wording, operation),
-  ]
-    .filter((vote) => vote !== undefined)
-    .filter(({ verb }) => hasContent || !NEEDS_CONTENT.has(verb.word));
-  const hasList = answersWithList(wording, operation);
   const hasQuery = takesQuery(operation);
-  const fitsShape = ({ verb, source }: Vote) =>
-    hasQuery || (verb.effect === "compute" ? hasContent : hasList && source === "sentence");
+  // Beside a GET, a POST usually adds something, and an id such as `listMemberEvents` may only name the thing.
+  const idVote = nameVote(wording.id, isLikelyVerb(wording.id.verb) && !operation.siblingGet);
+  const votes = [pathVote(wording), idVote, proseVote(wording), shapeVote(wording, operation)]
+    .filter((vote) => vote !== undefined)
+    .filter(({ verb }) => (hasContent || !NEEDS_CONTENT.has(verb.word)) && (hasQuery || !NEEDS_QUERY.has(verb.word)));
+  const hasList = answersWithList(operation);
+  const fitsShape = ({ verb, source }: Vote) => {
+    if (hasQuery || verb.effect === "compute") return hasQuery || hasContent;
+    // A write to a stored thing often returns a list too.
+    return hasList && source === "sentence" && !(wording.hasParameter && verb.word === "return");
+  };
   const supported = votes.find(fitsShape);
   return supported ? [...votes, { verb: supported.verb, isStrong: false, source: "shape" }] : votes;
 }
 
-/** An export that replies with its file is a download. Any other starts a job, or sends its data somewhere. */
-function exportVote(wording: Wording, operation: Described): Vote | undefined {
+/** Verbs that may start a job or store something, with the shape that shows that they do not. */
+const HARMLESS_SHAPES = new Map<string, (operation: Described) => boolean>([
+  ["export", answersWithFile],
+  ["download", answersWithFile],
+  // Feature flags and access rules are evaluated against a context.
+  ["evaluate", ({ inputs = [] }) => inputs.includes("context")],
+]);
+
+function shapeVote(wording: Wording, operation: Described): Vote | undefined {
   const verb = mainSentence(wording).verb ?? wording.id.verb ?? wording.path.verb;
-  const isDownload = (verb?.word === "export" || verb?.word === "download") && answersWithFile(operation);
-  return isDownload ? { verb, isStrong: true, source: "shape" } : undefined;
+  return verb && HARMLESS_SHAPES.get(verb.word)?.(operation) ? { verb, isStrong: true, source: "shape" } : undefined;
 }
 
 export const summaryReads = ({ summary }: Wording): boolean => !!sentenceVote(summary)?.isStrong;

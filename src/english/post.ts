@@ -1,8 +1,9 @@
 /** A POST is a write unless the document agrees that it only reads, and nothing in it says otherwise. */
 import type { Guess } from "../model/effects.ts";
 import { bareVerb, endsInPlural } from "./phrases.ts";
+import { statesChange } from "./post-changes.ts";
 import { callsModel } from "./post-inference.ts";
-import { hasHiddenEffect, statesChange } from "./post-objections.ts";
+import { hasHiddenEffect } from "./post-objections.ts";
 import { describesQuery, isTwinOfGet, returnsItsProduct, saysNothingIsStored } from "./post-shape.ts";
 import { collectVotes, type Vote } from "./post-votes.ts";
 import type { Described, Wording } from "./wording.ts";

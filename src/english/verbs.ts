@@ -42,7 +42,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "compute",
     always: "calculate validate geocode geolocate",
     usually: `compute determine infer forecast estimate compare preview predict translate detect classify recognize
-      parse decode summarize visualize rerank introspect emulate`,
+      parse decode summarize visualize rerank introspect`,
     sometimes: `check convert transform render match extract analyze analyse locate identify categorize transcribe
       encode concatenate recommend tokenize explain lint diff redact`,
   },
