@@ -151,6 +151,15 @@ describe("uploads", () => {
 });
 
 describe("failures to connect or finish", () => {
+  test.each([
+    [404, 1],
+    [503, 2],
+  ])("a write after a %i makes %i connections in all", async (status, connections) => {
+    const app = await answering(() => ({ status, json: {} }));
+    await app.run("batch --input-file -", { stdin: '{"argv":["call","post","--json-body","1"]}\n'.repeat(2) });
+    expect(new Set(app.requests.map(({ port }) => port)).size).toBe(connections);
+  });
+
   test("a write that was refused a connection certainly did not happen", async () => {
     const app = await answering();
     app.close();

@@ -109,6 +109,7 @@ export async function sendThrough(connector: Connector, request: HttpRequest, li
     outgoing.on("error", (error) => flight.incoming || fail(error));
     outgoing.on("response", (response) => {
       flight.incoming = response;
+      retireAfterServerError(outgoing, response);
       // Most bodies arrive with their headers, and are complete by the next tick. Ticks run before promises do, so a
       // body that is read then has freed its connection for the caller's next request.
       process.nextTick(() => resolve(toResponse(response, outgoing, explain)));
@@ -117,6 +118,14 @@ export async function sendThrough(connector: Connector, request: HttpRequest, li
     if (isUpload(body)) upload(outgoing, body).catch((error) => outgoing.destroy(error));
     else outgoing.end(typeof body === "string" ? Buffer.from(body) : body);
   });
+}
+
+/**
+ * Uvicorn closes a connection after an unhandled exception, and its reply does not say so. The next request on it would
+ * be cut off, and a write's outcome would then be unknown.
+ */
+export function retireAfterServerError(outgoing: ClientRequest, { statusCode = 0 }: IncomingMessage): void {
+  if (statusCode >= 500) outgoing.shouldKeepAlive = false;
 }
 
 /** Notes when the request may first have reached the server. */
