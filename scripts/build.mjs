@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { build } from "rolldown";
 import { embed } from "./embed.mjs";
-import { jqMemory } from "./jq-memory.mjs";
+import { patchJq } from "./patch-jq.mjs";
 
 const root = path.resolve(import.meta.dirname, "..");
 process.chdir(root);
@@ -82,9 +82,9 @@ async function bundle(input, output, more = {}) {
     input,
     platform: "node",
     plugins: [
-      embed([absentLibraries, jqMemory]),
+      embed([absentLibraries, patchJq]),
       absentLibraries,
-      jqMemory,
+      patchJq,
       plainLoader,
       globalProcess,
       noPrettier,

@@ -1,7 +1,7 @@
 // Imports that put a file into the program itself, so that it is there in a package and in an executable alike.
-//   FILE?base64  its bytes, in base64
+//   FILE?base64  its bytes, which the program holds in base64
 //   FILE?source  the module bundled with its imports, as text for a worker thread or a sandbox
-//   FILE?built   the bytes that the module exports by default when it is run now, in base64
+//   FILE?built   the bytes that the module exports by default when it is run now, held in the same way
 import fs from "node:fs";
 import { build } from "rolldown";
 
@@ -45,7 +45,9 @@ export function embed(plugins = []) {
       filter: { id: ID },
       async handler(id) {
         const [, file, form] = ID.exec(id);
-        return { code: `export default ${JSON.stringify(await readers[form](file))};`, moduleType: "js" };
+        const text = JSON.stringify(await readers[form](file));
+        const value = form === "source" ? text : `Buffer.from(${text}, "base64")`;
+        return { code: `export default ${value};`, moduleType: "js" };
       },
     },
   };

@@ -41,13 +41,8 @@ const COMPLETE_MTIME = Date.UTC(2000, 0, 1);
 const runSignature = (loaded: Set<string>, exitCode: number) =>
   `(${loaded.size} ${[...loaded].pop()} ${process.argv.length} ${exitCode})`;
 
-/** A chunk that exports only one long string (see scripts/embed.mjs). Compiling it would copy that three more times. */
+/** A chunk that exports only some bytes (see scripts/embed.mjs). Its cache holds them decoded. */
 const BASE64_CHUNK = /\.(base64|built)-/;
-
-function readBase64(file: string): string {
-  const bytes = readFileSync(file);
-  return bytes.toString("latin1", bytes.indexOf("`") + 1, bytes.lastIndexOf("`"));
-}
 
 const OPENING = Buffer.from("(function(exports,require,module,__filename,__dirname){");
 const CLOSING = Buffer.from("\n})");
@@ -80,6 +75,15 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
     return script;
   }
 
+  function readBytes(filename: string): Buffer {
+    const file = `${filename}.bytes`;
+    const cached = readCache(cacheFolders(), file)?.code;
+    if (cached) return cached;
+    const code = Buffer.from(readFileSync(`${folder}/${filename}`, "latin1").split("`")[1] ?? "", "base64");
+    writeCache(cacheFolders(), file, () => ({ runs: "", code }));
+    return code;
+  }
+
   process.on("exit", (exitCode) => {
     const run = runSignature(loaded, exitCode);
     for (const { file, script, runs, found } of scripts) {
@@ -92,13 +96,13 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   return function load(id) {
     loaded.add(id);
     if (!id.startsWith("./")) return builtin(id) ?? nodeRequire(id);
-    if (BASE64_CHUNK.test(id)) return { default: readBase64(`${folder}/${id}`) };
     let module = modules.get(id);
     if (!module) {
       module = { exports: {} };
       modules.set(id, module);
       const name = id.slice(2);
-      (compile(name).runInThisContext() as Wrapper)(module.exports, load, module, `${folder}/${name}`, folder);
+      if (BASE64_CHUNK.test(name)) module.exports = { default: readBytes(name) };
+      else (compile(name).runInThisContext() as Wrapper)(module.exports, load, module, `${folder}/${name}`, folder);
     }
     return module.exports;
   };

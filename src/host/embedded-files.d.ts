@@ -1,7 +1,7 @@
 // scripts/embed.mjs supplies these imports.
 
 declare module "*?base64" {
-  const bytes: string;
+  const bytes: Buffer<ArrayBuffer>;
   export default bytes;
 }
 
@@ -11,6 +11,6 @@ declare module "*?source" {
 }
 
 declare module "*?built" {
-  const bytes: string;
+  const bytes: Buffer<ArrayBuffer>;
   export default bytes;
 }

@@ -45,12 +45,7 @@ export async function runJq(program: string, json: string, { deadline, signal }:
   return result.stdout.split("\n").filter(Boolean);
 }
 
-let wasm: Promise<Buffer> | undefined;
-
-function readWasm(): Promise<Buffer> {
-  wasm ??= import("jq-wasm/jq.wasm?base64").then((module) => Buffer.from(module.default, "base64"));
-  return wasm;
-}
+const readWasm = async () => (await import("jq-wasm/jq.wasm?base64")).default;
 
 let engine: ReturnType<typeof loadJq> | undefined;
 

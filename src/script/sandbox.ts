@@ -14,8 +14,8 @@ const GRACE_MS = 500;
 const TIMED_OUT: ScriptStep = { requests: [], logs: [], fault: { subtype: "script_timeout", message: "" } };
 
 export async function openSandbox(code: string, deadline: number, signal?: AbortSignal): Promise<Sandbox> {
-  const wasm = Buffer.from((await import("quickjs-wasi/quickjs.wasm?base64")).default, "base64");
-  const snapshot = Buffer.from((await import("./snapshot.ts?built")).default, "base64");
+  const wasm = (await import("quickjs-wasi/quickjs.wasm?base64")).default;
+  const snapshot = (await import("./snapshot.ts?built")).default;
   const setup = { code, deadline, wasm, snapshot };
   return needsThread(signal) ? openInThread(setup, signal) : openOnMainThread(setup);
 }

@@ -8,7 +8,7 @@ import guestCode from "./guest.ts?source";
 import { packSnapshot } from "./snapshot-file.ts";
 
 // A clock that stands still makes every build the same.
-const vm = await QuickJS.create({ wasm: Buffer.from(wasm, "base64"), wasi: () => ({ clock_time_get: () => 0 }) });
+const vm = await QuickJS.create({ wasm, wasi: () => ({ clock_time_get: () => 0 }) });
 // The engine supplies these functions when it restores the snapshot.
 const hostFunctions = ["send", "random"].map((name) => vm.newFunction(name, () => vm.undefined));
 const load = vm.evalCode(`(function (send, random) { const exports = {}; ${guestCode}\n return exports.guest; })`);
