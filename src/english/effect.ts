@@ -40,11 +40,12 @@ export function guessEffect(operation: Described): Guess {
   return mainSentence(wording).others.some(destroysData) ? { effect: "write", maybe: "destructive" } : guess;
 }
 
+const isDestructive = (wording: Wording) => hasDestructiveVerb(wording) && !asksForReset(wording);
+
 /** A call that changes something is destructive if its own verb is, wherever that stands. */
-function isDestructive(wording: Wording): boolean {
+function hasDestructiveVerb(wording: Wording): boolean {
   const { path, parent, id } = wording;
   const statement = mainSentence(wording);
-  if (asksForReset(wording)) return false;
   if (destroysData(statement.verb) && (isLikelyVerb(statement.verb) || takesObject(statement))) return true;
   if (destroysData(bareVerb(path)) || alsoDestroys(statement)) return true;
   // After another verb, a destructive word is part of a thing's name: "Update the purge schedule".
