@@ -36,7 +36,7 @@ export async function readValues(
   if (!merged.detail) checkUsable(session.app, merged);
   const named = await readNamedParams(source);
   const command = chooseForm(merged, named, line.words.length);
-  const binding = { ...startBinding(session, command, line.flags, line.context), source };
+  const binding = { source, ...startBinding(session, command, line.flags, line.context) };
 
   bindNamed(binding, named);
   bindWords(binding, line.words, await choosePlaces(binding));
@@ -51,7 +51,7 @@ export async function readValues(
     binding.throwIfAny("unknown_flag", "invalid_json");
     throw error;
   }
-  return { command, values: { ...body, params: binding.given, problems: binding.all, areFlags: true } };
+  return { command, values: { params: binding.given, problems: binding.all, areFlags: true, ...body } };
 }
 
 type LineBinding = Binding & { source: LineSource };

@@ -148,7 +148,8 @@ const listFields = memoize((readers: typeof READERS) =>
 
 /** Flags as arguments that would give them again. */
 export function flagsToTokens(flags: Flags): FlagToken[] {
-  return listFields(READERS).flatMap(([name, field]) => {
+  const given = listFields(READERS).filter(([, field]) => field in flags);
+  return given.flatMap(([name, field]) => {
     const value = flags[field];
     if (value === undefined) return [];
     if (typeof value === "boolean") return [{ name, raw: [value ? `--${name}` : `--${name}=false`] }];

@@ -116,15 +116,13 @@ async function shape(call: Call, whole: Printable, given: Style): Promise<Render
   const subject = await brief?.briefSubject(call);
   const output = brief && subject && given.isBrief ? await brief.briefOutput(whole, subject) : whole;
   const style: Style = {
-    ...given,
     subject,
     humanFormat: call.command.kind === "declared" ? call.command.humanFormat : undefined,
     deadline: call.deadline(),
     signal: call.options.signal,
     // The envelope is written after the last page of a walk, which may add notices.
-    get notice() {
-      return envelopeNotice(call);
-    },
+    notice: () => envelopeNotice(call),
+    ...given,
   };
   const out = outFile(call);
   return out === undefined

@@ -15,10 +15,10 @@ export async function invokeLine(
 ): Promise<Outcome> {
   const { command, values } = await readValues({ session, line, files: options.files }, merged);
   const all: CallOptions = {
-    ...line.flags,
-    ...options,
     context: line.context,
     hints: createHints({ session, command, line }),
+    ...line.flags,
+    ...options,
     async beforeRun(call) {
       await options.beforeRun?.(call);
       await checkOutput(call);

@@ -20,7 +20,7 @@ export async function receive(response: HttpResponse, url: string): Promise<Repl
   const encoding = headers["content-encoding"];
   const body = encoding ? (await import("./decompress.ts")).decompress(response.body, encoding, url) : response.body;
   const reply = { status, statusText, headers, url };
-  if (!(Symbol.asyncIterator in body)) return { ...reply, head: Buffer.concat([...body]) };
+  if (!(Symbol.asyncIterator in body)) return { head: Buffer.concat([...body]), ...reply };
   const iterator = body[Symbol.asyncIterator]();
   const source: Source = {
     next: () => iterator.next(),

@@ -34,12 +34,12 @@ export interface Binding extends ValueReading, Problems {
 export function startBinding({ app }: Session, command: RunnableCommand, flags: RunFlags, context = {}): Binding {
   const isUnchecked = skipsSchemas(command, flags) || !!command.operation?.inferred;
   return {
-    ...gatherProblems(app.bin, command),
     command,
     given: new Map(),
     context,
     resolve: command.resolve,
     isUnchecked,
+    ...gatherProblems(app.bin, command),
   };
 }
 

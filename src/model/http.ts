@@ -100,4 +100,4 @@ export const mediaKind = (contentType = ""): MediaKind => findMediaKind(contentT
 export const hasFields = (contentType: string): boolean =>
   ["json", "form", "multipart"].includes(mediaKind(contentType));
 
-export const originOf = (url: string): string => new URL(url).origin;
+export const originOf = memoizeText((url) => new URL(url).origin);

@@ -46,7 +46,7 @@ export async function renderValue(whole: unknown, meta: Meta | undefined, style:
 function renderJson(data: unknown, meta: Meta | undefined, style: Style): Rendered {
   const { format, envelope } = style;
   const value = envelope
-    ? { ok: true, source: envelope, data: data ?? null, meta: { ...withCount(data, meta), notice: style.notice } }
+    ? { ok: true, source: envelope, data: data ?? null, meta: { ...withCount(data, meta), notice: style.notice?.() } }
     : data;
   const chunks = value === undefined ? [] : [`${jsonFor(value, style, format === "pretty" ? 2 : undefined)}\n`];
   return { chunks, kind: "json", contentType: "application/json", wrapped: !!envelope };

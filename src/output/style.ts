@@ -12,7 +12,7 @@ export interface Style {
   /** The app's name, where the result is wrapped. */
   envelope?: string;
   /** Goes into the envelope's `meta`. */
-  notice?: Notice;
+  notice?(): Notice | undefined;
   terminal: boolean;
   columns?: number;
   colour: boolean;

@@ -166,7 +166,8 @@ export const partKey = ({ within, name }: Part): string => (within === undefined
 
 /** The items that limits and totals count. */
 export const countedItems = ({ parts }: Pick<List, "parts">): unknown[] =>
-  parts.flatMap((part) => (part.isRelated ? [] : part.items));
+  // `flatMap` would copy the items one by one, which takes a tenth of a long walk.
+  ([] as unknown[]).concat(...parts.map((part) => (part.isRelated ? [] : part.items)));
 
 /** With no sign of paging, an object is a list only if it is there to hold one, and has no other data. */
 export function isWrapper(value: unknown, [name, ...deeper]: string[]): boolean {

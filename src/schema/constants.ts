@@ -29,7 +29,9 @@ function fillObject(value: JsonObject, schema: Schema, resolve: Resolve): unknow
     const constant = own(value, name) === undefined ? constantValue(own(view.properties, name), resolve) : undefined;
     if (constant !== undefined) changes.push([name, constant]);
   }
-  for (const [name, field] of Object.entries(value)) {
+  for (const name of Object.keys(value)) {
+    const field = value[name];
+    if (typeof field !== "object") continue;
     const filled = withConstants(field, fieldSchema(view, name), resolve);
     if (filled !== field) changes.push([name, filled]);
   }

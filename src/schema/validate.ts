@@ -60,16 +60,14 @@ function check(run: Validation, value: unknown, schema: Schema | undefined, isBr
   if (view.types && !hasType(value, view.types)) return [wrongType(value, view.types)];
 
   const broken = checkConstraints(value, view, run.patterns);
-  let faults: Fault[] = broken ? [{ path: [], kind: "value", message: broken }] : [];
-  if (Array.isArray(value))
-    faults = faults.concat(
-      value.flatMap((item, index) => prefixPaths(index, check(run, item, itemSchema(view, index)))),
-    );
-  else if (isObject(value)) {
-    const whole = isBranch ? undefined : flatten(schema, run.resolve);
-    faults = faults.concat(missingFields(value, view, run.resolve), checkFields(run, value, view, whole));
+  const faults: Fault[] = broken ? [{ path: [], kind: "value", message: broken }] : [];
+  if (Array.isArray(value)) {
+    for (let at = 0; at < value.length; at++) addFaults(faults, check(run, value[at], itemSchema(view, at)), at);
+  } else if (isObject(value)) {
+    addFaults(faults, missingFields(value, view, run.resolve));
+    addFaults(faults, checkFields(run, value, view, isBranch ? undefined : flatten(schema, run.resolve)));
   }
-  for (const union of view.unions) faults = faults.concat(checkUnion(run, value, union, view));
+  for (const union of view.unions) addFaults(faults, checkUnion(run, value, union, view));
   return faults;
 }
 
@@ -82,15 +80,19 @@ const missingFields = (value: JsonObject, { required = [], properties }: Folded,
 function checkFields(run: Validation, value: JsonObject, view: Folded, whole: Folded | undefined): Fault[] {
   const subtype = view.unions.length ? undefined : selectSubtype(view, value);
   const ofSubtype = subtype && fold(subtype, run.resolve).properties;
-  return Object.entries(value).flatMap(([name, field]): Fault[] => {
-    if (field === undefined) return [];
+  const faults: Fault[] = [];
+  for (const name of Object.keys(value)) {
+    const field = value[name];
+    if (field === undefined) continue;
     if (whole && !fieldSchema(whole, name)) {
       const known = Object.keys(whole.properties ?? {});
-      return [{ path: [name], kind: "unknown", message: "is not a known field.", known }];
+      faults.push({ path: [name], kind: "unknown", message: "is not a known field.", known });
+      continue;
     }
     const schema = own(view.properties, name) ?? own(ofSubtype, name) ?? fieldSchema(view, name);
-    return prefixPaths(name, check(run, field, schema));
-  });
+    addFaults(faults, check(run, field, schema), name);
+  }
+  return faults;
 }
 
 function checkUnion(run: Validation, value: unknown, union: Schema[], holder: Folded): Fault[] {
@@ -139,8 +141,10 @@ function likeliestFaults(attempts: Attempt[], value: unknown, holder: Folded, re
   return attempts[distances.indexOf(Math.min(...distances))]?.faults ?? [];
 }
 
-const prefixPaths = (key: string | number, faults: Fault[]): Fault[] =>
-  faults.map((fault) => ({ ...fault, path: [key, ...fault.path] }));
+/** `key` is the place, inside the value, of the part in which they were found. */
+function addFaults(faults: Fault[], found: Fault[], key?: string | number): void {
+  for (const fault of found) faults.push(key === undefined ? fault : { ...fault, path: [key, ...fault.path] });
+}
 
 const TYPE_NAMES: Record<string, string> = {
   integer: "an integer",

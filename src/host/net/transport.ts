@@ -205,9 +205,11 @@ function startRequest(connector: Connector, url: URL, request: HttpRequest, { id
   }
 }
 
+const asBytes = (text: string) => (/^[ -~]*$/.test(text) ? text : Buffer.from(text).toString("latin1"));
+
 /** Node.js writes a header's characters as single bytes, so text beyond ASCII is spelled out as UTF-8 first. */
 const encodeHeaders = (headers: HttpRequest["headers"]): HttpRequest["headers"] =>
-  Object.fromEntries(Object.entries(headers).map(([name, text]) => [name, Buffer.from(text).toString("latin1")]));
+  Object.fromEntries(Object.entries(headers).map(([name, text]) => [name, asBytes(text)]));
 
 async function upload(outgoing: ClientRequest, body: Upload): Promise<void> {
   const { pipeline } = await import("node:stream/promises");
