@@ -21,10 +21,10 @@ const METHODS: Record<string, { verb?: string; mistakenFor: string[] }> = {
 /** Ids and versions have digits, and the placeholders of `--for-each` have braces. */
 const isResource = (segment: string) => /^[\p{L}_.:-]+$/u.test(segment);
 
-/** `targets` are the ways to read what was typed as a path below the base URL. The shortest is last. */
-export async function unknownRoute(session: Session, method: string, targets: string[]): Promise<ValidationError> {
+/** `target` is a path below the base URL. */
+export async function unknownRoute(session: Session, method: string, target: string): Promise<ValidationError> {
   const { verb, mistakenFor = [] } = METHODS[method] ?? {};
-  const { path } = splitUrl(targets.at(-1) ?? "");
+  const { path } = splitUrl(target);
   const segments = pathSegments(path);
   const resources = segments.filter(isResource).map((name) => splitWords(name).join("-"));
   const isList = method === "GET" && /[a-z]s$/i.test(segments.at(-1) ?? "");

@@ -1,7 +1,6 @@
 /** `app METHOD /path`: the command line of the operation that a method and a real path name. */
 import { findOperation, findOrRefresh, requireOperation } from "../app/commands.ts";
 import type { OperationCommand, Session } from "../app/types.ts";
-import { unknownRoute } from "../app/unknown-route.ts";
 import { ValidationError } from "../base/errors.ts";
 import { shellLine } from "../base/text.ts";
 import { isAbsoluteUrl, pathUnder, splitUrl } from "../base/url.ts";
@@ -37,14 +36,17 @@ export async function readLineByPath(
 
   const located = await findOrRefresh(session, () => locate(session, method, target));
   const command = located && (await findOperation(session, `${method} ${located.route.path}`));
-  if (!located || !command) throw await unknownRoute(session, method, await readings(session, target));
+  if (!located || !command) {
+    const { unknownRoute } = await import("../app/unknown-route.ts");
+    throw await unknownRoute(session, method, (await readings(session, target)).at(-1) ?? target);
+  }
   const { words, flags } = pathInputs(command, located);
   const line = read(command, [...flags, ...queryFlags(located)]);
   return { command, line: { ...line, words: [...words, ...line.words] } };
 }
 
-/** What a target may mean below the base URL. An API's docs often write the base URL's own path too. */
-async function readings(session: Session, target: string): Promise<[string, ...string[]]> {
+/** What a target may mean below the base URL. An API's docs often write the base URL's own path too, so the last is without it. */
+async function readings(session: Session, target: string): Promise<string[]> {
   const base = (await session.endpoint()).url;
   if (isAbsoluteUrl(target)) {
     // Parsing a URL encodes the braces of a placeholder.
