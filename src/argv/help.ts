@@ -8,8 +8,7 @@ const PIPE_WIDTH = 80;
 
 /** The help for a command, or else for the commands under some words. */
 export async function helpFor(session: Session, words: string[], command?: Command): Promise<string> {
-  const { isTerminal, columns } = session.host.stdout;
-  const width = (isTerminal && columns) || PIPE_WIDTH;
+  const width = session.host.stdout.columns || PIPE_WIDTH;
   if (command) return commandHelp(session.app, command, width);
   if (!words.length) return rootHelp(await buildManual(session), width);
   const prefix = words.join(" ");

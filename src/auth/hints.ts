@@ -66,7 +66,10 @@ export function variablesFor(setting: AuthContext, security?: Requirement[]): st
     ...(findOtherPrefix(key) ? [...declared, token] : [token, ...declared]),
   ];
   const distinct = new Map(sets.filter((set) => set.length).map((set) => [set.join(), set]));
-  return [...distinct.values()].map((set) => set.map(variables.nameOf));
+  // A token or a key, which can be limited and revoked, goes before a person's password.
+  const isPassword = (set: string[]) => Number(set.includes("PASSWORD"));
+  const ordered = [...distinct.values()].sort((a, b) => isPassword(a) - isPassword(b));
+  return ordered.map((set) => set.map(variables.nameOf));
 }
 
 /** Says why the variables' credentials are not used with this endpoint, if they are not. */

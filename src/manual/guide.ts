@@ -51,16 +51,9 @@ function examples(manual: Manual): string[] {
   ].filter((line) => line !== false);
 }
 
-/** The guide has room for one. A token or a key, which can be limited and revoked, goes before a person's password. */
-function preferredCredential(sets: string[][]): string[] | undefined {
-  const [first] = sets;
-  if (!first?.some((name) => name.endsWith("_PASSWORD"))) return first;
-  return sets.find((names) => names.every((name) => /_(TOKEN|API_KEY)$/.test(name))) ?? first;
-}
-
 function facts(manual: Manual): string {
   const { builtins, callsApi, readOnly, envelope, prefersText, context, credentials, login, confirms } = manual;
-  const variables = preferredCredential(credentials);
+  const [variables] = credentials;
   const more = [
     builtins.includes("describe") ? "`describe COMMAND`" : "`COMMAND --help`",
     callsApi && !readOnly && "`--dry-run`",

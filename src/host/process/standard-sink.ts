@@ -43,7 +43,7 @@ export function standardSink(descriptor: 1 | 2): Sink {
       return isTerminal;
     },
     get columns() {
-      return openStream().columns;
+      return sink.isTerminal ? openStream().columns : undefined;
     },
     async write(chunk) {
       room -= chunk.length;

@@ -54,7 +54,7 @@ export async function initProject(host: Host, options: InitOptions): Promise<obj
   const meta = document?.catalog.meta;
   // A remote document's server is written down, so that a later version cannot send credentials elsewhere.
   const baseUrl = typedUrl ?? meta?.baseUrl ?? PLACEHOLDER_URL;
-  const description = `Call ${meta?.api.title || `the ${name} API`} from the command line`;
+  const description = `Call ${meta?.api.title.replace(/\.$/, "") || `the ${name} API`} from the command line`;
 
   const files: File[] = [
     ...projectFiles({ name, description, baseUrl, openapi: document?.inProject }),
