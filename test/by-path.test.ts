@@ -81,6 +81,26 @@ describe("a method and a path", () => {
     expect((await demo().refused(line)).suggestions[0].command).toBe(command);
   });
 
+  test("describe finds the operation", async () => {
+    expect(JSON.parse(printed(await demo().run("describe POST /bins/7/seal_bin"))).summary).toBe("Seal a bin");
+  });
+
+  test.each([
+    ['"GET /bins/a%2Fb"', "/bins/a%2Fb"],
+    ['"GET /bins/{id}", { id: 7 }', "/bins/7"],
+    ['"GET /bins?page_size=5", { label: "a" }', "/bins?page_size=5&label=a"],
+  ])("a script's call(%s) is sent to %s", async (args, path) => {
+    expect((await demo().sent(["run-script", "--eval", `await call(${args})`])).url).toBe(BASE + path);
+  });
+
+  test.each([
+    ['"GET /bins/7", { id: 8 }', /given twice/],
+    ['"GET /bins?colour=red"', /no parameter "query.colour"/],
+    ['"GET /crates"', /has no GET \/crates/],
+  ])("a script's call(%s) is refused", async (args, message) => {
+    expect((await demo().refused(["run-script", "--eval", `await call(${args})`])).message).toMatch(message);
+  });
+
   test("--help shows the operation", async () => {
     expect(printed(await demo().run("POST /bins/7/seal_bin --help"))).toContain("Seal a bin");
   });

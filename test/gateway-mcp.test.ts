@@ -70,10 +70,22 @@ test("search, describe and help show only what the token may run", async () => {
   ]);
   expect((await call("describe", { command: "deleteBin" })).error.subtype).toBe("unknown_command");
   expect(JSON.stringify(await call("describe", { command: "bins get all" }))).not.toContain("sudo");
-  for (const line of ["search keys", "describe --all", "--help", "admin get keys --help", "admin get key"]) {
+  for (const line of [
+    "search keys",
+    "describe --all",
+    "--help",
+    "admin get keys --help",
+    "admin get key",
+    "GET /key",
+  ]) {
     const { content } = await client.callTool({ name: "read", arguments: { argv: line.split(" ") } });
     expect(content[0].text, line).not.toMatch(/keys of bins|\/keys|: admin get keys/);
   }
+});
+
+test("a call by path that the token may not make is refused by the gateway", async () => {
+  const { call } = await setUp();
+  expect((await call("read", { argv: ["GET", "/keys"] })).error.subtype).toBe("gateway_denied");
 });
 
 test("what a tool or a script sends is judged, held for approval, limited and audited", async () => {

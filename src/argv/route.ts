@@ -1,5 +1,5 @@
 /** Finds the command that a command line names. */
-import { builtinsUnder, findCommand, findOrRefresh } from "../app/commands.ts";
+import { findCommand, findOrRefresh, readMethodAndPath } from "../app/commands.ts";
 import type { App, BuiltinCommand, Command, RunnableCommand, Session } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import type { Flags } from "../model/global-flags.ts";
@@ -58,10 +58,10 @@ export async function route(session: Session, argv: readonly string[], readOnly 
   const { leading, tokens, words, showsHelp } = readCommandWords(app, argv);
   if (!tokens[0]) return printing(app, await rootText(session, leading, showsHelp));
 
-  if (await isMethodAndPath(session, words)) {
-    const [method = "", target = ""] = words;
+  const byPath = await readMethodAndPath(session, words);
+  if (byPath) {
     const { readLineByPath } = await import("./by-path.ts");
-    const routed = await readLineByPath(session, method.toUpperCase(), target, without(argv, tokens.slice(0, 2)));
+    const routed = await readLineByPath(session, byPath, without(argv, tokens.slice(0, 2)));
     refuseWriteCommand(app, routed.command, readOnly);
     return showsHelp
       ? printing(app, await (await import("./help.ts")).helpFor(session, words, routed.command))
@@ -83,15 +83,6 @@ export async function route(session: Session, argv: readonly string[], readOnly 
 
 const without = (argv: readonly string[], taken: WordToken[]) =>
   argv.filter((_, index) => !taken.some((token) => token.index === index));
-
-const METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY)$/;
-
-/** `GET /bins/7` is a short form of `call`. It yields to an app's own command, and `get bins` is only a guess at one. */
-async function isMethodAndPath(session: Session, words: string[]): Promise<boolean> {
-  const [method = "", target] = words;
-  if (!target || !METHOD.test(target.startsWith("/") ? method.toUpperCase() : method)) return false;
-  return !(await findCommand(session, words)) && (await builtinsUnder(session.app, "call")).length > 0;
-}
 
 /** The command that some words start with, and how many of them name it. `call ID` is the operation's own command. */
 export async function resolveWords(

@@ -5,6 +5,7 @@ import {
   isVisible,
   listAllModules,
   listCommands,
+  readMethodAndPath,
   requireOperation,
 } from "../app/commands.ts";
 import type { Command, Session } from "../app/types.ts";
@@ -66,7 +67,13 @@ async function lookUp(session: Session, typed: string) {
   const operation = await findOperation(session, named?.forward ? typed.replace(/^\S+ /, "") : typed).catch((error) => {
     if (!named) throw error;
   });
-  return operation ? (await findCommand(session, [operation.name]))?.command : named;
+  const found = operation ?? (await findByRealPath(session, typed.split(" ")));
+  return found ? (await findCommand(session, [found.name]))?.command : named;
+}
+
+async function findByRealPath(session: Session, words: string[]): Promise<Command | undefined> {
+  const given = words.length === 2 ? await readMethodAndPath(session, words) : undefined;
+  return given && (await (await import("../app/by-path.ts")).requireByPath(session, given)).command;
 }
 
 export const commands = [describe];

@@ -1,5 +1,5 @@
 /** From the arguments of a script's `call` to a command and its values. */
-import { findCommand, findOperation, findOrRefresh, requireOperation } from "../app/commands.ts";
+import { findCommand, findOperation, findOrRefresh, readMethodAndPath, requireOperation } from "../app/commands.ts";
 import type { Command, RunnableCommand, Session } from "../app/types.ts";
 import { PolicyError, ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, parseJson, setOwn } from "../base/json.ts";
@@ -47,8 +47,32 @@ export function readArguments(text: string): CallArguments {
   return { words: command.trim().split(/\s+/), inputs, options, unset: [unset].flat().map(String) };
 }
 
+/** The command that a call names, and its arguments with the values that a real path gives. */
+export async function resolveCall(
+  session: Session,
+  words: string[],
+  args: CallArguments,
+): Promise<{ command: RunnableCommand; args: CallArguments }> {
+  const given = words.length === 2 ? await readMethodAndPath(session, words) : undefined;
+  if (!given) return { command: await requireCommand(session, words), args };
+  const { command, path, query } = await (await import("../app/by-path.ts")).requireByPath(session, given);
+  const search = new URLSearchParams(query);
+  const inputs = { ...args.inputs };
+  function add(place: string, name: string, value: unknown): void {
+    if (Object.hasOwn(args.inputs, name) || Object.hasOwn(args.inputs, `${place}.${name}`))
+      throw badCall(`"${name}" is given twice: in the ${place} and in the inputs. A body field is "body.${name}".`);
+    inputs[`${place}.${name}`] = value;
+  }
+  for (const [name, value] of path) add("path", name, value);
+  for (const name of new Set(search.keys())) {
+    const values = search.getAll(name);
+    add("query", name, values.length > 1 ? values : values[0]);
+  }
+  return { command, args: { ...args, inputs } };
+}
+
 /** The command that all of the words name. A list and its detail may still be merged. */
-export async function requireCommand(session: Session, words: string[]): Promise<RunnableCommand> {
+async function requireCommand(session: Session, words: string[]): Promise<RunnableCommand> {
   const command = await findOrRefresh(session, () => findNamed(session, words));
   if (!command) throw await explainUnknown(session, words);
   if (command.kind === "alias") return requireCommand(session, command.standsFor);

@@ -13,7 +13,7 @@ import type { Values } from "../input/binding.ts";
 import { writes } from "../model/command.ts";
 import type { Notice } from "../model/notice.ts";
 import { toErrorReport } from "../output/report.ts";
-import { bindInputs, type CallArguments, readArguments, requireCommand } from "./arguments.ts";
+import { bindInputs, type CallArguments, readArguments, resolveCall } from "./arguments.ts";
 import { LIMITS } from "./protocol.ts";
 
 /** Finds the app that some words address, and gives the words that are left to name its command. */
@@ -63,7 +63,8 @@ export async function makeCall(text: string, { locate, options: shared }: CallSe
     // A call's own passwords are forgotten with it.
     const session = { ...located.session, secrets: createSecrets(located.session.secrets) };
     Object.assign(attempt, { session, args });
-    const { command, values } = bindInputs(session, await requireCommand(session, located.words), args, shared);
+    const resolved = await resolveCall(session, located.words, args);
+    const { command, values } = bindInputs(session, resolved.command, resolved.args, shared);
     const outcome = await invokeInScript(session, command, values, {
       ...shared,
       ...args.options,
@@ -161,7 +162,8 @@ function describeWrite({ session, args }: Attempt, reply?: unknown): ScriptWrite
     .map(([name, value]) => [name, shorten(value)])
     .filter(([, value]) => value !== undefined);
   return {
-    command: args?.words.join(" ") ?? "",
+    // A call by path has its values among its words.
+    command: session?.secrets.redact(args?.words.join(" ")) ?? "",
     inputs: inputs.length ? Object.fromEntries(inputs.slice(0, SHOWN_INPUTS)) : undefined,
     id: isObject(reply) ? shorten(reply.id) : undefined,
   };

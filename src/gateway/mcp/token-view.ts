@@ -1,6 +1,7 @@
 /** The app as one token's MCP tools see it: like a sandbox, with no credential of the API's and no file of this machine. */
 import { join } from "node:path";
-import { findCommand, findOperation } from "../../app/commands.ts";
+import { findByPath } from "../../app/by-path.ts";
+import { findCommand, findOperation, readMethodAndPath } from "../../app/commands.ts";
 import { openSession } from "../../app/session.ts";
 import type { App, Session } from "../../app/types.ts";
 import { memoize } from "../../base/memoize.ts";
@@ -106,6 +107,8 @@ function withCatalog(session: Session, catalog?: Catalog): Session {
 /** True if the words run an operation, and do not only ask about commands. */
 async function runsOperation(session: Session, words: string[]): Promise<boolean> {
   if (words.includes("--help") || words.includes("-h")) return false;
+  const byPath = await readMethodAndPath(session, words);
+  if (byPath) return !!(await findByPath(session, byPath));
   const command = (await findCommand(session, words))?.command;
   if (command && command.name !== "call") return command.kind === "operation";
   return !!(await findOperation(session, (command ? words[1] : words.join(" ")) ?? ""));

@@ -1,0 +1,83 @@
+/** The operation that a method and a real path name, as in `GET /bins/7?view=full`. */
+import { ValidationError } from "../base/errors.ts";
+import { shellLine } from "../base/text.ts";
+import { isAbsoluteUrl, pathUnder, splitUrl } from "../base/url.ts";
+import { readPathValues } from "../catalog/path-values.ts";
+import { bestRoutes, fixedQuery, type Route } from "../catalog/routes.ts";
+import { findOperation, findOrRefresh, type MethodAndPath } from "./commands.ts";
+import type { OperationCommand, Session } from "./types.ts";
+
+/** An operation, with the decoded values that were written into its path and its query. */
+export interface CallByPath {
+  command: OperationCommand;
+  path: Map<string, string>;
+  query: [name: string, value: string][];
+}
+
+/** A placeholder as a document writes it. Those of `--for-each` start with a dot. */
+const NAMED_PLACEHOLDER = /\{[^.{}][^{}]*\}/;
+
+/** A path that has the document's kind of placeholders gives no values. They are then given as for `call`. */
+export async function findByPath(session: Session, { method, target }: MethodAndPath): Promise<CallByPath | undefined> {
+  if (NAMED_PLACEHOLDER.test(splitUrl(target).path)) {
+    const command = await findOperation(session, `${method} ${target}`);
+    return command && { command, path: new Map(), query: [] };
+  }
+  const located = await locate(session, method, target);
+  const command = located && (await findOperation(session, `${method} ${located.route.path}`));
+  if (!located || !command) return undefined;
+  const { route, path, query } = located;
+  const names = command.parameters.filter((parameter) => parameter.in === "path").map(({ name }) => name);
+  const fixed = new URLSearchParams(fixedQuery(route));
+  return {
+    command,
+    path: new Map(names.map((name) => [name, readPathValues(route.path, path, name)?.[0] ?? ""])),
+    query: [...new URLSearchParams(query)].filter(([name, value]) => !fixed.getAll(name).includes(value)),
+  };
+}
+
+/** Like `findByPath`, but refreshes the document once on a miss. Throws with the nearest commands. */
+export async function requireByPath(session: Session, given: MethodAndPath): Promise<CallByPath> {
+  const found = await findOrRefresh(session, () => findByPath(session, given));
+  if (found) return found;
+  const { unknownRoute } = await import("./unknown-route.ts");
+  throw await unknownRoute(session, given.method, (await readings(session, given.target)).at(-1) ?? given.target);
+}
+
+/** A path below the base URL that a route matches. */
+interface Located {
+  route: Route;
+  path: string;
+  query: string;
+}
+
+/** What a target may mean below the base URL. An API's docs often write the base URL's own path too, so the last is without it. */
+async function readings(session: Session, target: string): Promise<string[]> {
+  const base = (await session.endpoint()).url;
+  if (isAbsoluteUrl(target)) {
+    // Parsing a URL encodes the braces of a placeholder.
+    const under = URL.canParse(target) && pathUnder(base, target)?.replace(/%7B(\.[^/]*?)%7D/g, "{$1}");
+    if (under) return [under];
+    const message = `The URL is not under this app's base URL, ${splitUrl(base).path}.`;
+    throw new ValidationError({ subtype: "invalid_path", message, hint: "Give a path." });
+  }
+  const path = target.startsWith("/") ? target : `/${target}`;
+  const prefix = new URL(base).pathname.replace(/\/+$/, "");
+  return prefix && path.startsWith(`${prefix}/`) ? [path, path.slice(prefix.length)] : [path];
+}
+
+async function locate(session: Session, method: string, target: string): Promise<Located | undefined> {
+  const catalog = await session.catalog();
+  const found = (await readings(session, target)).flatMap((reading) =>
+    bestRoutes(catalog?.match(method, reading) ?? [], reading).map((route) => ({ route, ...splitUrl(reading) })),
+  );
+  const keys = found.flatMap(({ route }) => (route.command ? [`${method} ${route.path}`] : []));
+  // A hidden operation has no command. Its path must not fall through to another operation.
+  if (keys.length < found.length) return undefined;
+  if (found.length < 2) return found[0];
+  throw new ValidationError({
+    subtype: "ambiguous_operation",
+    message: `${keys.length} operations have that path: ${keys.slice(0, 5).join(", ")}${keys.length > 5 ? ", …" : "."}`,
+    hint: `${session.app.bin} call ${shellLine(keys.slice(0, 1))}`,
+  });
+}
