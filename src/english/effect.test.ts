@@ -72,6 +72,15 @@ test.each([
   "POST /input_tokens getInputTokens | Returns input token counts",
   "POST /peers peers_post | Peers | The Peers API calculates their distances.",
   "POST /templates/view | Get a template",
+  "POST /kv/range KV_Range | Range gets the keys in the range.",
+  "POST /multi_search | Send several search requests at once",
+  "POST /runs/list | List runs | This endpoint is a POST to allow long filters.",
+  "POST /routers/{id}/commands/search | Search commands",
+  "POST /fees/estimate | Estimate fees | Estimate the fees that would be created.",
+  "POST /operations/check | Check if an operation to be created is valid",
+  "POST /repositories/validate | Validate a new repository",
+  "POST /schedules/preview createSchedulePreview | Preview a schedule",
+  "POST /tables/{id}/exists | Check if a table exists",
 ])("%s is a read", (line) => expect(guess(line).effect).toBe("read"));
 
 test.each([
@@ -121,6 +130,13 @@ test.each([
   "POST /start-job/translate",
   "POST /reports/filter | Filter Report | To keep the original, it creates a new report.",
   "POST /workspaces/preview | Preview a workspace by creating a version",
+  "POST /campaigns/preview | Send a preview",
+  "POST /actions | Checks if the input is complete and then performs the action",
+  "POST /content/inspect | Inspect content and store findings",
+  "POST /domains/check | Check a domain | If it is new, it will be added.",
+  "POST /licenses/validate | Validate a license",
+  "POST /reindex | Kicks off a reindex",
+  "POST /jobs | Create a deletion policy",
 ])("%s is a write", (line) => expect(guess(line).effect).toBe("write"));
 
 test.each([
@@ -155,6 +171,7 @@ const PDF = { mediaType: "application/pdf" };
 const PAGED = ["limit", "offset"];
 const CHAT = { inputs: ["model", "messages"], reply: { fields: ["id", "choices", "usage"] } };
 const CSV = { mediaType: "text/csv" };
+const replying = (...fields) => ({ reply: { fields } });
 const twin = (line, inputs) => {
   const [path, summary] = line.split(" | ");
   return { method: "get", path, summary, inputs };
@@ -188,6 +205,28 @@ test.each([
   ["POST /invoices/preview | Preview a new invoice", {}],
   ["POST /credentials/validate | Validate a credential | This is a read-only check.", {}],
   ["POST /sessions/get | Get a session", { inputs: ["session_id"] }],
+  ["POST /translate | Request translation", { inputs: ["text"] }],
+  ["POST /speak generate | Convert text into speech", { inputs: ["text"] }],
+  ["POST /embeddings | OpenAI compatible route", { inputs: ["model", "input"] }],
+  ["POST /models/{model}/textembeddings", { inputs: ["input"] }],
+  ["POST /msearch | Run searches", { inputs: ["q"], siblingGet: twin("/msearch | Run searches", ["q"]) }],
+  ["POST /links/read | Read links", { inputs: ["linkFilter", "optionalCursor"] }],
+  ["POST /schema/read | Read the schema", replying("schema")],
+  ["POST /tickets/query Tickets_Query", { inputs: ["filter", "limit"] }],
+  ["POST /patients/query | Submit a query for patients", { inputs: ["filters", "offset"] }],
+  ["POST /monitors/{id}/validate | Validate a monitor", { inputs: ["name", "type", "query", "options"] }],
+  ["POST /dns | Check a name", { inputs: ["domain"], ...replying("valid") }],
+  ["POST /transactions/simulate | Simulate a transaction", { inputs: ["bytes"], ...replying("trace") }],
+  ["POST /policies/dry-run", { inputs: ["policy"], ...replying("changes") }],
+  ["POST /compile | Compile a program", { inputs: ["source"], ...replying("bytes") }],
+  ["POST /runs/{id}/eval | Evaluate an expression", replying("result")],
+  ["POST /patterns/test | Test a pattern", { inputs: ["pattern", "sample"], ...replying("matches") }],
+  ["POST /connections/test | Test a connection", { inputs: ["host", "port"], ...replying("message") }],
+  ["POST /verify | Verify a signature", { inputs: ["signature"], ...replying("isValid") }],
+  ["POST /templates/render | Render a template", { inputs: ["id", "values"], ...replying("html") }],
+  ["POST /stores/{id}/expand | Expand a relation", replying("tree")],
+  ["POST /keys/{id}/encrypt | Encrypt", replying("ciphertext")],
+  ["POST /speech | Synthesize speech", { inputs: ["text"] }],
 ])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
 
 test.each([
@@ -237,6 +276,25 @@ test.each([
   ["POST /quotes | Get a quote", { hasItems: true, reply: { fields: ["Id"] } }],
   ["POST /auth | Validate a user", { reply: { fields: ["access_token"] } }],
   ["POST /reconcile | Reconcile | A dry run does not save any changes.", { inputs: ["dry_run"] }],
+  ["POST /dataset/categorize | Categorize an image", replying("success", "message")],
+  ["POST /topics/{id}/analysis analyzeTopic | Analyze a topic", { hasBody: false }],
+  ["POST /sources/fetch", { inputs: ["sourceId"] }],
+  ["POST /themes/download | Download a theme", { inputs: ["url"], ...replying("id", "name") }],
+  ["POST /tax/calculations | Calculate tax", { inputs: ["items"], ...replying("id", "total") }],
+  ["POST /notifications/read | Read notifications", replying("unread")],
+  ["POST /invoices/{id}/validate | Validate an invoice", { inputs: ["warehouse", "notify"] }],
+  ["POST /render | Generate a document", { inputs: ["html"] }],
+  ["POST /simulate/refund | Simulate a refund", { inputs: ["amount"], ...replying("balance") }],
+  ["POST /sandbox/orders/simulate | Simulate an order", { inputs: ["amount"], ...replying("balance") }],
+  ["POST /orders/simulate | Simulate an order", { inputs: ["amount"], ...replying("orderId") }],
+  ["POST /jobs/{id}/evaluate | Evaluate a job", { inputs: ["force"], ...replying("index") }],
+  ["POST /rules/test | Test an alert rule", { inputs: ["condition"], ...replying("count") }],
+  ["POST /smtp/test | Test the SMTP connection", { inputs: ["host", "port"] }],
+  ["POST /connections/{id}/test | Test a connection", { inputs: ["host"] }],
+  ["POST /verify | Verify a code", { inputs: ["code"], ...replying("valid") }],
+  ["POST /templates/render | Render a template", { inputs: ["values"], ...replying("status", "url") }],
+  ["POST /volumes/{id}/expand | Expand a volume", replying("size")],
+  ["POST /wallet/encrypt | Encrypt the wallet", replying("seed")],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 
 const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];
@@ -264,6 +322,11 @@ test.each([
   "POST /cacheclear cacheClearAll",
   "POST /deleteall",
   "POST /reboot | Reboot and Factory Reset",
+  "POST /sessions/kick/{id} | Kicks out a session",
+  "POST /shutdown",
+  "POST /tokens/burn | Burn tokens",
+  "POST /topics/{id} recreateTopic",
+  "POST /keys/{id} | Schedule the deletion of a key",
   "GET /db/drop | Drop the database",
   "GET /user_delete.php",
   "GET /?Action=TerminateInstances",

@@ -5,7 +5,7 @@ import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { guessPost } from "./post.ts";
 import { destroysData, isLikelyVerb, type Verb } from "./verbs.ts";
 import { type Described, mainSentence, Wording } from "./wording.ts";
-import { singular } from "./words.ts";
+import { singular, wordSet } from "./words.ts";
 
 /** The methods that settle an effect by their definitions: HTTP's own, WebDAV's, and the PURGE of caches. */
 const METHOD_EFFECTS = new Map<string, Effect>([
@@ -18,6 +18,10 @@ const METHOD_EFFECTS = new Map<string, Effect>([
   ["unlink", "destructive"],
   ["unbind", "destructive"],
 ]);
+
+/** Verbs that leave the meaning to their object, and the objects that make them destructive. */
+const ORDERING = wordSet("confirm execute initiate perform request run schedule start submit trigger");
+const DESTRUCTIONS = wordSet("deletion removal erasure destruction termination revocation cancellation");
 
 /** The effect of a request that no document describes. Its path alone is too little to take a POST for a read. */
 export function guessUndocumented(method: string, target: string): Guess {
@@ -47,7 +51,7 @@ function hasDestructiveVerb(wording: Wording): boolean {
   const { path, parent, id } = wording;
   const statement = mainSentence(wording);
   if (destroysData(statement.verb) && (isLikelyVerb(statement.verb) || takesObject(statement))) return true;
-  if (destroysData(bareVerb(path)) || alsoDestroys(statement)) return true;
+  if (destroysData(bareVerb(path)) || alsoDestroys(statement) || ordersDestruction(statement)) return true;
   // After another verb, a destructive word is part of a thing's name: "Update the purge schedule".
   const isOther = (verb?: Verb) => isLikelyVerb(verb) && !destroysData(verb);
   if (isOther(statement.verb) && !destroysData(id.verb)) return false;
@@ -61,6 +65,10 @@ const alsoDestroys = ({ words, others }: Phrase) =>
   others.some(
     (verb) => destroysData(verb) && verb.word !== "remove" && words.slice(0, 5).map(singular).includes(verb.word),
   );
+
+/** "Schedule the deletion of a key" deletes it. */
+const ordersDestruction = ({ words, verb }: Phrase) =>
+  ORDERING.has(verb?.word ?? "") && words.slice(1, 4).some((word) => DESTRUCTIONS.has(word));
 
 /** Whether the first verb of a name is destructive, wherever it stands: `force-delete`, `cacheClearAll`. */
 function nameDestroys({ words, verb, others }: Phrase, atEndOnly: boolean): boolean {

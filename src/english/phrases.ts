@@ -87,15 +87,23 @@ const ABOUT_THE_REQUEST =
 /** A sentence may open with its operation's name: "The Expand API will return". */
 const OWN_NAME = /^\s*the (\S+ ){1,3}?(api|endpoint|operation|method|function) /i;
 
+/** A sentence without the name that Go's comments open with: "Range gets the keys". A name with a verb is kept. */
+export function withoutOwnName(sentence: string, id = ""): string {
+  const [, name = "", rest = "", word = ""] = /^([A-Z]\w+) (([a-z]+s) .*)/s.exec(sentence) ?? [];
+  const verb = id.includes(name) ? verbAt([singular(word)], 0) : undefined;
+  return verb && (verb.isVerb === "always" || !verbAt(splitWords(name), 0)) ? rest : sentence;
+}
+
 /** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
 export function readSentence(sentence: string): Phrase {
   const plain = withoutLabel(sentence)
     .slice(0, 400)
     .replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "")
     // Here POST is the method, and no verb: "POST version of the search".
-    .replace(/\bPOST (?=\/|version\b|is\b)/, "")
+    .replace(/\bPOST (?=\/|(version|is|to|request|form|variant)\b)/, "")
     // A sentence may name its own endpoint: "Use the `/transfer/list` endpoint to".
     .replace(/(?<!\w)\/\w\S*/g, " ")
+    .replace(/\bOpen(AI|API|ID)\b/g, (name) => name.toLowerCase())
     .replace(ABOUT_THE_REQUEST, " ")
     .replace(OWN_NAME, "this ")
     .replace(/[&/,]/g, " and ");
@@ -128,6 +136,9 @@ export const splitSentences = (description: string): string[] =>
 
 /** Whether the grammar shows that the first word is a verb: "Refund an order", unlike "Import errors". */
 export const takesObject = ({ words }: Phrase): boolean => DETERMINERS.has(words[1] ?? "");
+
+/** Whether a question follows the verb: "Check whether a name is free". */
+export const asksQuestion = (phrase?: Phrase): boolean => /^(if|whether)$/.test(phrase?.words[1] ?? "");
 
 /** Whether a word opens an object, and so shows that the word before it is a verb: "and stores it". */
 export const opensObject = (word = ""): boolean => DETERMINERS.has(word) || /^(it|them|its|their|results?)$/.test(word);

@@ -1,5 +1,6 @@
 /** Finds the verbs by which a POST says that it changes something. Any one of them outweighs all evidence of a read. */
 import { bareVerb, opensObject, type Phrase, takesObject, verbAt } from "./phrases.ts";
+import { takesQuery } from "./post-shape.ts";
 import { summaryReads, titlesAgree, verbForNoun } from "./post-votes.ts";
 import { changesData, isLikelyVerb, onlyReads, type Verb } from "./verbs.ts";
 import type { Described, Wording } from "./wording.ts";
@@ -8,13 +9,24 @@ import { singular, wordSet } from "./words.ts";
 /** Words after which a verb tells what else the call does. */
 const SEQUELS = wordSet("and then also will");
 
+/** Verbs that may only bring the input to the server, and the paths at which that is all that they do. */
+const DELIVERING = wordSet("send submit post upload");
+const ANSWERING = wordSet("search lookup calculate estimate recognize detect classify parse decode");
+
 const isLikelyChange = (verb?: Verb) => changesData(verb) && isLikelyVerb(verb);
 
 export function statesChange(wording: Wording, operation: Described): boolean {
   const { summary } = wording;
-  if (sentenceChanges(summary) || hasUnknownVerb(summary)) return true;
+  if ((sentenceChanges(summary) && !onlyDelivers(summary, wording, operation)) || hasUnknownVerb(summary)) return true;
   const isClear = titlesAgree(wording);
-  return namesChange(wording, operation, isClear) || proseChanges(wording, isClear);
+  return namesChange(wording, operation, isClear) || proseChanges(wording, operation, isClear);
+}
+
+/** "Send an image" at `/recognize` only says how the input gets there. At `/preview` it may send an email. */
+function onlyDelivers({ verb, others }: Phrase, { path }: Wording, operation: Described): boolean {
+  const asked = bareVerb(path)?.word ?? "";
+  const isAnswered = ANSWERING.has(asked) || (asked === "query" && takesQuery(operation));
+  return isAnswered && DELIVERING.has(verb?.word ?? "") && !others.some(changesData);
 }
 
 /** "Like a list" has a verb that the table lacks, and so an unknown effect. */
@@ -26,7 +38,10 @@ function namesChange(wording: Wording, operation: Described, isClear: boolean): 
   const names = isDjangoId(operation) && summaryReads(wording) ? [path] : [path, id];
   if (names.some(({ others }) => others.some(changesData))) return true;
   // Where the titles agree on a read, the later verbs of a name are parts of its object: `previewUpdateSubscription`.
-  if (isClear) return names.some(({ verb }) => isLikelyChange(verb));
+  // Some generators call every POST `create`: `createSchedulePreview` at `/preview`, "Preview a schedule".
+  const isOutvoted = (name: Phrase) =>
+    name === id && id.verb?.word === "create" && bareVerb(path) === wording.summary.verb;
+  if (isClear) return names.some((name) => isLikelyChange(name.verb) && !isOutvoted(name));
   return names.some(nameChanges) || isLikelyChange(parent.verb) || isLikelyChange(bareVerb(wording.group));
 }
 
@@ -39,9 +54,11 @@ function nameChanges(name: Phrase): boolean {
   return changesData(bareVerb(name)) || name.words.some((_, at) => isLikelyChange(verbAt(name.words, at)));
 }
 
-function proseChanges({ summary, description }: Wording, isClear: boolean): boolean {
+function proseChanges(wording: Wording, operation: Described, isClear: boolean): boolean {
+  const { summary, description } = wording;
   const [first, ...later] = description;
-  if (first && (isClear ? changesData(first.verb) : sentenceChanges(first))) return true;
+  const opensWithChange = first && (isClear ? changesData(first.verb) : sentenceChanges(first));
+  if (opensWithChange && !onlyDelivers(first, wording, operation)) return true;
   // A later "Deletes the draft" is about this call, where "Delete the draft" is advice to the reader.
   if (later.some((one) => changesData(one.verb) && takesObject(one) && one.words[0]?.endsWith("s"))) return true;
   return [summary, ...description].some((sentence, at) => goesOnToChange(sentence, at < 2));

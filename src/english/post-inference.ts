@@ -8,7 +8,7 @@ import { wordSet } from "./words.ts";
 const MODEL_CALLS = wordSet(`embed embedding embeddings rerank reranking tokenize detokenize completion completions
   moderation moderations`);
 
-const IMAGE_CALLS = wordSet("generations edits variations");
+const IMAGE_CALLS = wordSet("generations edits variations inpainting upscale");
 
 /** The ends of paths that other APIs use for things that they store. */
 const POSSIBLE_CALLS = wordSet(`chat message messages generate generation generations content classification
@@ -18,11 +18,12 @@ const POSSIBLE_CALLS = wordSet(`chat message messages generate generation genera
 const CALLING_VERBS = wordSet("create send post complete");
 
 const MODELS = wordSet("model modelid modelname");
+const MODEL_IN_PATH = /\{(model|engine|inference)/i;
 const PROMPTS = wordSet(
   "prompt messages input inputs text texts content contents document documents file image tokens",
 );
 const OUTPUTS = wordSet(`usage usageinfo usagemetadata choices embedding embeddings tokens text response completion
-  finishreason donereason`);
+  finishreason donereason generations results`);
 
 /** Inputs that name the result, or that add it to something that is kept. */
 const KEPT = wordSet(`name title conversation conversationid threadid sessionid chatid collection collectionid
@@ -33,7 +34,8 @@ const PENDING = wordSet("status state progress");
 
 export function callsModel({ path, parent, summary }: Wording, operation: Described): boolean {
   const end = path.words.at(-1) ?? "";
-  const isClear = MODEL_CALLS.has(end) || (parent.words[0] === "images" && IMAGE_CALLS.has(end));
+  const isClear =
+    MODEL_CALLS.has(end) || end.endsWith("embeddings") || (parent.words[0] === "images" && IMAGE_CALLS.has(end));
   if (!isClear && !POSSIBLE_CALLS.has(end)) return false;
   const { inputs, reply, hasItems } = operation;
   const changes = [path.verb, summary.verb, ...summary.others].filter(changesData);
@@ -42,6 +44,7 @@ export function callsModel({ path, parent, summary }: Wording, operation: Descri
   if (hasItems && parent.words[0] !== "chat") return false;
   if (createsOrAccepts(operation) || startsJob(operation)) return false;
   if (hasField(inputs, KEPT) || hasField(reply?.fields, PENDING)) return false;
-  const signs = [isClear, hasField(inputs, MODELS), hasField(inputs, PROMPTS), hasField(reply?.fields, OUTPUTS)];
+  const hasModel = hasField(inputs, MODELS) || MODEL_IN_PATH.test(operation.path);
+  const signs = [isClear, hasModel, hasField(inputs, PROMPTS), hasField(reply?.fields, OUTPUTS)];
   return signs.filter(Boolean).length >= 3;
 }

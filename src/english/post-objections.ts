@@ -1,22 +1,28 @@
 /** The kinds of POST that sound like reads, and often change something all the same. */
 import { splitWords } from "../base/text.ts";
-import { bareVerb, mentions, type Phrase } from "./phrases.ts";
+import { asksQuestion, bareVerb, mentions, type Phrase } from "./phrases.ts";
 import {
   answersWithFile,
   answersWithId,
+  answersWithList,
+  answersWithResult,
+  answersWithVerdict,
   carriesContent,
+  carriesData,
+  countData,
   createsOrAccepts,
   hasField,
   isTwinOfGet,
   namesStoredThing,
+  onlyAcknowledges,
   saysNothingIsStored,
   startsJob,
   takesContent,
   takesQuery,
 } from "./post-shape.ts";
-import { impliedVerb, titlesAgree, type Vote } from "./post-votes.ts";
+import { impliedVerb, summaryReads, titlesAgree, type Vote } from "./post-votes.ts";
 import { isLikelyVerb, onlyReads } from "./verbs.ts";
-import type { Described, Wording } from "./wording.ts";
+import { type Described, mainSentence, type Wording } from "./wording.ts";
 import { singular, wordSet } from "./words.ts";
 
 /** Things that a server makes in order to hand them out, so that to get one is to create it. */
@@ -40,10 +46,10 @@ const PROGRAMS = wordSet("sql graphql gql sparql cypher gremlin statement statem
 const DATABASES = wordSet("db database");
 
 /** Verbs that look at a program and do not run it. */
-const INSPECTING = wordSet("list describe validate parse");
+const INSPECTING = wordSet("list search count describe validate parse");
 
 /** Checks that use up a code, count as an attempt or record their finding. */
-const PROOFS = wordSet("code pin verification mfa totp captcha otp token password drift");
+const PROOFS = wordSet("code pin verification mfa totp captcha otp token password drift license licensee");
 
 /** To validate a number for one of these is to send it a code, as sms77's `ValidateForVoice` does. */
 const CHALLENGES = wordSet("voice sms ownership");
@@ -54,7 +60,7 @@ const CHANGED = wordSet(`created newly updated deleted saved persisted marked ch
 
 /** Phrases that admit a change, wherever they stand. */
 const MAKES =
-  /\b(also creates|by creating|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|will be created)\b/i;
+  /\b(also creates|by creating|and (store|persist)|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|will be (created|added)|not idempotent)\b/i;
 
 /** Words that end the path of a POST which records that something was seen, or sends something back. */
 const RECORDS = wordSet("read view views display return returns");
@@ -63,10 +69,17 @@ const RECORDS = wordSet("read view views display return returns");
 const LISTING = wordSet("list search count filter describe paginate");
 
 /** Open verbs that do no harm where a sentence clearly says what is worked out: `/simulate`, "Calculate prices". */
-const EXPLAINABLE = wordSet("test evaluate simulate obtain");
+const EXPLAINABLE = wordSet("test evaluate simulate obtain ping");
 
 /** Verbs that only ask what would be, whatever they are applied to. */
 const SUPPOSING = wordSet("preview estimate compare diff explain");
+
+/** Verbs whose whole answer is whether the call succeeded. */
+const CHECKING = wordSet("validate check lint test ping");
+
+/** Things that are marked as read. */
+const MESSAGES = wordSet(`notification notifications message messages chat conversation thread mail email inbox alert
+  alerts announcement announcements feed news article post comment book chapter`);
 
 /** Fields of a reply that is a new record, or a credential. */
 const RECORD_FIELDS = wordSet("createdat created progress");
@@ -135,22 +148,25 @@ function admitsMaking({ operation }: Candidate): boolean {
   return MAKES.test(`${operation.summary} ${operation.description}`);
 }
 
-function admitsChange({ wording: { id, summary, description }, fetches, isClear }: Candidate): boolean {
-  // To get "a previously created order" creates nothing.
-  return id.words.includes("async") || (!(fetches && isClear) && mentions([summary, description[0]], CHANGED));
+function admitsChange({ wording, operation, says, fetches, isClear }: Candidate): boolean {
+  const { id, summary, description } = wording;
+  // To get "a previously created order" creates nothing, and nor does an estimate of "the fees that would be created".
+  const getsThing = fetches && (isClear || (summaryReads(wording) && !operation.siblingGet));
+  const isAboutObject = getsThing || (isClear && says(...SUPPOSING)) || asksQuestion(summary);
+  return id.words.includes("async") || (!isAboutObject && mentions([summary, description[0]], CHANGED));
 }
 
-/** A result that has an id and a date of its own has been stored. */
-function keepsResult({ operation, computes, says }: Candidate): boolean {
-  return (
-    computes && !says(...SUPPOSING) && answersWithId(operation) && hasField(operation.reply?.fields, RECORD_FIELDS)
-  );
+/** A result that has an id has been stored, if it has a date too or comes from a collection such as `/calculations`. */
+function keepsResult({ wording: { path }, operation, computes, says }: Candidate): boolean {
+  if (!computes || says(...SUPPOSING) || !answersWithId(operation)) return false;
+  return hasField(operation.reply?.fields, RECORD_FIELDS) || /tions$/.test(path.words.at(-1) ?? "");
 }
 
-/** A call that returns nothing, or only the id that it was given, is made for its effect: AWS's `RetrieveTapeArchive`. */
-function answersNothing({ operation: { statuses = [], inputs = [], reply }, computes }: Candidate): boolean {
+/** A call that replies with only its outcome, or the id that it was given, is made for its effect: AWS's `RetrieveTapeArchive`. */
+function answersNothing({ operation, says, computes }: Candidate): boolean {
+  if (onlyAcknowledges(operation)) return !says(...CHECKING);
   if (computes) return false;
-  if (statuses.includes("204") && !statuses.includes("200")) return true;
+  const { inputs = [], reply } = operation;
   const [field = "", ...others] = reply?.fields ?? [];
   return !others.length && inputs.includes(field) && /(id|arn)$/i.test(field);
 }
@@ -158,6 +174,9 @@ function answersNothing({ operation: { statuses = [], inputs = [], reply }, comp
 /** A verb such as `run` or `export` may do anything. */
 function hasOpenVerb({ wording, operation, votes, says, isClear }: Candidate): boolean {
   const { path, id, summary, description } = wording;
+  // "Checks the input and then performs the action"
+  if (summary.others.some(({ effect, action }) => effect === "open" && action === "act")) return true;
+  if (inputsFitVerb(wording, operation, votes)) return false;
   const isExplained =
     saysNothingIsStored(operation) || votes.some(({ isStrong, source }) => isStrong && source === "sentence");
   // After clear titles, a description only tells how the answer is worked out.
@@ -165,10 +184,19 @@ function hasOpenVerb({ wording, operation, votes, says, isClear }: Candidate): b
   return [path, id, summary, isSettled ? undefined : description[0]].some((phrase) => {
     if (phrase?.verb?.effect !== "open" || impliedVerb(phrase) || says(phrase.verb.word)) return false;
     // "Execute a search" only searches. A query may be a program, unless its parts are separate inputs.
-    const object = phrase.words.slice(1, 4);
+    const object = phrase.words.slice(1, 4).map(singular);
     if (object.includes("search") || (object.includes("query") && takesQuery(operation))) return false;
     return !(isExplained && EXPLAINABLE.has(phrase.verb.word));
   });
+}
+
+/** A query or a content beside a clear verb leaves no doubt: "Request translation" at `/translate`, with a `text`. */
+function inputsFitVerb(wording: Wording, operation: Described, votes: Vote[]): boolean {
+  const hasClearName = votes.some(({ isStrong, source }) => isStrong && source === "name");
+  if (takesQuery(operation)) return hasClearName && (answersWithResult(operation) || answersWithList(operation));
+  const inPath = bareVerb(wording.path);
+  const verb = isLikelyVerb(inPath) ? inPath : mainSentence(wording).verb;
+  return verb?.effect === "compute" && inPath?.effect !== "open" && takesContent(wording, operation);
 }
 
 function runsProgram({ wording, operation: { inputs = [] }, says, isClear }: Candidate): boolean {
@@ -182,32 +210,44 @@ function runsProgram({ wording, operation: { inputs = [] }, says, isClear }: Can
 }
 
 /** To download or fetch something for a stored thing is often to attach it, to refresh it or to use up a licence. */
-function recordsAccess({ wording: { path, summary, hasParameter }, operation, says, fetches }: Candidate): boolean {
+function recordsAccess({ wording, operation, says, fetches }: Candidate): boolean {
   if (!fetches) return false;
-  const isExplained = (onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation);
+  const { path, summary, hasParameter, followsParameter } = wording;
+  const readsData =
+    summary.verb?.word === "read" &&
+    !followsParameter &&
+    answersWithResult(operation) &&
+    !mentions(titlesOf(wording), MESSAGES);
+  const isExplained = (onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation) || readsData;
   if (!isExplained && (endsIn(path, RECORDS) || path.verb?.word === "return")) return true;
   if (answersWithFile(operation)) return false;
-  const isBare = !operation.inputs?.length && (hasParameter || !onlyReads(summary.verb));
-  return (says("download") && hasParameter) || (says("fetch") && isBare);
+  const isBare = onlyReads(summary.verb) ? hasParameter && !operation.inputs?.length : !countData(operation);
+  return (says("download") && (hasParameter || answersWithId(operation))) || (says("fetch") && isBare);
 }
 
 function getsGrant({ wording: { path, id }, fetches }: Candidate): boolean {
   return fetches && (endsIn(path, GRANTS) || endsIn(id, GRANTS));
 }
 
-function getsIssuedThing({ wording, operation: { inputs = [], reply }, says, fetches, isClear }: Candidate): boolean {
+function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candidate): boolean {
+  const { inputs = [], reply } = operation;
   const { path, parent, id, summary, description } = wording;
   if (isClear && says("introspect", "decode", "preview")) return false;
   if (hasField(reply?.fields, CREDENTIAL_FIELDS)) return true;
   const opening = (phrase: Phrase | undefined, length: number) =>
     phrase?.verb && { ...phrase, words: phrase.words.slice(0, length) };
   if (mentions([opening(summary, 4)], FACTS)) return false;
+  if (fetches && mentions([summary, ...description.slice(0, 2)], POLLING)) return true;
+  // A query picks among things that exist.
+  if (takesQuery(operation)) return false;
   const objects = [path, id, opening(summary, 8), opening(description[0], 4)];
   // A thing that is asked for by its id exists already.
   const existing = inputs.filter(namesStoredThing).map((input) => splitWords(input).at(-2));
-  const issued = new Set([...ISSUED].filter((word) => !existing.includes(singular(word))));
+  // To validate a new thing is to try it out.
+  const isIssued = (word: string) => !existing.includes(singular(word)) && (fetches || word !== "new");
+  const issued = new Set([...ISSUED].filter(isIssued));
   if (mentions([parent, ...objects], issued)) return true;
-  return fetches && (mentions(objects, ADDRESSES) || mentions([summary, ...description.slice(0, 2)], POLLING));
+  return fetches && mentions(objects, ADDRESSES);
 }
 
 function usesUpProof({ wording, says }: Candidate): boolean {
@@ -224,8 +264,13 @@ function worksOnStoredThing({ wording, operation, says, fetches, computes }: Can
   const { inputs = [] } = operation;
   if (!computes || says(...SUPPOSING) || takesContent(wording, operation) || takesQuery(operation)) return false;
   if (!fetches && says(...PROCESSING) && inputs.some(namesStoredThing) && !inputs.some(carriesContent)) return true;
+  const isQuestion = [summary, description[0]].some(asksQuestion);
+  // With no data in the request, there is only a stored thing to work on.
+  const givesAnswer = fetches || says("calculate", "compute") || isQuestion || answersWithVerdict(operation);
+  if (!carriesData(operation) && !givesAnswer) return true;
   if (!followsParameter) return false;
   if (inputs.length && inputs.every(namesStoredThing) && !says("check")) return true;
-  const isQuestion = [summary, description[0]].some((one) => /^(if|whether)$/.test(one?.words[1] ?? ""));
-  return !!bareVerb(path) && !(isQuestion && inputs.length);
+  // A check of a whole draft is about that draft, and not about the thing that it would replace.
+  const checksDraft = says("validate", "check") && countData(operation) >= 4 && !answersWithId(operation);
+  return !!bareVerb(path) && !(isQuestion && inputs.length) && !checksDraft;
 }

@@ -21,6 +21,19 @@ const QUERY_PARTS = [
   wordSet("pagination paging"),
 ];
 
+/** The parts of a query that keep their meaning at the end of a longer name: `relationshipFilter`. */
+const QUERY_ENDING = /(filters?|query|cursor)$/i;
+
+/** Fields that only say how a call went. */
+const ACKNOWLEDGEMENTS = wordSet("success ok message msg");
+const OUTCOME_FIELDS = new Set([...ACKNOWLEDGEMENTS, ...wordSet("status code detail error errors requestid")]);
+
+/** Fields of a reply that is a record or a job, or that may wrap one. */
+const RECORD_SIGNS = wordSet("status state data");
+
+/** Fields that answer a question with yes or no. */
+const VERDICT = /^(is_?)?(\w*valid|allowed|authorized|permitted|available|compatible|eligible|exists|match(es|ed)?)$/i;
+
 /** Fields that only a page of results has. A count alone may be that of the things that were changed. */
 const PAGE_FIELDS = wordSet(`hits cursor nextcursor nextpage nextpagetoken hasmore pagination paging pageinfo
   totalpages`);
@@ -43,11 +56,12 @@ const CONTENT_INPUTS = wordSet(
 );
 
 /** Kinds of content, which can be worked on without being stored, unlike a lead, a quote or a balance. */
-const FORMATS = wordSet(`pdf html image photo text string json csv xml yaml markdown png jpg docx xlsx format formats
+const FORMATS =
+  wordSet(`pdf html image audio photo text string json csv xml yaml markdown png jpg docx xlsx format formats
   coordinates query queries expression`);
 
 /** Verbs that make a file, and do not say that it is stored or sent. */
-const MAKES_FILE = wordSet("generate create make build render convert");
+const MAKES_FILE = wordSet("generate create make build render convert synthesize");
 
 /** Verbs that edit a file. They do no harm only if the request itself carries that file. */
 const EDITS_FILE = wordSet(`merge concatenate split combine add write remove resize crop rotate flip compress reverse
@@ -88,8 +102,10 @@ export function startsJob({ inputs = [], reply, path }: Described): boolean {
 }
 
 /** Whether it takes two parts of a query, such as a filter and an order, and nothing to store. */
-export function takesQuery({ inputs }: Described): boolean {
-  return !hasField(inputs, STORED_FIELDS) && QUERY_PARTS.filter((part) => hasField(inputs, part)).length >= 2;
+export function takesQuery({ inputs = [] }: Described): boolean {
+  if (hasField(inputs, STORED_FIELDS)) return false;
+  const names = inputs.map((input) => QUERY_ENDING.exec(input)?.[0] ?? input);
+  return QUERY_PARTS.filter((part) => hasField(names, part)).length >= 2;
 }
 
 /** Whether it takes a query, and either the size and the position of a page or replies with a page. */
@@ -115,6 +131,32 @@ export function saysNothingIsStored({ summary = "", description = "", inputs }: 
 
 export const answersWithId = ({ reply }: Described): boolean => !!reply?.fields?.some((field) => /^id$/i.test(field));
 
+const answerFields = ({ reply }: Described) =>
+  reply?.fields?.filter((field) => !hasField([field], OUTCOME_FIELDS)) ?? [];
+
+/** Whether its reply says more than how the call went, and names no record that it may have made or changed. */
+export function answersWithResult(operation: Described): boolean {
+  const fields = operation.reply?.fields ?? [];
+  return answerFields(operation).length > 0 && !fields.some(namesStoredThing) && !hasField(fields, RECORD_SIGNS);
+}
+
+export const answersWithVerdict = (operation: Described): boolean =>
+  !answersWithId(operation) && answerFields(operation).some((field) => VERDICT.test(field));
+
+/** Whether its reply is only a 204, or only says that the call succeeded. A lone `status` may be what was asked for. */
+export function onlyAcknowledges(operation: Described): boolean {
+  const { statuses = [], reply } = operation;
+  if (statuses.includes("204") && !statuses.includes("200")) return true;
+  return hasField(reply?.fields, ACKNOWLEDGEMENTS) && !answerFields(operation).length;
+}
+
+/** Whether the request carries anything but the ids of stored things. */
+export const carriesData = (operation: Described): boolean =>
+  operation.inputs?.length ? countData(operation) > 0 : operation.hasBody !== false;
+
+/** How many of its inputs are not ids. */
+export const countData = ({ inputs = [] }: Described): number => inputs.filter((one) => !namesStoredThing(one)).length;
+
 /** Whether its reply is a file to download, and not a record of one that is being made. */
 export const answersWithFile = ({ reply }: Described): boolean =>
   DOWNLOAD_MEDIA.test(reply?.mediaType ?? "") && !reply?.fields?.length && !reply?.mediaType?.includes("json");
@@ -134,7 +176,7 @@ export function takesContent({ path, id, summary, followsParameter }: Wording, o
   const { inputs = [] } = operation;
   // A reply with an id of its own suggests that the content or the result was stored.
   if (answersWithId(operation)) return false;
-  if (!followsParameter && mentions([path, id, summary], FORMATS)) return true;
+  if (!followsParameter && carriesData(operation) && mentions([path, id, summary], FORMATS)) return true;
   return inputs.some(carriesContent) && !inputs.some(namesStoredThing);
 }
 

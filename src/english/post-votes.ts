@@ -1,8 +1,9 @@
 /** Finds the parts of a POST's wording that say that it only reads. */
-import { bareVerb, endsInPlural, lastVerb, type Phrase, takesObject } from "./phrases.ts";
-import { answersWithFile, answersWithList, namesConversion, takesContent, takesQuery } from "./post-shape.ts";
+import { asksQuestion, bareVerb, endsInPlural, lastVerb, type Phrase, takesObject } from "./phrases.ts";
+import { answersWithList, answersWithVerdict, namesConversion, takesContent, takesQuery } from "./post-shape.ts";
+import { findHarmlessUse } from "./post-trials.ts";
 import { isLikelyVerb, onlyReads, type Verb, verbs } from "./verbs.ts";
-import { type Described, mainSentence, type Wording } from "./wording.ts";
+import type { Described, Wording } from "./wording.ts";
 import { singular, wordSet } from "./words.ts";
 
 /** One part of the document that says that a POST reads. A weak vote is a word that may well be a noun. */
@@ -15,7 +16,7 @@ export interface Vote {
 
 /** Verbs that read only when their object is content. To convert a lead or to identify a user is to change it. */
 const NEEDS_CONTENT = wordSet(
-  "convert transform render identify categorize transcribe encode concatenate tokenize redact",
+  "convert transform render identify categorize transcribe encode concatenate tokenize redact rephrase paraphrase",
 );
 
 /** Verbs that read only when they take a query. To aggregate an account is to refresh it, and a browser scrolls. */
@@ -36,6 +37,9 @@ const HARMLESS_OBJECTS = [
 /** Verbs that leave the meaning to their object: "Perform a search", "Make a prediction". */
 const LIGHT_VERBS = wordSet("perform make");
 
+/** Open verbs that only check where a question follows: "Verify whether an account exists". */
+const ASKING = wordSet("evaluate verify test");
+
 /** Nouns that name an answer, under the verb that they stand for. */
 const ANSWER_NOUNS = {
   get: wordSet("status metadata info information details stats statistics history summary balance availability"),
@@ -54,30 +58,20 @@ export function collectVotes(wording: Wording, operation: Described): Vote[] {
   const hasQuery = takesQuery(operation);
   // Beside a GET, a POST usually adds something, and an id such as `listMemberEvents` may only name the thing.
   const idVote = nameVote(wording.id, isLikelyVerb(wording.id.verb) && !operation.siblingGet);
-  const votes = [pathVote(wording), idVote, proseVote(wording), shapeVote(wording, operation)]
+  const votes = [pathVote(wording), idVote, proseVote(wording)]
     .filter((vote) => vote !== undefined)
     .filter(({ verb }) => (hasContent || !NEEDS_CONTENT.has(verb.word)) && (hasQuery || !NEEDS_QUERY.has(verb.word)));
+  const harmless = findHarmlessUse(wording, operation);
+  if (harmless) votes.push({ verb: harmless, isStrong: true, source: "shape" });
   const hasList = answersWithList(operation);
   const fitsShape = ({ verb, source }: Vote) => {
-    if (hasQuery || verb.effect === "compute") return hasQuery || hasContent;
+    if (hasQuery || (verb.word === "check" && answersWithVerdict(operation))) return true;
+    if (verb.effect === "compute") return hasContent;
     // A write to a stored thing often returns a list too.
     return hasList && source === "sentence" && !(wording.hasParameter && verb.word === "return");
   };
   const supported = votes.find(fitsShape);
   return supported ? [...votes, { verb: supported.verb, isStrong: false, source: "shape" }] : votes;
-}
-
-/** Verbs that may start a job or store something, with the shape that shows that they do not. */
-const HARMLESS_SHAPES = new Map<string, (operation: Described) => boolean>([
-  ["export", answersWithFile],
-  ["download", answersWithFile],
-  // Feature flags and access rules are evaluated against a context.
-  ["evaluate", ({ inputs = [] }) => inputs.includes("context")],
-]);
-
-function shapeVote(wording: Wording, operation: Described): Vote | undefined {
-  const verb = mainSentence(wording).verb ?? wording.id.verb ?? wording.path.verb;
-  return verb && HARMLESS_SHAPES.get(verb.word)?.(operation) ? { verb, isStrong: true, source: "shape" } : undefined;
 }
 
 export const summaryReads = ({ summary }: Wording): boolean => !!sentenceVote(summary)?.isStrong;
@@ -98,7 +92,7 @@ function pathVote(wording: Wording): Vote | undefined {
   const isConversion = namesConversion(wording);
   const verb = verbForNoun(isConversion ? "conversion" : path.words.at(-1));
   // A POST to `/orders/{id}/status` is as likely to set the status.
-  if (followsParameter && verb?.word !== "search") return undefined;
+  if (followsParameter && verb?.word !== "search" && verb?.word !== "check") return undefined;
   return verb && { verb, isStrong: isConversion, source: "name" };
 }
 
@@ -133,7 +127,7 @@ function proseVote(wording: Wording): Vote | undefined {
 export function impliedVerb(phrase?: Phrase): Verb | undefined {
   if (phrase?.verb?.effect !== "open") return undefined;
   const { word } = phrase.verb;
-  if (word === "evaluate" && /^(if|whether)$/.test(phrase.words[1] ?? "")) return verbs().get("check");
+  if (ASKING.has(word) && asksQuestion(phrase)) return verbs().get("check");
   const nouns = phrase.words.slice(takesObject(phrase) ? 2 : 1, 6).map(singular);
   if (LIGHT_VERBS.has(word)) return nouns.map((noun) => verbForNoun(noun)).find((verb) => verb && verb.word !== "get");
   // The object must follow closely, unlike in "Generate a report from the preview".

@@ -44,18 +44,19 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     usually: `compute determine infer forecast estimate compare preview predict translate detect classify recognize
       parse decode summarize visualize rerank introspect`,
     sometimes: `check convert transform render match extract analyze analyse locate identify categorize transcribe
-      encode concatenate recommend tokenize explain lint diff redact`,
+      encode concatenate recommend tokenize explain lint diff redact rephrase paraphrase proofread`,
   },
   {
     action: "read",
     effect: "open",
-    sometimes: "select export print track obtain pull dump discover test evaluate poll verify simulate",
+    sometimes: `select export print track obtain pull dump discover test evaluate poll verify simulate emulate ping
+      compile disassemble encrypt decrypt expand synthesize`,
   },
   {
     action: "create",
     effect: "write",
     usually: `create!- add!- insert!- append start submit send assign publish subscribe save enroll onboard invite
-      associate sign-up set-up`,
+      associate sign-up set-up kick-off`,
     sometimes: `new! open register post upload provision issue attach grant write schedule book order buy purchase
       launch setup define record log store import follow join link connect share install place reply comment notify
       copy clone duplicate fork mint allocate reserve establish vote initiate license`,
@@ -80,25 +81,26 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     effect: "destructive",
     always: `delete!- remove!- destroy!- erase!+ purge+ wipe+ terminate revoke deregister unregister uninstall
       decommission deprovision`,
-    usually: "drop clear prune cancel truncate flush invalidate discard abort kill evict expunge tear-down",
-    sometimes: "void expire trash clean cleanup forget",
+    usually:
+      "drop clear prune cancel truncate flush invalidate discard abort kill kick evict expunge obliterate tear-down",
+    sometimes: "void expire trash clean cleanup forget burn",
   },
   {
     action: "delete",
     effect: "write",
     always: "unsubscribe",
-    usually: "kick detach unlink unassign unfollow unblock unpin unstar disconnect dismiss disassociate",
+    usually: "detach unlink unassign unfollow unblock unpin unstar disconnect dismiss disassociate",
     sometimes: "leave retire withdraw retract expel opt-out",
     never: "tear rid scrap abandon get-rid take-out take-off take-back take-down throw-away call-off",
   },
   { action: "act", effect: "read", sometimes: "return" },
-  { action: "act", effect: "destructive", usually: "reset" },
+  { action: "act", effect: "destructive", usually: "reset shutdown shut-down recreate reimage" },
   {
     action: "act",
     effect: "write",
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
-      regenerate shutdown shut-down unarchive undelete untrash unpublish undo rerun check-in check-out
+      regenerate unarchive undelete untrash unpublish undo rerun check-in check-out
       consume receive dequeue`,
     sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge

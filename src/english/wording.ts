@@ -2,7 +2,7 @@
 
 import { splitWords } from "../base/text.ts";
 import { decode } from "../base/url.ts";
-import { type Phrase, readName, readSentence, splitSentences, verbAt } from "./phrases.ts";
+import { type Phrase, readName, readSentence, splitSentences, verbAt, withoutOwnName } from "./phrases.ts";
 import { wordSet } from "./words.ts";
 
 /** An operation, or a request that no document describes. */
@@ -19,6 +19,8 @@ export interface Described {
   statuses?: string[];
   /** The names of its query parameters and of its body's fields. */
   inputs?: string[];
+  /** Whether it has a body. One that is a list, a file or plain text has no fields. */
+  hasBody?: boolean;
   /** What it answers when it succeeds. */
   reply?: { mediaType?: string; isList?: boolean; fields?: string[] };
   /** The GET that has the same path. */
@@ -56,7 +58,7 @@ export class Wording {
     this.procedure = procedure;
     this.id = readName(withoutMethod(idWords(operation), method));
     // A summary such as "GET /users" only repeats the address.
-    this.summary = readSentence(/^[a-z]+ \//i.test(summary) ? "" : summary);
+    this.summary = readSentence(/^[a-z]+ \//i.test(summary) ? "" : withoutOwnName(summary, operation.id));
   }
 
   /** The description's first sentences. They are read on first use, since most operations are settled without them. */

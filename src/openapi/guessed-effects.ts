@@ -48,6 +48,7 @@ function describePost(post: Operation, get: Documented | undefined, resolve: Res
   const reply = flatten(returns, resolve);
   return {
     inputs: listInputs(post, resolve),
+    hasBody: !!post.body,
     reply: {
       mediaType: accept,
       isList: typesOf(reply)?.includes("array"),

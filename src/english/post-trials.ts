@@ -1,0 +1,101 @@
+/** Verbs such as test, verify and simulate read in one API and write in the next. Their object and shape decide. */
+import { lastVerb, mentions } from "./phrases.ts";
+import {
+  answersWithFile,
+  answersWithId,
+  answersWithResult,
+  answersWithVerdict,
+  carriesData,
+  hasField,
+  namesStoredThing,
+  takesContent,
+} from "./post-shape.ts";
+import { type Verb, verbs } from "./verbs.ts";
+import { type Described, mainSentence, type Wording } from "./wording.ts";
+import { singular, wordSet } from "./words.ts";
+
+/** Things that are tried out by sending something, or by running a program. */
+const REACHES_OUT =
+  wordSet(`notification notifications notifier alert alerts alarm webhook webhooks hook email mail smtp
+  sms slack discord telegram channel send sends sending fires trigger triggers workflow automation javascript js browser`);
+
+/** A sandbox simulates an event by recording it. */
+const SANDBOXES = wordSet(
+  "sandbox test testing mock incoming inbound event payment deposit transfer refund charge payout",
+);
+
+/** To verify one of these is to use it up, or to mark its owner as verified. */
+const CLAIMS = wordSet(`code otp totp mfa 2fa factor pin captcha challenge token phone domain dns ownership account user
+  identity login card payment license`);
+
+const RULES = wordSet("expression formula condition rule ruleset filter pattern regex template");
+const CONNECTIONS = wordSet("connection connectivity ldap");
+const TEMPLATES = wordSet("template prompt");
+const TREE_FIELDS = wordSet("tree treeroot");
+const CIPHER_FIELDS = wordSet("plaintext ciphertext ciphertextblob");
+
+interface Trial {
+  operation: Described;
+  wording: Wording;
+  /** Whether one of these things closely follows the verb, or is in the path's end. */
+  isOf: (things: ReadonlySet<string>) => boolean;
+  /** Whether its titles or its first sentence have any of the words. */
+  has: (words: ReadonlySet<string>) => boolean;
+}
+
+/** Each row has verbs, and what shows that they only work out an answer. */
+const HARMLESS_USES: [verbs: string[], isHarmless: (trial: Trial) => boolean][] = [
+  [["export", "download"], ({ operation }) => answersWithFile(operation)],
+  // Feature flags and access rules are evaluated against a context.
+  [["evaluate"], ({ operation }) => !!operation.inputs?.includes("context")],
+  // To evaluate or compile a stored thing is often to start a job.
+  [["evaluate", "compile", "disassemble"], (trial) => answersFromInput(trial) && !trial.wording.hasParameter],
+  [["evaluate", "test"], (trial) => trial.isOf(RULES) && answersWithResult(trial.operation) && !trial.has(REACHES_OUT)],
+  [["test", "ping"], triesSettings],
+  [["simulate", "emulate"], simulatesOutcome],
+  [["verify"], (trial) => answersWithVerdict(trial.operation) && !trial.has(CLAIMS) && !trial.has(REACHES_OUT)],
+  [["render"], (trial) => trial.isOf(TEMPLATES) && answersWithResult(trial.operation)],
+  // OpenFGA and SpiceDB expand a permission into a tree. To expand a volume is to resize it.
+  [["expand"], ({ operation }) => hasField(operation.reply?.fields, TREE_FIELDS)],
+  // To encrypt a disk or a wallet is to change it.
+  [["encrypt", "decrypt"], ({ operation }) => hasField(operation.reply?.fields, CIPHER_FIELDS)],
+  [["synthesize"], ({ wording, operation }) => takesContent(wording, operation)],
+];
+
+/** The operation's own verb, if it is used in one of the harmless ways. */
+export function findHarmlessUse(wording: Wording, operation: Described): Verb | undefined {
+  const { path, parent, id, summary } = wording;
+  const sentence = mainSentence(wording);
+  const verb =
+    sentence.verb ?? id.verb ?? path.verb ?? (endsInSimulation(wording) ? verbs().get("simulate") : lastVerb(path));
+  const isOf = (things: ReadonlySet<string>) =>
+    [sentence, id, path].some((one) => one.words.slice(0, 4).some((word) => things.has(singular(word))));
+  const has = (words: ReadonlySet<string>) => mentions([path, parent, id, summary, wording.description[0]], words);
+  const holds = HARMLESS_USES.some(
+    ([words, isHarmless]) => words.includes(verb?.word ?? "") && isHarmless({ operation, wording, isOf, has }),
+  );
+  return holds ? verb : undefined;
+}
+
+const endsInSimulation = ({ path }: Wording) => /(simulate|simulation|emulate|dryrun)$/.test(path.words.join(""));
+
+function answersFromInput({ operation, has }: Trial): boolean {
+  const isStored = operation.inputs?.some(namesStoredThing);
+  return carriesData(operation) && !isStored && answersWithResult(operation) && !has(REACHES_OUT);
+}
+
+/** A connection whose settings are in the request. The test of a stored one often records its result. */
+function triesSettings({ operation, wording, isOf, has }: Trial): boolean {
+  const { inputs = [] } = operation;
+  const hasAddress = inputs.some((input) => /(host|hostname|url|uri|endpoint)$/i.test(input));
+  const isConnection = isOf(CONNECTIONS) || wording.path.verb?.word === "ping";
+  return isConnection && hasAddress && !wording.hasParameter && !answersWithId(operation) && !has(REACHES_OUT);
+}
+
+/** `/transactions/simulate` tells what would happen, where `/simulate/refund` makes it happen in a sandbox. */
+function simulatesOutcome(trial: Trial): boolean {
+  const { wording, operation } = trial;
+  return (
+    endsInSimulation(wording) && answersFromInput(trial) && !trial.has(SANDBOXES) && !/sandbox/i.test(operation.path)
+  );
+}
