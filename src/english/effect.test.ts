@@ -75,7 +75,6 @@ test.each([
   "POST /kv/range KV_Range | Range gets the keys in the range.",
   "POST /multi_search | Send several search requests at once",
   "POST /runs/list | List runs | This endpoint is a POST to allow long filters.",
-  "POST /routers/{id}/commands/search | Search commands",
   "POST /fees/estimate | Estimate fees | Estimate the fees that would be created.",
   "POST /operations/check | Check if an operation to be created is valid",
   "POST /repositories/validate | Validate a new repository",
@@ -227,6 +226,7 @@ test.each([
   ["POST /stores/{id}/expand | Expand a relation", replying("tree")],
   ["POST /keys/{id}/encrypt | Encrypt", replying("ciphertext")],
   ["POST /speech | Synthesize speech", { inputs: ["text"] }],
+  ["POST /routers/{id}/commands/search | Search commands", { inputs: ["filter", "sort"] }],
 ])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
 
 test.each([
@@ -295,6 +295,13 @@ test.each([
   ["POST /templates/render | Render a template", { inputs: ["values"], ...replying("status", "url") }],
   ["POST /volumes/{id}/expand | Expand a volume", replying("size")],
   ["POST /wallet/encrypt | Encrypt the wallet", replying("seed")],
+  ["POST /suggest | Suggest a feature", { inputs: ["text"], ...replying("id") }],
+  ["POST /list", { inputs: ["name"], ...replying("id", "name", "color") }],
+  ["POST /rows/search | Search rows", { statuses: ["204"] }],
+  ["POST /models/download | Download a model", { inputs: ["name"], ...replying("status") }],
+  ["POST /emails/validate | Validate an email", { inputs: ["token"] }],
+  ["POST /validate", { inputs: ["username", "password"], ...replying("token") }],
+  ["POST /search | Search", { inputs: ["sql", "filter", "limit"] }],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 
 const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];

@@ -46,10 +46,14 @@ const PROGRAMS = wordSet("sql graphql gql sparql cypher gremlin statement statem
 const DATABASES = wordSet("db database");
 
 /** Verbs that look at a program and do not run it. */
-const INSPECTING = wordSet("list search count describe validate parse");
+const INSPECTING = wordSet("list describe validate parse");
 
 /** Checks that use up a code, count as an attempt or record their finding. */
 const PROOFS = wordSet("code pin verification mfa totp captcha otp token password drift license licensee");
+
+/** To validate one of these with a token that was sent out is to confirm it. A reply with a token is a login. */
+const PROVEN = wordSet("email account user invite invitation registration signup phone");
+const SENT_PROOFS = wordSet("token otp jwt");
 
 /** To validate a number for one of these is to send it a code, as sms77's `ValidateForVoice` does. */
 const CHALLENGES = wordSet("voice sms ownership");
@@ -74,8 +78,8 @@ const EXPLAINABLE = wordSet("test evaluate simulate obtain ping");
 /** Verbs that only ask what would be, whatever they are applied to. */
 const SUPPOSING = wordSet("preview estimate compare diff explain");
 
-/** Verbs whose whole answer is whether the call succeeded. */
-const CHECKING = wordSet("validate check lint test ping");
+/** Verbs whose whole answer may be whether the call succeeded, or a header. */
+const CHECKING = wordSet("validate check lint test ping count");
 
 /** Things that are marked as read. */
 const MESSAGES = wordSet(`notification notifications message messages chat conversation thread mail email inbox alert
@@ -83,6 +87,7 @@ const MESSAGES = wordSet(`notification notifications message messages chat conve
 
 /** Fields of a reply that is a new record, or a credential. */
 const RECORD_FIELDS = wordSet("createdat created progress");
+const NAMES = wordSet("name title");
 const CREDENTIAL_FIELDS = wordSet("accesstoken refreshtoken expiresin");
 
 /** Verbs whose result is usually kept, where they work on a stored thing. */
@@ -105,12 +110,19 @@ interface Candidate {
 type Objection = (candidate: Candidate) => boolean;
 
 /** These outweigh any evidence of a read. */
-const FIRM: Objection[] = [createsRecord, admitsMaking, runsProgram, recordsAccess, getsGrant];
+const FIRM: Objection[] = [
+  createsRecord,
+  repliesWithNewThing,
+  answersNothing,
+  admitsMaking,
+  runsProgram,
+  recordsAccess,
+  getsGrant,
+];
 
 /** These do not hold against a verb that lists, or against clear titles and a promise that nothing is stored. */
 const DOUBTS: Objection[] = [
   ({ operation }) => startsJob(operation),
-  answersNothing,
   hasOpenVerb,
   admitsChange,
   getsIssuedThing,
@@ -144,6 +156,15 @@ function createsRecord({ operation, votes, says, isClear }: Candidate): boolean 
   return createsOrAccepts(operation) && (statuses.includes("202") || !isSearch);
 }
 
+/** A reply that is little more than an id, or that gives an id to the name that was sent, is a thing just made. */
+function repliesWithNewThing({ operation, votes }: Candidate): boolean {
+  const { inputs = [], reply } = operation;
+  const isLookup = votes.some(({ verb }) => verb.isVerb === "always" || verb.word === "lookup");
+  if (isLookup || !answersWithId(operation)) return false;
+  const isNamed = hasField(inputs, NAMES) && hasField(reply?.fields, NAMES);
+  return isNamed || (reply?.fields?.length ?? 0) <= 2;
+}
+
 function admitsMaking({ operation }: Candidate): boolean {
   return MAKES.test(`${operation.summary} ${operation.description}`);
 }
@@ -162,7 +183,7 @@ function keepsResult({ wording: { path }, operation, computes, says }: Candidate
   return hasField(operation.reply?.fields, RECORD_FIELDS) || /tions$/.test(path.words.at(-1) ?? "");
 }
 
-/** A call that replies with only its outcome, or the id that it was given, is made for its effect: AWS's `RetrieveTapeArchive`. */
+/** A call that replies with only its outcome, or the id that it was given, is made for its effect. */
 function answersNothing({ operation, says, computes }: Candidate): boolean {
   if (onlyAcknowledges(operation)) return !says(...CHECKING);
   if (computes) return false;
@@ -199,18 +220,22 @@ function inputsFitVerb(wording: Wording, operation: Described, votes: Vote[]): b
   return verb?.effect === "compute" && inPath?.effect !== "open" && takesContent(wording, operation);
 }
 
-function runsProgram({ wording, operation: { inputs = [] }, says, isClear }: Candidate): boolean {
+function runsProgram({ wording, operation, says, isClear }: Candidate): boolean {
+  const { inputs = [] } = operation;
   const { id, summary, description } = wording;
   if (INSPECTING.has(id.verb?.word ?? "") || (isClear && INSPECTING.has(summary.verb?.word ?? ""))) return false;
   const titles = titlesOf(wording);
-  if (hasField(inputs, PROGRAMS) || mentions([...titles, isClear ? undefined : description[0]], PROGRAMS)) return true;
+  if (hasField(inputs, PROGRAMS)) return true;
+  // "Search commands" with a filter and an order looks among stored ones.
+  if (says("search") && takesQuery(operation)) return false;
+  if (mentions([...titles, isClear ? undefined : description[0]], PROGRAMS)) return true;
   // A database's query is text in its own language, unless it takes a filter, as Notion's does.
   const isQuery = says("query") && !inputs.includes("filter");
   return isQuery && (mentions(titles, DATABASES) || mentions(description, PROGRAMS));
 }
 
-/** To download or fetch something for a stored thing is often to attach it, to refresh it or to use up a licence. */
-function recordsAccess({ wording, operation, says, fetches }: Candidate): boolean {
+/** To download or fetch something, and not reply with it, often attaches it, refreshes it or uses up a licence. */
+function recordsAccess({ wording, operation, votes, says, fetches }: Candidate): boolean {
   if (!fetches) return false;
   const { path, summary, hasParameter, followsParameter } = wording;
   const readsData =
@@ -221,8 +246,9 @@ function recordsAccess({ wording, operation, says, fetches }: Candidate): boolea
   const isExplained = (onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation) || readsData;
   if (!isExplained && (endsIn(path, RECORDS) || path.verb?.word === "return")) return true;
   if (answersWithFile(operation)) return false;
+  const isLookup = !hasParameter && (votes.some(({ isStrong }) => isStrong) || isTwinOfGet(operation));
   const isBare = onlyReads(summary.verb) ? hasParameter && !operation.inputs?.length : !countData(operation);
-  return (says("download") && (hasParameter || answersWithId(operation))) || (says("fetch") && isBare);
+  return (says("download") && !isLookup) || (says("fetch") && isBare);
 }
 
 function getsGrant({ wording: { path, id }, fetches }: Candidate): boolean {
@@ -250,8 +276,11 @@ function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candida
   return fetches && mentions(objects, ADDRESSES);
 }
 
-function usesUpProof({ wording, says }: Candidate): boolean {
+function usesUpProof({ wording, operation: { inputs, reply }, says }: Candidate): boolean {
   const titles = titlesOf(wording);
+  const isRedeemed =
+    (hasField(inputs, SENT_PROOFS) && mentions(titles, PROVEN)) || hasField(reply?.fields, SENT_PROOFS);
+  if (says("validate", "check") && isRedeemed) return true;
   return (
     (says("validate") && mentions(titles, CHALLENGES)) ||
     (says("validate", "check", "detect") && mentions(titles, PROOFS))

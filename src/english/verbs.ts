@@ -101,7 +101,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
       regenerate unarchive undelete untrash unpublish undo rerun check-in check-out
-      consume receive dequeue`,
+      consume receive dequeue reindex rebuild redeploy`,
     sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
       lease release complete play`,
