@@ -250,6 +250,15 @@ test.each([
   ["POST /#Action=RetrieveTapeArchive", { inputs: ["TapeARN", "GatewayARN"], reply: { fields: ["TapeARN"] } }],
   ["POST /{store}:batchRead | Reads values | Fetches them.", { reply: { fields: ["done", "metadata", "name"] } }],
   ["POST /translate | Translate a text", { reply: { fields: ["job_id"] } }],
+  [
+    "POST /shows/{id}/match-episodes matchEpisodes | Match episodes",
+    { inputs: ["override"], reply: { fields: ["numUpdated"] } },
+  ],
+  ["POST /feeds/fetchFromAll | Fetch from all feeds", { reply: { fields: ["result"] } }],
+  [
+    "POST /oauth2/callback | Listen for callbacks",
+    { inputs: ["code"], siblingGet: twin("/oauth2/callback | Listen for callbacks", ["code"]) },
+  ],
   ["POST /mail/fetch | Fetch mail", { statuses: ["204"] }],
   ["POST /messages | Create a message", { ...CHAT, hasItems: true }],
   ["POST /messages | Create a message", { ...CHAT, inputs: ["model", "messages", "thread_id"] }],

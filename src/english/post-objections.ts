@@ -62,6 +62,12 @@ const CHALLENGES = wordSet("voice sms ownership");
 const CHANGED = wordSet(`created newly updated deleted saved persisted marked charged consumed async asynchronous
   asynchronously`);
 
+/** The words of a field that counts changed things. */
+const TALLIES = wordSet("num number count total rows");
+const CHANGES = wordSet("updated deleted inserted modified affected changed removed imported");
+
+const CALLBACKS = wordSet("callback");
+
 /** Phrases that admit a change, wherever they stand. */
 const MAKES =
   /\b(also creates|by creating|and (store|persist)|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|will be (created|added)|not idempotent)\b/i;
@@ -115,6 +121,9 @@ const FIRM: Objection[] = [
   repliesWithNewThing,
   answersNothing,
   admitsMaking,
+  countsChanges,
+  receivesCallback,
+  pullsIn,
   runsProgram,
   recordsAccess,
   getsGrant,
@@ -167,6 +176,22 @@ function repliesWithNewThing({ operation, votes }: Candidate): boolean {
 
 function admitsMaking({ operation }: Candidate): boolean {
   return MAKES.test(`${operation.summary} ${operation.description}`);
+}
+
+/** A reply such as `{ numEpisodesUpdated }` or `{ deleted_count }` says what the call changed. */
+function countsChanges({ operation: { reply }, says }: Candidate): boolean {
+  const isTally = (words: string[]) => [TALLIES, CHANGES].every((set) => words.some((word) => set.has(word)));
+  return !says(...SUPPOSING, ...LISTING) && !!reply?.fields?.some((field) => isTally(splitWords(field)));
+}
+
+/** A provider posts to a callback to finish a login or a payment, whatever the GET beside it does. */
+function receivesCallback({ wording: { path }, votes }: Candidate): boolean {
+  return endsIn(path, CALLBACKS) && !votes.some(({ isStrong }) => isStrong);
+}
+
+/** "Fetch from all feeds" has no object, because what it fetches is stored and not returned. */
+function pullsIn({ wording: { path, id, summary } }: Candidate): boolean {
+  return [path, id, summary].some(({ words }) => /^(fetch|pull)(es|s)? from\b/.test(words.join(" ")));
 }
 
 function admitsChange({ wording, operation, says, fetches, isClear }: Candidate): boolean {
