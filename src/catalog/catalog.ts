@@ -1,3 +1,4 @@
+import { memoizeText } from "../base/memoize.ts";
 import type { OpenFile } from "../host/fs/files.ts";
 import type { CommandSummary, Lookup, Module } from "../model/command.ts";
 import type { Effect } from "../model/effects.ts";
@@ -88,6 +89,9 @@ export interface Catalog {
   index: Lookup;
 }
 
+/** A gateway asks for the same commands again and again, and a key that is built anew must be hashed anew. */
+const commandKey = memoizeText((name) => KEYS.command + name);
+
 export function openCatalog(file: OpenFile): Catalog | undefined {
   const lookup = readPack(file);
   if (!lookup) return undefined;
@@ -117,7 +121,7 @@ export function openCatalog(file: OpenFile): Catalog | undefined {
     list: (module) => (module === meta.api.mount ? listUnder(module) : stored(module)),
     featured: () => get<CommandSummary[]>(KEYS.featured) ?? [],
     commands: () => modules().flatMap(({ name }) => stored(name)),
-    command: (name) => get<CommandRecord>(KEYS.command + name),
+    command: (name) => get<CommandRecord>(commandKey(name)),
     operations: (idOrKey) => get<OperationRef[]>(KEYS.operation + idOrKey) ?? [],
     hidden: (idOrKey) => get<Operation[]>(KEYS.hidden + idOrKey) ?? [],
     operationIds: () => get<string[]>(KEYS.ids) ?? [],

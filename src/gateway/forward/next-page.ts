@@ -11,6 +11,10 @@ export const MAX_PAGE_BYTES = 4 << 20;
 /** This test is far cheaper than parsing, and most bodies fail it. */
 const NAMES_NEXT = /(next|more)[\w-]*"\s*[:,}]/i;
 
+/** False for a plain body that cannot hold a link to a next page. */
+export const mayLinkToNext = (text: string, declared?: Paging): boolean =>
+  /^\s*\{/.test(text) && (declared?.style === "url" || NAMES_NEXT.test(text));
+
 export async function findNextInBody(
   bytes: Buffer,
   { "content-encoding": encoding }: IncomingHttpHeaders,
@@ -18,7 +22,7 @@ export async function findNextInBody(
   declared?: Paging,
 ): Promise<string | undefined> {
   const text = `${encoding ? await decompressPage(bytes, encoding, url) : bytes}`;
-  if (!/^\s*\{/.test(text) || !(declared?.style === "url" || NAMES_NEXT.test(text))) return undefined;
+  if (!mayLinkToNext(text, declared)) return undefined;
   const response = {
     request: { method: "GET", url, headers: {} },
     reply: { url, status: 200, head: bytes, headers: {} },

@@ -14,7 +14,7 @@ import { looseName } from "../../policy/override.ts";
 import type { GatewayExchange } from "../http/exchange.ts";
 import { HOP_BY_HOP, nameOfPair, withoutHopHeaders } from "../policy/inputs.ts";
 import type { ForwardPlan } from "../policy/plan.ts";
-import { findNextInBody, inspectWhole, MAX_PAGE_BYTES } from "./next-page.ts";
+import { findNextInBody, inspectWhole, MAX_PAGE_BYTES, mayLinkToNext } from "./next-page.ts";
 import { scrubbed, scrubbedWhole, scrubberFor } from "./scrub.ts";
 import type { UpstreamRequest } from "./upstream.ts";
 
@@ -47,7 +47,7 @@ export async function relay(
   const headers = filterReplyHeaders(reply.headers, context);
   // Most replies arrive whole with their headers, and a pipe costs more than all the checks on such a request.
   const received: Buffer | Readable = reply.complete ? readBuffered(reply) : reply;
-  const body = context.plan.isRead ? await vouchForNextPage(reply, received, context) : received;
+  const body = mayBePage(reply, received, context.plan) ? await vouchForNextPage(reply, received, context) : received;
 
   const scrubber = scrubberFor(context.plan.method, reply, sent);
   if (!scrubber) return exchange.answer(status, headers, body);
@@ -68,6 +68,13 @@ export async function relay(
 
 const toStream = (chunks: AsyncIterable<Uint8Array>) => Readable.from(chunks, { objectMode: false });
 const barePath = (target: string) => splitUrl(target).path.replace(/\/$/, "");
+
+/** The quick answer for most replies, which arrive whole and link to nothing. */
+function mayBePage({ headers }: IncomingMessage, body: Buffer | Readable, { isRead, paging }: ForwardPlan): boolean {
+  if (!isRead) return false;
+  if (headers.link || headers["content-encoding"] || !Buffer.isBuffer(body)) return true;
+  return mayLinkToNext(body.toString("latin1"), paging);
+}
 
 /**
  * Vouches for the next-page link in a reply's `Link` header or JSON body, and returns the body to send on. Failures are
