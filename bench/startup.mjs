@@ -2,7 +2,7 @@
 import { documentPath, GITHUB, multiplied, readDocument } from "./documents.mjs";
 import { node, reins, row } from "./rig.mjs";
 
-export const ROUNDS = 31;
+export const ROUNDS = 61;
 export const GITHUB_CALL = ["issues", "get", "issues", "octo", "demo", "7"];
 export const GITHUB_PATH = "/repos/octo/demo/issues/7";
 

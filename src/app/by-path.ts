@@ -1,11 +1,29 @@
 /** The operation that a method and a real path name, as in `GET /bins/7?view=full`. */
 import { ValidationError } from "../base/errors.ts";
+import { own } from "../base/json.ts";
 import { shellLine } from "../base/text.ts";
 import { isAbsoluteUrl, pathUnder, splitUrl } from "../base/url.ts";
 import { readPathValues } from "../catalog/path-values.ts";
 import { bestRoutes, fixedQuery, type Route } from "../catalog/routes.ts";
-import { findOperation, findOrRefresh, type MethodAndPath } from "./commands.ts";
+import { findCommand, findOperation, findOrRefresh } from "./commands.ts";
 import type { OperationCommand, Session } from "./types.ts";
+
+export interface MethodAndPath {
+  method: string;
+  /** A path or a URL, with any query. */
+  target: string;
+}
+
+const METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY)$/;
+
+/** `GET /bins/7` is a form of `call`. It yields to an app's own command, and `get bins` is only a guess at one. */
+export async function readMethodAndPath(session: Session, words: string[]): Promise<MethodAndPath | undefined> {
+  const [first = "", target = ""] = words;
+  const method = target.startsWith("/") ? first.toUpperCase() : first;
+  if (!target || !METHOD.test(method) || (await findCommand(session, words))) return undefined;
+  const { builtins, commands } = session.app;
+  return own(builtins, "call") && !commands.has("call") ? { method, target } : undefined;
+}
 
 /** An operation, with the decoded values that were written into its path and its query. */
 export interface CallByPath {

@@ -76,22 +76,6 @@ export async function findCommand(
   return usual ? { command: usual, length: 3 } : catalog && first((name) => generatedCommand(app, catalog, name));
 }
 
-export interface MethodAndPath {
-  method: string;
-  /** A path or a URL, with any query. */
-  target: string;
-}
-
-const METHOD = /^(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS|QUERY)$/;
-
-/** `GET /bins/7` is a form of `call`. It yields to an app's own command, and `get bins` is only a guess at one. */
-export async function readMethodAndPath(session: Session, words: string[]): Promise<MethodAndPath | undefined> {
-  const [first = "", target = ""] = words;
-  const method = target.startsWith("/") ? first.toUpperCase() : first;
-  if (!target || !METHOD.test(method) || (await findCommand(session, words))) return undefined;
-  return (await builtinsUnder(session.app, "call")).length ? { method, target } : undefined;
-}
-
 /** The one operation that an id or `GET /path` names, apart from any that it is merged with. */
 export async function findOperation(session: Session, target: string): Promise<OperationCommand | undefined> {
   const catalog = await session.catalog();

@@ -1,6 +1,5 @@
 /** `app METHOD /path`. The path's values become arguments and its query becomes flags, so all are checked as usual. */
-import { requireByPath } from "../app/by-path.ts";
-import type { MethodAndPath } from "../app/commands.ts";
+import { type MethodAndPath, requireByPath } from "../app/by-path.ts";
 import type { OperationCommand, Session } from "../app/types.ts";
 import { operationKey } from "../model/operation.ts";
 import { inputsOf } from "../schema/inputs.ts";

@@ -1,9 +1,11 @@
 /** Finds the command that a command line names. */
-import { findCommand, findOrRefresh, readMethodAndPath } from "../app/commands.ts";
+import { readMethodAndPath } from "../app/by-path.ts";
+import { findCommand, findOrRefresh } from "../app/commands.ts";
 import type { App, BuiltinCommand, Command, RunnableCommand, Session } from "../app/types.ts";
 import { ValidationError } from "../base/errors.ts";
 import type { Flags } from "../model/global-flags.ts";
 import { refuseWriteCommand } from "../policy/read-only.ts";
+import { readLineByPath } from "./by-path.ts";
 import { addFlag } from "./flags.ts";
 import { type Line, readLine } from "./line.ts";
 import { appFlagTakesValue, type FlagToken, globalName, isWord, tokenise, type WordToken } from "./tokens.ts";
@@ -60,7 +62,6 @@ export async function route(session: Session, argv: readonly string[], readOnly 
 
   const byPath = await readMethodAndPath(session, words);
   if (byPath) {
-    const { readLineByPath } = await import("./by-path.ts");
     const routed = await readLineByPath(session, byPath, without(argv, tokens.slice(0, 2)));
     refuseWriteCommand(app, routed.command, readOnly);
     return showsHelp

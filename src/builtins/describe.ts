@@ -1,3 +1,4 @@
+import { readMethodAndPath, requireByPath } from "../app/by-path.ts";
 import {
   findCommand,
   findOperation,
@@ -5,7 +6,6 @@ import {
   isVisible,
   listAllModules,
   listCommands,
-  readMethodAndPath,
   requireOperation,
 } from "../app/commands.ts";
 import type { Command, Session } from "../app/types.ts";
@@ -73,7 +73,7 @@ async function lookUp(session: Session, typed: string) {
 
 async function findByRealPath(session: Session, words: string[]): Promise<Command | undefined> {
   const given = words.length === 2 ? await readMethodAndPath(session, words) : undefined;
-  return given && (await (await import("../app/by-path.ts")).requireByPath(session, given)).command;
+  return given && (await requireByPath(session, given)).command;
 }
 
 export const commands = [describe];

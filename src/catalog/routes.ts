@@ -70,7 +70,8 @@ const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
  * rules out most of them before their regular expressions are compiled.
  */
 const findLiteral = memoize(({ path }: Route) => {
-  const last = /.*\/([\w.-]+)(\/|$)/.exec(toTemplate(path).replace(PLACEHOLDER, "{}"))?.[1];
+  // What follows one of these signs may be a query, or the inside of a placeholder.
+  const last = /^[^?#=]*\/([\w.-]+)(\/|$)/.exec(path)?.[1];
   return { text: last?.toLowerCase() ?? "" };
 });
 

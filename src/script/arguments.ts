@@ -1,5 +1,6 @@
 /** From the arguments of a script's `call` to a command and its values. */
-import { findCommand, findOperation, findOrRefresh, readMethodAndPath, requireOperation } from "../app/commands.ts";
+import { readMethodAndPath, requireByPath } from "../app/by-path.ts";
+import { findCommand, findOperation, findOrRefresh, requireOperation } from "../app/commands.ts";
 import type { Command, RunnableCommand, Session } from "../app/types.ts";
 import { PolicyError, ValidationError } from "../base/errors.ts";
 import { isObject, type JsonObject, parseJson, setOwn } from "../base/json.ts";
@@ -55,7 +56,7 @@ export async function resolveCall(
 ): Promise<{ command: RunnableCommand; args: CallArguments }> {
   const given = words.length === 2 ? await readMethodAndPath(session, words) : undefined;
   if (!given) return { command: await requireCommand(session, words), args };
-  const { command, path, query } = await (await import("../app/by-path.ts")).requireByPath(session, given);
+  const { command, path, query } = await requireByPath(session, given);
   const search = new URLSearchParams(query);
   const inputs = { ...args.inputs };
   function add(place: string, name: string, value: unknown): void {

@@ -1,7 +1,7 @@
 /** The app as one token's MCP tools see it: like a sandbox, with no credential of the API's and no file of this machine. */
 import { join } from "node:path";
-import { findByPath } from "../../app/by-path.ts";
-import { findCommand, findOperation, readMethodAndPath } from "../../app/commands.ts";
+import { findByPath, readMethodAndPath } from "../../app/by-path.ts";
+import { findCommand, findOperation } from "../../app/commands.ts";
 import { openSession } from "../../app/session.ts";
 import type { App, Session } from "../../app/types.ts";
 import { memoize } from "../../base/memoize.ts";
