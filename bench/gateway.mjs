@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { createRig, median, node, reins, row } from "./rig.mjs";
 
 const CONNECTIONS = 32;
-const ROUNDS = 9;
+const ROUNDS = 21;
 const A_ROUND = 8000;
 const GIGABYTE = 2 ** 30;
 
