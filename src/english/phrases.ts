@@ -89,6 +89,7 @@ const OWN_NAME = /^\s*the (\S+ ){1,3}?(api|endpoint|operation|method|function) /
 
 /** A sentence without the name that Go's comments open with: "Range gets the keys". A name with a verb is kept. */
 export function withoutOwnName(sentence: string, id = ""): string {
+  if (!id) return sentence;
   const [, name = "", rest = "", word = ""] = /^([A-Z]\w+) (([a-z]+s) .*)/s.exec(sentence) ?? [];
   const verb = id.includes(name) ? verbAt([singular(word)], 0) : undefined;
   return verb && (verb.isVerb === "always" || !verbAt(splitWords(name), 0)) ? rest : sentence;
@@ -96,6 +97,8 @@ export function withoutOwnName(sentence: string, id = ""): string {
 
 /** Reads a sentence, whose verb may have the third person's ending and may follow a preamble. */
 export function readSentence(sentence: string): Phrase {
+  // An SDK app's every request comes here with no prose, and each pattern below takes time to compile.
+  if (!sentence) return { words: [], others: [] };
   const plain = withoutLabel(sentence)
     .slice(0, 400)
     .replace(/^\s*(\[[^\]]*\]|\([^)]*\))/, "")
