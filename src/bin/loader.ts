@@ -3,6 +3,7 @@
  * holds the hash of its content, so a cache can never belong to other code.
  */
 import type { Script } from "node:vm";
+import { runKind } from "./run-kind.ts";
 
 /** `require` also prepares a built-in module for `import`, which adds up to a millisecond. Node.js 20.16 can skip that. */
 const builtin = process.getBuiltinModule ?? require;
@@ -35,11 +36,20 @@ const COMPLETE_MTIME = Date.UTC(2000, 0, 1);
 /**
  * V8 compiles a function when it is first called, so a cache that was saved after a search lacks the functions that send
  * a request. Compiling all of them would make the cache slow to read, and saving it after every run would be slow too.
- * So a cache lists the kinds of run that it has seen, and is saved again, with more functions, after each new kind. This
- * is a rough signature of a kind. If two kinds share one, the second is only a little slower.
+ * So a cache lists the runs that it has seen, by this rough signature, and is saved again, with more functions, after
+ * each new one. If two runs share a signature, the second is only a little slower.
  */
 const runSignature = (loaded: Set<string>, exitCode: number) =>
   `(${loaded.size} ${[...loaded].pop()} ${process.argv.length} ${exitCode})`;
+
+/**
+ * One cache of the core for every command would grow until it added a tenth to a call. So each kind of command has its
+ * own, and a run that failed or had to compile its document, and so used rare functions, does not add to it.
+ */
+const isCore = (filename: string) => filename.startsWith("core-");
+
+const wasUnusual = (loaded: Set<string>, exitCode: number, kind: string) =>
+  kind !== "setup" && (exitCode !== 0 || [...loaded].some((id) => id.startsWith("./rebuild-")));
 
 /** A chunk that exports only some bytes (see scripts/embed.mjs). Its cache holds them decoded. */
 const BASE64_CHUNK = /\.(base64|built)-/;
@@ -51,6 +61,7 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   const modules = new Map<string, { exports: object }>();
   const scripts: { file: string; script: Script; runs: string; found?: string }[] = [];
   const loaded = new Set<string>();
+  const kind = runKind(process.argv);
 
   /** The second folder is for an install that its user cannot write to. */
   function* cacheFolders(): Generator<string> {
@@ -63,7 +74,7 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
 
   /** A cache holds its script's name. That is only the file's name, because the folder may be moved or shipped. */
   function compile(filename: string): Script {
-    const file = `${filename}.${process.version}-${process.arch}.v2`;
+    const file = `${filename}.${process.version}-${process.arch}.${isCore(filename) ? kind : "v2"}`;
     const cache = readCache(cacheFolders(), file);
     // The parts are joined as bytes, because a second copy of the text on the heap triggers a garbage collection.
     const source = Buffer.concat([OPENING, readFileSync(`${folder}/${filename}`), CLOSING]).toString();
@@ -87,9 +98,9 @@ export function createLoader(folder: string, nodeRequire: Require): Require {
   process.on("exit", (exitCode) => {
     const run = runSignature(loaded, exitCode);
     for (const { file, script, runs, found } of scripts) {
+      if (runs.includes(run) || (isCore(file) && wasUnusual(loaded, exitCode, kind))) continue;
       // A cache is brought up to date where it was found, or the next run would not see that.
-      const cache = () => ({ runs: runs + run, code: script.createCachedData() });
-      if (!runs.includes(run)) writeCache(found ? [found] : cacheFolders(), file, cache);
+      writeCache(found ? [found] : cacheFolders(), file, () => ({ runs: runs + run, code: script.createCachedData() }));
     }
   });
 

@@ -188,3 +188,12 @@ test("a damaged code cache is made again, and one that cannot be written goes to
   await call();
   expect(fs.readdirSync(path.join(env.REINS_HOME, "cache/code"))).toHaveLength(files.length);
 });
+
+test("each kind of command has its own cache of the core, and a run that fails makes none", async () => {
+  const { reins, exec, dir } = await registered(DOCUMENT, () => ({ json: [1] }));
+  printed(await reins("build demo --out built"));
+  for (const line of ["call listBins", "search bins", "call listBins --jq ["])
+    await exec(["built/bin/demo.cjs", ...line.split(" ")]);
+  const caches = fs.readdirSync(path.join(dir, "built/lib/cache")).filter((name) => name.startsWith("core-"));
+  expect(caches.map((name) => path.extname(name)).sort()).toEqual([".call", ".search"]);
+});
