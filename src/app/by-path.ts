@@ -1,6 +1,7 @@
 /** The operation that a method and a real path name, as in `GET /bins/7?view=full`. */
 import { ValidationError } from "../base/errors.ts";
 import { own } from "../base/json.ts";
+import { joinNames } from "../base/nearest.ts";
 import { shellLine } from "../base/text.ts";
 import { isAbsoluteUrl, pathUnder, splitUrl } from "../base/url.ts";
 import { readPathValues } from "../catalog/path-values.ts";
@@ -95,7 +96,7 @@ async function locate(session: Session, method: string, target: string): Promise
   if (found.length < 2) return found[0];
   throw new ValidationError({
     subtype: "ambiguous_operation",
-    message: `${keys.length} operations have that path: ${keys.slice(0, 5).join(", ")}${keys.length > 5 ? ", …" : "."}`,
+    message: `${keys.length} operations have that path: ${joinNames(keys, 5)}.`,
     hint: `${session.app.bin} call ${shellLine(keys.slice(0, 1))}`,
   });
 }

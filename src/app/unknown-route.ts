@@ -1,6 +1,6 @@
 /** The error for a method and a path that no operation has. */
 import { ValidationError } from "../base/errors.ts";
-import { clip, shellLine, splitWords } from "../base/text.ts";
+import { clip, kebab, shellLine } from "../base/text.ts";
 import { pathSegments, splitUrl } from "../base/url.ts";
 import { bestRoutes } from "../catalog/routes.ts";
 import { isSafeForGuess, readGuess } from "../search/guess.ts";
@@ -26,7 +26,7 @@ export async function unknownRoute(session: Session, method: string, target: str
   const { verb, mistakenFor = [] } = METHODS[method] ?? {};
   const { path } = splitUrl(target);
   const segments = pathSegments(path);
-  const resources = segments.filter(isResource).map((name) => splitWords(name).join("-"));
+  const resources = segments.filter(isResource).map(kebab);
   const isList = method === "GET" && /[a-z]s$/i.test(segments.at(-1) ?? "");
   const guess = readGuess([isList ? "list" : (verb ?? ""), ...resources.slice(-4)].filter(Boolean));
   const source = await openSearchSource(session);

@@ -115,7 +115,7 @@ export interface Match {
 
 /** The secrets in `text` that start at `from` or later, in order. Matches that overlap are joined. */
 export function findSecrets(search: Search, text: string, from = 0): Match[] {
-  if (search.secrets.every((secret) => findOpening(secret, text, from) < 0)) return [];
+  if (!mayHoldSecret(search, text, from)) return [];
   const found = search.secrets.flatMap((secret) => findSecret(search, secret, text, from));
   const joined: Match[] = [];
   for (const match of found.sort((a, b) => a.start - b.start)) {
@@ -126,8 +126,11 @@ export function findSecrets(search: Search, text: string, from = 0): Match[] {
   return joined;
 }
 
+export const mayHoldSecret = ({ secrets }: Search, text: string, from = 0): boolean =>
+  secrets.some((secret) => findOpening(secret, text, from) >= 0);
+
 /** The next index at which the secret may start, or -1. */
-export function findOpening({ opening }: Secret, text: string, from = 0): number {
+function findOpening({ opening }: Secret, text: string, from = 0): number {
   opening.lastIndex = from;
   return opening.exec(text)?.index ?? -1;
 }

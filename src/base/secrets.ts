@@ -3,11 +3,11 @@ import { isNumber, isObject } from "./json.ts";
 import {
   CONTEXT_LENGTH,
   describeSecret,
-  findOpening,
   findSecrets,
   findUndecided,
   isSecretName,
   type Match,
+  mayHoldSecret,
   type Search,
   type Secret,
 } from "./secret-search.ts";
@@ -84,8 +84,6 @@ function replaceMatches(text: string, matches: Match[], from: number, mask: (mat
   }
   return result + text.slice(position);
 }
-
-const mayHoldSecret = ({ secrets }: Search, text: string) => secrets.some((secret) => findOpening(secret, text) >= 0);
 
 /** Hides the secrets in a text that is the value of the field `name`. */
 function hideInText(search: Search, text: string, name: string): string {

@@ -35,6 +35,9 @@ const CALL_PARAMETERS = wordSet("_method action cmd command method op x-amz-targ
 /** Words that generators put into every id and summary of a method, and that so say nothing. */
 const METHOD_WORDS = wordSet("get head post put patch");
 
+/** The end of a path that picks one item of a collection. */
+export const LAST_PARAMETER = /\/\{[^}]*\}\/?$/;
+
 const ID_PARTS = /[/.#]|_(?=[A-Z])/;
 
 export class Wording {
@@ -82,7 +85,7 @@ export class Wording {
   }
 
   get endsInParameter(): boolean {
-    return /\/\{[^}]*\}\/?$/.test(this.operation.path);
+    return LAST_PARAMETER.test(this.operation.path);
   }
 }
 

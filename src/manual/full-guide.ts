@@ -1,6 +1,6 @@
 import { EXIT_CODES } from "../base/errors.ts";
 import { kebab, stripControlChars, variableName } from "../base/text.ts";
-import { beforeModule, joinWithin, type Manual } from "./manual.ts";
+import { beforeModule, joinWithin, type Manual, takesPaths } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
 /** A heading and its lines. A line that is not true of the app is `false`, and a section with none is left out. */
@@ -49,8 +49,7 @@ function calling(manual: Manual): Section {
     generated &&
       manual.takesBodies &&
       "- Whole body: `--json-body JSON` or `--body-file FILE` (JSON or YAML). A nested field: `--a.b x`. Where a field takes several types, `5` is the number and `'\"5\"'` the text. One field from a file: `--from-file FIELD=PATH` (or `--from-file-base64`).",
-    generated &&
-      manual.builtins.includes("call") &&
+    takesPaths(manual) &&
       `- If you know the path: \`${bin} GET /orders/7\` runs that operation, with the same flags and checks.`,
     manual.builtins.includes("request") &&
       "- For what has no command, such as a download link in a reply: `request METHOD PATH|URL`.",

@@ -1,6 +1,6 @@
 /** The short guide. An agent pays for it in every conversation, so it teaches only the shortest path, by example. */
 import { kebab, stripControlChars } from "../base/text.ts";
-import { beforeModule, joinWithin, type Manual } from "./manual.ts";
+import { beforeModule, joinWithin, type Manual, takesPaths } from "./manual.ts";
 import { paragraphs, prose } from "./markdown.ts";
 
 const MAX_BYTES = 1600;
@@ -17,9 +17,6 @@ export function guide(manual: Manual, introduction?: string): string {
     ? text(lines).replace(title, () => paragraphs(title, stripControlChars(introduction)))
     : text(lines);
 }
-
-/** An app's own command may have taken the word `call`, and then it takes no method and path either. */
-const takesPaths = ({ generated, builtins }: Manual) => generated && builtins.includes("call");
 
 function shape(manual: Manual): string {
   const { bin, generated, readOnly } = manual;

@@ -59,3 +59,6 @@ export function joinWithin(items: string[], bytes: number, separator: string): {
   }
   return { text: kept.join(separator), left: items.length - kept.length };
 }
+
+/** An app's own command may have taken the word `call`, and then it takes no method and path either. */
+export const takesPaths = ({ generated, builtins }: Manual): boolean => generated && builtins.includes("call");

@@ -1,7 +1,7 @@
 /** Collects what a document says about each operation, and guesses the effects that it does not state. */
 
 import { guessEffect } from "../english/effect.ts";
-import type { Described } from "../english/wording.ts";
+import { type Described, LAST_PARAMETER } from "../english/wording.ts";
 import type { Operation } from "../model/operation.ts";
 import type { Resolve } from "../model/schema.ts";
 import { flatten, typesOf } from "../schema/fold.ts";
@@ -13,9 +13,6 @@ interface Documented {
   statuses: string[];
 }
 
-/** The end of a path that picks one item of a collection. */
-const ITEM = /\/\{[^}]*\}\/?$/;
-
 /** Sets `effect` and `maybe` on every operation whose effect is not stated. All schemas must have been read. */
 export function guessEffects(documented: Documented[], resolve: Resolve): void {
   const gets = new Map<string, Documented>();
@@ -23,7 +20,7 @@ export function guessEffects(documented: Documented[], resolve: Resolve): void {
   for (const one of documented) {
     const { method, path } = one.operation;
     if (method === "get") gets.set(path, one);
-    if (method !== "post" && ITEM.test(path)) collections.add(path.replace(ITEM, ""));
+    if (method !== "post" && LAST_PARAMETER.test(path)) collections.add(path.replace(LAST_PARAMETER, ""));
   }
   for (const one of documented) {
     const { operation } = one;

@@ -5,7 +5,15 @@ import { splitUrl } from "../base/url.ts";
 import type { HttpRequest } from "../model/http.ts";
 
 /** Headers that make some servers run another method, or another path, than the request names. */
-const OVERRIDE_HEADER = /^x[-_](http[-_]method([-_]override)?|method[-_]override|(original|rewrite)[-_]url)$/i;
+const OVERRIDE_HEADERS = [
+  "x-http-method-override",
+  "x-http-method",
+  "x-method-override",
+  "x-original-url",
+  "x-rewrite-url",
+];
+
+const OVERRIDE_HEADER = new RegExp(`^(${OVERRIDE_HEADERS.join("|").replaceAll("-", "[-_]")})$`, "i");
 
 /** Rails and Laravel take the method from this field of a query or a body. */
 const METHOD_FIELD = "_method";

@@ -2,7 +2,7 @@
 
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
 import type { Readable } from "node:stream";
-import { networkError, retireAfterServerError } from "../../host/net/transport.ts";
+import { networkError } from "../../host/net/transport.ts";
 import type { Audit, RequestFacts } from "../audit.ts";
 import type { IncomingBody } from "../forward/body.ts";
 import type { UpstreamRequest } from "../forward/upstream.ts";
@@ -100,11 +100,7 @@ export function startExchange(
     send: (authorized, server, body) =>
       new Promise((resolve, reject) => {
         if (isDecided) return reject(new Refusal("client_gone", "The exchange has ended."));
-        const opened = authorized.open((reply) => {
-          retireAfterServerError(opened, reply);
-          resolve(reply);
-        });
-        outgoing = opened;
+        outgoing = authorized.open(resolve);
         outgoing.on("error", (error) => {
           const cause = networkError(error, server);
           reject(new Refusal("upstream_failed", `The gateway cannot reach the API: ${cause.subtype}.`, { cause }));

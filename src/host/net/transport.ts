@@ -61,7 +61,10 @@ async function createConnector(url: URL, idle?: number): Promise<Connector> {
   return {
     isProxied: !!proxy,
     // In Node.js 20, an object that starts with a spread and then gains keys is slow to build and to read.
-    request: (options, tls) => client.request({ maxHeaderSize: MAX_HEADER_BYTES, ...address, ...options, ...tls }),
+    request: (options, tls) =>
+      client
+        .request({ maxHeaderSize: MAX_HEADER_BYTES, ...address, ...options, ...tls })
+        .on("response", retireAfterServerError),
   };
 }
 
@@ -109,7 +112,6 @@ export async function sendThrough(connector: Connector, request: HttpRequest, li
     outgoing.on("error", (error) => flight.incoming || fail(error));
     outgoing.on("response", (response) => {
       flight.incoming = response;
-      retireAfterServerError(outgoing, response);
       // Most bodies arrive with their headers, and are complete by the next tick. Ticks run before promises do, so a
       // body that is read then has freed its connection for the caller's next request.
       process.nextTick(() => resolve(toResponse(response, outgoing, explain)));
@@ -124,8 +126,8 @@ export async function sendThrough(connector: Connector, request: HttpRequest, li
  * Uvicorn closes a connection after an unhandled exception, and its reply does not say so. The next request on it would
  * be cut off, and a write's outcome would then be unknown.
  */
-export function retireAfterServerError(outgoing: ClientRequest, { statusCode = 0 }: IncomingMessage): void {
-  if (statusCode >= 500) outgoing.shouldKeepAlive = false;
+function retireAfterServerError(this: ClientRequest, { statusCode = 0 }: IncomingMessage): void {
+  if (statusCode >= 500) this.shouldKeepAlive = false;
 }
 
 /** Notes when the request may first have reached the server. */
