@@ -55,6 +55,7 @@ describe("a method and a path", () => {
     ["GET /bins?colour=red", "unknown_flag"],
     ["GET /stock?view=all&view=some", "unknown_flag"],
     ["GET /bins/..", "invalid_path"],
+    ["GET /bins/a%00b", "invalid_path"],
     ["GET https://elsewhere.test/bins/7", "invalid_path"],
     ["GET /crates", "unknown_command"],
     ["GET /bins/archive", "unknown_command"],

@@ -42,6 +42,9 @@ export async function findByPath(session: Session, { method, target }: MethodAnd
     const command = await findOperation(session, `${method} ${target}`);
     return command && { command, path: new Map(), query: [] };
   }
+  // `readPathValues` would give a NUL back as a slash.
+  if (/%00|\0/.test(splitUrl(target).path))
+    throw new ValidationError({ subtype: "invalid_path", message: "A path may not hold a NUL character." });
   const located = await locate(session, method, target);
   const command = located && (await findOperation(session, `${method} ${located.route.path}`));
   if (!located || !command) return undefined;

@@ -8,7 +8,7 @@ import { toTemplate } from "./routes.ts";
  */
 export function readPathValues(template: string, path: string, name: string): string[] | undefined {
   const parts = pathSegments(toTemplate(template)).join("/").split(PLACEHOLDER);
-  // A NUL stands for a slash inside a segment.
+  // A NUL, which callers refuse in a path, stands for a slash inside a segment.
   const subject = pathSegments(path)
     .map((segment) => decode(segment).replaceAll("/", "\0"))
     .join("/");
