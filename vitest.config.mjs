@@ -18,8 +18,9 @@ export default defineConfig({
     },
     projects: [
       project("fast", ["src/**/*.test.ts", "test/*.test.ts"]),
-      // These start real servers: Gitea, Prefect, Kubernetes and Redis.
-      project("live", ["test/live/*.test.ts"], { globalSetup: "test/live/servers.ts" }),
+      // These share real servers: Gitea, Prefect, Kubernetes and SeaweedFS. One file runs at a time, because Prefect
+      // on SQLite answers 503 when two writes overlap.
+      project("live", ["test/live/*.test.ts"], { globalSetup: "test/live/servers.ts", fileParallelism: false }),
       // These pack, install and compile.
       project("ship", ["test/ship/*.test.ts"], { testTimeout: 300_000 }),
     ],
