@@ -29,8 +29,8 @@ export interface AuditOutcome {
 export interface RequestAudit {
   /** Logs that the request is about to be sent. Rejects if the line cannot be written, and then it must not be. */
   forward(): Promise<void>;
-  /** Logs how the request ended. */
-  decide(outcome: AuditOutcome): void;
+  /** Logs how the request ended. Resolves to whether the line was written, or else kept for another try. */
+  decide(outcome: AuditOutcome): Promise<boolean>;
 }
 
 export interface Audit {
@@ -157,7 +157,7 @@ export function openAudit(path: string, warn: (error: Error) => void): Audit {
           forwarded = members(facts);
           return addOrRefuse("forward", forwarded);
         },
-        decide: (outcome) => void addWithRetry("decision", `${forwarded ?? members(facts)},${outcomeMembers(outcome)}`),
+        decide: (outcome) => addWithRetry("decision", `${forwarded ?? members(facts)},${outcomeMembers(outcome)}`),
       };
     },
     maintain() {

@@ -50,9 +50,9 @@ export function startExchange(
   let outgoing: ClientRequest | undefined;
   let isDecided = false;
 
-  function decide(decision: "allow" | "deny", status: number, reason?: Refusal["reason"]): void {
+  function decide(decision: "allow" | "deny", status: number, reason?: Refusal["reason"]): Promise<boolean> {
     isDecided = true;
-    log.decide({ decision, status, reason, ms: Date.now() - started });
+    return log.decide({ decision, status, reason, ms: Date.now() - started });
   }
 
   function fail(thrown: unknown): void {
@@ -112,8 +112,9 @@ export function startExchange(
       if (isDecided) return;
       if (!Buffer.isBuffer(body) && body.errored) throw new Refusal("upstream_failed", "The API's reply broke off.");
       response.writeHead(status, headers);
-      decide("allow", status);
-      if (Buffer.isBuffer(body)) return void response.end(body);
+      const logged = decide("allow", status);
+      // The replies of one turn leave together after its one write to the log, which is faster than one by one.
+      if (Buffer.isBuffer(body)) return void logged.then(() => response.end(body));
       // The first event of a stream may be a long time coming.
       if (headers["content-length"] === undefined && !body.readableLength) response.flushHeaders();
       body.on("error", fail).pipe(response);
