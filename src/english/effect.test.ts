@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { guessEffect, guessUndocumented } from "./effect.ts";
+import { guessUndocumented } from "./effect.ts";
+import { guessDocumented } from "./post-score.ts";
 import { verbs } from "./verbs.ts";
 import { singular } from "./words.ts";
 
@@ -8,7 +9,7 @@ import { singular } from "./words.ts";
 function guess(line, more?) {
   const [address, summary, description] = line.split("|").map((part) => part.trim());
   const [method, path, id] = address.split(" ");
-  return guessEffect({ method: method.toLowerCase(), path, id, summary, description, ...more });
+  return guessDocumented({ method: method.toLowerCase(), path, id, summary, description, ...more });
 }
 
 test.each([
@@ -80,6 +81,12 @@ test.each([
   "POST /repositories/validate | Validate a new repository",
   "POST /schedules/preview createSchedulePreview | Preview a schedule",
   "POST /tables/{id}/exists | Check if a table exists",
+  "POST /bins/search | Search bins | Results are ordered by date. Long values are truncated.",
+  "POST /bins/validate | Validate a bin | Checks the fields. No bin is created.",
+  "POST /bins/count | Count bins | Counts the bins that are archived.",
+  "POST /bins/search | Search bins | Takes a filter.",
+  "POST /addresses/detect | Detect an address | The endpoint accepts either a letter or a text.",
+  "POST /credentials/parse | Parse a credential",
 ])("%s is a read", (line) => expect(guess(line).effect).toBe("read"));
 
 test.each([
@@ -136,6 +143,15 @@ test.each([
   "POST /licenses/validate | Validate a license",
   "POST /reindex | Kicks off a reindex",
   "POST /jobs | Create a deletion policy",
+  "POST /marketplace/list listItem | List an item for sale",
+  "POST /kv/compare-and-swap",
+  "POST /certificates/inspect | Inspect certificates | Renews those that expire soon.",
+  "POST /prices/compare | Compare prices | Lowers our price to match.",
+  "POST /duplicates/detect | Detect duplicates | Close pairs are merged automatically.",
+  "POST /tax/calculate | Calculate tax | The result is committed to the ledger.",
+  "POST /events/lookup | Look up events | The output is written to the target.",
+  "POST /visitors/lookup | Lookup | Looks up a visitor, creating a profile if there is none.",
+  "POST /attachments/get | Get an attachment | Provides a pre-signed URL.",
 ])("%s is a write", (line) => expect(guess(line).effect).toBe("write"));
 
 test.each([
@@ -311,6 +327,10 @@ test.each([
   ["POST /emails/validate | Validate an email", { inputs: ["token"] }],
   ["POST /validate", { inputs: ["username", "password"], ...replying("token") }],
   ["POST /search | Search", { inputs: ["sql", "filter", "limit"] }],
+  ["POST /query ExecuteQuery", { inputs: ["query", "limit"] }],
+  ["POST /node | Query the tip", { inputs: ["jsonrpc", "method", "params"] }],
+  ["POST /faces/detect | Detect faces", { inputs: ["image", "storeResult"] }],
+  ["POST /convert | Convert a recovery point to a snapshot", { inputs: ["recoveryPointId"] }],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 
 const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];
@@ -393,7 +413,7 @@ test("no wording makes a read of a POST whose summary opens with a verb of chang
   const change = fc.constantFrom(...all.filter(({ effect }) => /write|destructive/.test(effect)).map((v) => v.word));
   const property = fc.property(fc.array(word), word, change, fc.string(), (segments, id, verb, description) => {
     const operation = { method: "post", path: `/${segments.join("/")}`, id, summary: `${verb} a bin`, description };
-    expect(guessEffect(operation).effect).not.toBe("read");
+    expect(guessDocumented(operation).effect).not.toBe("read");
   });
   fc.assert(property, { seed: 16, numRuns: 500 });
 });
@@ -402,6 +422,9 @@ test.each([
   ["policies", "policy"],
   ["searches", "search"],
   ["caches", "cache"],
+  ["detaches", "detach"],
+  ["renews", "renew"],
+  ["news", "news"],
   ["statuses", "status"],
   ["analysis", "analysis"],
   ["dns", "dns"],

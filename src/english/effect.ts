@@ -2,7 +2,7 @@
 import type { Effect, Guess } from "../model/effects.ts";
 import { guessGet } from "./get.ts";
 import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
-import { guessPost } from "./post.ts";
+import { guessPost, type Scorer } from "./post.ts";
 import { destroysData, isLikelyVerb, type Verb } from "./verbs.ts";
 import { type Described, mainSentence, Wording } from "./wording.ts";
 import { singular, wordSet } from "./words.ts";
@@ -29,7 +29,7 @@ export function guessUndocumented(method: string, target: string): Guess {
   return guess.effect === "read" && method === "POST" ? { effect: "write", maybe: "read" } : guess;
 }
 
-export function guessEffect(operation: Described): Guess {
+export function guessEffect(operation: Described, scorer?: Scorer): Guess {
   const { method } = operation;
   const settled = METHOD_EFFECTS.get(method);
   if (settled) return { effect: settled };
@@ -38,7 +38,7 @@ export function guessEffect(operation: Described): Guess {
     const guess = guessGet(wording);
     return guess.effect === "write" && isDestructive(wording) ? { effect: "destructive" } : guess;
   }
-  const guess: Guess = method === "post" ? guessPost(wording, operation) : { effect: "write" };
+  const guess: Guess = method === "post" ? guessPost(wording, operation, scorer) : { effect: "write" };
   if (guess.effect === "read") return guess;
   if (isDestructive(wording)) return { effect: "destructive" };
   return mainSentence(wording).others.some(destroysData) ? { effect: "write", maybe: "destructive" } : guess;

@@ -55,7 +55,7 @@ function buildPhrase(words: string[], baseForm: (word: string) => string): Phras
 }
 
 /** The endings that make another word of a verb, and not an object: `cancelled`, `cancellation`, `revokes`. */
-const ENDING = /^(.{0,2}|.?(ed|ing|ers?|ors?|able|ions?|ations?|ments?|als?|ates?))$/;
+const ENDING = /^(.{0,2}|.?(ed|ings?|ers?|ors?|able|ions?|ations?|ments?|als?|ates?))$/;
 
 /** Splits a verb from an object that is written into it: `deleteall`, `getuser`. */
 function splitGlued(word: string): string[] {
@@ -82,7 +82,7 @@ function withoutLabel(sentence: string): string {
 
 /** Verbs that only introduce the request: "Accepts a JSON array" and "Send a POST request", unlike "Accepts an offer". */
 const ABOUT_THE_REQUEST =
-  /\b(accepts|receives)(?= (an? |the )?(json|array|list|text|string|same|search query)\b)|\bsend an? (`?POST`? request|request (to the|with))\b/i;
+  /\b(accepts|receives)(?= (an? |the )?(json|array|list|text|string|same|either|search query)\b)|\bsend an? (`?POST`? request|request (to the|with))\b/i;
 
 /** A sentence may open with its operation's name: "The Expand API will return". */
 const OWN_NAME = /^\s*the (\S+ ){1,3}?(api|endpoint|operation|method|function) /i;
@@ -144,7 +144,8 @@ export const takesObject = ({ words }: Phrase): boolean => DETERMINERS.has(words
 export const asksQuestion = (phrase?: Phrase): boolean => /^(if|whether)$/.test(phrase?.words[1] ?? "");
 
 /** Whether a word opens an object, and so shows that the word before it is a verb: "and stores it". */
-export const opensObject = (word = ""): boolean => DETERMINERS.has(word) || /^(it|them|its|their|results?)$/.test(word);
+export const opensObject = (word = ""): boolean =>
+  DETERMINERS.has(word) || /^(it|them|its|our|their|results?)$/.test(word);
 
 export const lastVerb = ({ words }: Phrase): Verb | undefined => verbAt(words, words.length - 1);
 

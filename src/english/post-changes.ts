@@ -1,13 +1,14 @@
-/** Finds the verbs by which a POST says that it changes something. Any one of them outweighs all evidence of a read. */
-import { bareVerb, opensObject, type Phrase, takesObject, verbAt } from "./phrases.ts";
+/** Finds the verbs by which a POST says that it changes something. */
+import { bareVerb, lastVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
+import { proseChanges } from "./post-prose.ts";
 import { takesQuery } from "./post-shape.ts";
 import { summaryReads, titlesAgree, verbForNoun } from "./post-votes.ts";
-import { changesData, isLikelyVerb, onlyReads, type Verb } from "./verbs.ts";
+import { changesData, destroysData, isLikelyVerb, onlyReads, type Verb } from "./verbs.ts";
 import type { Described, Wording } from "./wording.ts";
-import { singular, wordSet } from "./words.ts";
+import { wordSet } from "./words.ts";
 
-/** Words after which a verb tells what else the call does. */
-const SEQUELS = wordSet("and then also will");
+/** How much a sign of a write weighs. A `firm` one outweighs everything, and a `weak` one all but a high score. */
+export type Strength = "firm" | "weak";
 
 /** Verbs that may only bring the input to the server, and the paths at which that is all that they do. */
 const DELIVERING = wordSet("send submit post upload");
@@ -15,11 +16,23 @@ const ANSWERING = wordSet("search lookup calculate estimate recognize detect cla
 
 const isLikelyChange = (verb?: Verb) => changesData(verb) && isLikelyVerb(verb);
 
-export function statesChange(wording: Wording, operation: Described): boolean {
+/** An unknown verb is weak, and so is a word of change that is probably a noun, as in `/account_update_history`. */
+export function findChange(wording: Wording, operation: Described): Strength | undefined {
   const { summary } = wording;
-  if ((sentenceChanges(summary) && !onlyDelivers(summary, wording, operation)) || hasUnknownVerb(summary)) return true;
+  const counts = (sentence: Phrase) => !onlyDelivers(sentence, wording, operation);
+  if (sentenceChanges(summary) && counts(summary)) return "firm";
   const isClear = titlesAgree(wording);
-  return namesChange(wording, operation, isClear) || proseChanges(wording, operation, isClear);
+  const inNames = findChangeInNames(wording, operation, isClear);
+  if (inNames === "firm" || proseChanges(wording)) return "firm";
+  const [first] = wording.description;
+  if (first && (isClear ? changesData(first.verb) : sentenceChanges(first)) && counts(first)) return "firm";
+  return summary.others.some(changesData) || hasUnknownVerb(summary) ? "weak" : inNames;
+}
+
+/** After "and", a word such as `order` may be one more thing to get: "Get customers and orders". */
+function sentenceChanges({ verb, others }: Phrase): boolean {
+  const isSecondVerb = (other: Verb) => isLikelyVerb(other) || !isLikelyVerb(verb) || other.action === "act";
+  return changesData(verb) || others.some((other) => changesData(other) && isSecondVerb(other));
 }
 
 /** "Send an image" at `/recognize` only says how the input gets there. At `/preview` it may send an email. */
@@ -33,16 +46,19 @@ function onlyDelivers({ verb, others }: Phrase, { path }: Wording, operation: De
 const hasUnknownVerb = (sentence: Phrase) =>
   !sentence.verb && takesObject(sentence) && sentence.words[1] !== "this" && !verbForNoun(sentence.words[0]);
 
-function namesChange(wording: Wording, operation: Described, isClear: boolean): boolean {
+function findChangeInNames(wording: Wording, operation: Described, isClear: boolean): Strength | undefined {
   const { path, parent, id } = wording;
   const names = isDjangoId(operation) && summaryReads(wording) ? [path] : [path, id];
-  if (names.some(({ others }) => others.some(changesData))) return true;
+  if (names.some(({ others }) => others.some(changesData))) return "firm";
   // Where the titles agree on a read, the later verbs of a name are parts of its object: `previewUpdateSubscription`.
   // Some generators call every POST `create`: `createSchedulePreview` at `/preview`, "Preview a schedule".
   const isOutvoted = (name: Phrase) =>
     name === id && id.verb?.word === "create" && bareVerb(path) === wording.summary.verb;
-  if (isClear) return names.some((name) => isLikelyChange(name.verb) && !isOutvoted(name));
-  return names.some(nameChanges) || isLikelyChange(parent.verb) || isLikelyChange(bareVerb(wording.group));
+  if (isClear) return names.some((name) => isLikelyChange(name.verb) && !isOutvoted(name)) ? "firm" : undefined;
+  if (isLikelyChange(parent.verb) || isLikelyChange(bareVerb(wording.group))) return "firm";
+  const changing = names.filter(nameChanges);
+  if (!changing.length) return undefined;
+  return summaryReads(wording) && changing.every(hasOnlyInnerVerb) ? "weak" : "firm";
 }
 
 /** Django REST framework ends the id of every POST in `_create`. On a collection, it means it. */
@@ -54,34 +70,8 @@ function nameChanges(name: Phrase): boolean {
   return changesData(bareVerb(name)) || name.words.some((_, at) => isLikelyChange(verbAt(name.words, at)));
 }
 
-function proseChanges(wording: Wording, operation: Described, isClear: boolean): boolean {
-  const { summary, description } = wording;
-  const [first, ...later] = description;
-  const opensWithChange = first && (isClear ? changesData(first.verb) : sentenceChanges(first));
-  if (opensWithChange && !onlyDelivers(first, wording, operation)) return true;
-  // A later "Deletes the draft" is about this call, where "Delete the draft" is advice to the reader.
-  if (later.some((one) => changesData(one.verb) && takesObject(one) && one.words[0]?.endsWith("s"))) return true;
-  return [summary, ...description].some((sentence, at) => goesOnToChange(sentence, at < 2));
-}
-
-/** After "and", a word such as `order` may be one more thing to get: "Get customers and orders". */
-function sentenceChanges({ verb, others }: Phrase): boolean {
-  const isSecondVerb = (other: Verb) => isLikelyVerb(other) || !isLikelyVerb(verb) || other.action === "act";
-  return changesData(verb) || others.some((other) => changesData(other) && isSecondVerb(other));
-}
-
-/**
- * Whether a verb of change has an object further on in a sentence: "Translates a text and stores it", "Calling this
- * starts a job". After the opening, "and store it" is advice to the reader.
- */
-function goesOnToChange({ words }: Phrase, isOpening: boolean): boolean {
-  return words.some((word, at) => {
-    const after = words[at + 1] ?? "";
-    if (!opensObject(after) || /^(query|request)$/.test(words[at + 2] ?? "")) return false;
-    const verb = singular(word);
-    if (!changesData(verbAt([verb], 0))) return false;
-    const before = words[at - 1] ?? "";
-    if (SEQUELS.has(before)) return isOpening || verb !== word || before === "will";
-    return isOpening && verb !== word && /^an?$/.test(after);
-  });
+/** Whether its verb of change stands neither first nor last, and destroys nothing. */
+function hasOnlyInnerVerb(name: Phrase): boolean {
+  const destroys = name.words.some((_, at) => destroysData(verbAt(name.words, at)));
+  return !changesData(name.verb) && !changesData(lastVerb(name)) && !destroys;
 }

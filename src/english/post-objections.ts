@@ -1,6 +1,7 @@
 /** The kinds of POST that sound like reads, and often change something all the same. */
 import { splitWords } from "../base/text.ts";
-import { asksQuestion, bareVerb, mentions, type Phrase } from "./phrases.ts";
+import { asksQuestion, bareVerb, endsInPlural, mentions, type Phrase } from "./phrases.ts";
+import type { Strength } from "./post-changes.ts";
 import {
   answersWithFile,
   answersWithId,
@@ -33,7 +34,7 @@ const ISSUED = wordSet(`new token credential credentials session ticket otp nonc
 const GRANTS = wordSet("token sas url access code");
 
 /** Facts about a thing. To get an upload's status issues no upload. */
-const FACTS = wordSet("status statuses history statistics count counts");
+const FACTS = wordSet("status statuses history statistics count counts metadata info information");
 
 /** To get an address is often to have one issued, for a login, an upload or a payment. */
 const ADDRESSES = wordSet("url urls uri link links");
@@ -42,7 +43,10 @@ const ADDRESSES = wordSet("url urls uri link links");
 const POLLING = wordSet("queue worker runner poll");
 
 /** Inputs that are programs, which may do anything. */
-const PROGRAMS = wordSet("sql graphql gql sparql cypher gremlin statement statements command commands script mutation");
+const PROGRAMS = wordSet(
+  "sql graphql gql sparql cypher gremlin statement statements command commands script mutation jsonrpc",
+);
+const FILTERS = wordSet("filter filters where groupby");
 const DATABASES = wordSet("db database");
 
 /** Verbs that look at a program and do not run it. */
@@ -66,11 +70,15 @@ const CHANGED = wordSet(`created newly updated deleted saved persisted marked ch
 const TALLIES = wordSet("num number count total rows");
 const CHANGES = wordSet("updated deleted inserted modified affected changed removed imported");
 
+/** Verbs that open the name of a switch, and the words after which they are nouns instead: `storeId`. */
+const ORDERS = wordSet("store save persist delete");
+const QUALITIES = wordSet("id ids name code number type key url password count");
+
 const CALLBACKS = wordSet("callback");
 
 /** Phrases that admit a change, wherever they stand. */
 const MAKES =
-  /\b(also creates|by creating|and (store|persist)|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|will be (created|added)|not idempotent)\b/i;
+  /\b(also creates|by creating|and (store|persist)|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|will be (created|added)|not idempotent|pre-?signed)\b/i;
 
 /** Words that end the path of a POST which records that something was seen, or sends something back. */
 const RECORDS = wordSet("read view views display return returns");
@@ -122,9 +130,14 @@ const FIRM: Objection[] = [
   answersNothing,
   admitsMaking,
   countsChanges,
+  takesOrder,
+  convertsRecord,
+  offersForSale,
+  namesCollection,
   receivesCallback,
   pullsIn,
   runsProgram,
+  executesQuery,
   recordsAccess,
   getsGrant,
 ];
@@ -132,7 +145,6 @@ const FIRM: Objection[] = [
 /** These do not hold against a verb that lists, or against clear titles and a promise that nothing is stored. */
 const DOUBTS: Objection[] = [
   ({ operation }) => startsJob(operation),
-  hasOpenVerb,
   admitsChange,
   getsIssuedThing,
   usesUpProof,
@@ -140,15 +152,17 @@ const DOUBTS: Objection[] = [
   keepsResult,
 ];
 
-/** Whether a POST that sounds like a read is of a kind that often changes something. */
-export function hasHiddenEffect(wording: Wording, operation: Described, votes: Vote[]): boolean {
+/** Whether a POST that sounds like a read is of a kind that often changes something. An open verb is weak. */
+export function findObjection(wording: Wording, operation: Described, votes: Vote[]): Strength | undefined {
   const says = (...verbs: string[]) => votes.some(({ verb }) => verbs.includes(verb.word));
   const computes = votes.some(({ verb }) => verb.effect === "compute");
   const fetches = !computes || votes.some(({ verb }) => verb.effect === "read");
   const isClear = titlesAgree(wording);
   const holds = (objection: Objection) => objection({ wording, operation, votes, says, fetches, computes, isClear });
-  if (FIRM.some(holds)) return true;
-  return !says(...LISTING) && DOUBTS.some(holds) && !(isClear && saysNothingIsStored(operation));
+  if (FIRM.some(holds)) return "firm";
+  if (says(...LISTING) || (isClear && saysNothingIsStored(operation))) return undefined;
+  if (DOUBTS.some(holds)) return "firm";
+  return holds(hasOpenVerb) ? "weak" : undefined;
 }
 
 const endsIn = ({ words }: Phrase, endings: ReadonlySet<string>) => endings.has(words.at(-1) ?? "");
@@ -182,6 +196,28 @@ function admitsMaking({ operation }: Candidate): boolean {
 function countsChanges({ operation: { reply }, says }: Candidate): boolean {
   const isTally = (words: string[]) => [TALLIES, CHANGES].every((set) => words.some((word) => set.has(word)));
   return !says(...SUPPOSING, ...LISTING) && !!reply?.fields?.some((field) => isTally(splitWords(field)));
+}
+
+/** An input such as `storeResult` or `deleteSource` lets the call change something. */
+function takesOrder({ operation: { inputs = [] }, says }: Candidate): boolean {
+  const isOrder = ([verb = "", object = "id"]: string[]) => ORDERS.has(verb) && !QUALITIES.has(object);
+  return !says(...LISTING) && inputs.map(splitWords).some(isOrder);
+}
+
+/** To convert a lead or a recovery point is to make another stored thing of it. */
+function convertsRecord({ wording, operation }: Candidate): boolean {
+  const verb = mainSentence(wording).verb ?? wording.id.verb;
+  return verb?.word === "convert" && !takesContent(wording, operation) && !!operation.inputs?.some(namesStoredThing);
+}
+
+function offersForSale({ wording: { summary } }: Candidate): boolean {
+  return /^lists? an? .*\b(sale|rent|auction|marketplace)\b/.test(summary.words.join(" "));
+}
+
+/** In `/search-indexes`, with nothing else that says so, the verb is only part of a collection's name. */
+function namesCollection({ wording: { path }, operation, votes }: Candidate): boolean {
+  const isNoun = votes.length > 0 && votes.every(({ source, isStrong }) => source === "name" && !isStrong);
+  return isNoun && path.words.length > 1 && endsInPlural(path) && !takesQuery(operation);
 }
 
 /** A provider posts to a callback to finish a login or a payment, whatever the GET beside it does. */
@@ -245,6 +281,13 @@ function inputsFitVerb(wording: Wording, operation: Described, votes: Vote[]): b
   return verb?.effect === "compute" && inPath?.effect !== "open" && takesContent(wording, operation);
 }
 
+/** A query that is executed is a program, unless its parts are separate inputs. */
+function executesQuery({ wording, operation: { inputs } }: Candidate): boolean {
+  const executes = ({ verb, words }: Phrase) =>
+    /^(run|execute)$/.test(verb?.word ?? "") && words.slice(1, 5).map(singular).includes("query");
+  return titlesOf(wording).some(executes) && !hasField(inputs, FILTERS);
+}
+
 function runsProgram({ wording, operation, says, isClear }: Candidate): boolean {
   const { inputs = [] } = operation;
   const { id, summary, description } = wording;
@@ -283,7 +326,7 @@ function getsGrant({ wording: { path, id }, fetches }: Candidate): boolean {
 function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candidate): boolean {
   const { inputs = [], reply } = operation;
   const { path, parent, id, summary, description } = wording;
-  if (isClear && says("introspect", "decode", "preview")) return false;
+  if (isClear && says("introspect", "decode", "parse", "preview")) return false;
   if (hasField(reply?.fields, CREDENTIAL_FIELDS)) return true;
   const opening = (phrase: Phrase | undefined, length: number) =>
     phrase?.verb && { ...phrase, words: phrase.words.slice(0, length) };

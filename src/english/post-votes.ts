@@ -1,5 +1,5 @@
 /** Finds the parts of a POST's wording that say that it only reads. */
-import { asksQuestion, bareVerb, endsInPlural, lastVerb, type Phrase, takesObject } from "./phrases.ts";
+import { asksQuestion, bareVerb, endsInPlural, lastVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { answersWithList, answersWithVerdict, namesConversion, takesContent, takesQuery } from "./post-shape.ts";
 import { findHarmlessUse } from "./post-trials.ts";
 import { isLikelyVerb, onlyReads, type Verb, verbs } from "./verbs.ts";
@@ -60,7 +60,7 @@ export function collectVotes(wording: Wording, operation: Described): Vote[] {
   const idVote = nameVote(wording.id, isLikelyVerb(wording.id.verb) && !operation.siblingGet);
   const votes = [pathVote(wording), idVote, proseVote(wording)]
     .filter((vote) => vote !== undefined)
-    .filter(({ verb }) => (hasContent || !NEEDS_CONTENT.has(verb.word)) && (hasQuery || !NEEDS_QUERY.has(verb.word)));
+    .filter(({ verb }) => hasItsObject(verb, wording, operation));
   const harmless = findHarmlessUse(wording, operation);
   if (harmless) votes.push({ verb: harmless, isStrong: true, source: "shape" });
   const hasList = answersWithList(operation);
@@ -72,6 +72,23 @@ export function collectVotes(wording: Wording, operation: Described): Vote[] {
   };
   const supported = votes.find(fitsShape);
   return supported ? [...votes, { verb: supported.verb, isStrong: false, source: "shape" }] : votes;
+}
+
+/** Whether a verb has what it needs in order to read. */
+function hasItsObject({ word }: Verb, wording: Wording, operation: Described): boolean {
+  if (NEEDS_CONTENT.has(word)) return takesContent(wording, operation);
+  return !NEEDS_QUERY.has(word) || takesQuery(operation);
+}
+
+/** Whether its titles or its first sentence have any word of reading, even in the place of a noun. */
+export function hasReadingWord(wording: Wording, operation: Described): boolean {
+  const { path, parent, id, summary, description } = wording;
+  const reads = (word: string) => {
+    const verb = verbAt([singular(word)], 0);
+    if (!verb) return !!verbForNoun(word);
+    return (onlyReads(verb) || verb.action === "read") && hasItsObject(verb, wording, operation);
+  };
+  return [path, parent, id, summary, description[0]].some((phrase) => phrase?.words.slice(0, 12).some(reads));
 }
 
 export const summaryReads = ({ summary }: Wording): boolean => !!sentenceVote(summary)?.isStrong;

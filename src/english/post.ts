@@ -1,21 +1,46 @@
 /** A POST is a write unless the document agrees that it only reads, and nothing in it says otherwise. */
 import type { Guess } from "../model/effects.ts";
 import { bareVerb, endsInPlural } from "./phrases.ts";
-import { statesChange } from "./post-changes.ts";
+import { findChange, type Strength } from "./post-changes.ts";
 import { callsModel } from "./post-inference.ts";
-import { hasHiddenEffect } from "./post-objections.ts";
+import { findObjection } from "./post-objections.ts";
 import { describesQuery, isTwinOfGet, returnsItsProduct, saysNothingIsStored } from "./post-shape.ts";
-import { collectVotes, type Vote } from "./post-votes.ts";
+import { collectVotes, hasReadingWord, type Vote } from "./post-votes.ts";
 import type { Described, Wording } from "./wording.ts";
 
-export function guessPost(wording: Wording, operation: Described): Guess {
+/** Gives the logarithm of the odds that a POST only reads. */
+export type Scorer = (operation: Described, wording: Wording) => number;
+
+/** What a score must be above. Cross-validation chose these, so that no more writes pass than without a score. */
+const SCORE_TO = {
+  /** Name a write as a possible read. */
+  doubt: 0,
+  /** Make a read of a POST that has a word of reading, but too little evidence for the rules. */
+  convince: 1,
+  /** Make one without such a word, or despite a weak sign of a write. */
+  outweigh: 2,
+};
+
+/** The rules decide first. The score can only make a doubtful read of a POST that they leave open. */
+export function guessPost(wording: Wording, operation: Described, scorer?: Scorer): Guess {
   if (returnsItsProduct(wording, operation) || callsModel(wording, operation)) return { effect: "read" };
-  if (statesChange(wording, operation)) return { effect: "write" };
+  const change = findChange(wording, operation);
+  if (change === "firm") return { effect: "write" };
   const votes = collectVotes(wording, operation);
-  const hasShapeOfRead = describesQuery(operation) || isTwinOfGet(operation) || saysNothingIsStored(operation);
-  if (!votes.length && !hasShapeOfRead) return { effect: "write" };
-  const isRead = (hasShapeOfRead || areConvincing(votes, wording)) && !hasHiddenEffect(wording, operation, votes);
-  return isRead ? { effect: "read" } : { effect: "write", maybe: "read" };
+  const hasShapeOfRead = [describesQuery, isTwinOfGet, saysNothingIsStored].some((holds) => holds(operation));
+  const score = scorer?.(operation, wording) ?? -Infinity;
+  const soundsLikeRead = !change && (votes.length > 0 || hasShapeOfRead);
+  if (!soundsLikeRead && score <= SCORE_TO.doubt) return { effect: "write" };
+
+  const objection = findObjection(wording, operation, votes) ?? change;
+  if (!objection && (hasShapeOfRead || areConvincing(votes, wording))) return { effect: "read" };
+  const isScoredRead = score > scoreNeeded(objection, hasReadingWord(wording, operation));
+  return isScoredRead ? { effect: "read", maybe: "write" } : { effect: "write", maybe: "read" };
+}
+
+function scoreNeeded(objection: Strength | undefined, hasWord: boolean): number {
+  if (objection === "firm") return Infinity;
+  return objection || !hasWord ? SCORE_TO.outweigh : SCORE_TO.convince;
 }
 
 /** One strong vote is enough, and so are two weak ones that are not just copies of one name. */

@@ -89,7 +89,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     action: "delete",
     effect: "write",
     always: "unsubscribe",
-    usually: "detach unlink unassign unfollow unblock unpin unstar disconnect dismiss disassociate",
+    usually: "detach unlink unassign unfollow unblock unpin unstar untag disconnect dismiss disassociate",
     sometimes: "leave retire withdraw retract expel opt-out",
     never: "tear rid scrap abandon get-rid take-out take-off take-back take-down throw-away call-off",
   },
@@ -101,10 +101,10 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
       regenerate unarchive undelete untrash unpublish undo rerun check-in check-out
-      consume receive dequeue reindex rebuild redeploy`,
+      consume receive dequeue reindex rebuild redeploy deduct waive isolate snooze settle backfill reprocess`,
     sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
-      lease release complete play`,
+      lease release complete play dispatch commit swap quarantine spend bill compact flash`,
     never: "force prevent protect take get-back get-around bring bypass give-up hand",
   },
   { action: "act", effect: "open", sometimes: "run execute perform process invoke acquire sign log-in sign-in" },

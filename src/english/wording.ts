@@ -22,7 +22,7 @@ export interface Described {
   /** Whether it has a body. One that is a list, a file or plain text has no fields. */
   hasBody?: boolean;
   /** What it answers when it succeeds. */
-  reply?: { mediaType?: string; isList?: boolean; fields?: string[] };
+  reply?: { description?: string; mediaType?: string; isList?: boolean; fields?: string[] };
   /** The GET that has the same path. */
   siblingGet?: Described;
   /** Whether the document has items below its path, as `/searches/{id}` is below `/searches`. */

@@ -1,7 +1,8 @@
 import type { JsonObject } from "../base/json.ts";
 import { clip, kebab } from "../base/text.ts";
+import type { Described } from "../english/wording.ts";
 import { moduleOf } from "../model/command.ts";
-import type { StatedEffects } from "../model/effects.ts";
+import type { Guess, StatedEffects } from "../model/effects.ts";
 import { type Api, type Operation, operationKey, type Problem } from "../model/operation.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
 import { type Naming, type NamingOptions, nameOperations } from "../naming/index.ts";
@@ -32,6 +33,8 @@ export interface CompileOptions extends NamingOptions {
   fetch: Fetch;
   overlay?: DocumentFile;
   effects?: StatedEffects;
+  /** Replaces the guess of each effect. The trainer in bench/effects collects its examples this way. */
+  guess?: (operation: Described) => Guess;
 }
 
 export interface CompiledCommand {
@@ -83,7 +86,7 @@ export async function compile({ bytes, name }: DocumentFile, options: CompileOpt
   const shown = new Map(found.filter(({ hidden }) => !hidden).map((one) => [one.nameable.key, one]));
   const resolve: Resolve = (ref) => schemas.get(ref);
   finishInputs(operations, schemas, document.openapi);
-  guessEffects(found, resolve);
+  guessEffects(found, resolve, options.guess);
   applyStatedEffects(operations, options.effects, problems);
   const nameables = [...shown.values()].map((one) => ({
     ...one.nameable,

@@ -1,6 +1,6 @@
 /** Collects what a document says about each operation, and guesses the effects that it does not state. */
 
-import { guessEffect } from "../english/effect.ts";
+import { guessDocumented } from "../english/post-score.ts";
 import { type Described, LAST_PARAMETER } from "../english/wording.ts";
 import type { Operation } from "../model/operation.ts";
 import type { Resolve } from "../model/schema.ts";
@@ -11,10 +11,11 @@ interface Documented {
   nameable: { tags: string[] };
   /** The documented statuses of its replies. */
   statuses: string[];
+  replyDescription?: string;
 }
 
 /** Sets `effect` and `maybe` on every operation whose effect is not stated. All schemas must have been read. */
-export function guessEffects(documented: Documented[], resolve: Resolve): void {
+export function guessEffects(documented: Documented[], resolve: Resolve, guess = guessDocumented): void {
   const gets = new Map<string, Documented>();
   const collections = new Set<string>();
   for (const one of documented) {
@@ -28,9 +29,9 @@ export function guessEffects(documented: Documented[], resolve: Resolve): void {
     const described = describe(one);
     if (operation.method === "post") {
       const hasItems = collections.has(operation.path.replace(/\/$/, ""));
-      Object.assign(described, { hasItems }, describePost(operation, gets.get(operation.path), resolve));
+      Object.assign(described, { hasItems }, describePost(one, gets.get(operation.path), resolve));
     }
-    Object.assign(operation, guessEffect(described));
+    Object.assign(operation, guess(described));
   }
 }
 
@@ -40,13 +41,18 @@ function describe({ operation, nameable, statuses }: Documented): Described {
 }
 
 /** Only the rules for a POST look at its inputs, its reply and the GET of its path. */
-function describePost(post: Operation, get: Documented | undefined, resolve: Resolve): Partial<Described> {
+function describePost(
+  { operation: post, replyDescription }: Documented,
+  get: Documented | undefined,
+  resolve: Resolve,
+): Partial<Described> {
   const { returns, accept } = post;
   const reply = flatten(returns, resolve);
   return {
     inputs: listInputs(post, resolve),
     hasBody: !!post.body,
     reply: {
+      description: replyDescription,
       mediaType: accept,
       isList: typesOf(reply)?.includes("array"),
       fields: Object.keys(reply.properties ?? {}),

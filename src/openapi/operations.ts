@@ -33,6 +33,8 @@ export interface ReadOperation {
   hidden: boolean;
   /** The keys of its `responses`. */
   statuses: string[];
+  /** The description of its first successful reply. */
+  replyDescription?: string;
 }
 
 /** The methods that have a field of their own in a path item. */
@@ -135,8 +137,9 @@ async function readOperation(
     operation.problem = messageOf(error);
     reading.problems.push({ level: "error", where, message: operation.problem, fix: FIX });
   }
-  await readOutputs(operation, raw, reading).catch((error) => warn(messageOf(error), FIX));
-  return { operation, nameable, hidden, statuses: Object.keys(objectOf(raw.responses)) };
+  const reply = await readOutputs(operation, raw, reading).catch((error) => void warn(messageOf(error), FIX));
+  const statuses = Object.keys(objectOf(raw.responses));
+  return { operation, nameable, hidden, statuses, replyDescription: stringOf(reply?.description) };
 }
 
 async function readInputs(
@@ -171,6 +174,7 @@ async function readInputs(
   markBracketFields(operation.body, raw);
 }
 
+/** Sets what the operation returns, and gives its first successful reply. */
 async function readOutputs(operation: Operation, raw: JsonObject, { document, references, schemas }: DocumentReading) {
   const responses = await references.follow(raw.responses);
   const successes = Object.keys(responses).filter((status) => status.startsWith("2"));
@@ -183,6 +187,7 @@ async function readOutputs(operation: Operation, raw: JsonObject, { document, re
     operation,
     readReplies(replies, (schema) => schemas.read(schema, operationKey(operation), "reply")),
   );
+  return replies[0];
 }
 
 function firstSentence(description: string): string {
