@@ -1,7 +1,7 @@
 /** Guesses what an operation does from its words. The rules are explained in docs/effects.md. */
 import type { Effect, Guess } from "../model/effects.ts";
 import { guessGet } from "./get.ts";
-import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
+import { bareVerb, lastVerb, mentions, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { guessPost, type Scorer } from "./post.ts";
 import { destroysData, isLikelyVerb, type Verb } from "./verbs.ts";
 import { type Described, mainSentence, Wording } from "./wording.ts";
@@ -23,6 +23,13 @@ const METHOD_EFFECTS = new Map<string, Effect>([
 const ORDERING = wordSet("confirm execute initiate perform request run schedule start submit trigger");
 const DESTRUCTIONS = wordSet("deletion removal erasure destruction termination revocation cancellation");
 
+/** To replace one of these with a new one revokes the old one. */
+const REPLACING = wordSet("regenerate reroll rotate");
+const SECRETS = wordSet("key keys token tokens secret secrets password credential credentials codes");
+
+const WARNING =
+  /\b(is|are) (irreversible|destructive)|\((irreversible|destructive)\)|\b(cannot|can't|can not) be undone/i;
+
 /** The effect of a request that no document describes. Its path alone is too little to take a POST for a read. */
 export function guessUndocumented(method: string, target: string): Guess {
   const guess = guessEffect({ method: method.toLowerCase(), path: target });
@@ -40,7 +47,7 @@ export function guessEffect(operation: Described, scorer?: Scorer): Guess {
   }
   const guess: Guess = method === "post" ? guessPost(wording, operation, scorer) : { effect: "write" };
   if (guess.effect === "read") return guess;
-  if (isDestructive(wording)) return { effect: "destructive" };
+  if (isDestructive(wording) || replacesSecret(wording) || warnsOfLoss(operation)) return { effect: "destructive" };
   return mainSentence(wording).others.some(destroysData) ? { effect: "write", maybe: "destructive" } : guess;
 }
 
@@ -77,6 +84,16 @@ function nameDestroys({ words, verb, others }: Phrase, atEndOnly: boolean): bool
   const first = found.find(isLikelyVerb);
   return atEndOnly ? destroysData(first) && first === found.at(-1) : destroysData(first ?? found.at(-1));
 }
+
+function replacesSecret(wording: Wording): boolean {
+  const { path, parent, id, summary } = wording;
+  const verbs = [path.verb, lastVerb(path), id.verb, mainSentence(wording).verb];
+  return verbs.some((verb) => REPLACING.has(verb?.word ?? "")) && mentions([path, parent, id, summary], SECRETS);
+}
+
+/** Whether the document itself warns that the call cannot be undone. */
+const warnsOfLoss = ({ summary = "", description = "" }: Described) =>
+  WARNING.test(`${summary} ${description.slice(0, 600)}`);
 
 /** A request for a password reset only sends a message. */
 function asksForReset({ path, id, summary }: Wording): boolean {

@@ -14,7 +14,7 @@ export interface Phrase {
 /** Words that may stand before a verb: `bulk-delete`, `hard_delete`. Adverbs in "ly" may too. */
 const MODIFIERS = wordSet("batch bulk mass multi force hard soft factory admin quick");
 const CONJUNCTIONS = wordSet("and or then");
-const PARTICLES = wordSet("up down in out off");
+const PARTICLES = wordSet("up down in out off back");
 const DETERMINERS = wordSet("a an the this these all your one multiple");
 
 /** The words that documents put before a sentence's verb: "This endpoint allows you to". */

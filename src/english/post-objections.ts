@@ -102,6 +102,9 @@ const MESSAGES = wordSet(`notification notifications message messages chat conve
 /** Fields of a reply that is a new record, or a credential. */
 const RECORD_FIELDS = wordSet("createdat created progress");
 const NAMES = wordSet("name title");
+/** To choose how long a thing lasts is to have it issued. */
+const LIFETIMES = wordSet("ttl expiresin lifetime");
+
 const CREDENTIAL_FIELDS = wordSet("accesstoken refreshtoken expiresin");
 
 /** Verbs whose result is usually kept, where they work on a stored thing. */
@@ -198,9 +201,10 @@ function countsChanges({ operation: { reply }, says }: Candidate): boolean {
   return !says(...SUPPOSING, ...LISTING) && !!reply?.fields?.some((field) => isTally(splitWords(field)));
 }
 
-/** An input such as `storeResult` or `deleteSource` lets the call change something. */
+/** An input such as `persist` or `storeResult` lets the call change something. */
 function takesOrder({ operation: { inputs = [] }, says }: Candidate): boolean {
-  const isOrder = ([verb = "", object = "id"]: string[]) => ORDERS.has(verb) && !QUALITIES.has(object);
+  const isOrder = ([verb = "", object]: string[]) =>
+    ORDERS.has(verb) && (object === undefined ? verb !== "store" : !QUALITIES.has(object));
   return !says(...LISTING) && inputs.map(splitWords).some(isOrder);
 }
 
@@ -327,7 +331,7 @@ function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candida
   const { inputs = [], reply } = operation;
   const { path, parent, id, summary, description } = wording;
   if (isClear && says("introspect", "decode", "parse", "preview")) return false;
-  if (hasField(reply?.fields, CREDENTIAL_FIELDS)) return true;
+  if (hasField(reply?.fields, CREDENTIAL_FIELDS) || (fetches && hasField(inputs, LIFETIMES))) return true;
   const opening = (phrase: Phrase | undefined, length: number) =>
     phrase?.verb && { ...phrase, words: phrase.words.slice(0, length) };
   if (mentions([opening(summary, 4)], FACTS)) return false;

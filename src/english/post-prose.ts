@@ -16,7 +16,8 @@ const DESCRIBING = wordSet(`order define set apply enable disable send submit po
   assign`);
 
 /** Verbs with which a description opens to tell of the request or the reply. */
-const NEUTRAL = wordSet(`represents takes requires supports uses has contains includes specifies provides gives tells
+const NEUTRAL =
+  wordSet(`represents takes expects needs requires supports uses has contains includes specifies provides gives tells
   yields produces reports loads gathers collects`);
 
 export function proseChanges({ summary, description }: Wording): boolean {

@@ -19,7 +19,7 @@ test("a score is the bias and the weights of the stems, and each word of a text 
 });
 
 test.each([
-  ["a word of reading", post("/bins/status", "Bin status"), 1],
+  ["a word of reading", post("/bins/status", "Bin status"), 1.5],
   ["no word of reading", post("/isochrone", "Isochrone"), 2],
   ["an open verb", post("/readability", "Evaluate the readability"), 2],
   ["an unknown verb", post("/annotations", "Annotate a text"), 2],

@@ -16,7 +16,7 @@ const SCORE_TO = {
   /** Name a write as a possible read. */
   doubt: 0,
   /** Make a read of a POST that has a word of reading, but too little evidence for the rules. */
-  convince: 1,
+  convince: 1.5,
   /** Make one without such a word, or despite a weak sign of a write. */
   outweigh: 2,
 };

@@ -94,15 +94,20 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     never: "tear rid scrap abandon get-rid take-out take-off take-back take-down throw-away call-off",
   },
   { action: "act", effect: "read", sometimes: "return" },
-  { action: "act", effect: "destructive", usually: "reset shutdown shut-down recreate reimage" },
+  {
+    action: "act",
+    effect: "destructive",
+    usually: "reset shutdown shut-down halt recreate reimage roll-back",
+    sometimes: "rollback",
+  },
   {
     action: "act",
     effect: "write",
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
-      regenerate unarchive undelete untrash unpublish undo rerun check-in check-out
+      regenerate reroll unarchive undelete untrash unpublish undo rerun check-in check-out
       consume receive dequeue reindex rebuild redeploy deduct waive isolate snooze settle backfill reprocess`,
-    sometimes: `trigger restore recover revert rollback retry refresh sync deny merge archive lock block ban resume
+    sometimes: `trigger restore recover revert retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
       lease release complete play dispatch commit swap quarantine spend bill compact flash`,
     never: "force prevent protect take get-back get-around bring bypass give-up hand",
