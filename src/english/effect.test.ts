@@ -87,6 +87,11 @@ test.each([
   "POST /bins/search | Search bins | Takes a filter.",
   "POST /addresses/detect | Detect an address | The endpoint accepts either a letter or a text.",
   "POST /credentials/parse | Parse a credential",
+  "POST /contacts/search | Search contacts | Finds contacts. This will accept a query object in the body.",
+  "POST /series/search | Search series | Queries are written in a small language.",
+  "POST /convert | Convert audio to text | For chat apps, new agents and workflows.",
+  "POST /balances | Get token balances",
+  "POST /packages/validate-upload | Validate the parameters of a package",
 ])("%s is a read", (line) => expect(guess(line).effect).toBe("read"));
 
 test.each([

@@ -49,7 +49,8 @@ function buildPhrase(words: string[], baseForm: (word: string) => string): Phras
   const others: Verb[] = [];
   for (let at = 1; at < words.length; at++) {
     const verb = CONJUNCTIONS.has(words[at - 1] ?? "") && verbFrom(at);
-    if (verb) others.push(verb);
+    // After a comma or a conjunction, "new" is an adjective.
+    if (verb && verb.word !== "new") others.push(verb);
   }
   return { words, verb: verbFrom(0), others };
 }
@@ -82,7 +83,7 @@ function withoutLabel(sentence: string): string {
 
 /** Verbs that only introduce the request: "Accepts a JSON array" and "Send a POST request", unlike "Accepts an offer". */
 const ABOUT_THE_REQUEST =
-  /\b(accepts|receives)(?= (an? |the )?(json|array|list|text|string|same|either|search query)\b)|\bsend an? (`?POST`? request|request (to the|with))\b/i;
+  /\b(accepts|receives|will accept)(?= (an? |the )?([\w-]+ ){0,2}(json|array|list|text|string|same|either|query|input|payload)\b)|\bsend an? (`?POST`? request|request (to the|with))\b/i;
 
 /** A sentence may open with its operation's name: "The Expand API will return". */
 const OWN_NAME = /^\s*the (\S+ ){1,3}?(api|endpoint|operation|method|function) /i;

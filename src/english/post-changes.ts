@@ -20,13 +20,21 @@ const isLikelyChange = (verb?: Verb) => changesData(verb) && isLikelyVerb(verb);
 export function findChange(wording: Wording, operation: Described): Strength | undefined {
   const { summary } = wording;
   const counts = (sentence: Phrase) => !onlyDelivers(sentence, wording, operation);
-  if (sentenceChanges(summary) && counts(summary)) return "firm";
+  if (sentenceChanges(summary) && counts(summary) && !isTitle(wording)) return "firm";
   const isClear = titlesAgree(wording);
   const inNames = findChangeInNames(wording, operation, isClear);
   if (inNames === "firm" || proseChanges(wording)) return "firm";
   const [first] = wording.description;
   if (first && (isClear ? changesData(first.verb) : sentenceChanges(first)) && counts(first)) return "firm";
-  return summary.others.some(changesData) || hasUnknownVerb(summary) ? "weak" : inNames;
+  return ([summary.verb, ...summary.others].some(changesData) && counts(summary)) || hasUnknownVerb(summary)
+    ? "weak"
+    : inNames;
+}
+
+/** "Block Information" names a thing, where the description goes on "Get the details of a block". */
+function isTitle({ summary, description: [first] }: Wording): boolean {
+  const mayBeNoun = summary.verb?.isVerb === "sometimes" && !takesObject(summary) && !summary.others.length;
+  return mayBeNoun && first?.verb?.effect === "read" && first.verb.isVerb === "always";
 }
 
 /** After "and", a word such as `order` may be one more thing to get: "Get customers and orders". */

@@ -34,7 +34,9 @@ const ISSUED = wordSet(`new token credential credentials session ticket otp nonc
 const GRANTS = wordSet("token sas url access code");
 
 /** Facts about a thing. To get an upload's status issues no upload. */
-const FACTS = wordSet("status statuses history statistics count counts metadata info information");
+const FACTS = wordSet(
+  "status statuses history statistics count counts metadata info information balances usage totals",
+);
 
 /** To get an address is often to have one issued, for a login, an upload or a payment. */
 const ADDRESSES = wordSet("url urls uri link links");
@@ -142,6 +144,7 @@ const FIRM: Objection[] = [
   runsProgram,
   executesQuery,
   recordsAccess,
+  keepsWhatItFetches,
   getsGrant,
 ];
 
@@ -306,18 +309,20 @@ function runsProgram({ wording, operation, says, isClear }: Candidate): boolean 
   return isQuery && (mentions(titles, DATABASES) || mentions(description, PROGRAMS));
 }
 
-/** To download or fetch something, and not reply with it, often attaches it, refreshes it or uses up a licence. */
-function recordsAccess({ wording, operation, votes, says, fetches }: Candidate): boolean {
-  if (!fetches) return false;
+/** A path that ends in `read` or `view` marks something as seen, unless the summary or the inputs explain the word. */
+function recordsAccess({ wording, operation, fetches }: Candidate): boolean {
   const { path, summary, hasParameter, followsParameter } = wording;
-  const readsData =
-    summary.verb?.word === "read" &&
-    !followsParameter &&
-    answersWithResult(operation) &&
-    !mentions(titlesOf(wording), MESSAGES);
-  const isExplained = (onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation) || readsData;
-  if (!isExplained && (endsIn(path, RECORDS) || path.verb?.word === "return")) return true;
-  if (answersWithFile(operation)) return false;
+  if (!fetches || !(endsIn(path, RECORDS) || path.verb?.word === "return")) return false;
+  if ((onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation)) return false;
+  if (summary.verb?.effect === "compute") return hasParameter;
+  const readsData = summary.verb?.word === "read" && !followsParameter && answersWithResult(operation);
+  return !readsData || mentions(titlesOf(wording), MESSAGES);
+}
+
+/** To download or fetch something, and not reply with it, often attaches it, refreshes it or uses up a licence. */
+function keepsWhatItFetches({ wording, operation, votes, says, fetches }: Candidate): boolean {
+  if (!fetches || answersWithFile(operation)) return false;
+  const { summary, hasParameter } = wording;
   const isLookup = !hasParameter && (votes.some(({ isStrong }) => isStrong) || isTwinOfGet(operation));
   const isBare = onlyReads(summary.verb) ? hasParameter && !operation.inputs?.length : !countData(operation);
   return (says("download") && !isLookup) || (says("fetch") && isBare);
@@ -341,8 +346,8 @@ function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candida
   const objects = [path, id, opening(summary, 8), opening(description[0], 4)];
   // A thing that is asked for by its id exists already.
   const existing = inputs.filter(namesStoredThing).map((input) => splitWords(input).at(-2));
-  // To validate a new thing is to try it out.
-  const isIssued = (word: string) => !existing.includes(singular(word)) && (fetches || word !== "new");
+  // To validate a new thing or an upload is to try it out.
+  const isIssued = (word: string) => !existing.includes(singular(word)) && (fetches || !/^(new|upload)$/.test(word));
   const issued = new Set([...ISSUED].filter(isIssued));
   if (mentions([parent, ...objects], issued)) return true;
   return fetches && mentions(objects, ADDRESSES);

@@ -57,6 +57,7 @@ function hasChangingParticiple({ words }: Phrase): boolean {
   return clause.some((word, at) => {
     const verb = verbOfParticiple(word);
     if (!verb || !changesData(verb) || DESCRIBING.has(verb.word)) return false;
+    if (word === "written" && words[at + 1] === "in") return false;
     const before = clause.slice(0, at).findLast((one) => !/ly$|^(also|then)$/.test(one)) ?? "";
     return word.endsWith("ing") ? before === "and" && opensObject(words[at + 1]) : /^(is|are|gets?)$/.test(before);
   });

@@ -23,6 +23,7 @@ test.each([
   ["no word of reading", post("/isochrone", "Isochrone"), 2],
   ["an open verb", post("/readability", "Evaluate the readability"), 2],
   ["an unknown verb", post("/annotations", "Annotate a text"), 2],
+  ["a title that opens like an order", post("/block_info", "Block Information", { description: "Get a block." }), 2],
   ["a verb inside a name", post("/account_update_history", "Get the history"), 2],
 ])("with %s, a POST reads above its score", (_, operation, needed) => {
   expect(guessEffect(operation).effect).toBe("write");

@@ -11,7 +11,7 @@ import type { Described, Wording } from "./wording.ts";
 /** Gives the logarithm of the odds that a POST only reads. */
 export type Scorer = (operation: Described, wording: Wording) => number;
 
-/** What a score must be above. Cross-validation chose these, so that no more writes pass than without a score. */
+/** What a score must be above. These were chosen by cross-validation, which docs/effects.md reports. */
 const SCORE_TO = {
   /** Name a write as a possible read. */
   doubt: 0,
