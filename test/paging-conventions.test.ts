@@ -39,6 +39,10 @@ function serve({ key, ...operation }, answer) {
 const sorted = rows.map((row) => ({ ...row, sort: [row.id] }));
 const newestFirst = rows.toReversed();
 
+const PAGE_OFFSET = param("offset", integer, { description: "Page offset of the results" });
+const underscored = rows.map(({ id }) => ({ _id: id }));
+const mixed = rows.map(({ id }) => ({ id: id % 5, mediaType: id > 5 ? "tv" : "movie" }));
+
 const SERVERS = {
   "Link header": [
     get(),
@@ -161,6 +165,12 @@ const SERVERS = {
     get("stream_position"),
     ({ stream_position: at = 0 }) => ({ json: { entries: from(at), next_stream_position: at + from(at).length } }),
   ],
+  "place to resume from": [
+    get("#offset"),
+    ({ offset = 0 }) => ({
+      json: { events: from(offset / 100), resumeOffset: offset + 300, isComplete: !after(offset / 100) },
+    }),
+  ],
   "end of stream": [
     get("cursor"),
     ({ cursor = 0 }) => ({
@@ -174,6 +184,14 @@ const SERVERS = {
   "last id in the reply": [
     get("after_id", "before_id"),
     ({ after_id: at }) => ({ json: { data: from(at), last_id: from(at).at(-1)?.id, has_more: !!after(at) } }),
+  ],
+  "cursor of the last item": [
+    post({ starting_after: string }),
+    ({ starting_after: at = 100 }) => ({ json: { data: from(at - 100), last: `t${at + 3}`, more: !!after(at - 100) } }),
+  ],
+  "page after an id": [
+    get(param("pageAfter", string, { description: "An ID after which the page begins" })),
+    ({ pageAfter }) => ({ json: { data: from(pageAfter) } }),
   ],
   "newest first": [
     get("after", "before"),
@@ -211,6 +229,14 @@ const SERVERS = {
   "offset inside options": [
     post({ options: record({ offset: integer }) }),
     ({ offset }) => ({ json: { transactions: from(offset), total_transactions: 8 } }),
+  ],
+  "offset and size in an object of their own": [
+    post({ window: record({ offset: integer, size: integer }), period: record({ start: integer, count: integer }) }),
+    ({ offset }) => ({ json: from(offset) }),
+  ],
+  "offset that counts pages": [
+    get(PAGE_OFFSET),
+    ({ offset = 0 }) => ({ json: { items: page(offset + 1), hasNext: offset < 2 } }),
   ],
   startAt: [
     get("#startAt"),
@@ -302,6 +328,24 @@ const HABITS = {
     get("#since", "#until"),
     ({ until: at = 0 }) => ({ json: { deployments: from(at), pagination: { count: 3, next: after(at) ?? null } } }),
   ],
+  "a page offset that counts items": [
+    get(PAGE_OFFSET),
+    ({ offset }) => ({ json: { items: from(offset), hasNext: !!after(offset) } }),
+  ],
+  "a token that is named as its input, with no flag": [
+    post({ continuous_token: string }),
+    ({ continuous_token: at }) => ({ json: { tenants: from(at), continuous_token: token(at) ?? "" } }),
+  ],
+  "the last item's `_id`": [
+    get("after"),
+    ({ after: at = 0 }) => ({ json: { entries: underscored.slice(at, at + 3) } }),
+    underscored,
+  ],
+  "ids that each kind of item counts for itself": [
+    get("#page"),
+    ({ page: n = 1 }) => ({ json: { results: mixed.slice(n * 3 - 3, n * 3), totalPages: 3 } }),
+    mixed,
+  ],
   "a declared scheme": [
     { ...get("pos"), "x-reins-paging": { style: "cursor", param: "pos", next: "go.on", items: "b" } },
     ({ pos }) => ({ json: { a: rows, b: from(pos), go: { on: token(pos) } } }),
@@ -337,4 +381,24 @@ describe.each(Object.entries({ ...SERVERS, ...HABITS }))("%s", (name, [operation
     }
     expect(seen).toEqual(expected);
   });
+});
+
+test("a reply with no cursor is no end where its document gives it no place for one", async () => {
+  const noticeFor = async (fields) => {
+    const responses = { 200: { description: "", content: { "application/json": { schema: record(fields) } } } };
+    const demo = serve({ ...get("cursor"), responses }, () => ({ json: { data: from(0) } }));
+    return noticeOf(await demo.run("call list --all-pages"));
+  };
+  expect(await noticeFor({ data: list(record({})), next_cursor: string })).toBeUndefined();
+  expect(await noticeFor({ data: list(record({})) })).toMatchObject({ type: "paging_unknown" });
+});
+
+test("a hint never offers the page size as the input that selects a page", async () => {
+  const { hint } = noticeOf(await serve(get("#limit"), () => ({ json: from(0) })).run("call list --all-pages"));
+  expect(hint).toMatch(/cannot follow the input "limit".*param: PARAMETER/);
+});
+
+test("a total that is reached ends a list whose cursor is always sent", async () => {
+  const demo = serve(get("cursor"), () => ({ json: { rows: from(0), cursor: "t3", totalCount: 3 } }));
+  expect(noticeOf(await demo.run("call list"))).toBeUndefined();
 });

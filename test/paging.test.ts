@@ -233,7 +233,7 @@ describe("a sign of paging that is not understood", () => {
     ["a field that may be the cursor", ["cursor"], { json: { rows, tok: "k3" } }, "cursor"],
     ["a count under another name", [], { json: { items: rows, itemCount: 25 } }, "itemCount"],
     ["a count in a header", [], { json: rows, headers: { "x-result-count": "25" } }, "x-result-count"],
-    ["a flag under another name", [], { json: { items: rows, isComplete: false } }, "isComplete"],
+    ["a flag under another name", [], { json: { items: rows, exhaustive: false } }, "exhaustive"],
     ["a first page inside a record", [], { json: { id: 1, tracks: { items: rows, next: "/tracks?p=2" } } }, "tracks"],
     ["JSON that is labelled as text", ["cursor"], { json: rows, headers: { "content-type": "text/plain" } }, "cursor"],
     ["the server's own admission", [], { json: { items: rows, incomplete_results: true } }, "incomplete_results"],

@@ -64,7 +64,7 @@ export function describeEnding(call: Call, request: HttpRequest, ending: Ending)
 export function declareHint({ command }: Call, doubt?: Doubt): string {
   const name = doubt && JSON.stringify(clip(doubt.name, 60));
   if (doubt?.isAdmission) return `The server says in ${name} that it left something out.`;
-  const param = doubt?.isInput ? name : "PARAMETER";
+  const param = doubt?.isInput && !doubt.isSize ? name : "PARAMETER";
   const next = doubt && !doubt.isInput ? name : "FIELD";
   const scheme = `{style: cursor, param: ${param}, next: ${next}}`;
   const kind = doubt?.isInput ? "input" : "reply's";

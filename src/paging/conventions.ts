@@ -21,6 +21,8 @@ export type FieldRole =
   /** A value that may lead to the next page, or may only repeat the request. */
   | "cursor"
   | "lastId"
+  /** Where it is a token, and no flag, number or URL, it stands for the last item in place of its id. */
+  | "lastItem"
   | "hasMore"
   | "isLast"
   | "total"
@@ -145,6 +147,12 @@ export const CONVENTIONS: Convention[] = [
   },
   { name: "scroll id", api: "Elasticsearch", inputs: { cursor: "scrollid" }, fields: { cursor: "scrollid" } },
   { name: "next NAME for the input NAME", api: "Box", fields: { nextCursor: "next*position" } },
+  {
+    name: "place to resume from",
+    api: "Ceramic",
+    inputs: { cursor: "resumeat" },
+    fields: { nextCursor: "resumeoffset", cursor: "resumetoken", isLast: "iscomplete" },
+  },
   { name: "end of stream", api: "Zendesk", fields: { isLast: "endofstream" } },
 
   {
@@ -158,6 +166,8 @@ export const CONVENTIONS: Convention[] = [
     inputs: { afterId: "afterid idafter fromid minid since" },
     fields: { lastId: "lastid" },
   },
+  { name: "cursor of the last item", api: "PagerDuty", fields: { lastItem: "last" } },
+  { name: "page after an id", api: "Circle", inputs: { afterId: "pageafter", beforeId: "pagebefore" } },
   {
     name: "newest first",
     api: "Discord, Mastodon",
@@ -205,6 +215,8 @@ export const CONVENTIONS: Convention[] = [
     fields: { offset: "offset" },
   },
   { name: "offset inside options", api: "Plaid" },
+  { name: "offset and size in an object of their own", api: "Deepfence" },
+  { name: "offset that counts pages", api: "Frontegg" },
   {
     name: "startAt",
     api: "Jira",

@@ -37,7 +37,7 @@ function linksBack({ signals, reply }: PageContext): boolean {
 }
 
 /** What a stated total says about a page, where it can be believed. */
-function judgeTotal(page: PageContext): More | undefined {
+export function judgeTotal(page: PageContext): More | undefined {
   const { total, count } = page;
   if (!total) return undefined;
   const { least, most } = itemsBefore(page);
@@ -82,17 +82,28 @@ function echoedCounter(page: PageContext): PageInput | undefined {
 
 export function byCounting(page: PageContext, declared?: PageInput): Next | undefined {
   const input = declared ?? findCounter(page);
-  if (input) {
-    const sent = sentValue(page.request, input);
-    // The input has been given a cursor, and the reply has no other.
-    if (sent !== undefined && toCount(sent) === undefined) return page.hasMore ? { more: "yes" } : END;
-    const next = followCounter(input)(page);
-    return !declared && sent === undefined && isOpenToDoubt(input, page) ? { ...next, isGuess: true } : next;
-  }
+  if (input) return byCounter(page, input, !!declared);
   const echoed = echoedCounter(page);
   const next = echoed && followCounter(echoed)(page);
   if (!next || next.more === "no" || next.more === "unlikely") return next && { more: next.more };
   return { ...next, isGuess: true, doubt: { name: echoed.name } };
+}
+
+function byCounter(page: PageContext, input: PageInput, isDeclared: boolean): Next {
+  const sent = sentValue(page.request, input);
+  // The input has been given a cursor, and the reply has no other.
+  if (sent !== undefined && toCount(sent) === undefined) return page.hasMore ? { more: "yes" } : END;
+  const next = followCounter(input)(page);
+  if (isDeclared) return next;
+  if (input.mayCountPages && next.step) return guessPagesFirst(page, input, next);
+  return sent === undefined && isOpenToDoubt(input, page) ? { ...next, isGuess: true } : next;
+}
+
+/** One more than this offset is a new page if it counts pages, and nearly the same page if it counts items. */
+function guessPagesFirst(page: PageContext, input: PageInput, byItems: Next): Next {
+  const first = input.first ?? 0;
+  const byPages = followCounter({ ...input, roles: ["page"], first, assumed: first })(page);
+  return { ...byPages, more: byItems.more, isGuess: true, others: [byItems] };
 }
 
 /** An offset that is typed as text may be a cursor, and one that is named as in SCIM may count from 1. */

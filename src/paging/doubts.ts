@@ -37,7 +37,8 @@ function judgeHighTotal(page: PageContext): Next | undefined {
 function judgeInputs(page: PageContext): Next | undefined {
   const input = findPagingInput(page);
   if (!input) return undefined;
-  return judgeLength(page) === "unlikely" ? END : { more: "maybe", doubt: { name: input.name, isInput: true } };
+  const doubt = { name: input.name, isInput: true, isSize: input.roles.includes("size") };
+  return judgeLength(page) === "unlikely" ? END : { more: "maybe", doubt };
 }
 
 /** True where the operation or the reply shows that this is a list, though nothing says that it goes on. */
@@ -98,18 +99,21 @@ function judgeRange({ reply }: PageContext): Next | undefined {
 }
 
 /** An input that pages, and that the reply gave no way to use. */
-function findPagingInput({ inputs, signals, value }: PageContext): PageInput | undefined {
+function findPagingInput({ inputs, signals, value, documentsNoCursor }: PageContext): PageInput | undefined {
   const cursor = inputWithRole(inputs, "cursor");
-  if (!cursor) return inputs.find(({ roles }) => roles.length > 0 && !isOnlyFilter(roles));
+  if (!cursor) {
+    const paging = inputs.filter(({ roles }) => roles.length > 0 && !isOnlyFilter(roles));
+    return paging.find(({ roles }) => !roles.includes("size")) ?? paging[0];
+  }
   // A server that pages by cursor leaves it out of the last page. But it may be there under a name that is not known.
   const mayBeCursor = ({ key, value: field, isHeader }: Signal) =>
     !isHeader &&
     typeof field === "string" &&
     /^\S+$/.test(field) &&
     !ORDINARY_FIELD.test(key) &&
-    !/prev|before|start/.test(key);
+    !/prev|before|start|count$/.test(key);
   const isAbsent = isObject(value) && !signals.some((signal) => !signal.isRemote && mayBeCursor(signal));
-  return isAbsent ? undefined : cursor;
+  return isAbsent && !documentsNoCursor?.() ? undefined : cursor;
 }
 
 /** Items with no id cannot be paged by one, so `after` and `before` then filter by something else. */

@@ -19,6 +19,8 @@ export interface PageInput {
   assumed?: number;
   /** The number of the first page or offset, if the document says. */
   first?: number;
+  /** It is an offset whose description speaks of pages. */
+  mayCountPages?: boolean;
   schema?: Folded;
   description?: string;
 }
@@ -28,6 +30,8 @@ export interface Pager {
   declared?: Paging;
   /** The request only reads, so it may be repeated for a page that nothing has promised. */
   mayProbe: boolean;
+  /** True where the document describes the reply as lists alone, and so with no field for a cursor. */
+  documentsNoCursor?(): boolean;
 }
 
 export const inputWithRole = (inputs: PageInput[], role: PageInput["roles"][number]): PageInput | undefined =>
@@ -45,10 +49,10 @@ interface Declared {
   description?: string;
 }
 
-/** Objects whose fields may page. Others are left unread, since each costs a look-up in the catalog. */
+/** Objects whose fields may page. Of others, only those in the body of a read are looked up in the catalog. */
 const PAGING_OBJECT = /^(pag|option|cursor|param|range|limit)/i;
 
-type PagedCommand = Pick<CommandInfo, "parameters" | "body" | "resolve">;
+type PagedCommand = Pick<CommandInfo, "parameters" | "body" | "returns" | "resolve">;
 
 /** The inputs are worked out on first use, since most replies to writes show at once that they are no list. */
 export function createPager(command: PagedCommand, declared: Paging | undefined, mayProbe: boolean): Pager {
@@ -56,14 +60,20 @@ export function createPager(command: PagedCommand, declared: Paging | undefined,
   return {
     declared,
     mayProbe,
+    documentsNoCursor: () => holdsOnlyLists(command),
     get inputs() {
-      inputs ??= findPageInputs(command);
+      inputs ??= findPageInputs(command, mayProbe);
       return inputs;
     },
   };
 }
 
-function findPageInputs({ parameters, body, resolve }: PagedCommand): PageInput[] {
+function holdsOnlyLists({ returns, resolve }: PagedCommand): boolean {
+  const fields = Object.values(flatten(returns, resolve).properties ?? {});
+  return fields.length > 0 && fields.every((field) => typesOf(flatten(field, resolve))?.includes("array"));
+}
+
+function findPageInputs({ parameters, body, resolve }: PagedCommand, isRead: boolean): PageInput[] {
   const found: Declared[] = [];
   for (const parameter of parameters) {
     if (parameter.in !== "query" && parameter.in !== "header") continue;
@@ -72,7 +82,7 @@ function findPageInputs({ parameters, body, resolve }: PagedCommand): PageInput[
   }
   const fields = body && flatten(body.content[0].schema, resolve).properties;
   for (const [name, schema] of Object.entries(fields ?? {})) {
-    found.push(...withFields({ name, in: "body", schema }, resolve, (field) => `${name}.${field}`));
+    found.push(...withFields({ name, in: "body", schema }, resolve, (field) => `${name}.${field}`, isRead));
   }
   const keys = new Set(found.map(({ name }) => plainName(name)));
   return found.map((one) => toPageInput(one, keys, resolve));
@@ -85,15 +95,27 @@ function queryFieldName({ name, style, explode }: Parameter, field: string): str
 }
 
 /** An input, or its fields if it is an object that may page. */
-function withFields(input: Declared, resolve: Resolve, nameOf: (field: string) => string): Declared[] {
-  const fields = PAGING_OBJECT.test(input.name) && flatten(input.schema, resolve).properties;
-  if (!fields) return [input];
+function withFields(
+  input: Declared,
+  resolve: Resolve,
+  nameOf: (field: string) => string,
+  readsAll = false,
+): Declared[] {
+  const isNamed = PAGING_OBJECT.test(input.name);
+  const fields = (isNamed || readsAll) && flatten(input.schema, resolve).properties;
+  if (!fields || !(isNamed || selectsPage(Object.keys(fields).map(plainName)))) return [input];
   return Object.entries(fields).map(([field, schema]) => ({
     name: nameOf(field),
     leaf: field === "number" ? "page" : field,
     in: input.in,
     schema,
   }));
+}
+
+/** True for the few fields of an object such as `{ offset, size }`. */
+function selectsPage(keys: string[]): boolean {
+  const isPosition = (key: string) => /^(offset|skip|page|cursor)$/.test(key);
+  return keys.length <= 4 && keys.some(isPosition) && keys.some((key) => isInputRole(key, "size"));
 }
 
 /** Names that suggest paging, whether or not a convention has them. */
@@ -128,7 +150,9 @@ function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve
 function possibleRoles(key: string, description: string, siblings: Set<string>): InputRole[] {
   // `first` is a page size beside `after`, as in Relay, and otherwise an offset, as in Keycloak.
   if (key === "first") return [siblings.has("after") ? "size" : "offset"];
-  const named = ROLES.filter((role) => isInputRole(key, role));
+  // `pageAfter` takes a cursor in JSON:API, and an id only where its description says so.
+  const mayBeId = !key.startsWith("page") || /\bid\b/i.test(description);
+  const named = ROLES.filter((role) => isInputRole(key, role) && (mayBeId || !role.endsWith("Id")));
   return !named.length && OFFSET_PROSE.test(description) ? ["offset"] : named;
 }
 
@@ -150,16 +174,22 @@ function fitsRole(role: InputRole, key: string, schema: Folded, description: str
 
 const FROM_ONE = /\b(1|one)[- ](based|indexed)|start(s|ing)? (at|from|with) 1\b|first page is 1\b/i;
 const FROM_ZERO = /\b(0|zero)[- ](based|indexed)|start(s|ing)? (at|from|with) 0\b|first page is 0\b/i;
+const COUNTS_PAGES = /\bpage (offset|number|index)\b|\b(number|index) of (the )?pages?\b/i;
 const STATED_DEFAULT = /\bdefaults?(?: value| page size)?(?: is| to|:| =)? [`*"]*(\d+)\b(?![,.]\d)/i;
 
-function numbering(roles: InputRole[], schema: Folded, description: string): Pick<PageInput, "assumed" | "first"> {
+function numbering(
+  roles: InputRole[],
+  schema: Folded,
+  description: string,
+): Pick<PageInput, "assumed" | "first" | "mayCountPages"> {
   const given = Number(schema.default ?? STATED_DEFAULT.exec(description)?.[1]);
   const assumed = Number.isNaN(given) ? undefined : given;
   // A size of 0 or -1 stands for the server's own choice.
   if (roles.includes("size")) return { assumed: given > 0 ? given : undefined };
   if (!roles.includes("page") && !roles.includes("offset")) return {};
   const first = assumed ?? statedFirst(schema, description);
-  return { assumed: first, first };
+  const mayCountPages = (!roles.includes("page") && COUNTS_PAGES.test(description)) || undefined;
+  return { assumed: first, first, mayCountPages };
 }
 
 function statedFirst({ minimum }: Folded, description: string): number | undefined {

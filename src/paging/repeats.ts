@@ -21,7 +21,10 @@ const ID_FIELDS = [
   "node.id",
 ];
 /** Items with one id are different items if one of these differs. */
-const QUALIFIERS = ["type", "kind", "object", "_index", "version", "revision", "locale", "language"];
+const QUALIFIERS = [
+  ...["type", "kind", "object", "_index", "__typename", "resourceType", "mediaType", "media_type"],
+  ...["version", "revision", "locale", "language"],
+];
 /** These usually name an item, but not always. */
 const WEAK_ID = /^(name|key|slug|url|href|self|number|email)$|(_id|Id|ID|Arn)$/;
 
@@ -89,7 +92,7 @@ export function createSifter(): (part: Part, hasOthers: boolean) => Sifted {
   };
 }
 
-function findIdPath(item: unknown): string[] | undefined {
+export function findIdPath(item: unknown): string[] | undefined {
   return ID_FIELDS.map((field) => field.split(".")).find((path) => isScalarId(valueAt(item, path)));
 }
 

@@ -3,10 +3,11 @@ import { isObject, type JsonObject, own, textOf, valueAt } from "../base/json.ts
 import { parseLinks } from "../http/link-header.ts";
 import type { Paging } from "../model/paging.ts";
 import { plainName } from "./conventions.ts";
-import { byCounting, judgeLength } from "./counting.ts";
+import { byCounting, judgeLength, judgeTotal } from "./counting.ts";
 import { END, type More, type Next, type PageContext } from "./next.ts";
 import { stepToUrl } from "./next-url.ts";
 import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
+import { findIdPath } from "./repeats.ts";
 import { isBlank, isUrl, leadsOnwards, type Signal, signalsWithRole } from "./signals.ts";
 import { sentValue, toCount } from "./step.ts";
 
@@ -114,7 +115,7 @@ function followCursor(field: string, input: PageInput, isPromise: boolean): (pag
     if (isSame && isEmpty) return withoutWay(page);
     // On a first page, an unchanged value may be a mere echo, with the real cursor somewhere else.
     if (isSame && !isPromise && !page.scheme) return undefined;
-    const silent: More = isEmpty ? "unlikely" : "maybe";
+    const silent: More = isEmpty || judgeTotal(page) === "unlikely" ? "unlikely" : "maybe";
     return { more: isPromise || page.hasMore ? "yes" : silent, step: { input, value }, scheme };
   };
 }
@@ -128,13 +129,21 @@ function guessCursorInput(page: PageContext, signal: Signal): Next {
   return { ...followCursor(signal.name, input, true)(page), more: "yes", isGuess: true, doubt: signal };
 }
 
-/** The scheme that sends a field of the first or the last item. */
-function followItem(input: PageInput, end: 0 | -1, field = "id"): (page: PageContext) => Next {
+/** What the reply itself gives to stand for its last item. */
+function statedLastItem(signals: Signal[]): unknown {
+  const isToken = ({ value }: Signal) =>
+    typeof value === "string" && !isUrl(value) && !/^(true|false|\d*)$/.test(value);
+  return (signalsWithRole(signals, "lastId")[0] ?? signalsWithRole(signals, "lastItem").find(isToken))?.value;
+}
+
+/** The scheme that sends a field of the first or the last item. The default is its id. */
+function followItem(input: PageInput, end: 0 | -1, field?: string): (page: PageContext) => Next {
   return function scheme(page) {
     const { list, signals, hasMore } = page;
     if (hasMore === false || (!list.items.length && !hasMore)) return END;
-    const stated = end === -1 && field === "id" ? signalsWithRole(signals, "lastId")[0]?.value : undefined;
-    const value = stated ?? valueAt(list.items.at(end), field.split("."));
+    const stated = end === -1 && (field ?? "id") === "id" ? statedLastItem(signals) : undefined;
+    const item = list.items.at(end);
+    const value = stated ?? valueAt(item, field?.split(".") ?? findIdPath(item) ?? ["id"]);
     return { more: judgeLength(page), step: isBlank(value) ? undefined : { input, value }, scheme };
   };
 }
@@ -167,16 +176,23 @@ function bySortValues(page: PageContext): Next | undefined {
   return next?.step || next === END ? next : undefined;
 }
 
-/** Where a flag promises more, a field that has the name of an input and a new value for it is the cursor. */
+/** A field that is named as an input is its cursor, where a flag promises more or the input has to do with paging. */
 function byFieldNamedAsInput(page: PageContext): Next | undefined {
   const { hasMore, signals, inputs, request } = page;
-  for (const { key, name, value } of hasMore ? signals : []) {
+  for (const signal of signals) {
+    const { key, name, value } = signal;
     const input = inputs.find((one) => one.key === key && !one.roles.includes("size"));
-    const isNew = input && typeof value === "string" && value !== "" && value !== sentValue(request, input);
-    if (isNew) return { ...followCursor(name, input, true)(page), more: "yes", isGuess: true };
+    if (!input || typeof value !== "string") continue;
+    const isNew = value !== "" && value !== sentValue(request, input);
+    if (hasMore && isNew) return { ...followCursor(name, input, true)(page), more: "yes", isGuess: true };
+    if (hasMore || signal.isRemote || !leadsOnwards(signal) || !isNamedAsCursor(input)) continue;
+    const next = value === "" ? END : followCursor(name, input, false)(page);
+    if (next) return next;
   }
   return undefined;
 }
+
+const isNamedAsCursor = ({ key, roles }: PageInput) => roles.length > 0 && /cursor|continu|scroll|token/.test(key);
 
 function byDeclaration(page: PageContext, paging: Paging): Next | undefined {
   const { style, next } = paging;

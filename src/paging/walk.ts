@@ -281,7 +281,7 @@ export class Walk {
       const shared = countShared(found.page.list.items, items);
       // An inclusive cursor repeats one item.
       if (shared < found.page.count && shared <= 1) return found;
-      if (shared > 0 && isPageNumber(guess)) return this.restart(visit, found);
+      if (shared > 0 && isPageNumber(guess) && !next.others) return this.restart(visit, found);
       tried.push(found);
     }
     return tried.find(({ page }) => !page.count) ?? tried.find(({ page }) => page.count === 1) ?? tried[0];
