@@ -41,6 +41,7 @@ describe("schemes", () => {
     Otp: key("header", "X-Forge-OTP"),
   };
   const pager = key("header", "Authorization", { description: "In the format `Token token=<KEY>`" });
+  const header = (name) => param(name, string, { in: "header" });
   const two = { app: key("header", "X-App"), userKey: key("query", "user key") };
 
   test.each([
@@ -119,6 +120,24 @@ describe("schemes", () => {
       secured({ pager }),
       { API_KEY: "Token token=k" },
       { authorization: "Token token=k" },
+    ],
+    [
+      "a key that is the only likely header of a document with no scheme",
+      secured({}, [], { parameters: [header("Api-Token")] }),
+      { API_KEY: "k" },
+      { "api-token": "k" },
+    ],
+    [
+      "no key in one of two likely headers",
+      secured({}, [], { parameters: [header("Api-Token"), header("X-Other-Api-Key")] }),
+      { API_KEY: "k" },
+      {},
+    ],
+    [
+      "no key in a likely header beside a scheme",
+      secured({ o: http("bearer") }, ["o"], { parameters: [header("X-Other-Api-Key")] }),
+      { API_KEY: "k" },
+      {},
     ],
     [
       "a key that is only a parameter",

@@ -13,6 +13,15 @@ const document = openapi({
   "POST /bins/{id}/seal_bin sealBin": { summary: "Seal a bin" },
   "GET /depots/{depot}/reports/{name}.{format} getReport": {},
   "GET /stock?view=all allStock": {},
+  "GET /rates listRates": {
+    parameters: [
+      param("amount", record({ value: integer }), { style: "deepObject" }),
+      param("q", { example: "?q[name_eq]=a" }),
+      param("plain", record({ value: integer })),
+    ],
+  },
+  "POST /chat chat": takes(record({ params: record({}) })),
+  "POST /chat#stream streamChat": {},
 });
 const demo = (options?) => generated(document, options);
 
@@ -30,6 +39,8 @@ describe("a method and a path", () => {
     ["POST /bins --label a", "/bins/"],
     ["GET /depots/north/reports/may.2026.csv", "/depots/north/reports/may.2026.csv"],
     ["GET /stock?view=all", "/stock?view=all"],
+    ["GET /rates?amount[value]=5&q[a.b][0]=c", "/rates?amount%5Bvalue%5D=5&q%5Ba.b%5D%5B0%5D=c"],
+    ["POST /chat", "/chat"],
   ])("%s is sent to %s", async (line, path) => {
     expect((await demo().sent(line)).url).toBe(BASE + path);
   });
@@ -53,6 +64,7 @@ describe("a method and a path", () => {
   test.each([
     ["GET /bins?page_size=many", "invalid_input"],
     ["GET /bins?colour=red", "unknown_flag"],
+    ["GET /rates?plain[value]=5", "unknown_flag"],
     ["GET /stock?view=all&view=some", "unknown_flag"],
     ["GET /bins/..", "invalid_path"],
     ["GET /bins/a%00b", "invalid_path"],
@@ -110,4 +122,16 @@ describe("a method and a path", () => {
 test("a flag may be spelled as the document spells its input", async () => {
   const { body } = await demo().sent("call addBin --max_grams 5 --lid.is_open no");
   expect(body).toBe('{"max_grams":5,"lid":{"is_open":"no"}}');
+});
+
+test("--params names the flag of a field that has its name", async () => {
+  expect((await demo().refused(["call", "chat", "--params", '{"a":1}'])).message).toContain("--body.params");
+});
+
+test("a required Accept header with one value is sent, and an optional one is not", async () => {
+  const type = "application/vnd.demo+json;version=2";
+  const accepting = (required) => ({ parameters: [param("Accept", { default: type }, { in: "header", required })] });
+  const app = generated(openapi({ "GET /a a": accepting(true), "GET /b b": accepting(false) }));
+  expect((await app.sent("GET /a")).headers.accept).toBe(type);
+  expect((await app.sent("GET /b")).headers.accept).not.toBe(type);
 });

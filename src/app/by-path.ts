@@ -96,7 +96,9 @@ async function locate(session: Session, method: string, target: string): Promise
   const keys = found.flatMap(({ route }) => (route.command ? [`${method} ${route.path}`] : []));
   // A hidden operation has no command. Its path must not fall through to another operation.
   if (keys.length < found.length) return undefined;
-  if (found.length < 2) return found[0];
+  // A document tells variants of one operation apart by a fragment, as in `/chat#stream`. A path names the plain one.
+  const plain = found.filter(({ route }) => !found.some((other) => route.path.startsWith(`${other.route.path}#`)));
+  if (plain.length < 2) return plain[0];
   throw new ValidationError({
     subtype: "ambiguous_operation",
     message: `${keys.length} operations have that path: ${joinNames(keys, 5)}.`,

@@ -109,7 +109,9 @@ function bindUndeclared({ command, given, report, isUnchecked }: Binding, name: 
   }
   const names = command.parameters.map((one) => one.name);
   const advice = didYouMean(name, names) || ` There is: ${joinNames(names) || "none"}.`;
-  const message = `There is no parameter "${name}".${advice}`;
+  // An input of this name loses its flag to the global one.
+  const own = inputsOf(command).find((input) => input.name === "params" && input.flag);
+  const message = `There is no parameter "${name}".${advice}${own ? ` The input named params is --${own.flag}.` : ""}`;
   report({ param: name, subtype: "unknown_parameter", message, bySchema: true });
 }
 

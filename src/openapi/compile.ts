@@ -13,8 +13,9 @@ import { finishBody, nameXmlComponents } from "./bodies.ts";
 import { findShortClashes, findUnknownColumns, listNamingProblems, readMount } from "./curation.ts";
 import { checkExtensions } from "./extensions.ts";
 import { guessEffects } from "./guessed-effects.ts";
+import { addImpliedKey } from "./implied-key.ts";
 import { type ReadOperation, readOperations } from "./operations.ts";
-import { isApiKeyName, requireVersionHeaders } from "./parameters.ts";
+import { requireVersionHeaders } from "./parameters.ts";
 import { arrayOf, objectOf, parseApiDocument, stringOf } from "./parse.ts";
 import { createReferences, type Fetch } from "./references.ts";
 import { createSchemas } from "./schemas.ts";
@@ -156,18 +157,6 @@ function normaliseServers(api: Api, operations: Operation[], location: URL): voi
   for (const operation of operations) {
     const server = operation.server && (absoluteServer(operation.server, location) ?? operation.server);
     operation.server = server === main ? undefined : server;
-  }
-}
-
-/** Many documents declare their API key as a plain parameter. This adds the security scheme that they lack. */
-function addImpliedKey(api: Api, operations: Operation[]): void {
-  if (Object.values(api.schemes).some(({ type }) => type === "apiKey")) return;
-  for (const operation of operations) {
-    const key = operation.parameters.find((parameter) => parameter.in !== "path" && isApiKeyName(parameter.name));
-    if (!key) continue;
-    api.schemes[key.name] ??= { type: "apiKey", in: key.in, name: key.name };
-    const others = operation.security ?? api.security;
-    operation.security = others?.length ? [...others.map((names) => [...names, key.name]), ...others] : [[key.name]];
   }
 }
 

@@ -9,6 +9,7 @@ const format = (header, prose) => {
 test.each([
   ["Send `Authorization: SSWS {key}` with each call", "SSWS K"],
   ["Example:\n\n  Authorization: DeepL-Auth-Key [yourAuthKey]", "DeepL-Auth-Key K"],
+  ["Authorization: Token key_xxxxxxxx", "Token K"],
   ["In the format `Token token=<KEY>`", "Token token=K"],
   ['Authorization: Token token="YOUR_KEY"', 'Token token="K"'],
   ["Of the form 'GenieKey $apiKey'", "GenieKey K"],

@@ -3,8 +3,8 @@ import type { SecurityScheme } from "../model/operation.ts";
 
 const QUOTE = "[\"'`]";
 
-/** `<key>`, `{{key}}`, `[key]`, `$KEY`, `API_KEY`, `your-key` or `xxxx`. */
-const PLACEHOLDER = String.raw`(?:&lt;|[<{[$]|[A-Z]+_[A-Z]|[Yy]our|YOUR|[Xx]{3}|(?:APIKEY|KEY|TOKEN)\b)`;
+/** `<key>`, `{{key}}`, `[key]`, `$KEY`, `API_KEY`, `your-key` or `sk_xxxx`. */
+const PLACEHOLDER = String.raw`(?:&lt;|[<{[$]|[A-Z]+_[A-Z]|[Yy]our|YOUR|(?:[a-z]+_)*[Xx]{3}|(?:APIKEY|KEY|TOKEN)\b)`;
 
 /** A word, perhaps a parameter's name, and where the key goes: `SSWS {key}`, `Token token="<key>"`. */
 const FORMAT = String.raw`(?<word>[A-Za-z][\w-]*) +(?:(?<parameter>[\w-]+=)(?<quote>"?))?${PLACEHOLDER}`;

@@ -9,7 +9,7 @@ import { readBehaviour } from "./behaviour.ts";
 import { markBracketFields, readReplies, readRequestBody } from "./bodies.ts";
 import { readPresentation } from "./curation.ts";
 import { followWithContent } from "./media.ts";
-import { readParameters } from "./parameters.ts";
+import { readParameters, readRequiredAccept } from "./parameters.ts";
 import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
 import type { References } from "./references.ts";
 import type { Schemas } from "./schemas.ts";
@@ -172,6 +172,7 @@ async function readInputs(
   operation.body =
     requestBody && readRequestBody(requestBody, operation.method, (schema) => schemas.read(schema, where));
   markBracketFields(operation.body, raw);
+  operation.accept = readRequiredAccept(upgraded);
 }
 
 /** Sets what the operation returns, and gives its first successful reply. */
@@ -183,10 +184,8 @@ async function readOutputs(operation: Operation, raw: JsonObject, { document, re
     const reply = await followWithContent(responses[status], references);
     replies.push(isSwagger(document) ? upgradeReply(reply, raw.produces ?? document.produces) : reply);
   }
-  Object.assign(
-    operation,
-    readReplies(replies, (schema) => schemas.read(schema, operationKey(operation), "reply")),
-  );
+  const offered = readReplies(replies, (schema) => schemas.read(schema, operationKey(operation), "reply"));
+  Object.assign(operation, offered, { accept: operation.accept ?? offered.accept });
   return replies[0];
 }
 

@@ -1,13 +1,13 @@
 import type { JsonObject } from "../base/json.ts";
-import { kebab } from "../base/text.ts";
+import { escapePattern, kebab } from "../base/text.ts";
 import { PLACEHOLDER, placeholderName, spansSegments, textBefore } from "../base/url.ts";
 import { mediaKind } from "../model/http.ts";
-import type { Parameter, Place } from "../model/inputs.ts";
+import type { Parameter, Place, Serialisation } from "../model/inputs.ts";
 import type { Api } from "../model/operation.ts";
 import type { Resolve } from "../model/schema.ts";
 import { flatten } from "../schema/fold.ts";
 import { readEncodings, readSerialisation } from "./media.ts";
-import { booleanOf, objectOf, stringOf } from "./parse.ts";
+import { arrayOf, booleanOf, objectOf, stringOf } from "./parse.ts";
 import type { Schemas } from "./schemas.ts";
 import { isAtLeast } from "./version.ts";
 
@@ -103,9 +103,7 @@ function readParameter(raw: JsonObject, name: string, place: Place, reading: Par
     const otherType = mediaKind(contentType) === "form" ? undefined : contentType;
     return { ...parameter, wholeQuery: true, contentType: otherType, encoding };
   }
-  // A name such as `ids[]` repeats even where the document describes only one of its values.
-  const { type, $ref } = objectOf(raw.schema);
-  if (place === "query" && name.endsWith("[]") && !$ref && ![type].flat().includes("array")) parameter.explode = true;
+  if (place === "query" && !contentType) Object.assign(parameter, impliedStyle(raw, name));
   const skipsEncoding = raw["x-ms-skip-url-encoding"] === true || undefined;
   if (place !== "path") return { ...parameter, allowReserved: parameter.allowReserved ?? skipsEncoding };
   // OpenAPI 3.2 is the first to define `allowReserved` in a path. Before it, documents use it to keep slashes.
@@ -115,6 +113,24 @@ function readParameter(raw: JsonObject, name: string, place: Place, reading: Par
     spansSegments: parameter.allowReserved ?? skipsEncoding,
     allowReserved: isAtLeast(reading.version, "3.2") ? parameter.allowReserved : undefined,
   };
+}
+
+/** How a query parameter is written where its name or its example says more than its `style`. */
+function impliedStyle(raw: JsonObject, name: string): Serialisation {
+  // A name such as `ids[]` repeats even where the document describes only one of its values.
+  const { type, $ref } = objectOf(raw.schema);
+  if (name.endsWith("[]") && !$ref && ![type].flat().includes("array")) return { explode: true };
+  return !raw.style && showsBrackets(raw, name) ? { style: "deepObject" } : {};
+}
+
+/** Whether a parameter's own example or description writes it as `q[name]=`. The default style would drop its name. */
+function showsBrackets({ description, example, schema }: JsonObject, name: string): boolean {
+  const { type, example: inSchema } = objectOf(schema);
+  if (type !== undefined && type !== "object") return false;
+  const texts = [description, example, inSchema].map(stringOf);
+  return texts.some(
+    (text) => text?.includes(`${name}[`) && new RegExp(`\\b${escapePattern(name)}(\\[[\\w.-]+\\])+=`).test(text),
+  );
 }
 
 /** Returns a parameter for each placeholder of the path. One in the path's query is added to `declared` instead. */
@@ -139,7 +155,10 @@ function matchPlaceholders(declared: Declared, { path, warn }: ParameterReading)
 function withSource(parameter: Parameter, { context, api }: ParameterReading): Parameter {
   if (context.some((name) => kebab(name) === kebab(parameter.name))) return { ...parameter, context: true };
   if (parameter.in === "path") return { ...parameter, positional: true };
-  if (!isCredential(parameter, api)) return parameter;
+  return isCredential(parameter, api) ? asCredential(parameter) : parameter;
+}
+
+export function asCredential(parameter: Parameter): Parameter {
   return { ...parameter, required: undefined, credential: true, schema: { ...parameter.schema, format: "password" } };
 }
 
@@ -166,4 +185,17 @@ export function requireVersionHeaders(parameters: Parameter[], resolve: Resolve)
       parameter.required = true;
     }
   }
+}
+
+/**
+ * OpenAPI says to ignore an `Accept` parameter. But PagerDuty and Dwolla choose their API's version by a required one,
+ * and describe their replies as plain JSON.
+ */
+export function readRequiredAccept(raws: JsonObject[]): string | undefined {
+  const raw = raws.findLast((one) => one.in === "header" && stringOf(one.name)?.toLowerCase() === "accept");
+  if (!raw || !booleanOf(raw.required)) return undefined;
+  const { default: given, enum: listed } = objectOf(raw.schema);
+  const choices = arrayOf(listed);
+  const type = stringOf(given ?? (choices.length === 1 ? choices[0] : undefined));
+  return type && /^[ -~]+$/.test(type) && mediaKind(type) === "json" ? type : undefined;
 }
