@@ -40,6 +40,7 @@ const sorted = rows.map((row) => ({ ...row, sort: [row.id] }));
 const newestFirst = rows.toReversed();
 
 const PAGE_OFFSET = param("offset", integer, { description: "Page offset of the results" });
+const groups = [0, 2, 4, 6].map((at) => ({ name: `g${at}`, items: rows.slice(at, at + 2) }));
 const underscored = rows.map(({ id }) => ({ _id: id }));
 const mixed = rows.map(({ id }) => ({ id: id % 5, mediaType: id > 5 ? "tv" : "movie" }));
 
@@ -92,6 +93,19 @@ const SERVERS = {
     get("p"),
     ({ p }) => ({ json: { totalSize: 8, done: !after(p), records: from(p), nextRecordsUrl: link(p) } }),
   ],
+  "previous URL that leads to older items": [
+    get("before_id", "after_id"),
+    ({ before_id: at }) => ({
+      json: {
+        page_details: { prev_url: after(at) ? `/rows?before_id=${after(at)}` : null, next_url: null },
+        transcripts: from(at),
+      },
+    }),
+  ],
+  "next link that is only a query": [
+    get("p"),
+    ({ p }) => ({ json: { items: from(p), links: after(p) ? [{ rel: "next", href: `p=${after(p)}` }] : [] } }),
+  ],
   "more NAME URL": [
     get("p"),
     ({ p }) => ({
@@ -131,6 +145,14 @@ const SERVERS = {
   "cursor that is sent even at the end": [
     get("cursor"),
     ({ cursor = 0 }) => ({ json: { entries: from(cursor), cursor: `t${cursor + 3}`, has_more: !!after(cursor) } }),
+  ],
+  "pagination key": [
+    get("paginationKey"),
+    ({ paginationKey: at }) => ({ json: { visits: from(at), paginationKey: token(at) } }),
+  ],
+  "next token in a vendor's header": [
+    get("next_token"),
+    ({ next_token: at }) => ({ json: from(at), headers: { "x-nomad-nexttoken": token(at) } }),
   ],
   connection: [
     get("after"),
@@ -226,6 +248,11 @@ const SERVERS = {
     ({ page: n = 0 }) => ({ json: { content: page(n + 1), number: n, totalElements: 8, last: n >= 2 } }),
   ],
   offset: [post({ offset: integer, limit: integer }), ({ offset }) => ({ json: from(offset) })],
+  "record offset": [
+    post({ record_offset: integer, record_size: integer }),
+    ({ record_offset: at }) => ({ json: { rows: from(at), is_last_batch: !after(at) } }),
+  ],
+  "current page": [get("#current", "#size"), ({ current }) => ({ json: { rows: page(current), total: 8 } })],
   "offset inside options": [
     post({ options: record({ offset: integer }) }),
     ({ offset }) => ({ json: { transactions: from(offset), total_transactions: 8 } }),
@@ -233,6 +260,11 @@ const SERVERS = {
   "offset and size in an object of their own": [
     post({ window: record({ offset: integer, size: integer }), period: record({ start: integer, count: integer }) }),
     ({ offset }) => ({ json: from(offset) }),
+  ],
+  "offset that counts the items of groups": [
+    get("#offset"),
+    ({ offset = 0 }) => ({ json: { groups: groups.slice(Math.ceil(offset / 2), Math.ceil(offset / 2) + 2) } }),
+    groups,
   ],
   "offset that counts pages": [
     get(PAGE_OFFSET),
@@ -346,6 +378,24 @@ const HABITS = {
     ({ page: n = 1 }) => ({ json: { results: mixed.slice(n * 3 - 3, n * 3), totalPages: 3 } }),
     mixed,
   ],
+  "a cursor that only its description names": [
+    get(param("before", string, { description: "The cursor of the page that came last" })),
+    ({ before: at = 100 }) => ({ json: { rows: from(at - 100), nextCursor: after(at - 100) && `t${at + 3}` } }),
+  ],
+  "a flag that only says whether the total is exact": [
+    post({ page: record({ after: string }) }),
+    ({ after: at }) => ({ json: { items: from(at), page: { hasMoreTotalItems: false, endCursor: token(at) } } }),
+  ],
+  "a list inside its cursor, which takes no page size beside it": [
+    get(
+      param("cursor", string, { description: "No other parameters can be set with it." }),
+      param("pageSize", { type: "integer", maximum: 100 }),
+    ),
+    ({ cursor, pageSize }) =>
+      cursor && pageSize
+        ? { status: 400 }
+        : { json: { cursor: { hasMore: !!after(cursor), next: token(cursor), data: from(cursor) } } },
+  ],
   "a declared scheme": [
     { ...get("pos"), "x-reins-paging": { style: "cursor", param: "pos", next: "go.on", items: "b" } },
     ({ pos }) => ({ json: { a: rows, b: from(pos), go: { on: token(pos) } } }),
@@ -401,4 +451,40 @@ test("a hint never offers the page size as the input that selects a page", async
 test("a total that is reached ends a list whose cursor is always sent", async () => {
   const demo = serve(get("cursor"), () => ({ json: { rows: from(0), cursor: "t3", totalCount: 3 } }));
   expect(noticeOf(await demo.run("call list"))).toBeUndefined();
+});
+
+test("a documented cursor that is absent is an end, whatever other text the reply has", async () => {
+  const schema = record({ owner: string, data: list(record({})), next_cursor: string });
+  const responses = { 200: { description: "", content: { "application/json": { schema } } } };
+  const demo = serve({ ...get("cursor"), responses }, () => ({ json: { owner: "a7", data: from(0) } }));
+  expect(noticeOf(await demo.run("call list --all-pages"))).toBeUndefined();
+});
+
+const sizeByProse = param("num_max_rows", integer, { description: "The max number of rows to return" });
+test.each([
+  ["an offset under another name", get("#index_offset"), "", () => ({ rows: from(0) })],
+  ["a page size that only its description names", get(sizeByProse), "", () => ({ rows: from(0) })],
+  ["a time that is no id", get("#after", "#limit"), "", () => [{ id: "a-1" }]],
+  [
+    "a page inside the only item",
+    post({ record_offset: integer, record_size: integer }),
+    "",
+    () => ({ contents: [{ record_offset: 0, record_size: 3, data_rows: from(0) }] }),
+  ],
+  [
+    "a full page from what may be a write",
+    { ...post({ limit: integer }), key: "POST /rows/history list" },
+    " --limit 3",
+    () => ({ result: { publications: from(0) } }),
+  ],
+])("%s gives paging_unknown after one request", async (_, operation, flags, reply) => {
+  const result = await serve(operation, () => ({ json: reply() })).run(`call list --all-pages${flags}`);
+  expect(noticeOf(result)).toMatchObject({ type: "paging_unknown" });
+  expect(result.requests).toHaveLength(1);
+});
+
+test("a first page that was really the list's end gives a notice", async () => {
+  const events = rows.map(({ id }) => ({ sequence: id }));
+  const demo = serve(get("#offset"), ({ offset = 4 }) => ({ json: events.slice(offset, offset + 3) }));
+  expect(noticeOf(await demo.run("call list --all-pages"))).toMatchObject({ type: "count_mismatch" });
 });

@@ -64,8 +64,9 @@ export function describeEnding(call: Call, request: HttpRequest, ending: Ending)
 export function declareHint({ command }: Call, doubt?: Doubt): string {
   const name = doubt && JSON.stringify(clip(doubt.name, 60));
   if (doubt?.isAdmission) return `The server says in ${name} that it left something out.`;
-  const param = doubt?.isInput && !doubt.isSize ? name : "PARAMETER";
-  const next = doubt && !doubt.isInput ? name : "FIELD";
+  const way = doubt?.isCount ? undefined : doubt;
+  const param = way?.isInput ? name : "PARAMETER";
+  const next = way && !way.isInput ? name : "FIELD";
   const scheme = `{style: cursor, param: ${param}, next: ${next}}`;
   const kind = doubt?.isInput ? "input" : "reply's";
   const why = doubt ? `Reins cannot follow the ${kind} ${name}. ` : "";

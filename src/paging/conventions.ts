@@ -16,6 +16,8 @@ export type InputRole =
 
 export type FieldRole =
   | "nextUrl"
+  /** It leads on where the list is newest first, and "previous" means earlier in time. */
+  | "previousUrl"
   /** A value for the next request, which promises another page. */
   | "nextCursor"
   /** A value that may lead to the next page, or may only repeat the request. */
@@ -82,6 +84,8 @@ export const CONVENTIONS: Convention[] = [
     api: "Salesforce",
     fields: { nextUrl: "nextrecordsurl nextresults*", total: "totalsize", isLast: "done" },
   },
+  { name: "previous URL that leads to older items", api: "AssemblyAI", fields: { previousUrl: "prevurl previousurl" } },
+  { name: "next link that is only a query", api: "SumUp" },
   { name: "more NAME URL", api: "Discourse", fields: { nextUrl: "more*url loadmore*" } },
 
   {
@@ -127,6 +131,13 @@ export const CONVENTIONS: Convention[] = [
     fields: { cursor: "cursor pagecursor lastcursor pagetoken paginationtoken pagingtoken position bookmark" },
   },
   {
+    name: "pagination key",
+    api: "Fingerprint",
+    inputs: { cursor: "paginationkey" },
+    fields: { cursor: "paginationkey" },
+  },
+  { name: "next token in a vendor's header", api: "Nomad", fields: { nextCursor: "*nexttoken" } },
+  {
     name: "connection",
     api: "Relay",
     inputs: { cursor: "after aftercursor pageafter" },
@@ -163,7 +174,7 @@ export const CONVENTIONS: Convention[] = [
   {
     name: "last id in the reply",
     api: "OpenAI, Anthropic",
-    inputs: { afterId: "afterid idafter fromid minid since" },
+    inputs: { afterId: "afterid idafter fromid minid since lastid" },
     fields: { lastId: "lastid" },
   },
   { name: "cursor of the last item", api: "PagerDuty", fields: { lastItem: "last" } },
@@ -214,8 +225,16 @@ export const CONVENTIONS: Convention[] = [
     },
     fields: { offset: "offset" },
   },
+  {
+    name: "record offset",
+    api: "ThoughtSpot, Outscale",
+    inputs: { offset: "recordoffset firstitem", size: "recordsize" },
+    fields: { isLast: "islastbatch" },
+  },
+  { name: "current page", api: "Binance", inputs: { page: "current" } },
   { name: "offset inside options", api: "Plaid" },
   { name: "offset and size in an object of their own", api: "Deepfence" },
+  { name: "offset that counts the items of groups", api: "Docspell" },
   { name: "offset that counts pages", api: "Frontegg" },
   {
     name: "startAt",

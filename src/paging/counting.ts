@@ -1,4 +1,5 @@
 /** Page numbers and offsets, and what a page's length and a total say about the end of a list. */
+import { isObject } from "../base/json.ts";
 import { plainName } from "./conventions.ts";
 import { END, type More, type Next, type PageContext, type Range } from "./next.ts";
 import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
@@ -59,7 +60,9 @@ export function judgeLength(page: PageContext): More {
   const known = stated ?? inputWithRole(page.inputs, "size")?.assumed ?? 0;
   // A stated size that is the one asked for may be a mere echo.
   const isEcho = stated !== undefined && stated === askedSize(page) && stated > 100;
-  return page.count < Math.min(known, askedSize(page) ?? known) && !isEcho ? "unlikely" : "maybe";
+  return (countInGroups(page) ?? page.count) < Math.min(known, askedSize(page) ?? known) && !isEcho
+    ? "unlikely"
+    : "maybe";
 }
 
 /** The counter that the request already uses, or else the operation's first. */
@@ -95,8 +98,16 @@ function byCounter(page: PageContext, input: PageInput, isDeclared: boolean): Ne
   if (sent !== undefined && toCount(sent) === undefined) return page.hasMore ? { more: "yes" } : END;
   const next = followCounter(input)(page);
   if (isDeclared) return next;
+  if (holdsPages(page, input)) return { more: "maybe", doubt: { name: input.name, isInput: true } };
   if (input.mayCountPages && next.step) return guessPagesFirst(page, input, next);
   return sent === undefined && isOpenToDoubt(input, page) ? { ...next, isGuess: true } : next;
+}
+
+/** An item that repeats the offset and the page size is itself a page, so it is not what the offset counts. */
+function holdsPages({ list, inputs }: PageContext, { name }: PageInput): boolean {
+  const [item] = list.items;
+  const size = inputWithRole(inputs, "size");
+  return list.items.length === 1 && isObject(item) && !!size && name in item && size.name in item;
 }
 
 /** One more than this offset is a new page if it counts pages, and nearly the same page if it counts items. */
@@ -132,8 +143,17 @@ function nextOffset(page: PageContext, input: PageInput, at = 0): Next {
   return { more: judgeLength(page), step: distance ? { input, value: at + distance } : undefined };
 }
 
+/** Where a page's items come sorted into `groups`, its size and its offset count the items. */
+function countInGroups({ list }: PageContext): number | undefined {
+  if (list.path.at(-1) !== "groups") return undefined;
+  const inner = list.items.map((group) => (isObject(group) && !("id" in group) ? group.items : undefined));
+  return inner.every(Array.isArray) ? inner.reduce((sum, items) => sum + items.length, 0) : undefined;
+}
+
 /** Of several lists, the shortest is the safe one to count by: a step that is too short only repeats items. */
 function offsetDistance(page: PageContext): number | undefined {
+  const grouped = countInGroups(page);
+  if (grouped) return grouped;
   const lengths = page.list.parts
     .filter(({ isRelated, items }) => !isRelated && items.length)
     .map(({ items }) => items.length);

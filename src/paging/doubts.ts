@@ -20,8 +20,10 @@ const ORDINARY_FIELD =
 
 export function judgeUnexplained(page: PageContext): Next | undefined {
   if (page.hasMore) return { more: "yes" };
-  const field = findPagingField(page) ?? findShortfall(page);
+  const field = findPagingField(page);
   if (field) return { more: "maybe", doubt: field };
+  const shortfall = findShortfall(page);
+  if (shortfall) return { more: "maybe", doubt: { name: shortfall.name, isCount: true } };
   if (page.count === 0) return undefined;
   return judgeHighTotal(page) ?? judgeRange(page) ?? judgeInputs(page) ?? (describesPages(page) ? END : undefined);
 }
@@ -31,13 +33,13 @@ function judgeHighTotal(page: PageContext): Next | undefined {
   if (!total || judgeLength(page) !== "yes") return undefined;
   if (!total.isDoubtful) return { more: "yes" };
   // A bare `total` or `count` may as well be a sum of money.
-  return isObject(value) && "id" in value ? undefined : { more: "maybe", doubt: { name: "total" } };
+  return isObject(value) && "id" in value ? undefined : { more: "maybe", doubt: { name: "total", isCount: true } };
 }
 
 function judgeInputs(page: PageContext): Next | undefined {
   const input = findPagingInput(page);
   if (!input) return undefined;
-  const doubt = { name: input.name, isInput: true, isSize: input.roles.includes("size") };
+  const doubt = { name: input.name, isInput: true, isCount: input.roles.includes("size") };
   return judgeLength(page) === "unlikely" ? END : { more: "maybe", doubt };
 }
 
@@ -99,7 +101,7 @@ function judgeRange({ reply }: PageContext): Next | undefined {
 }
 
 /** An input that pages, and that the reply gave no way to use. */
-function findPagingInput({ inputs, signals, value, documentsNoCursor }: PageContext): PageInput | undefined {
+function findPagingInput({ inputs, signals, value, documentsCursor }: PageContext): PageInput | undefined {
   const cursor = inputWithRole(inputs, "cursor");
   if (!cursor) {
     const paging = inputs.filter(({ roles }) => roles.length > 0 && !isOnlyFilter(roles));
@@ -112,8 +114,8 @@ function findPagingInput({ inputs, signals, value, documentsNoCursor }: PageCont
     /^\S+$/.test(field) &&
     !ORDINARY_FIELD.test(key) &&
     !/prev|before|start|count$/.test(key);
-  const isAbsent = isObject(value) && !signals.some((signal) => !signal.isRemote && mayBeCursor(signal));
-  return isAbsent && !documentsNoCursor?.() ? undefined : cursor;
+  const looksAbsent = !signals.some((signal) => !signal.isRemote && mayBeCursor(signal));
+  return isObject(value) && (documentsCursor?.() ?? looksAbsent) ? undefined : cursor;
 }
 
 /** Items with no id cannot be paged by one, so `after` and `before` then filter by something else. */

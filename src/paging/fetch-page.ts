@@ -11,6 +11,9 @@ import { inputWithRole, type PageInput, type Pager } from "./pager.ts";
 import { isBlank } from "./signals.ts";
 import { applyStep, canApply, type InputStep, type Step, sentValue, toCount } from "./step.ts";
 
+/** Formance refuses a cursor beside any other parameter, a page size included. */
+const TAKES_NOTHING_ELSE = /\bno other param/i;
+
 /** A page, and how it was reached. */
 export interface Visit extends Pick<PageResponse, "request" | "reply" | "value"> {
   page: Page;
@@ -65,6 +68,7 @@ function chooseSize(request: HttpRequest, { inputs, declared }: Pager): InputSte
       : input.roles.includes("cursor"));
   const [input] = sizes;
   if (!input || declared?.style === "none" || sizes.some(isSent) || ways.some(fixesSize)) return undefined;
+  if (ways.some(({ description }) => TAKES_NOTHING_ELSE.test(description ?? ""))) return undefined;
   // With no default and no way to page, a limit could only cut a list that would have come whole.
   if (input.assumed === undefined && !ways.length && !declared) return undefined;
   const value = largestPageSize(input);

@@ -92,7 +92,8 @@ export function findArray(value: unknown, subjects: string[] = [], depth = 0): s
   // Related records are sent after the list itself, however many they are.
   const first = arrays.find(([, items]) => isObject(items[0])) ?? arrays.find(([, items]) => items.length) ?? arrays[0];
   if (first) return [first[0]];
-  const [only, other] = nested.filter(({ key }) => !METADATA.test(key));
+  // Formance keeps its `data` inside `cursor`.
+  const [only, other] = nested.filter(({ key, last }) => !METADATA.test(key) || last === "data");
   return isEntity || other ? undefined : only?.path;
 }
 

@@ -29,8 +29,12 @@ const pathOf = (url: string) => new URL(url).pathname.replace(/\/$/, "");
 
 export const isSameList = (url: string, other: string): boolean => pathOf(url) === pathOf(other);
 
+/** A query without its question mark: `limit=10&after=7`. */
+const BARE_QUERY = /^[\w.%[\]-]+=[^?]*$/;
+
 export function absoluteLink({ reply }: Pick<Origin, "reply">, link: string): string | undefined {
   const { pathname } = new URL(reply.url);
+  if (BARE_QUERY.test(link)) return linkTarget(`?${link}`, reply.url);
   const { path } = splitUrl(link);
   // Some servers leave their own base path out of a link to the same list.
   const lacksBase = path.length > 1 && path.startsWith("/") && pathname.endsWith(path);

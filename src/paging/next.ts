@@ -16,8 +16,8 @@ export interface Doubt {
   name: string;
   isHeader?: boolean;
   isInput?: boolean;
-  /** The input sets a page's size, so it is not the one that selects a page. */
-  isSize?: boolean;
+  /** It is a page size or a total, and so no part of the way to another page. */
+  isCount?: boolean;
   /** It is no paging at all: the server says there that it left something out. */
   isAdmission?: boolean;
 }

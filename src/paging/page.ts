@@ -4,7 +4,7 @@ import { isObject, valueAt } from "../base/json.ts";
 import { parseLinks } from "../http/link-header.ts";
 import { opensJson } from "../http/stalled.ts";
 import { mediaKind } from "../model/http.ts";
-import { itemsBefore } from "./counting.ts";
+import { askedSize, itemsBefore } from "./counting.ts";
 import { judgeUnexplained } from "./doubts.ts";
 import { findArray, findKeyed, isWrapper, type List, listWithSiblings, singleList, subjectsOf } from "./list.ts";
 import { type Doubt, END, type Next, type PageContext, type PageResponse, type Range } from "./next.ts";
@@ -140,13 +140,14 @@ function createContext(response: PageResponse, pager: Pager, list: List): PageCo
 }
 
 /** What may be a write is sent again only where the server hands over a cursor, or a link to the same list. */
-function withoutRepeatedWrite(next: Next, { inputs, reply, value }: PageContext): Next | undefined {
+function withoutRepeatedWrite(next: Next, page: PageContext): Next | undefined {
+  const { inputs, reply, value, count } = page;
   const { more, step, isGuess } = next;
   const isOwnLink = step && "url" in step && isSameList(step.url, reply.url) && step.url.includes("?");
   const isCursor = step && "input" in step && !isCounter(step.input);
   if (more === "yes" && !isGuess && (isOwnLink || isCursor)) return next;
-  if (!Array.isArray(value) && !inputs.some(({ roles }) => roles.some((role) => role !== "size"))) return undefined;
-  return { more, doubt: next.doubt };
+  const isPaged = count === askedSize(page) || inputs.some(({ roles }) => roles.some((role) => role !== "size"));
+  return Array.isArray(value) || isPaged ? { more, doubt: next.doubt } : undefined;
 }
 
 /** What a reply that is no JSON list says about more pages: CSV, XML, or JSON with nothing in it to join. */

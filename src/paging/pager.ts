@@ -4,7 +4,7 @@ import type { Parameter } from "../model/inputs.ts";
 import type { Paging } from "../model/paging.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
 import { type Folded, flatten, typesOf } from "../schema/fold.ts";
-import { type InputRole, isInputRole, plainName } from "./conventions.ts";
+import { type InputRole, isFieldRole, isInputRole, plainName } from "./conventions.ts";
 
 /** A parameter or body field, and the part that it may play in paging. */
 export interface PageInput {
@@ -21,6 +21,8 @@ export interface PageInput {
   first?: number;
   /** It is an offset whose description speaks of pages. */
   mayCountPages?: boolean;
+  /** It is text that no convention names as a cursor, though its name or its description suggests one. */
+  mayBeCursor?: boolean;
   schema?: Folded;
   description?: string;
 }
@@ -30,8 +32,8 @@ export interface Pager {
   declared?: Paging;
   /** The request only reads, so it may be repeated for a page that nothing has promised. */
   mayProbe: boolean;
-  /** True where the document describes the reply as lists alone, and so with no field for a cursor. */
-  documentsNoCursor?(): boolean;
+  /** Whether the documented reply has a field for a cursor, if that can be told. One of lists alone has none. */
+  documentsCursor?(): boolean | undefined;
 }
 
 export const inputWithRole = (inputs: PageInput[], role: PageInput["roles"][number]): PageInput | undefined =>
@@ -60,7 +62,7 @@ export function createPager(command: PagedCommand, declared: Paging | undefined,
   return {
     declared,
     mayProbe,
-    documentsNoCursor: () => holdsOnlyLists(command),
+    documentsCursor: () => hasCursorField(command),
     get inputs() {
       inputs ??= findPageInputs(command, mayProbe);
       return inputs;
@@ -68,9 +70,12 @@ export function createPager(command: PagedCommand, declared: Paging | undefined,
   };
 }
 
-function holdsOnlyLists({ returns, resolve }: PagedCommand): boolean {
-  const fields = Object.values(flatten(returns, resolve).properties ?? {});
-  return fields.length > 0 && fields.every((field) => typesOf(flatten(field, resolve))?.includes("array"));
+function hasCursorField({ returns, resolve }: PagedCommand): boolean | undefined {
+  const fields = Object.entries(flatten(returns, resolve).properties ?? {});
+  const isCursor = (key: string) => isFieldRole(key, "nextCursor") || isFieldRole(key, "cursor");
+  if (fields.some(([name]) => isCursor(plainName(name)))) return true;
+  const isList = ([, field]: [string, Schema]) => typesOf(flatten(field, resolve))?.includes("array");
+  return fields.length > 0 && fields.every(isList) ? false : undefined;
 }
 
 function findPageInputs({ parameters, body, resolve }: PagedCommand, isRead: boolean): PageInput[] {
@@ -84,7 +89,7 @@ function findPageInputs({ parameters, body, resolve }: PagedCommand, isRead: boo
   for (const [name, schema] of Object.entries(fields ?? {})) {
     found.push(...withFields({ name, in: "body", schema }, resolve, (field) => `${name}.${field}`, isRead));
   }
-  const keys = new Set(found.map(({ name }) => plainName(name)));
+  const keys = new Set(found.map(({ name, leaf }) => plainName(leaf ?? name)));
   return found.map((one) => toPageInput(one, keys, resolve));
 }
 
@@ -119,13 +124,18 @@ function selectsPage(keys: string[]): boolean {
 }
 
 /** Names that suggest paging, whether or not a convention has them. */
-const PAGING_NAME = /^pag(e|ing|inat)|cursor|^(next|continu|scroll|resum(e|ption))|^(start|last)(key|id|token)$/;
+const PAGING_NAME =
+  /^pag(e|ing|inat)|cursor|^(next|continu|scroll|resum(e|ption))|^(start|last)(key|id|token)$|.(offset|marker)$/;
 const PAGING_PROSE = /\b(paginat\w+|paging|(next|previous) (page|batch|set of results)|page of results)\b/i;
 const OFFSET_PROSE =
   /\b(pagination offset|offset (for|of|in|into) (the )?(pag|first|result|list))|\bnumber of (\w+ )?(items|results|records|rows|entries) to skip\b/i;
+const SIZE_PROSE =
+  /\b(max(imum|imal)?\.? number|number) of (?!top|days|hours|minutes|seconds|bytes|tokens)(\w+ ){1,2}(to (be )?(return|fetch|retriev|list)|returned|per page)/i;
+const CURSOR_PROSE = /\b(cursor|(continuation|pagination|paging) (token|key))\b/i;
 const TIME_PROSE = /\b(time|date|timestamp|datetime|epoch|seconds|milliseconds)\b/i;
 /** These hold a word of `PAGING_NAME`, and are about something else. */
-const NOT_PAGING = /^page(id|ids|url|title|name|type|width|height|views?|ranges?)$|^continueon|^next(run|due|billing)/;
+const NOT_PAGING =
+  /^page(id|ids|url|title|name|type|width|height|views?|ranges?)$|^continueon|^next(run|due|billing)|(zone|tz|utc|time|day|date|hour|byte|pixel|^[xyz])offset$/;
 
 const ROLES: InputRole[] = ["cursor", "page", "offset", "size", "afterId", "beforeId", "sortValues"];
 
@@ -140,6 +150,7 @@ function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve
   const schema = flatten(declared.schema, resolve);
   const description = declared.description ?? schema.description ?? "";
   const roles = named.filter((role) => fitsRole(role, key, schema, description));
+  input.mayBeCursor = suggestsCursor(key, schema, description) || undefined;
   if (roles.length) return { ...input, roles, schema, description, ...numbering(roles, schema, description) };
   // A `page` or an `offset` that is no number is a cursor.
   const isCursor = (key === "page" || key === "offset") && !!typesOf(schema)?.includes("string");
@@ -147,13 +158,22 @@ function toPageInput(declared: Declared, siblings: Set<string>, resolve: Resolve
   return { ...input, roles: isSuggestive && typesOf(schema)?.join() !== "boolean" ? ["other"] : [] };
 }
 
+const suggestsCursor = (key: string, schema: Folded, description: string) =>
+  !!typesOf(schema)?.includes("string") &&
+  (/(cursor|marker|page)$/.test(key) || CURSOR_PROSE.test(description)) &&
+  !/^(prev|per)/.test(key);
+
 function possibleRoles(key: string, description: string, siblings: Set<string>): InputRole[] {
   // `first` is a page size beside `after`, as in Relay, and otherwise an offset, as in Keycloak.
   if (key === "first") return [siblings.has("after") ? "size" : "offset"];
   // `pageAfter` takes a cursor in JSON:API, and an id only where its description says so.
   const mayBeId = !key.startsWith("page") || /\bid\b/i.test(description);
   const named = ROLES.filter((role) => isInputRole(key, role) && (mayBeId || !role.endsWith("Id")));
-  return !named.length && OFFSET_PROSE.test(description) ? ["offset"] : named;
+  if (named.length) return named;
+  if (OFFSET_PROSE.test(description)) return ["offset"];
+  // A `topK` is all that was asked for. Beside a usual size, another one limits some part of each item.
+  const isSize = /^(num)?max|limit$|size$/.test(key) && SIZE_PROSE.test(description);
+  return isSize && ![...siblings].some((other) => isInputRole(other, "size")) ? ["size"] : [];
 }
 
 /** Tells an input that pages from one that only shares its name: `start`, `from` and `after` are as often times. */
@@ -163,14 +183,16 @@ function fitsRole(role: InputRole, key: string, schema: Folded, description: str
     !!schema.format?.startsWith("date") ||
     (TIME_PROSE.test(description) && !/cursor|token|\bid\b|pagin|offset/i.test(description));
   if (role === "sortValues") return true;
-  if (/^(since|p)$/.test(key)) return types.includes("integer") && !isTime;
+  if (/^(since|p|current)$/.test(key)) return types.includes("integer") && !isTime;
   if (role === "cursor" || role === "afterId" || role === "beforeId") return !isTime || !/after|before/.test(key);
-  if (/^(start|from|first|max|size|count|top|rows)$/.test(key) && schema.types) {
-    return types.includes("integer") && !isTime;
-  }
+  if (/^(start|from|first|max|size|count|top|rows)$/.test(key) && schema.types) return isWhole(key, types) && !isTime;
   const isText = types.includes("string") && !/^(start|from)$/.test(key) && !/cursor|token/i.test(description);
   return isText || types.includes("integer") || types.includes("number");
 }
+
+/** Elasticsearch's document gives `from` and `size` only the type `number`. */
+const isWhole = (key: string, types: string[]) =>
+  types.includes("integer") || (/^(from|size)$/.test(key) && types.includes("number"));
 
 const FROM_ONE = /\b(1|one)[- ](based|indexed)|start(s|ing)? (at|from|with) 1\b|first page is 1\b/i;
 const FROM_ZERO = /\b(0|zero)[- ](based|indexed)|start(s|ing)? (at|from|with) 0\b|first page is 0\b/i;

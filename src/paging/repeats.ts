@@ -1,4 +1,5 @@
 /** Tells the items that a list has already shown. Lists shift while they are read, and some cursors are inclusive. */
+import { isDeepStrictEqual } from "node:util";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, valueAt } from "../base/json.ts";
 import type { Part } from "./list.ts";
 
@@ -86,6 +87,7 @@ export function createSifter(): (part: Part, hasOthers: boolean) => Sifted {
     if (!part.items.length) return { isRepeat: [], doubtful: 0 };
     const own = idsOf(part);
     const sifted = (own && siftByIds(part, own)) ?? siftByOverlap(part, previous, hasOthers);
+    if (!own && first && !sifted.isRepeat[0] && holdsStartOf(first, part)) sifted.doubtful ||= 1;
     first ??= part;
     previous = part;
     return sifted;
@@ -127,6 +129,12 @@ function siftByOverlap({ items, isRelated }: Part, previous: Part | undefined, h
     isRepeat: items.map((_, index) => drops && index < length),
     doubtful: isTelling && !drops && !isRelated && !overlap.every(isNumber) ? length : 0,
   };
+}
+
+/** Whether a later page has the list's first two records, as when the first page was really the list's end. */
+function holdsStartOf({ items: start, isRelated }: Part, { items }: Part): boolean {
+  const at = isObject(start[1]) && !isRelated ? items.findIndex((item) => isDeepStrictEqual(item, start[0])) : -1;
+  return at > 0 && isDeepStrictEqual(items[at + 1], start[1]) && !hasEqualItems(start);
 }
 
 /** The number of items that end one page and start the next. */

@@ -2,20 +2,20 @@
 import { isObject, type JsonObject, own, textOf, valueAt } from "../base/json.ts";
 import { parseLinks } from "../http/link-header.ts";
 import type { Paging } from "../model/paging.ts";
-import { plainName } from "./conventions.ts";
+import { isFieldRole, isInputRole, plainName } from "./conventions.ts";
 import { byCounting, judgeLength, judgeTotal } from "./counting.ts";
 import { END, type More, type Next, type PageContext } from "./next.ts";
 import { stepToUrl } from "./next-url.ts";
 import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
 import { findIdPath } from "./repeats.ts";
 import { isBlank, isUrl, leadsOnwards, type Signal, signalsWithRole } from "./signals.ts";
-import { sentValue, toCount } from "./step.ts";
+import { queryOf, sentValue, toCount } from "./step.ts";
 
 /** What the first scheme that fits says. Once a scheme has led to a page, only that scheme reads it. */
 export function findNext(page: PageContext): Next | undefined {
   if (page.declared) return byDeclaration(page, page.declared) ?? withoutWay(page);
   if (page.scheme) return page.scheme(page) ?? withoutWay(page);
-  const linked = byLinkHeader(page) ?? byNextUrl(page);
+  const linked = byLinkHeader(page) ?? byPreviousUrl(page) ?? byNextUrl(page);
   if (linked) return linked;
   if (page.hasMore === false) return END;
   return byCursor(page) ?? byItemId(page) ?? byCounting(page) ?? bySortValues(page) ?? byFieldNamedAsInput(page);
@@ -36,6 +36,20 @@ function byLinkHeader(page: PageContext): Next | undefined {
 function toUrl(page: PageContext, link: string, scheme?: Next["scheme"], how?: JsonObject): Next {
   const step = stepToUrl(page, link, how);
   return { more: "yes", step, scheme };
+}
+
+/** A link that is named as the way back leads on if it starts from the page's last item. */
+function byPreviousUrl(page: PageContext): Next | undefined {
+  const { signals, list, scheme } = page;
+  const link = signals.find(({ key, value }) => isFieldRole(key, "previousUrl") && isUrl(value))?.value;
+  // On a page of one item, the last is also the first.
+  if (!link || (list.items.length < 2 && !scheme)) return undefined;
+  const last = list.items.at(-1);
+  const id = valueAt(last, findIdPath(last) ?? ["id"]);
+  const startsFromLast = [...queryOf(`${link}`)].some(
+    ([name, value]) => isInputRole(plainName(name), "beforeId") && value === textOf(id),
+  );
+  return startsFromLast ? { ...toUrl(page, `${link}`, byPreviousUrl), more: judgeLength(page) } : undefined;
 }
 
 function byNextUrl(page: PageContext): Next | undefined {
@@ -97,11 +111,17 @@ function inputFor({ key, value }: Signal, inputs: PageInput[]): PageInput | unde
     (/^next(page|pagenumber|pagestart|start|offset)$/.test(key) ? counter : undefined) ??
     inputWithRole(inputs, "cursor") ??
     counter ??
+    findOnlyLikelyCursor(inputs) ??
     // Vercel takes both `since` and `until`, and lists the newest first.
     inputs.find((input) => input.key === "until") ??
     inputWithRole(inputs, "afterId") ??
     inputs.find((input) => input.key === "token" || (input.key === "offset" && key.endsWith("offset")))
   );
+}
+
+function findOnlyLikelyCursor(inputs: PageInput[]): PageInput | undefined {
+  const [only, other] = inputs.filter(({ mayBeCursor }) => mayBeCursor);
+  return only && !other ? { ...only, roles: ["cursor"] } : undefined;
 }
 
 /** The scheme that sends the value of one field as one input. */
@@ -129,6 +149,8 @@ function guessCursorInput(page: PageContext, signal: Signal): Next {
   return { ...followCursor(signal.name, input, true)(page), more: "yes", isGuess: true, doubt: signal };
 }
 
+const takesOnlyNumbers = ({ schema }: PageInput) => !!schema?.types && !schema.types.includes("string");
+
 /** What the reply itself gives to stand for its last item. */
 function statedLastItem(signals: Signal[]): unknown {
   const isToken = ({ value }: Signal) =>
@@ -144,7 +166,10 @@ function followItem(input: PageInput, end: 0 | -1, field?: string): (page: PageC
     const stated = end === -1 && (field ?? "id") === "id" ? statedLastItem(signals) : undefined;
     const item = list.items.at(end);
     const value = stated ?? valueAt(item, field?.split(".") ?? findIdPath(item) ?? ["id"]);
-    return { more: judgeLength(page), step: isBlank(value) ? undefined : { input, value }, scheme };
+    // An input that takes a number is a time, where the ids are text.
+    const fits =
+      !isBlank(value) && (!takesOnlyNumbers(input) || typeof value !== "string" || toCount(value) !== undefined);
+    return { more: judgeLength(page), step: fits ? { input, value } : undefined, scheme };
   };
 }
 

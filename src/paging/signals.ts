@@ -60,8 +60,8 @@ function prefixFor(key: string): string {
   return key === "total" ? key : "";
 }
 
-/** A token for later changes, or for the way back, does not lead to the next page. */
-const NOT_THE_NEXT_PAGE = /sync|delta|back|prev/;
+/** A token for later changes or for the way back is not about the next page. Nor is Camunda's `hasMoreTotalItems`. */
+const NOT_THE_NEXT_PAGE = /sync|delta|back|prev|moretotal/;
 
 export const leadsOnwards = ({ key }: Signal): boolean => !NOT_THE_NEXT_PAGE.test(key);
 
