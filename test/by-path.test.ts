@@ -128,10 +128,6 @@ test("--params names the flag of a field that has its name", async () => {
   expect((await demo().refused(["call", "chat", "--params", '{"a":1}'])).message).toContain("--body.params");
 });
 
-test("a required Accept header with one value is sent, and an optional one is not", async () => {
-  const type = "application/vnd.demo+json;version=2";
-  const accepting = (required) => ({ parameters: [param("Accept", { default: type }, { in: "header", required })] });
-  const app = generated(openapi({ "GET /a a": accepting(true), "GET /b b": accepting(false) }));
-  expect((await app.sent("GET /a")).headers.accept).toBe(type);
-  expect((await app.sent("GET /b")).headers.accept).not.toBe(type);
+test("--accept is answered with the way to set that header", async () => {
+  expect((await demo().refused("GET /bins --accept image/png")).message).toContain("--header 'Accept: …'");
 });

@@ -432,3 +432,19 @@ test("a query with a second question mark survives an added parameter", async ()
     "/echo?return=/a?b=1&keep=2&c=3",
   );
 });
+
+test("a required Accept header with one value is sent, and an optional one is not", async () => {
+  const type = "application/vnd.demo+json;version=2";
+  const accepting = (required) => ({ parameters: [param("Accept", { default: type }, { in: "header", required })] });
+  const app = generated(openapi({ "GET /a a": accepting(true), "GET /b b": accepting(false) }));
+  expect((await app.sent("GET /a")).headers.accept).toBe(type);
+  expect((await app.sent("GET /b")).headers.accept).not.toBe(type);
+});
+
+test("several bodies of a Swagger operation are alternatives", async () => {
+  const body = (name) => ({ name, in: "body", schema: { ...record({ [name]: string }), required: [name] } });
+  const post = { parameters: [body("text"), body("url")], responses: {} };
+  const app = generated({ swagger: "2.0", info: { title: "", version: "" }, paths: { "/stacks": { post } } });
+  expect((await app.sent("POST /stacks --text a")).body).toBe('{"text":"a"}');
+  expect((await app.sent("POST /stacks --url b")).body).toBe('{"url":"b"}');
+});

@@ -259,6 +259,14 @@ describe("a multipart body", () => {
     expect(`${body}`.match(/(?<=; name=")[^"]+/g)).toEqual(["include[]", "other", "expires[seconds]"]);
   });
 
+  test("numbers a list of objects where the samples do", async () => {
+    const schema = record({ prompts: list(record({ text: string })) });
+    const description = "curl /bins -F 'prompts[0][text]=a'";
+    const app = generated(openapi({ "POST /bins make": { ...takes(schema, "multipart/form-data"), description } }));
+    const { body } = await app.sent("call make --prompts[0].text a --prompts[1].text b");
+    expect(`${body}`.match(/(?<=; name=")[^"]+/g)).toEqual(["prompts[0][text]", "prompts[1][text]"]);
+  });
+
   test("takes a field whose name has brackets by that name", async () => {
     const app = posting(record({ "files[0]": binary }), "multipart/form-data");
     app.write("a.png", "abc");

@@ -12,8 +12,14 @@ const dashed = (flag: string) => `--${flag}`;
 export function unknownFlag(command: Command, merged: Command, name: string): InputProblem {
   const param = name.startsWith("-") ? name : dashed(name);
   const bySchema = !!findTarget(command, name)?.undeclared;
-  const message = `There is no flag ${param}.${advise(command, merged, name, bySchema)}`;
+  const message = `There is no flag ${param}.${adviseHeader(command, name) ?? advise(command, merged, name, bySchema)}`;
   return { param, subtype: "unknown_flag", message, bySchema };
+}
+
+/** OpenAPI says to ignore these headers as parameters, so they get no flag. */
+function adviseHeader({ operation }: Command, name: string): string | undefined {
+  const header = ["Accept", "Content-Type"].find((one) => kebab(one) === name);
+  return operation && header && ` To set that header, write --header '${header}: …'.`;
 }
 
 function advise(command: Command, merged: Command, name: string, isUndeclared: boolean): string {

@@ -125,8 +125,9 @@ export function nameXmlComponents(bodies: Body[], schemas: Map<string, Schema>):
   }
 }
 
-/** A form field of a curl command, such as `-F "include[]=a"` or `-d expires_after[seconds]=60`, inside JSON text. */
-const BRACKET_FIELD = /\s(?:-F|--form|-d|--data(?:-urlencode)?) +(?:\\"|')?(\w+)\[([A-Za-z_]\w*)?\]=/g;
+/** A form field of a curl command, such as `-F "include[]=a"` or `-d prompts[0][text]=b`, inside JSON text. */
+const BRACKET_FIELD =
+  /\s(?:-F|--form|-d|--data(?:-urlencode)?) +(?:\\"|')?(\w+)(?:\[\d+\](?=\[\w))?\[([A-Za-z_]\w*)?\]=/g;
 
 /**
  * Some documents give a form's lists and objects no encoding, while their own curl samples write them with brackets, and

@@ -33,13 +33,21 @@ export function upgradeBody(parameters: JsonObject[], consumes: unknown): JsonOb
   const offered = arrayOf(consumes).map(String);
   const contentFor = (types: string[], media: JsonObject) => Object.fromEntries(types.map((type) => [type, media]));
 
-  const body = parameters.findLast((parameter) => parameter.in === "body");
+  const lastOfEachName = (place: string) => [
+    ...new Map(parameters.filter((one) => one.in === place).map((one) => [one.name, one])).values(),
+  ];
+
+  // Swagger allows one body. Portainer lists several, to say that any one of them will do.
+  const bodies = lastOfEachName("body");
+  const body = bodies.at(-1);
   if (body) {
-    const content = contentFor(offered.length ? offered : ["application/json"], { schema: body.schema });
-    return { required: body.required, content };
+    const schema = bodies.length > 1 ? { anyOf: bodies.map((one) => one.schema ?? {}) } : body.schema;
+    return {
+      required: body.required,
+      content: contentFor(offered.length ? offered : ["application/json"], { schema }),
+    };
   }
-  const inForm = parameters.filter((parameter) => parameter.in === "formData");
-  const fields = [...new Map(inForm.map((field) => [field.name, field])).values()];
+  const fields = lastOfEachName("formData");
   if (!fields.length) return undefined;
   const required = fields.filter((field) => booleanOf(field.required)).map((field) => field.name);
   const media = {
