@@ -86,9 +86,9 @@ function nameDestroys({ words, verb, others }: Phrase, atEndOnly: boolean): bool
 }
 
 function replacesSecret(wording: Wording): boolean {
-  const { path, parent, id, summary } = wording;
+  const { path, id, titles } = wording;
   const verbs = [path.verb, lastVerb(path), id.verb, mainSentence(wording).verb];
-  return verbs.some((verb) => REPLACING.has(verb?.word ?? "")) && mentions([path, parent, id, summary], SECRETS);
+  return verbs.some((verb) => REPLACING.has(verb?.word ?? "")) && mentions(titles, SECRETS);
 }
 
 /** Whether the document itself warns that the call cannot be undone. */

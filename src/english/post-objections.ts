@@ -104,10 +104,10 @@ const MESSAGES = wordSet(`notification notifications message messages chat conve
 /** Fields of a reply that is a new record, or a credential. */
 const RECORD_FIELDS = wordSet("createdat created progress");
 const NAMES = wordSet("name title");
+const CREDENTIAL_FIELDS = wordSet("accesstoken refreshtoken expiresin");
+
 /** To choose how long a thing lasts is to have it issued. */
 const LIFETIMES = wordSet("ttl expiresin lifetime");
-
-const CREDENTIAL_FIELDS = wordSet("accesstoken refreshtoken expiresin");
 
 /** Verbs whose result is usually kept, where they work on a stored thing. */
 const PROCESSING = wordSet("analyze analyse classify extract match parse recognize summarize translate");
@@ -172,7 +172,6 @@ export function findObjection(wording: Wording, operation: Described, votes: Vot
 }
 
 const endsIn = ({ words }: Phrase, endings: ReadonlySet<string>) => endings.has(words.at(-1) ?? "");
-const titlesOf = ({ path, parent, id, summary }: Wording) => [path, parent, id, summary];
 
 /** Whether it adds to a collection, as a saved search or a stored prediction does. */
 function createsRecord({ operation, votes, says, isClear }: Candidate): boolean {
@@ -292,14 +291,13 @@ function inputsFitVerb(wording: Wording, operation: Described, votes: Vote[]): b
 function executesQuery({ wording, operation: { inputs } }: Candidate): boolean {
   const executes = ({ verb, words }: Phrase) =>
     /^(run|execute)$/.test(verb?.word ?? "") && words.slice(1, 5).map(singular).includes("query");
-  return titlesOf(wording).some(executes) && !hasField(inputs, FILTERS);
+  return wording.titles.some(executes) && !hasField(inputs, FILTERS);
 }
 
 function runsProgram({ wording, operation, says, isClear }: Candidate): boolean {
   const { inputs = [] } = operation;
-  const { id, summary, description } = wording;
+  const { id, summary, description, titles } = wording;
   if (INSPECTING.has(id.verb?.word ?? "") || (isClear && INSPECTING.has(summary.verb?.word ?? ""))) return false;
-  const titles = titlesOf(wording);
   if (hasField(inputs, PROGRAMS)) return true;
   // "Search commands" with a filter and an order looks among stored ones.
   if (says("search") && takesQuery(operation)) return false;
@@ -316,7 +314,7 @@ function recordsAccess({ wording, operation, fetches }: Candidate): boolean {
   if ((onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation)) return false;
   if (summary.verb?.effect === "compute") return hasParameter;
   const readsData = summary.verb?.word === "read" && !followsParameter && answersWithResult(operation);
-  return !readsData || mentions(titlesOf(wording), MESSAGES);
+  return !readsData || mentions(wording.titles, MESSAGES);
 }
 
 /** To download or fetch something, and not reply with it, often attaches it, refreshes it or uses up a licence. */
@@ -354,7 +352,7 @@ function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candida
 }
 
 function usesUpProof({ wording, operation: { inputs, reply }, says }: Candidate): boolean {
-  const titles = titlesOf(wording);
+  const { titles } = wording;
   const isRedeemed =
     (hasField(inputs, SENT_PROOFS) && mentions(titles, PROVEN)) || hasField(reply?.fields, SENT_PROOFS);
   if (says("validate", "check") && isRedeemed) return true;

@@ -187,8 +187,7 @@ export function returnsItsProduct(wording: Wording, operation: Described): boole
   const isFile = FILE_MEDIA.test(mediaType) || fields.some((field) => /base64/i.test(field));
   if (!isFile || wording.hasParameter || createsOrAccepts(operation)) return false;
   if (!inputs.length || [...inputs, ...fields].some(namesStoredThing)) return false;
-  const { path, parent, id, summary, description } = wording;
-  const phrases = [path, parent, id, summary, description[0]];
+  const phrases = [...wording.titles, wording.description[0]];
   const sentence = mainSentence(wording);
   const verb = sentence.verb?.word ?? sentence.words[0] ?? "";
   const makesFile = MAKES_FILE.has(verb) || (EDITS_FILE.has(verb) && inputs.some(carriesContent));

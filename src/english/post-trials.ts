@@ -64,13 +64,13 @@ const HARMLESS_USES: [verbs: string[], isHarmless: (trial: Trial) => boolean][] 
 
 /** The operation's own verb, if it is used in one of the harmless ways. */
 export function findHarmlessUse(wording: Wording, operation: Described): Verb | undefined {
-  const { path, parent, id, summary } = wording;
+  const { path, id, titles } = wording;
   const sentence = mainSentence(wording);
   const verb =
     sentence.verb ?? id.verb ?? path.verb ?? (endsInSimulation(wording) ? verbs().get("simulate") : lastVerb(path));
   const isOf = (things: ReadonlySet<string>) =>
     [sentence, id, path].some((one) => one.words.slice(0, 4).some((word) => things.has(singular(word))));
-  const has = (words: ReadonlySet<string>) => mentions([path, parent, id, summary, wording.description[0]], words);
+  const has = (words: ReadonlySet<string>) => mentions([...titles, wording.description[0]], words);
   const holds = HARMLESS_USES.some(
     ([words, isHarmless]) => words.includes(verb?.word ?? "") && isHarmless({ operation, wording, isOf, has }),
   );

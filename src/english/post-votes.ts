@@ -82,13 +82,13 @@ function hasItsObject({ word }: Verb, wording: Wording, operation: Described): b
 
 /** Whether its titles or its first sentence have any word of reading, even in the place of a noun. */
 export function hasReadingWord(wording: Wording, operation: Described): boolean {
-  const { path, parent, id, summary, description } = wording;
+  const { titles, description } = wording;
   const reads = (word: string) => {
     const verb = verbAt([singular(word)], 0);
     if (!verb) return !!verbForNoun(word);
     return (onlyReads(verb) || verb.action === "read") && hasItsObject(verb, wording, operation);
   };
-  return [path, parent, id, summary, description[0]].some((phrase) => phrase?.words.slice(0, 12).some(reads));
+  return [...titles, description[0]].some((phrase) => phrase?.words.slice(0, 12).some(reads));
 }
 
 export const summaryReads = ({ summary }: Wording): boolean => !!sentenceVote(summary)?.isStrong;

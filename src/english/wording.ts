@@ -70,6 +70,11 @@ export class Wording {
     return this.sentences;
   }
 
+  /** Its names and its summary, without the description. */
+  get titles(): Phrase[] {
+    return [this.path, this.parent, this.id, this.summary];
+  }
+
   /** The first part of an id, which is its verb in `CREATE_Payment` and only a group in `Payments_Create`. */
   get group(): Phrase {
     return readName(splitWords(this.operation.id?.split(ID_PARTS, 1)[0] ?? ""));

@@ -2,7 +2,7 @@
 import { isObject } from "../base/json.ts";
 import { plainName } from "./conventions.ts";
 import { END, type More, type Next, type PageContext, type Range } from "./next.ts";
-import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
+import { inputWithRole, isCounter, locatesPage, type PageInput } from "./pager.ts";
 import { isBlank, numberWithRole, type Signal, signalsWithRole } from "./signals.ts";
 import { sentValue, toCount } from "./step.ts";
 
@@ -15,8 +15,7 @@ export function askedSize({ inputs, request }: Pick<PageContext, "inputs" | "req
 /** How many items lie before a page, going by its request. */
 export function itemsBefore(page: PageContext): Range {
   if (page.before) return page.before;
-  const isPosition = ({ roles }: PageInput) => roles.some((role) => role !== "size");
-  const input = page.inputs.find((one) => isPosition(one) && sentValue(page.request, one) !== undefined);
+  const input = page.inputs.find((one) => locatesPage(one) && sentValue(page.request, one) !== undefined);
   if (!input) return { least: 0, most: linksBack(page) ? Infinity : 0 };
   const at = toCount(sentValue(page.request, input));
   if (at === undefined || !isCounter(input)) return { least: 0, most: Infinity };

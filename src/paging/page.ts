@@ -9,7 +9,7 @@ import { judgeUnexplained } from "./doubts.ts";
 import { findArray, findKeyed, isWrapper, type List, listWithSiblings, singleList, subjectsOf } from "./list.ts";
 import { type Doubt, END, type Next, type PageContext, type PageResponse, type Range } from "./next.ts";
 import { isSameList, stepToUrl } from "./next-url.ts";
-import { isCounter, type Pager } from "./pager.ts";
+import { isCounter, locatesPage, type Pager } from "./pager.ts";
 import { findNext } from "./schemes.ts";
 import {
   findPartial,
@@ -146,7 +146,7 @@ function withoutRepeatedWrite(next: Next, page: PageContext): Next | undefined {
   const isOwnLink = step && "url" in step && isSameList(step.url, reply.url) && step.url.includes("?");
   const isCursor = step && "input" in step && !isCounter(step.input);
   if (more === "yes" && !isGuess && (isOwnLink || isCursor)) return next;
-  const isPaged = count === askedSize(page) || inputs.some(({ roles }) => roles.some((role) => role !== "size"));
+  const isPaged = count === askedSize(page) || inputs.some(locatesPage);
   return Array.isArray(value) || isPaged ? { more, doubt: next.doubt } : undefined;
 }
 
@@ -165,7 +165,7 @@ export function readUnjoinable(response: PageResponse, pager: Pager): Next {
   if (promisesMore(response)) return { more: "yes" };
   const inner = findPartialInside(response.value);
   if (inner) return { more: "maybe", doubt: { name: inner, isAdmission: true } };
-  const input = holdsRows(reply) && pager.inputs.find(({ roles }) => roles.some((role) => role !== "size"));
+  const input = holdsRows(reply) && pager.inputs.find(locatesPage);
   return input ? { more: "maybe", doubt: { name: input.name, isInput: true } } : END;
 }
 

@@ -39,6 +39,9 @@ export interface Pager {
 export const inputWithRole = (inputs: PageInput[], role: PageInput["roles"][number]): PageInput | undefined =>
   inputs.find(({ roles }) => roles.includes(role));
 
+/** True for an input that has to do with where a page lies, and not only with its size. */
+export const locatesPage = ({ roles }: PageInput): boolean => roles.some((role) => role !== "size");
+
 /** True for an input whose value is a position that can be counted. */
 export const isCounter = ({ roles }: PageInput): boolean => roles.includes("page") || roles.includes("offset");
 

@@ -1,30 +1,26 @@
 /** Tells the items that a list has already shown. Lists shift while they are read, and some cursors are inclusive. */
 import { isDeepStrictEqual } from "node:util";
 import { isNumber, isObject, type JsonObject, own, stringifyJson, valueAt } from "../base/json.ts";
+import { findIdPath, isScalarId } from "./item-id.ts";
 import type { Part } from "./list.ts";
 
 /** Ids are remembered for at least this many items, and at most twice as many, so that memory stays level. */
 const REMEMBERED = 50_000;
 
-const ID_FIELDS = [
-  "id",
-  "_id",
-  "Id",
-  "ID",
-  "uuid",
-  "uid",
-  "guid",
-  "sid",
-  "sha",
-  "arn",
-  "@id",
-  "metadata.uid",
-  "node.id",
-];
 /** Items with one id are different items if one of these differs. */
 const QUALIFIERS = [
-  ...["type", "kind", "object", "_index", "__typename", "resourceType", "mediaType", "media_type"],
-  ...["version", "revision", "locale", "language"],
+  "type",
+  "kind",
+  "object",
+  "_index",
+  "__typename",
+  "resourceType",
+  "mediaType",
+  "media_type",
+  "version",
+  "revision",
+  "locale",
+  "language",
 ];
 /** These usually name an item, but not always. */
 const WEAK_ID = /^(name|key|slug|url|href|self|number|email)$|(_id|Id|ID|Arn)$/;
@@ -93,12 +89,6 @@ export function createSifter(): (part: Part, hasOthers: boolean) => Sifted {
     return sifted;
   };
 }
-
-export function findIdPath(item: unknown): string[] | undefined {
-  return ID_FIELDS.map((field) => field.split(".")).find((path) => isScalarId(valueAt(item, path)));
-}
-
-const isScalarId = (id: unknown) => isNumber(id) || (typeof id === "string" && id !== "");
 
 function identify(item: unknown, path: string[]): unknown {
   const id = valueAt(item, path);

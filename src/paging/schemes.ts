@@ -4,10 +4,10 @@ import { parseLinks } from "../http/link-header.ts";
 import type { Paging } from "../model/paging.ts";
 import { isFieldRole, isInputRole, plainName } from "./conventions.ts";
 import { byCounting, judgeLength, judgeTotal } from "./counting.ts";
+import { idOf } from "./item-id.ts";
 import { END, type More, type Next, type PageContext } from "./next.ts";
 import { stepToUrl } from "./next-url.ts";
 import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
-import { findIdPath } from "./repeats.ts";
 import { isBlank, isUrl, leadsOnwards, type Signal, signalsWithRole } from "./signals.ts";
 import { queryOf, sentValue, toCount } from "./step.ts";
 
@@ -44,8 +44,7 @@ function byPreviousUrl(page: PageContext): Next | undefined {
   const link = signals.find(({ key, value }) => isFieldRole(key, "previousUrl") && isUrl(value))?.value;
   // On a page of one item, the last is also the first.
   if (!link || (list.items.length < 2 && !scheme)) return undefined;
-  const last = list.items.at(-1);
-  const id = valueAt(last, findIdPath(last) ?? ["id"]);
+  const id = idOf(list.items.at(-1));
   const startsFromLast = [...queryOf(`${link}`)].some(
     ([name, value]) => isInputRole(plainName(name), "beforeId") && value === textOf(id),
   );
@@ -165,7 +164,7 @@ function followItem(input: PageInput, end: 0 | -1, field?: string): (page: PageC
     if (hasMore === false || (!list.items.length && !hasMore)) return END;
     const stated = end === -1 && (field ?? "id") === "id" ? statedLastItem(signals) : undefined;
     const item = list.items.at(end);
-    const value = stated ?? valueAt(item, field?.split(".") ?? findIdPath(item) ?? ["id"]);
+    const value = stated ?? (field === undefined ? idOf(item) : valueAt(item, field.split(".")));
     // An input that takes a number is a time, where the ids are text.
     const fits =
       !isBlank(value) && (!takesOnlyNumbers(input) || typeof value !== "string" || toCount(value) !== undefined);
