@@ -460,6 +460,13 @@ test("a documented cursor that is absent is an end, whatever other text the repl
   expect(noticeOf(await demo.run("call list --all-pages"))).toBeUndefined();
 });
 
+test.each(["offset", "position"])("a documented number named %s is not the cursor that is absent", async (name) => {
+  const schema = record({ [name]: integer, onwards: string, data: list(record({})) });
+  const responses = { 200: { description: "", content: { "application/json": { schema } } } };
+  const demo = serve({ ...get("cursor"), responses }, () => ({ json: { onwards: "k3", data: from(0) } }));
+  expect(noticeOf(await demo.run("call list --all-pages"))).toMatchObject({ type: "paging_unknown" });
+});
+
 const sizeByProse = param("num_max_rows", integer, { description: "The max number of rows to return" });
 test.each([
   ["an offset under another name", get("#index_offset"), "", () => ({ rows: from(0) })],

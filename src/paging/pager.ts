@@ -75,10 +75,12 @@ export function createPager(command: PagedCommand, declared: Paging | undefined,
 
 function hasCursorField({ returns, resolve }: PagedCommand): boolean | undefined {
   const fields = Object.entries(flatten(returns, resolve).properties ?? {});
-  const isCursor = (key: string) => isFieldRole(key, "nextCursor") || isFieldRole(key, "cursor");
-  if (fields.some(([name]) => isCursor(plainName(name)))) return true;
-  const isList = ([, field]: [string, Schema]) => typesOf(flatten(field, resolve))?.includes("array");
-  return fields.length > 0 && fields.every(isList) ? false : undefined;
+  const takes = (field: Schema, type: string) => !!typesOf(flatten(field, resolve))?.includes(type);
+  // Without "next" in its name, a number such as `offset` is the page's own position.
+  const isCursor = (key: string, field: Schema) =>
+    isFieldRole(key, "nextCursor") || (isFieldRole(key, "cursor") && takes(field, "string"));
+  if (fields.some(([name, field]) => isCursor(plainName(name), field))) return true;
+  return fields.length > 0 && fields.every(([, field]) => takes(field, "array")) ? false : undefined;
 }
 
 function findPageInputs({ parameters, body, resolve }: PagedCommand, isRead: boolean): PageInput[] {
