@@ -3,7 +3,7 @@
 /** A sign gets a weight only if this many providers show it, so that no one API's vocabulary is learned. */
 const MIN_PROVIDERS = 5;
 /** How hard each weight is pulled towards zero. */
-const PENALTY = 1.25;
+const PENALTY = 1.5;
 const STEPS = 400;
 
 function chooseSigns(examples) {

@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { ROOT } from "../documents.mjs";
-import { labelsFile, locateDocuments, printMisses, providerOf, readLabels, summarise } from "./labels.mjs";
+import { labelsFile, locateDocuments, printMisses, readLabels, summarise } from "./labels.mjs";
 import { learnWeights } from "./regression.mjs";
 import { describeOperations, importSource } from "./source.mjs";
 
@@ -21,19 +21,19 @@ const { listSigns } = await importSource("english/post-signs.ts");
 async function collectExamples() {
   const documents = ["tuning", "tuning-posts"].flatMap((name) => readLabels(labelsFile(name)));
   const examples = [];
-  for (const { spec, file, labels } of locateDocuments(documents, values.raw)) {
+  for (const { spec, provider, file, labels } of locateDocuments(documents, values.raw)) {
     const operations = await describeOperations(file);
     for (const { operation, effect } of labels.filter((label) => label.operation.startsWith("POST "))) {
       const described = operations.get(operation);
       if (!described) throw new Error(`${spec} has no ${operation}.`);
       const groups = listSigns(described);
-      examples.push({ spec, operation, described, groups, provider: providerOf(spec), isRead: effect === "read" });
+      examples.push({ spec, operation, described, groups, provider, isRead: effect === "read" });
     }
   }
   const counts = new Map();
   for (const { provider } of examples) counts.set(provider, (counts.get(provider) ?? 0) + 1);
   // A large API repeats its habits, so each of its operations teaches less.
-  return examples.map((one) => ({ ...one, importance: Math.min(1, 8 / counts.get(one.provider)) ** 0.75 }));
+  return examples.map((one) => ({ ...one, importance: Math.sqrt(Math.min(1, 8 / counts.get(one.provider))) }));
 }
 
 /** These labels do not tell writes from destructive calls. */

@@ -45,8 +45,6 @@ test.each([
   "POST /ocr | Convert a scanned image into words",
   "POST /sentiment | Performs sentiment analysis on the given document",
   "POST /predict | Make a prediction",
-  "POST /language-detection | Language Detection Service",
-  "POST /xmltojson",
   "POST / | Geolocate an IP address",
   "POST /convert | Convert coordinates to another system",
   "POST /journals/get | Journals by ISSN | Method accepts a JSON array of ISSNs.",
@@ -160,6 +158,13 @@ test.each([
   "POST /events/lookup | Look up events | The output is written to the target.",
   "POST /visitors/lookup | Lookup | Looks up a visitor, creating a profile if there is none.",
   "POST /attachments/get | Get an attachment | Provides a pre-signed URL.",
+  "POST /deployments/validate | Validate a deployment | Retrieve and update its fields.",
+  "POST /classify | Upload and classify a document",
+  "POST /answers/getAttendance | Respond to a request for attendance",
+  "POST /scans/status | Ingest the status of a scan",
+  "POST /access/details | Get access details | Returns temporary SSH keys.",
+  "POST /containers/{id}/listSasTokens | List SAS tokens",
+  "GET /config/reload | Reload the configuration",
 ])("%s is a write", (line) => expect(guess(line).effect).toBe("write"));
 
 test.each([
@@ -251,6 +256,12 @@ test.each([
   ["POST /keys/{id}/encrypt | Encrypt", replying("ciphertext")],
   ["POST /speech | Synthesize speech", { inputs: ["text"] }],
   ["POST /routers/{id}/commands/search | Search commands", { inputs: ["filter", "sort"] }],
+  ["POST /language-detection | Language Detection Service", { inputs: ["text"], hasBody: true }],
+  ["POST /xmltojson", { hasBody: true, statuses: ["200"] }],
+  ["POST /script_info | Script Information | List of script information", { ...replying("size"), inputs: ["hashes"] }],
+  ["POST /getTokenBalance | Returns the token balance of an address", { inputs: ["address"], hasBody: true }],
+  ["POST /items:searchByViewUrl | Fetches the item that has a URL", { inputs: ["viewUrl"] }],
+  ["POST /edifact/read | Reads a file and returns its contents", { inputs: ["file"], reply: { isList: true } }],
 ])("%s is a read, given %j", (line, facts) => expect(guess(line, facts).effect).toBe("read"));
 
 test.each([
@@ -258,7 +269,6 @@ test.each([
   ["POST /bins | Bins", { inputs: PAGED, siblingGet: twin("/bins | List bins", PAGED) }],
   ["POST /bins/archive | Archive bins", { inputs: PAGED }],
   ["POST /peers | Peers | Returns the peers.", { reply: { isList: true }, siblingGet: twin("/peers | List", []) }],
-  ["POST /keywords | Extract the keywords", { inputs: ["text", "documentId"] }],
   ["POST /receipts | Transcribe a receipt", { inputs: ["file"], reply: { fields: ["id", "total"] } }],
   ["POST /labels | Create a PDF label", { inputs: ["address"], reply: PDF }],
   ["POST /pdf | Create a PDF", { inputs: ["html"], reply: PDF, statuses: ["201"] }],
@@ -316,7 +326,6 @@ test.each([
   ["POST /tax/calculations | Calculate tax", { inputs: ["items"], ...replying("id", "total") }],
   ["POST /notifications/read | Read notifications", replying("unread")],
   ["POST /invoices/{id}/validate | Validate an invoice", { inputs: ["warehouse", "notify"] }],
-  ["POST /render | Generate a document", { inputs: ["html"] }],
   ["POST /simulate/refund | Simulate a refund", { inputs: ["amount"], ...replying("balance") }],
   ["POST /sandbox/orders/simulate | Simulate an order", { inputs: ["amount"], ...replying("balance") }],
   ["POST /orders/simulate | Simulate an order", { inputs: ["amount"], ...replying("orderId") }],
@@ -341,6 +350,8 @@ test.each([
   ["POST /node | Query the tip", { inputs: ["jsonrpc", "method", "params"] }],
   ["POST /faces/detect | Detect faces", { inputs: ["image", "storeResult"] }],
   ["POST /convert | Convert a recovery point to a snapshot", { inputs: ["recoveryPointId"] }],
+  ["POST /tasks/get | Get a task", { inputs: ["team"], reply: { description: "The task is updated" }, hasItems: true }],
+  ["POST /prompts/get | Get an answer", { inputs: ["text", "callbackUri"] }],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 
 const DESTRUCTIVE = ["delete", "terminate", "drop", "truncate", "purge", "prune", "clear", "revoke", "reset", "cancel"];

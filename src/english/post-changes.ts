@@ -5,7 +5,7 @@ import { takesQuery } from "./post-shape.ts";
 import { summaryReads, titlesAgree, verbForNoun } from "./post-votes.ts";
 import { changesData, destroysData, isLikelyVerb, onlyReads, type Verb } from "./verbs.ts";
 import type { Described, Wording } from "./wording.ts";
-import { wordSet } from "./words.ts";
+import { singular, wordSet } from "./words.ts";
 
 /** How much a sign of a write weighs. A `firm` one outweighs everything, and a `weak` one all but a high score. */
 export type Strength = "firm" | "weak";
@@ -25,7 +25,7 @@ export function findChange(wording: Wording, operation: Described): Strength | u
   const inNames = findChangeInNames(wording, operation, isClear);
   if (inNames === "firm" || proseChanges(wording)) return "firm";
   const [first] = wording.description;
-  if (first && (isClear ? changesData(first.verb) : sentenceChanges(first)) && counts(first)) return "firm";
+  if (first && (isClear ? opensWithChange(first) : sentenceChanges(first)) && counts(first)) return "firm";
   return ([summary.verb, ...summary.others].some(changesData) && counts(summary)) || hasUnknownVerb(summary)
     ? "weak"
     : inNames;
@@ -37,6 +37,10 @@ function isTitle({ summary, description: [first] }: Wording): boolean {
   return mayBeNoun && first?.verb?.effect === "read" && first.verb.isVerb === "always";
 }
 
+/** Whether its verb changes something, or one that is joined to it at once: "Retrieve and update the fields". */
+const opensWithChange = ({ verb, words }: Phrase) =>
+  changesData(verb) || (/^(and|or)$/.test(words[1] ?? "") && isLikelyChange(verbAt(words.map(singular), 2)));
+
 /** After "and", a word such as `order` may be one more thing to get: "Get customers and orders". */
 function sentenceChanges({ verb, others }: Phrase): boolean {
   const isSecondVerb = (other: Verb) => isLikelyVerb(other) || !isLikelyVerb(verb) || other.action === "act";
@@ -44,7 +48,9 @@ function sentenceChanges({ verb, others }: Phrase): boolean {
 }
 
 /** "Send an image" at `/recognize` only says how the input gets there. At `/preview` it may send an email. */
-function onlyDelivers({ verb, others }: Phrase, { path }: Wording, operation: Described): boolean {
+function onlyDelivers({ verb, others, words }: Phrase, { path }: Wording, operation: Described): boolean {
+  // "Upload and classify a document" does both.
+  if (words[1] === "and") return false;
   const asked = bareVerb(path)?.word ?? "";
   const isAnswered = ANSWERING.has(asked) || (asked === "query" && takesQuery(operation));
   return isAnswered && DELIVERING.has(verb?.word ?? "") && !others.some(changesData);

@@ -21,6 +21,7 @@ import {
   takesContent,
   takesQuery,
 } from "./post-shape.ts";
+import { triesWithEffect } from "./post-trials.ts";
 import { impliedVerb, summaryReads, titlesAgree, type Vote } from "./post-votes.ts";
 import { isLikelyVerb, onlyReads } from "./verbs.ts";
 import { type Described, mainSentence, type Wording } from "./wording.ts";
@@ -28,10 +29,16 @@ import { singular, wordSet } from "./words.ts";
 
 /** Things that a server makes in order to hand them out, so that to get one is to create it. */
 const ISSUED = wordSet(`new token credential credentials session ticket otp nonce captcha challenge sas jwt magic signed
-  presigned upload login password secret lock lease next`);
+  presigned temporary upload login password secret lock lease next`);
+
+/** The words among those that describe the next one. */
+const FRESH = wordSet("new magic signed presigned temporary upload");
+
+/** What may follow the noun that is a verb's object. */
+const ENDS_OBJECT = /^(|for|of|to|from|with|by|that|which|and|or|in|on|via|using|id|key|keys|pair|value|v)$/;
 
 /** Things that are issued even where the verb is `list`, as in Azure's `listAccountSas`. */
-const GRANTS = wordSet("token sas url access code");
+const GRANTS = wordSet("token sas url access code pin");
 
 /** Facts about a thing. To get an upload's status issues no upload. */
 const FACTS = wordSet(
@@ -44,15 +51,14 @@ const ADDRESSES = wordSet("url urls uri link links");
 /** To get work from a queue is to take it, or at least to be seen polling. */
 const POLLING = wordSet("queue worker runner poll");
 
-/** Inputs that are programs, which may do anything. */
-const PROGRAMS = wordSet(
-  "sql graphql gql sparql cypher gremlin statement statements command commands script mutation jsonrpc",
-);
+/** Programs may do anything. Without a language, the word may mean a thing, such as a bank's statement. */
+const LANGUAGES = wordSet("sql graphql gql sparql cypher gremlin mutation jsonrpc");
+const PROGRAMS = new Set([...LANGUAGES, ...wordSet("statement statements command commands script")]);
 const FILTERS = wordSet("filter filters where groupby");
 const DATABASES = wordSet("db database");
 
 /** Verbs that look at a program and do not run it. */
-const INSPECTING = wordSet("list describe validate parse");
+const INSPECTING = wordSet("list describe validate parse lint compile");
 
 /** Checks that use up a code, count as an attempt or record their finding. */
 const PROOFS = wordSet("code pin verification mfa totp captcha otp token password drift license licensee");
@@ -126,62 +132,89 @@ interface Candidate {
   isClear: boolean;
 }
 
-type Objection = (candidate: Candidate) => boolean;
+/** A sign of a write, under the name of the test that found it. */
+export interface Objection {
+  name: string;
+  strength: Strength;
+}
 
-/** These outweigh any evidence of a read. */
-const FIRM: Objection[] = [
-  createsRecord,
-  repliesWithNewThing,
-  answersNothing,
-  admitsMaking,
-  countsChanges,
-  takesOrder,
-  convertsRecord,
-  offersForSale,
-  namesCollection,
-  receivesCallback,
-  pullsIn,
-  runsProgram,
-  executesQuery,
-  recordsAccess,
-  keepsWhatItFetches,
-  getsGrant,
-];
+type Tests = Record<string, (candidate: Candidate) => boolean>;
+
+/** These hold whatever the evidence of a read. */
+const ALWAYS: Record<Strength, Tests> = {
+  firm: {
+    createsRecord,
+    repliesWithNewThing,
+    answersNothing,
+    admitsMaking,
+    countsChanges,
+    takesOrder,
+    convertsRecord,
+    offersForSale,
+    namesCollection,
+    receivesCallback,
+    pullsIn,
+    runsProgram: (candidate) => involvesProgram(candidate, LANGUAGES),
+    triesWithEffect: ({ wording, operation, computes }) => !computes && triesWithEffect(wording, operation),
+    executesQuery,
+    recordsAccess,
+    getsGrant,
+  },
+  weak: {
+    mayCreateRecord,
+    keepsWhatItFetches,
+    mayRunProgram: (candidate) => involvesProgram(candidate, PROGRAMS),
+    mayRecordAccess,
+    repliesOfChange,
+  },
+};
 
 /** These do not hold against a verb that lists, or against clear titles and a promise that nothing is stored. */
-const DOUBTS: Objection[] = [
-  ({ operation }) => startsJob(operation),
-  admitsChange,
-  getsIssuedThing,
-  usesUpProof,
-  worksOnStoredThing,
-  keepsResult,
-];
+const UNLESS_EXCUSED: Record<Strength, Tests> = {
+  firm: {
+    startsJob: ({ operation }) => startsJob(operation),
+    admitsChange,
+    getsIssuedThing: (candidate) => involvesIssuedThing(candidate, asksFor),
+    usesUpProof,
+    processesStoredThing,
+    keepsResult,
+  },
+  weak: { hasOpenVerb, worksOnStoredThing, mayGetIssuedThing: (candidate) => involvesIssuedThing(candidate, mentions) },
+};
 
-/** Whether a POST that sounds like a read is of a kind that often changes something. An open verb is weak. */
-export function findObjection(wording: Wording, operation: Described, votes: Vote[]): Strength | undefined {
+const listRows = (table: Record<Strength, Tests>) =>
+  Object.entries(table).flatMap(([strength, tests]) =>
+    Object.entries(tests).map(([name, holds]) => ({ name, strength: strength as Strength, holds })),
+  );
+
+const EXCUSED_ROWS = listRows(ALWAYS);
+const ALL_ROWS = [...EXCUSED_ROWS, ...listRows(UNLESS_EXCUSED)];
+
+/** The signs that a POST is of a kind that often changes something. */
+export function findObjections(wording: Wording, operation: Described, votes: Vote[]): Objection[] {
   const says = (...verbs: string[]) => votes.some(({ verb }) => verbs.includes(verb.word));
   const computes = votes.some(({ verb }) => verb.effect === "compute");
   const fetches = !computes || votes.some(({ verb }) => verb.effect === "read");
   const isClear = titlesAgree(wording);
-  const holds = (objection: Objection) => objection({ wording, operation, votes, says, fetches, computes, isClear });
-  if (FIRM.some(holds)) return "firm";
-  if (says(...LISTING) || (isClear && saysNothingIsStored(operation))) return undefined;
-  if (DOUBTS.some(holds)) return "firm";
-  return holds(hasOpenVerb) ? "weak" : undefined;
+  const candidate = { wording, operation, votes, says, fetches, computes, isClear };
+  const isExcused = says(...LISTING) || (isClear && saysNothingIsStored(operation));
+  return (isExcused ? EXCUSED_ROWS : ALL_ROWS).filter(({ holds }) => holds(candidate));
 }
 
 const endsIn = ({ words }: Phrase, endings: ReadonlySet<string>) => endings.has(words.at(-1) ?? "");
 
-/** Whether it adds to a collection, as a saved search or a stored prediction does. */
-function createsRecord({ operation, votes, says, isClear }: Candidate): boolean {
-  const { statuses = [], hasItems } = operation;
-  const hasId = answersWithId(operation);
+/** Whether it is accepted for later, or replies with the id of what it added, as a saved search does. */
+function createsRecord({ operation }: Candidate): boolean {
+  if (operation.statuses?.includes("202")) return true;
+  return answersWithId(operation) && (!!operation.hasItems || createsOrAccepts(operation));
+}
+
+/** Whether it answers 201, or has items below its path, with no id in its reply to show a new one. */
+function mayCreateRecord({ operation, votes, says, isClear }: Candidate): boolean {
   const isLookup = votes.some(({ verb, isStrong }) => isStrong && verb.effect === "read");
-  if (hasItems && (hasId || !(isLookup || isTwinOfGet(operation)))) return true;
+  if (operation.hasItems) return createsOrAccepts(operation) || !(isLookup || isTwinOfGet(operation));
   // NestJS answers every POST with 201, so a clear search outweighs that.
-  const isSearch = isClear && says(...LISTING) && !hasItems && !hasId;
-  return createsOrAccepts(operation) && (statuses.includes("202") || !isSearch);
+  return createsOrAccepts(operation) && !(isClear && says(...LISTING));
 }
 
 /** A reply that is little more than an id, or that gives an id to the name that was sent, is a thing just made. */
@@ -294,27 +327,41 @@ function executesQuery({ wording, operation: { inputs } }: Candidate): boolean {
   return wording.titles.some(executes) && !hasField(inputs, FILTERS);
 }
 
-function runsProgram({ wording, operation, says, isClear }: Candidate): boolean {
+/** Whether it takes a program, or its prose has one of the words for one. */
+function involvesProgram({ wording, operation, says, isClear }: Candidate, words: ReadonlySet<string>): boolean {
   const { inputs = [] } = operation;
   const { id, summary, description, titles } = wording;
-  if (INSPECTING.has(id.verb?.word ?? "") || (isClear && INSPECTING.has(summary.verb?.word ?? ""))) return false;
+  if ([id, isClear ? summary : undefined].some((title) => INSPECTING.has(title?.verb?.word ?? ""))) return false;
   if (hasField(inputs, PROGRAMS)) return true;
   // "Search commands" with a filter and an order looks among stored ones.
   if (says("search") && takesQuery(operation)) return false;
-  if (mentions([...titles, isClear ? undefined : description[0]], PROGRAMS)) return true;
+  const isRun = titles.some(({ verb }) => verb?.effect === "open") || says("query");
+  if (mentions([...titles, isClear ? undefined : description[0]], isRun ? PROGRAMS : words)) return true;
   // A database's query is text in its own language, unless it takes a filter, as Notion's does.
   const isQuery = says("query") && !inputs.includes("filter");
-  return isQuery && (mentions(titles, DATABASES) || mentions(description, PROGRAMS));
+  return isQuery && (mentions(titles, DATABASES) || mentions(description, words));
 }
 
 /** A path that ends in `read` or `view` marks something as seen, unless the summary or the inputs explain the word. */
-function recordsAccess({ wording, operation, fetches }: Candidate): boolean {
+function mayRecordAccess({ wording, operation, fetches }: Candidate): boolean {
   const { path, summary, hasParameter, followsParameter } = wording;
   if (!fetches || !(endsIn(path, RECORDS) || path.verb?.word === "return")) return false;
   if ((onlyReads(summary.verb) && isLikelyVerb(summary.verb)) || takesQuery(operation)) return false;
   if (summary.verb?.effect === "compute") return hasParameter;
   const readsData = summary.verb?.word === "read" && !followsParameter && answersWithResult(operation);
   return !readsData || mentions(wording.titles, MESSAGES);
+}
+
+/** Only a call that reads or views something other than a message, and takes data, may be harmless. */
+function recordsAccess(candidate: Candidate): boolean {
+  const { wording, operation } = candidate;
+  const isSeen = wording.followsParameter || mentions(wording.titles, MESSAGES) || !carriesData(operation);
+  return mayRecordAccess(candidate) && (isSeen || wording.path.verb?.word === "return");
+}
+
+/** Generators describe every reply alike, so "Created" alone says little. */
+function repliesOfChange({ operation: { reply } }: Candidate): boolean {
+  return /\b(newly|(is|was|been|successfully) (created|updated|deleted|saved|sent))\b/i.test(reply?.description ?? "");
 }
 
 /** To download or fetch something, and not reply with it, often attaches it, refreshes it or uses up a licence. */
@@ -327,10 +374,16 @@ function keepsWhatItFetches({ wording, operation, votes, says, fetches }: Candid
 }
 
 function getsGrant({ wording: { path, id }, fetches }: Candidate): boolean {
-  return fetches && (endsIn(path, GRANTS) || endsIn(id, GRANTS));
+  // In `searchByUrl`, the thing is the input.
+  const asksForGrant = (name: Phrase) => endsIn(name, GRANTS) && !name.words.some((word) => /^(by|from)$/.test(word));
+  return fetches && ([path, id].some(asksForGrant) || path.words.includes("sas"));
 }
 
-function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candidate): boolean {
+/** `isIn` tells whether the phrases have one of the things: anywhere, or as the very thing that is asked for. */
+function involvesIssuedThing(
+  { wording, operation, says, fetches, isClear }: Candidate,
+  isIn: typeof mentions,
+): boolean {
   const { inputs = [], reply } = operation;
   const { path, parent, id, summary, description } = wording;
   if (isClear && says("introspect", "decode", "parse", "preview")) return false;
@@ -347,8 +400,14 @@ function getsIssuedThing({ wording, operation, says, fetches, isClear }: Candida
   // To validate a new thing or an upload is to try it out.
   const isIssued = (word: string) => !existing.includes(singular(word)) && (fetches || !/^(new|upload)$/.test(word));
   const issued = new Set([...ISSUED].filter(isIssued));
-  if (mentions([parent, ...objects], issued)) return true;
-  return fetches && mentions(objects, ADDRESSES);
+  return isIn([parent, ...objects], issued) || (fetches && isIn(objects, ADDRESSES));
+}
+
+/** "Get a token for a user" asks for a token, and "Get the token balance" for a balance. */
+function asksFor(phrases: (Phrase | undefined)[], things: ReadonlySet<string>): boolean {
+  const isHead = (word: string, at: number, words: string[]) =>
+    things.has(word) && (FRESH.has(word) || ENDS_OBJECT.test(words[at + 1] ?? ""));
+  return phrases.some((phrase) => phrase?.words.some(isHead));
 }
 
 function usesUpProof({ wording, operation: { inputs, reply }, says }: Candidate): boolean {
@@ -362,12 +421,18 @@ function usesUpProof({ wording, operation: { inputs, reply }, says }: Candidate)
   );
 }
 
-/** Work on a stored thing often records its result: `/domains/{id}/validate`, "Summarize a chat" with a `chat_id`. */
+/** To process a stored thing is usually to record the result: "Summarize a chat" with a `chat_id`. */
+function processesStoredThing({ wording, operation, says, fetches }: Candidate): boolean {
+  const { inputs = [] } = operation;
+  if (fetches || says(...SUPPOSING) || takesContent(wording, operation) || takesQuery(operation)) return false;
+  return says(...PROCESSING) && inputs.some(namesStoredThing) && !inputs.some(carriesContent);
+}
+
+/** Other work on a stored thing may record its result too: `/domains/{id}/validate`. */
 function worksOnStoredThing({ wording, operation, says, fetches, computes }: Candidate): boolean {
   const { path, summary, description, followsParameter } = wording;
   const { inputs = [] } = operation;
   if (!computes || says(...SUPPOSING) || takesContent(wording, operation) || takesQuery(operation)) return false;
-  if (!fetches && says(...PROCESSING) && inputs.some(namesStoredThing) && !inputs.some(carriesContent)) return true;
   const isQuestion = [summary, description[0]].some(asksQuestion);
   // With no data in the request, there is only a stored thing to work on.
   const givesAnswer = fetches || says("calculate", "compute") || isQuestion || answersWithVerdict(operation);

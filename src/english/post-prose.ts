@@ -15,10 +15,11 @@ const SUBORDINATORS = wordSet(`if whether when that which who whose where what h
 const DESCRIBING = wordSet(`order define set apply enable disable send submit post link associate configure truncate
   assign`);
 
-/** Verbs with which a description opens to tell of the request or the reply. */
+/** Verbs with which a description opens to tell of the request, the reply or how that is worked out. */
 const NEUTRAL =
   wordSet(`represents takes expects needs requires supports uses has contains includes specifies provides gives tells
-  yields produces reports loads gathers collects`);
+  yields produces reports loads gathers collects splits sorts groups formats hashes rounds moderates crops compresses
+  decompresses flattens derives`);
 
 export function proseChanges({ summary, description }: Wording): boolean {
   const [first, ...later] = description;

@@ -19,22 +19,35 @@ test("a score is the bias and the weights of the stems, and each word of a text 
 });
 
 test.each([
-  ["a word of reading", post("/bins/status", "Bin status"), 1.5],
-  ["no word of reading", post("/isochrone", "Isochrone"), 2],
-  ["an open verb", post("/readability", "Evaluate the readability"), 2],
-  ["an unknown verb", post("/annotations", "Annotate a text"), 2],
-  ["a title that opens like an order", post("/block_info", "Block Information", { description: "Get a block." }), 2],
-  ["a verb inside a name", post("/account_update_history", "Get the history"), 2],
-])("with %s, a POST reads above its score", (_, operation, needed) => {
+  ["a word of reading", post("/bins/status", "Bin status")],
+  ["no word of reading", post("/isochrone", "Isochrone")],
+  ["an open verb", post("/render", "Generate a document", { inputs: ["html"] })],
+  ["an unknown verb", post("/annotations", "Annotate a text")],
+  ["a title that opens like an order", post("/block_info", "Block Information", { description: "Get a block." })],
+  ["a verb inside a name", post("/account_update_history", "Get the history")],
+  ["content beside an id", post("/keywords", "Extract the keywords", { inputs: ["text", "documentId"] })],
+  ["a 201 and no id", post("/costs", "Calculate a cost", { statuses: ["201"] })],
+  ["a check of a stored thing", post("/domains/{id}/validate", "Validate a domain", { hasBody: false })],
+  ["an issued thing that is not its object", post("/secret-rules", "Get secret rules")],
+  ["a word that may mean a program", post("/statement", "Get a bank statement")],
+  ["a reply that tells of a change", post("/tasks", "Get a task", { reply: { description: "It was updated" } })],
+])("with %s, a POST reads only above a score of 2", (_, operation) => {
   expect(guessEffect(operation).effect).toBe("write");
-  expect(withScore(operation, needed)).toEqual(DOUBTFUL_WRITE);
-  expect(withScore(operation, needed + 0.1)).toEqual(DOUBTFUL_READ);
+  expect(withScore(operation, 2)).toEqual(DOUBTFUL_WRITE);
+  expect(withScore(operation, 2.1)).toEqual(DOUBTFUL_READ);
 });
 
-test("a low score takes nothing from the rules, and raises no doubt", () => {
-  expect(withScore(post("/bins/search", "Search bins"), -9)).toEqual({ effect: "read" });
-  expect(withScore(post("/isochrone", "Isochrone"), -9)).toEqual({ effect: "write" });
-});
+test.each([
+  [2.1, { effect: "read" }],
+  [2, DOUBTFUL_READ],
+  [0.1, DOUBTFUL_READ],
+  [0, DOUBTFUL_WRITE],
+])("a read by the rules that scores %d is %j", (score, guess) =>
+  expect(withScore(post("/bins/search", "Search bins"), score)).toEqual(guess),
+);
+
+test("a low score raises no doubt about a write", () =>
+  expect(withScore(post("/isochrone", "Isochrone"), 0)).toEqual({ effect: "write" }));
 
 test.each([
   post("/search/results", "Store search results"),
@@ -43,6 +56,16 @@ test.each([
   post("/search", "Search", { statuses: ["202"] }),
   post("/query", "Query", { inputs: ["sql"] }),
   post("/token", "Get a token"),
+  post("/token", "Get a token for a user"),
+  post("/files", "Get a signed download address"),
+  post("/scripts/run", "Run a script"),
+  post("/searches", "Search", { statuses: ["201"], reply: { fields: ["id", "query", "hits"] } }),
+  post("/notifications/read", "Read notifications"),
+  post("/summarize", "Summarize a chat", { inputs: ["chat_id"] }),
+  post("/smtp/test", "Test the SMTP settings", { inputs: ["host"] }),
+  post("/connections/{id}/test", "Test a connection"),
+  post("/verify", "Verify a code"),
+  post("/sandbox/simulate", "Simulate a deposit"),
 ])("no score outweighs a firm sign: %j", (operation) => expect(withScore(operation, 99).effect).not.toBe("read"));
 
 test("no score makes a read of a POST whose summary opens with a verb of change", () => {

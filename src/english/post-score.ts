@@ -17,9 +17,9 @@ const bySign = (lists: Record<string, string>) =>
 
 export function createScorer({ bias, groups }: Weights): Scorer {
   const tables = new Map(Object.entries(groups).map(([group, lists]) => [group, bySign(lists)]));
-  return (operation, wording) => {
+  return (operation, wording, evidence) => {
     let score = bias;
-    for (const { group, signs, share } of listSigns(operation, wording)) {
+    for (const { group, signs, share } of listSigns(operation, wording, evidence)) {
       for (const sign of signs) score += share * (tables.get(group)?.get(sign) ?? 0);
     }
     return score;
@@ -28,10 +28,10 @@ export function createScorer({ bias, groups }: Weights): Scorer {
 
 let scorer: Scorer | undefined;
 
-/** The table is built for the first POST that the rules leave open. */
-const score: Scorer = (operation, wording) => {
+/** The table is built for the first POST that has no verb of change. */
+const score: Scorer = (operation, wording, evidence) => {
   scorer ??= createScorer(learned);
-  return scorer(operation, wording);
+  return scorer(operation, wording, evidence);
 };
 
 /** Guesses the effect of a document's operation. The weights are large, so only the compiler imports this. */

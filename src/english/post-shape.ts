@@ -42,7 +42,7 @@ const PAGE_FIELDS = wordSet(`hits cursor nextcursor nextpage nextpagetoken hasmo
 const JOB_FIELD = /^(job|task|operation|execution|run)_?(uu?)?id$/i;
 
 /** Inputs that only a call with an effect needs: a key against repeats, and an address for a later result. */
-const EFFECT_INPUTS = wordSet("idempotencykey callbackurl webhookurl webhook notifyurl");
+const EFFECT_INPUTS = wordSet("idempotencykey callbackurl callbackuri webhookurl webhook notifyurl");
 
 /** Inputs that turn a write into a trial. What a document says of such a trial is not true of the call. */
 const TRIAL_SWITCHES = wordSet("dryrun validateonly preview persist save commit");

@@ -1,9 +1,11 @@
-/** Lists the signs that the learned weights are for: a POST's words by their place, its kinds of verb, and its shape. */
+/** Lists the signs that the learned weights are for: a POST's words by their place, its shape, and what the rules found. */
 import { stemmer } from "stemmer";
 import { splitWords } from "../base/text.ts";
 import { endsInPlural, lastVerb, type Phrase } from "./phrases.ts";
+import { type Evidence, gatherEvidence } from "./post-evidence.ts";
 import * as shape from "./post-shape.ts";
-import { type Described, Wording } from "./wording.ts";
+import { hasReadingWord, titlesAgree } from "./post-votes.ts";
+import { type Described, type Outline, Wording } from "./wording.ts";
 
 /** The signs of one group, and how much each of them counts. */
 export interface SignGroup {
@@ -14,6 +16,9 @@ export interface SignGroup {
 
 /** How many words of a sentence, and how many names of a list, are read. */
 const MAX_WORDS = 40;
+
+/** How many words open a sentence. They have weights of their own. */
+const OPENING_WORDS = 12;
 
 /** The tests of shape that the rules use too. Each is a sign under its own name. */
 const SHAPES = {
@@ -32,28 +37,72 @@ const SHAPES = {
   carriesData: shape.carriesData,
 };
 
-export function listSigns(operation: Described, wording = new Wording(operation)): SignGroup[] {
+export function listSigns(
+  operation: Described,
+  wording = new Wording(operation),
+  evidence = gatherEvidence(wording, operation),
+): SignGroup[] {
   const { path, parent, id, summary, description } = wording;
-  const { inputs = [], reply = {}, statuses = [] } = operation;
+  const phrases = { path, parent, id, summary, description: description[0] };
+  const shapes = listShapeSigns(operation, wording);
+  const effects = Object.values(phrases).flatMap((phrase) =>
+    phrase?.words.length ? (phrase.verb?.effect ?? "none") : [],
+  );
+  return [
+    ...listWordGroups(operation, wording),
+    ...listSchemaGroups(operation),
+    whole("verb", Object.entries(phrases).flatMap(listVerbSigns)),
+    whole("shape", shapes),
+    // A shape means one thing beside a verb of reading, and another beside a verb of change.
+    diluted(
+      "verbShape",
+      effects.flatMap((effect) => shapes.map((shape) => `${effect}-${shape}`)),
+    ),
+    whole("rule", listRuleSigns(evidence)),
+  ];
+}
+
+function listWordGroups({ path: address }: Described, { path, id, summary, description }: Wording): SignGroup[] {
   const [first] = description;
-  const phrases = Object.entries({ path, parent, id, summary, description: first });
-  const leads = [path, id, summary, first].flatMap((phrase) => phrase?.words[0] ?? []);
+  const wordsAt = (at: number, phrases: (Phrase | undefined)[]) => phrases.flatMap((one) => one?.words.at(at) ?? []);
   const prose = [summary, ...description].flatMap(({ words }) => words.slice(0, MAX_WORDS));
   return [
     whole("path", stems(path.words)),
-    whole("parent", stems(parent.words)),
-    whole("lead", stems(leads)),
-    whole("idLead", stems(id.words.slice(0, 1))),
-    diluted("title", stems([...path.words, ...id.words, ...summary.words.slice(0, 12)])),
+    whole("lead", stems(wordsAt(0, [path, id, summary, first]))),
+    whole("summaryLead", stems(wordsAt(0, [summary]))),
+    whole("last", stems(wordsAt(-1, [path, id, summary]))),
+    diluted("address", stemsOf([address.replace(/\{[^}]*\}/g, " ")])),
+    diluted("title", stems([...path.words, ...id.words, ...summary.words.slice(0, OPENING_WORDS)])),
+    diluted("opening", stems(first?.words.slice(0, OPENING_WORDS) ?? [])),
     diluted("prose", stems(prose)),
-    diluted("input", stems(inputs.slice(0, MAX_WORDS).flatMap(splitWords))),
-    diluted("field", stems(reply.fields?.slice(0, MAX_WORDS).flatMap(splitWords) ?? [])),
-    diluted("reply", stems(splitWords(reply.description?.slice(0, 120) ?? ""))),
-    whole("status", statuses.filter(isTellingStatus)),
-    whole("verb", phrases.flatMap(listVerbSigns)),
-    whole("shape", listShapeSigns(operation, wording)),
   ];
 }
+
+function listSchemaGroups({ inputs, reply = {}, statuses = [], outlines }: Described): SignGroup[] {
+  const listTypes = ([place, { type, fieldTypes }]: [string, Outline]) => [
+    ...(type ? [`${place}-is-${type}`] : []),
+    ...fieldTypes.map((fieldType) => `${place}-has-${fieldType}`),
+  ];
+  return [
+    diluted("input", stemsOf(inputs)),
+    diluted("field", stemsOf(reply.fields)),
+    diluted("innerField", stemsOf(outlines?.reply.innerFields)),
+    diluted("reply", stemsOf([reply.description?.slice(0, 120) ?? ""])),
+    diluted("bodyName", stemsOf([outlines?.body.name ?? ""])),
+    diluted("replyName", stemsOf([outlines?.reply.name ?? ""])),
+    whole("type", Object.entries(outlines ?? {}).flatMap(listTypes)),
+    whole("status", statuses.filter(isTellingStatus)),
+  ];
+}
+
+const listRuleSigns = ({ votes, change, objections }: Evidence): string[] => [
+  `votes-${votes.length}`,
+  ...votes.map(({ verb, isStrong, source }) => `${isStrong ? "strong" : "weak"}-${verb.effect}-${source}`),
+  ...(change ? [`${change}-change`] : []),
+  ...objections.map(({ name }) => name),
+];
+
+const stemsOf = (names: string[] = []) => stems(names.slice(0, MAX_WORDS).flatMap(splitWords));
 
 const stems = (words: string[]) => words.filter((word) => /^[a-z]+$/.test(word)).map(stemmer);
 
@@ -88,6 +137,8 @@ function listShapeSigns(operation: Described, wording: Wording): string[] {
     hasParameter,
     followsParameter,
     endsInParameter,
+    hasReadingWord: hasReadingWord(wording, operation),
+    titlesAgree: titlesAgree(wording),
     hasGet: siblingGet,
     hasNoBody: !hasBody,
     endsInPlural: endsInPlural(wording.path),

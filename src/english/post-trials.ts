@@ -6,6 +6,7 @@ import {
   answersWithResult,
   answersWithVerdict,
   carriesData,
+  countData,
   hasField,
   namesStoredThing,
   takesContent,
@@ -44,7 +45,7 @@ interface Trial {
 }
 
 /** Each row has verbs, and what shows that they only work out an answer. */
-const HARMLESS_USES: [verbs: string[], isHarmless: (trial: Trial) => boolean][] = [
+const HARMLESS_USES: [verbs: string[], holds: (trial: Trial) => boolean][] = [
   [["export", "download"], ({ operation }) => answersWithFile(operation)],
   // Feature flags and access rules are evaluated against a context.
   [["evaluate"], ({ operation }) => !!operation.inputs?.includes("context")],
@@ -62,8 +63,24 @@ const HARMLESS_USES: [verbs: string[], isHarmless: (trial: Trial) => boolean][] 
   [["synthesize"], ({ wording, operation }) => takesContent(wording, operation)],
 ];
 
+/** Each row has verbs, and what shows that their trial sends, records or uses up something. */
+const USES_WITH_EFFECT: typeof HARMLESS_USES = [
+  [["test"], ({ has }) => has(REACHES_OUT)],
+  // With no settings in the request, the connection is a stored one, which often records the result.
+  [["test"], ({ operation, isOf }) => isOf(CONNECTIONS) && !countData(operation)],
+  [["verify"], ({ has }) => has(CLAIMS) || has(REACHES_OUT)],
+  [["simulate", "emulate"], isInSandbox],
+];
+
 /** The operation's own verb, if it is used in one of the harmless ways. */
-export function findHarmlessUse(wording: Wording, operation: Described): Verb | undefined {
+export const findHarmlessUse = (wording: Wording, operation: Described): Verb | undefined =>
+  findUse(HARMLESS_USES, wording, operation);
+
+/** Whether it is a trial with an effect. */
+export const triesWithEffect = (wording: Wording, operation: Described): boolean =>
+  !!findUse(USES_WITH_EFFECT, wording, operation);
+
+function findUse(uses: typeof HARMLESS_USES, wording: Wording, operation: Described): Verb | undefined {
   const { path, id, titles } = wording;
   const sentence = mainSentence(wording);
   const verb =
@@ -71,8 +88,8 @@ export function findHarmlessUse(wording: Wording, operation: Described): Verb | 
   const isOf = (things: ReadonlySet<string>) =>
     [sentence, id, path].some((one) => one.words.slice(0, 4).some((word) => things.has(singular(word))));
   const has = (words: ReadonlySet<string>) => mentions([...titles, wording.description[0]], words);
-  const holds = HARMLESS_USES.some(
-    ([words, isHarmless]) => words.includes(verb?.word ?? "") && isHarmless({ operation, wording, isOf, has }),
+  const holds = uses.some(
+    ([words, isSo]) => words.includes(verb?.word ?? "") && isSo({ operation, wording, isOf, has }),
   );
   return holds ? verb : undefined;
 }
@@ -84,7 +101,7 @@ function answersFromInput({ operation, has }: Trial): boolean {
   return carriesData(operation) && !isStored && answersWithResult(operation) && !has(REACHES_OUT);
 }
 
-/** A connection whose settings are in the request. The test of a stored one often records its result. */
+/** A connection whose settings are in the request. */
 function triesSettings({ operation, wording, isOf, has }: Trial): boolean {
   const { inputs = [] } = operation;
   const hasAddress = inputs.some((input) => /(host|hostname|url|uri|endpoint)$/i.test(input));
@@ -94,8 +111,9 @@ function triesSettings({ operation, wording, isOf, has }: Trial): boolean {
 
 /** `/transactions/simulate` tells what would happen, where `/simulate/refund` makes it happen in a sandbox. */
 function simulatesOutcome(trial: Trial): boolean {
-  const { wording, operation } = trial;
-  return (
-    endsInSimulation(wording) && answersFromInput(trial) && !trial.has(SANDBOXES) && !/sandbox/i.test(operation.path)
-  );
+  return endsInSimulation(trial.wording) && answersFromInput(trial) && !isInSandbox(trial);
+}
+
+function isInSandbox({ operation, has }: Trial): boolean {
+  return has(SANDBOXES) || /sandbox/i.test(operation.path);
 }

@@ -106,10 +106,14 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     always: "reboot deactivate log-out log-off sign-out",
     usually: `stop restart resend rotate renew approve accept reject decline unlock suspend pause activate reactivate
       regenerate reroll unarchive undelete untrash unpublish undo rerun check-in check-out
-      consume receive dequeue reindex rebuild redeploy deduct waive isolate snooze settle backfill reprocess`,
+      consume receive dequeue reindex rebuild redeploy deduct waive isolate snooze settle backfill reprocess
+      synchronize initialize finalize enqueue reconcile instantiate impersonate escalate fulfill deallocate dissociate
+      unfreeze unmute unban unbind unhide unsuspend unschedule unenroll uncheck unack reconnect resubmit redeliver
+      reinstall reanalyze rescan reload`,
     sometimes: `trigger restore recover revert retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
-      lease release complete play dispatch commit swap quarantine spend bill compact flash`,
+      lease release complete play dispatch commit swap quarantine spend bill compact flash
+      ingest override replicate suppress freeze respond ack`,
     never: "force prevent protect take get-back get-around bring bypass give-up hand",
   },
   { action: "act", effect: "open", sometimes: "run execute perform process invoke acquire sign log-in sign-in" },

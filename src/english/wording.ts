@@ -23,10 +23,23 @@ export interface Described {
   hasBody?: boolean;
   /** What it answers when it succeeds. */
   reply?: { description?: string; mediaType?: string; isList?: boolean; fields?: string[] };
+  /** More about the schemas of its body and its reply, for the score. */
+  outlines?: { body: Outline; reply: Outline };
   /** The GET that has the same path. */
   siblingGet?: Described;
   /** Whether the document has items below its path, as `/searches/{id}` is below `/searches`. */
   hasItems?: boolean;
+}
+
+/** A schema in brief. A list is described by its items. */
+export interface Outline {
+  /** The name of the component that it refers to. */
+  name?: string;
+  type?: string;
+  /** The types of its fields, with `file` for a binary one. */
+  fieldTypes: string[];
+  /** The names of its fields' own fields. */
+  innerFields: string[];
 }
 
 /** Query parameters whose value is the name of the call. */

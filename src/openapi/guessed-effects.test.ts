@@ -1,11 +1,11 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { compile } from "./compile.ts";
 
 const json = (schema) => ({ content: { "application/json": { schema } } });
 const object = (...names) => ({ properties: Object.fromEntries(names.map((name) => [name, { type: "string" }])) });
 const ok = (reply = {}) => ({ 200: { description: "", ...reply } });
 
-async function effectOfPost(item, schemas = {}, others = {}) {
+async function effectOfPost(item, schemas = {}, others = {}, guess?) {
   const document = {
     openapi: "3.0.3",
     info: { title: "", version: "" },
@@ -18,6 +18,7 @@ async function effectOfPost(item, schemas = {}, others = {}) {
     context: [],
     reserved: [],
     previous: {},
+    guess,
   });
   return commands.find(({ operation }) => operation.method === "post").operation.effect;
 }
@@ -54,4 +55,17 @@ test("a POST is compared with the GET of its path", async () => {
   const post = { summary: "Market prices", requestBody: json(object("region")), responses: ok() };
   expect(await effectOfPost({ get, post })).toBe("read");
   expect(await effectOfPost({ post })).toBe("write");
+});
+
+test("the outline of a list is that of its items, and a schema that holds itself has one", async () => {
+  const bin = { $ref: "#/components/schemas/Bin" };
+  const Bin = { properties: { size: { type: "integer" }, parent: bin } };
+  const requestBody = json({ properties: { scan: { type: "string", format: "binary" } } });
+  const post = { requestBody, responses: ok(json({ type: "array", items: bin })) };
+  const guess = vi.fn(() => ({ effect: "write" }));
+  await effectOfPost({ post }, { Bin }, {}, guess);
+  expect(guess.mock.calls[0][0].outlines).toEqual({
+    body: { type: "object", fieldTypes: ["file"], innerFields: [] },
+    reply: { name: "Bin", type: "array", fieldTypes: ["integer", "object"], innerFields: ["size", "parent"] },
+  });
 });

@@ -1,10 +1,13 @@
 /** Collects what a document says about each operation, and guesses the effects that it does not state. */
 
 import { guessDocumented } from "../english/post-score.ts";
-import { type Described, LAST_PARAMETER } from "../english/wording.ts";
+import { type Described, LAST_PARAMETER, type Outline } from "../english/wording.ts";
 import type { Operation } from "../model/operation.ts";
-import type { Resolve } from "../model/schema.ts";
-import { flatten, typesOf } from "../schema/fold.ts";
+import type { Resolve, Schema } from "../model/schema.ts";
+import { flatten, flattenParent, isBinary, typesOf } from "../schema/fold.ts";
+
+/** How many fields of an object an outline looks at. */
+const OUTLINED_FIELDS = 20;
 
 interface Documented {
   operation: Operation;
@@ -57,6 +60,7 @@ function describePost(
       isList: typesOf(reply)?.includes("array"),
       fields: Object.keys(reply.properties ?? {}),
     },
+    outlines: { body: outline(post.body?.content[0].schema, resolve), reply: outline(returns, resolve) },
     siblingGet: get && { ...describe(get), inputs: listInputs(get.operation, resolve) },
   };
 }
@@ -65,4 +69,17 @@ function listInputs({ parameters, body }: Operation, resolve: Resolve): string[]
   const inQuery = parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name);
   const { properties = {} } = flatten(body?.content[0].schema, resolve);
   return [...inQuery, ...Object.keys(properties)];
+}
+
+function outline(schema: Schema | undefined, resolve: Resolve): Outline {
+  const typeOf = (one?: Schema) => (isBinary(one, resolve) ? "file" : typesOf(flattenParent(one, resolve))?.[0]);
+  const itemOf = (one?: Schema) => flattenParent(one, resolve).items ?? one;
+  const fieldsOf = (one?: Schema) => flattenParent(itemOf(one), resolve).properties ?? {};
+  const fields = Object.values(fieldsOf(schema)).slice(0, OUTLINED_FIELDS);
+  return {
+    name: itemOf(schema)?.$ref?.split("/").at(-1),
+    type: typeOf(schema),
+    fieldTypes: fields.flatMap((field) => typeOf(field) ?? []),
+    innerFields: fields.flatMap((field) => Object.keys(fieldsOf(field)).slice(0, OUTLINED_FIELDS)),
+  };
 }
