@@ -257,6 +257,7 @@ test.each([
   ["POST /speech | Synthesize speech", { inputs: ["text"] }],
   ["POST /routers/{id}/commands/search | Search commands", { inputs: ["filter", "sort"] }],
   ["POST /language-detection | Language Detection Service", { inputs: ["text"], hasBody: true }],
+  ["POST /bins/search | Search bins", { inputs: ["q"], siblingGet: twin("/bins/search | Search bins", []) }],
   ["POST /xmltojson", { hasBody: true, statuses: ["200"] }],
   ["POST /script_info | Script Information | List of script information", { ...replying("size"), inputs: ["hashes"] }],
   ["POST /getTokenBalance | Returns the token balance of an address", { inputs: ["address"], hasBody: true }],
@@ -351,6 +352,8 @@ test.each([
   ["POST /faces/detect | Detect faces", { inputs: ["image", "storeResult"] }],
   ["POST /convert | Convert a recovery point to a snapshot", { inputs: ["recoveryPointId"] }],
   ["POST /tasks/get | Get a task", { inputs: ["team"], reply: { description: "The task is updated" }, hasItems: true }],
+  ["POST /settings | Get the settings", { siblingGet: twin("/settings | Get the settings", []) }],
+  ["POST /offers | List your offer to help", { inputs: ["place"] }],
   ["POST /prompts/get | Get an answer", { inputs: ["text", "callbackUri"] }],
 ])("%s is not a read, given %j", (line, facts) => expect(guess(line, facts).effect).not.toBe("read"));
 

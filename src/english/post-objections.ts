@@ -152,6 +152,7 @@ const ALWAYS: Record<Strength, Tests> = {
     convertsRecord,
     offersForSale,
     namesCollection,
+    copiesGet,
     receivesCallback,
     pullsIn,
     runsProgram: (candidate) => involvesProgram(candidate, LANGUAGES),
@@ -250,13 +251,19 @@ function convertsRecord({ wording, operation }: Candidate): boolean {
 }
 
 function offersForSale({ wording: { summary } }: Candidate): boolean {
-  return /^lists? an? .*\b(sale|rent|auction|marketplace)\b/.test(summary.words.join(" "));
+  return /^lists? (an?|your) (.* )?(sale|rent|auction|marketplace|offer)\b/.test(summary.words.join(" "));
 }
 
 /** In `/search-indexes`, with nothing else that says so, the verb is only part of a collection's name. */
 function namesCollection({ wording: { path }, operation, votes }: Candidate): boolean {
   const isNoun = votes.length > 0 && votes.every(({ source, isStrong }) => source === "name" && !isStrong);
   return isNoun && path.words.length > 1 && endsInPlural(path) && !takesQuery(operation);
+}
+
+/** Authors copy a GET and forget to change its summary. A true second form has its inputs, or a name that reads. */
+function copiesGet({ operation: { summary, inputs = [], siblingGet: get }, wording, votes }: Candidate): boolean {
+  if (!summary || summary !== get?.summary || inputs.some((input) => get.inputs?.includes(input))) return false;
+  return !onlyReads(wording.id.verb) && !votes.some(({ source }) => source === "name");
 }
 
 /** A provider posts to a callback to finish a login or a payment, whatever the GET beside it does. */
@@ -361,7 +368,9 @@ function recordsAccess(candidate: Candidate): boolean {
 
 /** Generators describe every reply alike, so "Created" alone says little. */
 function repliesOfChange({ operation: { reply } }: Candidate): boolean {
-  return /\b(newly|(is|was|been|successfully) (created|updated|deleted|saved|sent))\b/i.test(reply?.description ?? "");
+  return /\b(newly|(is|was|been|successfully) (created|updated|deleted|saved|sent|posted))\b/i.test(
+    reply?.description ?? "",
+  );
 }
 
 /** To download or fetch something, and not reply with it, often attaches it, refreshes it or uses up a licence. */
