@@ -28,6 +28,7 @@ test.each([
   "GET /deploy_keys/{id} getDeployKey",
   "GET /addresses",
   "GET /cancellations",
+  "GET /orders/ orders_list | | Override the list method to add totals.",
   "GET /#Action=DescribeInstances",
   "POST /flow_runs/filter | Read Flow Runs",
   "POST /flow_runs/count | Count Flow Runs",

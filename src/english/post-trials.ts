@@ -32,6 +32,8 @@ const CLAIMS = wordSet(`code otp totp mfa 2fa factor pin captcha challenge token
 const RULES = wordSet("expression formula condition rule ruleset filter pattern regex template");
 const CONNECTIONS = wordSet("connection connectivity ldap");
 const TEMPLATES = wordSet("template prompt");
+const STATUSES = wordSet("status state");
+const ADDRESSES = wordSet("url downloadurl");
 const TREE_FIELDS = wordSet("tree treeroot");
 const CIPHER_FIELDS = wordSet("plaintext ciphertext ciphertextblob");
 
@@ -70,6 +72,11 @@ const USES_WITH_EFFECT: typeof HARMLESS_USES = [
   [["test"], ({ operation, isOf }) => isOf(CONNECTIONS) && !countData(operation)],
   [["verify"], ({ has }) => has(CLAIMS) || has(REACHES_OUT)],
   [["simulate", "emulate"], isInSandbox],
+  // The file is made by a job, and kept at that address.
+  [
+    ["render", "export"],
+    ({ operation: { reply } }) => [STATUSES, ADDRESSES].every((set) => hasField(reply?.fields, set)),
+  ],
 ];
 
 /** The operation's own verb, if it is used in one of the harmless ways. */
