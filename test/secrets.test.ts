@@ -12,6 +12,10 @@ const accounts = openapi(
     "POST /xml xml": takes({ ...Login, xml: { name: "login" } }, "application/xml"),
     "GET /users list": { parameters: [param("pin", password)] },
     "DELETE /users drop": takes(Login),
+    "POST /plain plain": {
+      ...takes(record({ newPassword: string, requirePassword: { enum: ["always"] }, token: string, extra: {} })),
+      parameters: [param("client_secret", string)],
+    },
   },
   { components: { securitySchemes: { key: { type: "apiKey", in: "query", name: "key" } } }, security: [{ key: [] }] },
 );
@@ -27,6 +31,11 @@ test.each([
   ["call form --body-file - --dry-run", "user=a&password=s3cret%2B"],
   ['request POST /users --json-body {"password":"s3cret"} --dry-run'],
   ["request GET /users?pin=s3cret --trace"],
+  ["call plain --new-password s3cret --dry-run"],
+  ["call plain --client-secret s3cret --trace"],
+  ['call plain --extra {"db":[{"passphrase":"s3cret"}]}'],
+  ['request POST /unknown --json-body {"password_confirmation":"s3cret"} --dry-run'],
+  ["request GET /unknown?password=s3cret --dry-run"],
   ["describe add"],
   ["call list --help"],
   [
@@ -44,6 +53,22 @@ test.each([
   expect(exitCode).not.toBe(5);
   expect((stdout + stderr).length).toBeGreaterThan(50);
   expect(stdout + stderr).not.toContain("s3cret");
+});
+
+test("a preview shows a choice that is named like a password, and a field named token", async () => {
+  const preview = printed(await generated(accounts).run("call plain --require-password always --token USDC --dry-run"));
+  expect(JSON.parse(preview).body).toEqual({ requirePassword: "always", token: "USDC" });
+});
+
+test.each([
+  [1000, expect.objectContaining({ extra: expect.any(Array) })],
+  [1001, "[redacted] (it holds over 1000 passwords)"],
+])("a preview of %d passwords shows none, and past the limit no body", async (length, body) => {
+  const extra = Array.from({ length }, (_, at) => ({ password: `s3cret-${at}` }));
+  const line = ["call", "plain", "--json-body", JSON.stringify({ extra }), "--dry-run"];
+  const preview = printed(await generated(accounts).run(line));
+  expect(JSON.parse(preview).body).toEqual(body);
+  expect(preview).not.toContain("s3cret");
 });
 
 test("a token that a plugin adds is redacted too", async () => {

@@ -208,6 +208,15 @@ export async function* maskChunks(
   if (last.length) yield last;
 }
 
+/** Every string of a preview is searched for every secret, which for a bulk import of users would take minutes. */
+const MAX_PREVIEWED_SECRETS = 1000;
+
+/** The input of a preview, or only a marker if it has too many passwords to redact one by one. */
+export const withholdIfManySecrets = (secrets: Secrets, input: unknown): unknown =>
+  secrets.all().secrets.length > MAX_PREVIEWED_SECRETS
+    ? `${REDACTED} (it holds over ${MAX_PREVIEWED_SECRETS} passwords)`
+    : input;
+
 /** A header's value without a leading word such as `Bearer`. */
 export const withoutScheme = (value = ""): string => value.replace(/^\w+ +(?=\S)/, "");
 

@@ -5,10 +5,9 @@ import { splitUrl } from "../base/url.ts";
 import { guardRequest } from "../exec/confirm.ts";
 import { replyOrList } from "../exec/list.ts";
 import { urlFor, withInputs } from "../http/build.ts";
-import { hidePasswords } from "../input/check.ts";
+import { hidePasswords } from "../input/passwords.ts";
 import { originOf } from "../model/http.ts";
 import { namedValues, type Parameter } from "../model/inputs.ts";
-import type { Schema } from "../model/schema.ts";
 import { createPager } from "../paging/pager.ts";
 import { findRoute, guessRequest } from "../policy/effect.ts";
 import { overridesToDelete } from "../policy/override.ts";
@@ -66,7 +65,7 @@ const request: BuiltinCommand = {
         ? await findOperation(session, `${built.method} ${route.path}`)
         : undefined;
     const { searchParams } = new URL(built.url);
-    if (known) hideKnownPasswords(call, known, searchParams, args.body);
+    hideRequestPasswords(call, known ?? request, searchParams, args.body);
     const { effect } = route ?? (await guessRequest(built));
     if (effect === "destructive" || overridesToDelete(judged))
       await guardRequest(call, built, args, splitUrl(start.url).query);
@@ -81,10 +80,14 @@ const request: BuiltinCommand = {
   },
 };
 
-function hideKnownPasswords({ session }: Call, known: Command, query: URLSearchParams, body: unknown): void {
-  const hide = (value: unknown, schema?: Schema) => hidePasswords(value, schema, known.resolve, session.secrets);
-  for (const { name, schema } of known.parameters) for (const value of query.getAll(name)) hide(value, schema);
-  hide(body, known.body?.content[0].schema);
+/** `command` is the document's operation, or else `request` itself, which has no schema for them. */
+function hideRequestPasswords({ session }: Call, command: Command, query: URLSearchParams, body: unknown): void {
+  const { parameters, resolve } = command;
+  for (const [name, value] of query) {
+    const schema = parameters.find((one) => one.name === name)?.schema;
+    hidePasswords(value, { name, schema }, resolve, session.secrets);
+  }
+  hidePasswords(body, { schema: command.body?.content[0].schema }, resolve, session.secrets);
 }
 
 export const commands = [request];

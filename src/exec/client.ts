@@ -4,7 +4,7 @@ import { addCredentialHint, type LastAttempt } from "../auth/credentials.ts";
 import type { RequestLimits } from "../auth/sources.ts";
 import { PolicyError, toError } from "../base/errors.ts";
 import { isObject, own, stringifyJson, tryParseJson } from "../base/json.ts";
-import { redactHeaders } from "../base/secrets.ts";
+import { redactHeaders, withholdIfManySecrets } from "../base/secrets.ts";
 import { kebab } from "../base/text.ts";
 import { setHeader } from "../http/build.ts";
 import { DROPPED_HEADER, refuseDropped } from "../http/gateway.ts";
@@ -167,7 +167,8 @@ function buildPreview({ session }: Call, { method, url, headers, body }: HttpReq
   };
   const isJson = typeof body === "string" && mediaKind(headers["content-type"]) === "json";
   const content = isJson ? (tryParseJson(body) ?? body) : shown(body);
-  return session.secrets.redact({ dry_run: true, method, url, headers: redactHeaders(headers), body: content ?? null });
+  const shownBody = withholdIfManySecrets(session.secrets, content ?? null);
+  return session.secrets.redact({ dry_run: true, method, url, headers: redactHeaders(headers), body: shownBody });
 }
 
 function toRequestEvent({ session }: Call, { request, number, duration, reply, error }: Attempt): RequestEvent {

@@ -1,7 +1,9 @@
 /** The one way to run a command. The command line, `batch`, `mcp` and `ctx.call` all come through here. */
+
 import { checkUsable } from "../app/operation-command.ts";
 import type { Call, CallOptions, DeclaredCommand, RunnableCommand, Session } from "../app/types.ts";
 import { InternalError, type ReinsError, toError } from "../base/errors.ts";
+import { withholdIfManySecrets } from "../base/secrets.ts";
 import { ReaderGone } from "../host/host.ts";
 import { withOutcome } from "../http/outcome.ts";
 import { takesAnyInput, type Values, withImplied } from "../input/binding.ts";
@@ -36,7 +38,7 @@ export async function invoke(
     bare.log.preview = session.secrets.redact({
       dry_run: true,
       command: command.name,
-      args: args.body ?? namedValues(args),
+      args: withholdIfManySecrets(session.secrets, args.body ?? namedValues(args)),
     });
     return toOutcome(bare, { data: bare.log.preview });
   }

@@ -1,15 +1,14 @@
 import type { Call, Command } from "../app/types.ts";
-import { isObject, textOf } from "../base/json.ts";
+import { textOf } from "../base/json.ts";
 import { didYouMean, joinNames } from "../base/nearest.ts";
 import { addHeaderSecrets, isSecretHeader, type Secrets } from "../base/secrets.ts";
 import { variableName } from "../base/text.ts";
 import type { RunFlags } from "../model/global-flags.ts";
-import { isUpload } from "../model/http.ts";
 import type { Args } from "../model/inputs.ts";
-import type { Resolve, Schema } from "../model/schema.ts";
-import { fieldSchema, flatten, itemSchema } from "../schema/fold.ts";
+import type { Schema } from "../model/schema.ts";
 import { type Input, inputsOf, isMergePatch, spell } from "../schema/inputs.ts";
 import { type Fault, validate } from "../schema/validate.ts";
+import { hidePasswords } from "./passwords.ts";
 import type { InputProblem, Report } from "./problems.ts";
 import { spellPath } from "./targets.ts";
 
@@ -40,7 +39,7 @@ export function checkArgs(call: Call, args: Args, report: Report, nameAt: Naming
   const content = args.content ?? command.body?.content[0];
 
   function check(value: unknown, schema: Schema, input?: Input): void {
-    hidePasswords(value, schema, resolve, secrets);
+    hidePasswords(value, { name: input?.name, schema }, resolve, secrets);
     if (skipsSchemas(command, options)) return;
     for (const fault of validate(value, schema, resolve, { isMergePatch: !input && isMergePatch(content) })) {
       if (isUnproven(command, fault)) continue;
@@ -92,20 +91,4 @@ function describeFault({ path, kind, message, known = [] }: Fault, param: string
   if (kind !== "unknown") return { ...problem, subtype: kind === "missing" ? "missing_input" : undefined };
   const advice = didYouMean(`${path.at(-1)}`, known) || ` The fields are: ${joinNames(known, 30)}.`;
   return { ...problem, subtype: "unknown_field", message: problem.message + advice };
-}
-
-const isPassword = ({ format }: Pick<Schema, "format">) => format === "password";
-
-/** Makes each `format: password` value known to the redaction step. */
-export function hidePasswords(value: unknown, schema: Schema | undefined, resolve: Resolve, secrets: Secrets): void {
-  if (!schema || isUpload(value) || value === null) return;
-  const view = flatten(schema, resolve);
-  if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) hidePasswords(item, itemSchema(view, index), resolve, secrets);
-  } else if (isObject(value)) {
-    for (const name in value) hidePasswords(value[name], fieldSchema(view, name), resolve, secrets);
-  } else if (isPassword(view) || (typeof value === "string" && Object.values(view.properties ?? {}).some(isPassword))) {
-    // Text that was given for an object may hold that object's password, and an error will quote it.
-    secrets.addInput(textOf(value));
-  }
 }
