@@ -7,7 +7,8 @@ import type { HttpRequest } from "../model/http.ts";
 import type { Meta, Pagination } from "../model/result.ts";
 import type { Doubt, Next, PageResponse } from "../paging/next.ts";
 import { readPage, readUnjoinable } from "../paging/page.ts";
-import { isCounter, type Pager } from "../paging/pager.ts";
+import { isCounter } from "../paging/page-input.ts";
+import type { Pager } from "../paging/pager.ts";
 import { findMismatch, noteTotal, type Tally } from "../paging/tally.ts";
 import type { Ending, Position } from "../paging/walk.ts";
 

@@ -2,7 +2,7 @@
 import { isObject } from "../base/json.ts";
 import { plainName } from "./conventions.ts";
 import { END, type More, type Next, type PageContext, type Range } from "./next.ts";
-import { inputWithRole, isCounter, locatesPage, type PageInput } from "./pager.ts";
+import { inputWithRole, isCounter, locatesPage, type PageInput } from "./page-input.ts";
 import { isBlank, numberWithRole, type Signal, signalsWithRole } from "./signals.ts";
 import { sentValue, toCount } from "./step.ts";
 

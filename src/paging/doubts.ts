@@ -7,7 +7,7 @@ import { itemsBefore, judgeLength } from "./counting.ts";
 import { isListName, isWrapper } from "./list.ts";
 import { type Doubt, END, type Next, type PageContext } from "./next.ts";
 import { absoluteLink, isSameList } from "./next-url.ts";
-import { inputWithRole, type PageInput } from "./pager.ts";
+import { inputWithRole, type PageInput } from "./page-input.ts";
 import { isBlank, isUrl, leadsOnwards, numberWithRole, type Signal } from "./signals.ts";
 import { queryOf, toCount } from "./step.ts";
 

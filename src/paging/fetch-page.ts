@@ -6,8 +6,9 @@ import { judgeValue } from "../http/verdict.ts";
 import type { HttpRequest, Reply } from "../model/http.ts";
 import { END, type PageResponse } from "./next.ts";
 import { type Page, readPage } from "./page.ts";
+import { inputWithRole, type PageInput } from "./page-input.ts";
 import { largestPageSize } from "./page-size.ts";
-import { inputWithRole, type PageInput, type Pager } from "./pager.ts";
+import type { Pager } from "./pager.ts";
 import { isBlank } from "./signals.ts";
 import { applyStep, canApply, type InputStep, type Step, sentValue, toCount } from "./step.ts";
 

@@ -1,5 +1,5 @@
 /** The largest page that a document allows. */
-import type { PageInput } from "./pager.ts";
+import type { PageInput } from "./page-input.ts";
 
 /** A larger page would be slow to come and costly to hold. */
 const MAX_PAGE_SIZE = 10_000;

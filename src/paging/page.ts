@@ -9,7 +9,8 @@ import { judgeUnexplained } from "./doubts.ts";
 import { findArray, findKeyed, isWrapper, type List, listWithSiblings, singleList, subjectsOf } from "./list.ts";
 import { type Doubt, END, type Next, type PageContext, type PageResponse, type Range } from "./next.ts";
 import { isSameList, stepToUrl } from "./next-url.ts";
-import { isCounter, locatesPage, type Pager } from "./pager.ts";
+import { isCounter, locatesPage } from "./page-input.ts";
+import type { Pager } from "./pager.ts";
 import { findNext } from "./schemes.ts";
 import {
   findPartial,

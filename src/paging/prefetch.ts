@@ -9,7 +9,7 @@ import type { HttpRequest, Reply } from "../model/http.ts";
 import { isInputRole, plainName } from "./conventions.ts";
 import { absoluteLink } from "./next-url.ts";
 import type { Page } from "./page.ts";
-import { isCounter, type PageInput } from "./pager.ts";
+import { isCounter, type PageInput } from "./page-input.ts";
 import { applyStep, queryOf, requestKey, type Step, sentValue, toCount } from "./step.ts";
 
 export interface FetchOptions {

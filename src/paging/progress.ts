@@ -1,6 +1,6 @@
 /** Decides whether a walk goes on after a page, and what kind of end it has reached if it does not. */
 import type { Page } from "./page.ts";
-import { isCounter } from "./pager.ts";
+import { isCounter } from "./page-input.ts";
 import { queryOf } from "./step.ts";
 
 /** `whole` needs evidence. `unknown` is an end without it, and `broken` is a promise of more that was not kept. */

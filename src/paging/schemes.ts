@@ -7,7 +7,7 @@ import { byCounting, judgeLength, judgeTotal } from "./counting.ts";
 import { idOf } from "./item-id.ts";
 import { END, type More, type Next, type PageContext } from "./next.ts";
 import { stepToUrl } from "./next-url.ts";
-import { inputWithRole, isCounter, type PageInput } from "./pager.ts";
+import { inputWithRole, isCounter, type PageInput } from "./page-input.ts";
 import { isBlank, isUrl, leadsOnwards, type Signal, signalsWithRole } from "./signals.ts";
 import { queryOf, sentValue, toCount } from "./step.ts";
 

@@ -5,7 +5,7 @@ import { editQuery, encode, type Pair, replacePairs, splitUrl } from "../base/ur
 import { setHeader } from "../http/build.ts";
 import { retarget } from "../http/redirect.ts";
 import { type HttpRequest, mediaKind } from "../model/http.ts";
-import { isCounter, type PageInput } from "./pager.ts";
+import { isCounter, type PageInput } from "./page-input.ts";
 
 export interface InputStep {
   input: PageInput;
