@@ -1,4 +1,5 @@
 /** Recognises a call to a model, which stores nothing even where its document says "Create a completion". */
+import { mentions } from "./phrases.ts";
 import { createsOrAccepts, hasField, startsJob } from "./post-shape.ts";
 import { changesData } from "./verbs.ts";
 import type { Described, Wording } from "./wording.ts";
@@ -29,6 +30,9 @@ const OUTPUTS = wordSet(`usage usageinfo usagemetadata choices embedding embeddi
 const KEPT = wordSet(`name title conversation conversationid threadid sessionid chatid collection collectionid
   collectionname index namespace`);
 
+/** A model whose tools run on the server may do anything. */
+const RUNS_TOOLS = wordSet("mcp execution executes");
+
 /** Fields of a reply that is still to be worked out. */
 const PENDING = wordSet("status state progress");
 
@@ -42,7 +46,7 @@ export function callsModel({ path, parent, summary }: Wording, operation: Descri
   if (changes.some((verb) => !CALLING_VERBS.has(verb?.word ?? ""))) return false;
   // OpenAI keeps a chat completion only on request, and has paths for those that it has kept.
   if (hasItems && parent.words[0] !== "chat") return false;
-  if (createsOrAccepts(operation) || startsJob(operation)) return false;
+  if (mentions([summary], RUNS_TOOLS) || createsOrAccepts(operation) || startsJob(operation)) return false;
   if (hasField(inputs, KEPT) || hasField(reply?.fields, PENDING)) return false;
   const hasModel = hasField(inputs, MODELS) || MODEL_IN_PATH.test(operation.path);
   const signs = [isClear, hasModel, hasField(inputs, PROMPTS), hasField(reply?.fields, OUTPUTS)];

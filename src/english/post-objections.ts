@@ -5,8 +5,11 @@ import {
   answersNothing,
   copiesGet,
   countsChanges,
+  isNamedForChange,
   receivesCallback,
   repliesOfChange,
+  sendsMessage,
+  setsPassword,
   takesOrder,
 } from "./objections/admissions.ts";
 import { type Candidate, LISTING } from "./objections/candidate.ts";
@@ -15,6 +18,7 @@ import { executesQuery, hasOpenVerb, involvesProgram, LANGUAGES, PROGRAMS } from
 import {
   convertsRecord,
   createsRecord,
+  handsInSuggestion,
   keepsResult,
   keepsWhatItFetches,
   mayCreateRecord,
@@ -55,6 +59,11 @@ const ALWAYS: Record<Strength, Tests> = {
     namesCollection,
     copiesGet,
     receivesCallback,
+    repliesOfChange,
+    isNamedForChange,
+    sendsMessage,
+    setsPassword,
+    handsInSuggestion,
     pullsIn,
     runsProgram: (candidate) => involvesProgram(candidate, LANGUAGES),
     triesWithEffect: ({ wording, operation, computes }) => !computes && triesWithEffect(wording, operation),
@@ -67,7 +76,6 @@ const ALWAYS: Record<Strength, Tests> = {
     keepsWhatItFetches,
     mayRunProgram: (candidate) => involvesProgram(candidate, PROGRAMS),
     mayRecordAccess,
-    repliesOfChange,
   },
 };
 

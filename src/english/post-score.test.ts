@@ -30,7 +30,6 @@ test.each([
   ["a check of a stored thing", post("/domains/{id}/validate", "Validate a domain", { hasBody: false })],
   ["an issued thing that is not its object", post("/secret-rules", "Get secret rules")],
   ["a word that may mean a program", post("/statement", "Get a bank statement")],
-  ["a reply that tells of a change", post("/tasks", "Get a task", { reply: { description: "It was updated" } })],
 ])("with %s, a POST reads only above a score of 2", (_, operation) => {
   expect(guessEffect(operation).effect).toBe("write");
   expect(withScore(operation, 2)).toEqual(DOUBTFUL_WRITE);
@@ -66,7 +65,26 @@ test.each([
   post("/connections/{id}/test", "Test a connection"),
   post("/verify", "Verify a code"),
   post("/sandbox/simulate", "Simulate a deposit"),
+  post("/tasks", "Get a task", { reply: { description: "It was updated" } }),
+  post("/login/callback", "Get the login's result"),
+  post("/", "Returns information about a job", { id: "AcknowledgeJob" }),
+  post("/", "Returns a data key", { id: "GenerateDataKey" }),
+  post("/tts/single", "Text to speech", { inputs: ["from", "to", "text"] }),
+  post("/keystore", "", { inputs: ["alias", "newPassword"] }),
+  post("/names", "Suggest a name", { inputs: ["name"], reply: { fields: ["success", "data"] } }),
+  post("/user/validate", "Validate a phone", { inputs: ["verificationCode"] }),
+  post("/sources/{id}/verify", "Verify a source", { reply: { fields: ["id", "amount", "currency"] } }),
+  post("/export", "Exports a table to a bucket"),
+  post("/generate", "Generate an invoice"),
+  post("/numbering", "Generate a unique number"),
+  post("/render", "Render a template", { reply: { fields: ["status", "url"] } }),
 ])("no score outweighs a firm sign: %j", (operation) => expect(withScore(operation, 99).effect).not.toBe("read"));
+
+test("a call to a model is no read where the server runs its tools", () => {
+  const chat = (summary) => guessDocumented(post("/chat/completions", summary, { inputs: ["model", "messages"] }));
+  expect(chat("Create a completion").effect).toBe("read");
+  expect(chat("Create a completion with tool execution").effect).toBe("write");
+});
 
 test("no score makes a read of a POST whose summary opens with a verb of change", () => {
   const changes = [...verbs().values()].filter((verb) => changesData(verb) && verb.isVerb !== "never");

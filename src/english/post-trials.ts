@@ -32,6 +32,12 @@ const CLAIMS = wordSet(`code otp totp mfa 2fa factor pin captcha challenge token
 const RULES = wordSet("expression formula condition rule ruleset filter pattern regex template");
 const CONNECTIONS = wordSet("connection connectivity ldap");
 const TEMPLATES = wordSet("template prompt");
+/** Places where an export is left. */
+const DESTINATIONS = wordSet("s3 bucket storage ftp sftp vm");
+
+/** Things that are recorded, and often paid for, when they are made. */
+const RECORDED = wordSet("invoice invoices shipping payment payments purchase booking reservation voice");
+
 const STATUSES = wordSet("status state");
 const ADDRESSES = wordSet("url downloadurl");
 const TREE_FIELDS = wordSet("tree treeroot");
@@ -71,7 +77,10 @@ const USES_WITH_EFFECT: typeof HARMLESS_USES = [
   // With no settings in the request, the connection is a stored one, which often records the result.
   [["test"], ({ operation, isOf }) => isOf(CONNECTIONS) && !countData(operation)],
   [["verify"], ({ has }) => has(CLAIMS) || has(REACHES_OUT)],
+  [["verify"], ({ wording, operation }) => wording.followsParameter && answersWithId(operation)],
   [["simulate", "emulate"], isInSandbox],
+  [["export"], ({ has, operation }) => has(DESTINATIONS) && !answersWithFile(operation)],
+  [["generate", "make"], ({ has }) => has(RECORDED)],
   // The file is made by a job, and kept at that address.
   [
     ["render", "export"],

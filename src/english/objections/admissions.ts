@@ -1,9 +1,9 @@
 /** Signs of a change in a POST's prose, inputs or reply, where its verb shows none. */
 import { splitWords } from "../../base/text.ts";
 import { asksQuestion, mentions } from "../phrases.ts";
-import { onlyAcknowledges } from "../post-shape.ts";
+import { hasField, onlyAcknowledges } from "../post-shape.ts";
 import { summaryReads } from "../post-votes.ts";
-import { onlyReads } from "../verbs.ts";
+import { changesData, onlyReads } from "../verbs.ts";
 import { wordSet } from "../words.ts";
 import { type Candidate, endsIn, LISTING, SUPPOSING } from "./candidate.ts";
 
@@ -21,9 +21,15 @@ const QUALITIES = wordSet("id ids name code number type key url password count")
 
 const CALLBACKS = wordSet("callback");
 
+/** Open verbs that hand out a new key, or work from a queue. */
+const HANDING_OUT = wordSet("generate poll acquire");
+
+const MESSAGE_PARTS = ["from sender", "to recipient", "text message body"].map(wordSet);
+const NEW_PASSWORDS = wordSet("newpassword");
+
 /** Phrases that admit a change, wherever they stand. */
 const MAKES =
-  /\b(also creates|by creating|and (store|persist)|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|will be (created|added)|not idempotent|pre-?signed)\b/i;
+  /\b(also creates|by creating|and (store|persist)|send(s|ing)? a test|(creates|generates|gets?|will create|will generate) a new|generates? a unique|will be (created|added)|not idempotent|pre-?signed)\b/i;
 
 /** Verbs whose whole answer may be whether the call succeeded, or a header. */
 const CHECKING = wordSet("validate check lint test ping count");
@@ -56,8 +62,8 @@ export function copiesGet({
 }
 
 /** A provider posts to a callback to finish a login or a payment, whatever the GET beside it does. */
-export function receivesCallback({ wording: { path }, votes }: Candidate): boolean {
-  return endsIn(path, CALLBACKS) && !votes.some(({ isStrong }) => isStrong);
+export function receivesCallback({ wording: { path } }: Candidate): boolean {
+  return endsIn(path, CALLBACKS) && !onlyReads(path.verb);
 }
 
 export function admitsChange({ wording, operation, says, fetches, isClear }: Candidate): boolean {
@@ -83,3 +89,17 @@ export function repliesOfChange({ operation: { reply } }: Candidate): boolean {
     reply?.description ?? "",
   );
 }
+
+/** "Returns the job" is true of a write too, so it does not outweigh a name such as `AcknowledgeJob`. */
+export function isNamedForChange({ wording: { id }, votes }: Candidate): boolean {
+  const onlyReturns = votes.length > 0 && votes.every(({ verb }) => verb.word === "return");
+  return onlyReturns && (changesData(id.verb) || HANDING_OUT.has(id.verb?.word ?? ""));
+}
+
+/** A sender, a recipient and a text make a message, unless the first two are languages. */
+export function sendsMessage({ operation: { inputs }, votes }: Candidate): boolean {
+  return !votes.length && MESSAGE_PARTS.every((part) => hasField(inputs, part));
+}
+
+export const setsPassword = ({ operation: { inputs }, says }: Candidate): boolean =>
+  !says(...CHECKING) && hasField(inputs, NEW_PASSWORDS);

@@ -21,6 +21,7 @@ import { type Candidate, LISTING, SUPPOSING } from "./candidate.ts";
 
 /** Fields of a reply that is a new record, or a credential. */
 const RECORD_FIELDS = wordSet("createdat created progress");
+const SUCCESSES = wordSet("success");
 const NAMES = wordSet("name title");
 /** Verbs whose result is usually kept, where they work on a stored thing. */
 const PROCESSING = wordSet("analyze analyse classify extract match parse recognize summarize translate");
@@ -105,4 +106,11 @@ export function worksOnStoredThing({ wording, operation, says, fetches, computes
   // A check of a whole draft is about that draft, and not about the thing that it would replace.
   const checksDraft = says("validate", "check") && countData(operation) >= 4 && !answersWithId(operation);
   return !!bareVerb(path) && !(isQuestion && inputs.length) && !checksDraft;
+}
+
+/** "Suggest a name" asks for one, or hands one in. A 201, or a `success` with no query, shows the second. */
+export function handsInSuggestion({ operation, says }: Candidate): boolean {
+  const isHandedIn =
+    createsOrAccepts(operation) || (hasField(operation.reply?.fields, SUCCESSES) && !takesQuery(operation));
+  return says("suggest") && isHandedIn;
 }

@@ -10,7 +10,7 @@ const PROOFS = wordSet("code pin verification mfa totp captcha otp token passwor
 
 /** To validate one of these with a token that was sent out is to confirm it. A reply with a token is a login. */
 const PROVEN = wordSet("email account user invite invitation registration signup phone");
-const SENT_PROOFS = wordSet("token otp jwt");
+const SENT_PROOFS = wordSet("token otp jwt verificationcode confirmationcode activationcode");
 
 /** To validate a number for one of these is to send it a code, as sms77's `ValidateForVoice` does. */
 const CHALLENGES = wordSet("voice sms ownership");
