@@ -113,7 +113,7 @@ const ROWS: ({ action: Action; effect: Verb["effect"] } & Partial<Record<Verb["i
     sometimes: `trigger restore recover revert retry refresh sync deny merge archive lock block ban resume
       transfer migrate deploy pay charge refund capture redeem claim mute hide pin apply confirm push acknowledge
       lease release complete play dispatch commit swap quarantine spend bill compact flash
-      ingest replicate suppress freeze respond ack announce transact`,
+      ingest replicate suppress freeze respond ack announce transact recycle`,
     never: "force prevent protect take get-back get-around bring bypass give-up hand",
   },
   { action: "act", effect: "open", sometimes: "run execute perform process invoke acquire sign log-in sign-in" },
