@@ -10,6 +10,7 @@ import {
   repliesOfChange,
   sendsMessage,
   setsPassword,
+  showsNothing,
   takesOrder,
 } from "./objections/admissions.ts";
 import { type Candidate, LISTING } from "./objections/candidate.ts";
@@ -26,6 +27,7 @@ import {
   offersForSale,
   processesStoredThing,
   pullsIn,
+  refetchesStoredThing,
   repliesWithNewThing,
   worksOnStoredThing,
 } from "./objections/records.ts";
@@ -64,6 +66,8 @@ const ALWAYS: Record<Strength, Tests> = {
     sendsMessage,
     setsPassword,
     handsInSuggestion,
+    refetchesStoredThing,
+    showsNothing,
     pullsIn,
     runsProgram: (candidate) => involvesProgram(candidate, LANGUAGES),
     triesWithEffect: ({ wording, operation, computes }) => !computes && triesWithEffect(wording, operation),

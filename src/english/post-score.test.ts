@@ -76,6 +76,9 @@ test.each([
   post("/sources/{id}/verify", "Verify a source", { reply: { fields: ["id", "amount", "currency"] } }),
   post("/export", "Exports a table to a bucket"),
   post("/generate", "Generate an invoice"),
+  post("/pages/{id}/fetch", "Fetch the page's data", { hasBody: false }),
+  post("/sync/status", "Get the status", { reply: { description: "Successful. Empty response." } }),
+  post("/tables/load", "load_new_tables", { hasBody: false }),
   post("/numbering", "Generate a unique number"),
   post("/render", "Render a template", { reply: { fields: ["status", "url"] } }),
 ])("no score outweighs a firm sign: %j", (operation) => expect(withScore(operation, 99).effect).not.toBe("read"));

@@ -76,6 +76,8 @@ const RECORDED_FILES =
 const FILE_MEDIA = /\b(image|audio)\/|application\/pdf/;
 const DOWNLOAD_MEDIA = /\b(csv|pdf|zip|octet-stream|spreadsheetml|ms-excel)\b/;
 
+const EMPTY_REPLY = /\b(empty (response|body|reply)|no (content|response body))\b/i;
+
 const NOTHING_STORED =
   /\b(without|(does|will) not|doesn't|won't) (actually )?(sav|stor|persist)(e|ing)? (it|them|any|the result)|\bnothing is (saved|stored|persisted)|\bno side[- ]effects|\b(read-only|stateless) (operation|request|endpoint|call|retrieval|check)/i;
 
@@ -143,10 +145,11 @@ export function answersWithResult(operation: Described): boolean {
 export const answersWithVerdict = (operation: Described): boolean =>
   !answersWithId(operation) && answerFields(operation).some((field) => VERDICT.test(field));
 
-/** Whether its reply is only a 204, or only says that the call succeeded. A lone `status` may be what was asked for. */
+/** Whether its reply is empty, or only says that the call succeeded. A lone `status` may be what was asked for. */
 export function onlyAcknowledges(operation: Described): boolean {
   const { statuses = [], reply } = operation;
   if (statuses.includes("204") && !statuses.includes("200")) return true;
+  if (!reply?.mediaType && EMPTY_REPLY.test(reply?.description ?? "")) return true;
   return hasField(reply?.fields, ACKNOWLEDGEMENTS) && !answerFields(operation).length;
 }
 

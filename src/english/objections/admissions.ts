@@ -1,7 +1,7 @@
 /** Signs of a change in a POST's prose, inputs or reply, where its verb shows none. */
 import { splitWords } from "../../base/text.ts";
 import { asksQuestion, mentions } from "../phrases.ts";
-import { hasField, onlyAcknowledges } from "../post-shape.ts";
+import { carriesData, hasField, onlyAcknowledges } from "../post-shape.ts";
 import { summaryReads } from "../post-votes.ts";
 import { changesData, onlyReads } from "../verbs.ts";
 import { wordSet } from "../words.ts";
@@ -103,3 +103,9 @@ export function sendsMessage({ operation: { inputs }, votes }: Candidate): boole
 
 export const setsPassword = ({ operation: { inputs }, says }: Candidate): boolean =>
   !says(...CHECKING) && hasField(inputs, NEW_PASSWORDS);
+
+/** With no input, no known reply and no word of reading, there is nothing that a score could rest on. */
+export function showsNothing({ operation, votes }: Candidate): boolean {
+  const { reply } = operation;
+  return !votes.length && !carriesData(operation) && !reply?.fields?.length && !reply?.isList;
+}

@@ -114,3 +114,8 @@ export function handsInSuggestion({ operation, says }: Candidate): boolean {
     createsOrAccepts(operation) || (hasField(operation.reply?.fields, SUCCESSES) && !takesQuery(operation));
   return says("suggest") && isHandedIn;
 }
+
+/** `/pages/{id}/fetch` refreshes the page from its source. If it only read, it would be a GET of the page. */
+export function refetchesStoredThing({ wording: { path, followsParameter }, operation }: Candidate): boolean {
+  return bareVerb(path)?.word === "fetch" && followsParameter && !carriesData(operation);
+}
