@@ -163,6 +163,23 @@ describe("a stated effect", () => {
     expect(await effectOf(generated(document, { effects: { "GET /tidy": "read" } }), "GET /tidy")).toBe("read");
   });
 
+  test.each(["POST /**", "POST /*/*"])("%s=write blocks guessed reads, and still asks before a loss", async (all) => {
+    const document = openapi({ "POST /bins/search": {}, "POST /bins/count": {}, "POST /bins/purge purge": {} });
+    const app = generated(document, { effects: { [all]: "write", "POST /bins/count": "read" } });
+    await app.refused("request POST /bins/search", 6, READ_ONLY);
+    await app.sent("request POST /bins/search");
+    await app.sent("request POST /bins/count", READ_ONLY);
+    await app.refused("call purge", 10);
+    await app.refused("request POST /bins/purge", 10);
+    await app.refused("request POST /unlisted/purge", 10);
+    await app.sent("request POST /unlisted/paint");
+  });
+
+  test("that names a destructive call takes its confirmation away", async () => {
+    const app = generated(openapi({ "POST /bins/purge purge": {} }), { effects: { "POST /*/purge": "write" } });
+    await app.sent("call purge");
+  });
+
   test("with a wildcard does not admit a write whose value spells it", async () => {
     const app = generated(openapi({ "POST /carts/{id}": {} }), { effects: { "POST /*/filter": "read" } });
     await app.refused("request POST /carts/filter", 6, READ_ONLY);

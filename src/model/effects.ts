@@ -31,6 +31,8 @@ export interface EffectRule {
   isWide: boolean;
   /** It has no wildcard at all. */
   isLiteral: boolean;
+  /** `POST /**=write` says that no POST is a read. It names no operation, so it leaves a destructive one as it is. */
+  onlyBlocksReads: boolean;
   /** `target` is a request's path and query below the base URL, or a path as a document spells it. */
   matches(method: string, target: string): boolean;
 }
@@ -66,6 +68,7 @@ function compileRule([pattern, effect]: [string, Effect]): EffectRule {
     effect,
     isWide: pattern.includes("*"),
     isLiteral: !WILDCARD.test(pattern),
+    onlyBlocksReads: effect === "write" && /^POST (\/\*+)+$/.test(pattern),
     matches(asked, given) {
       // Most servers answer a HEAD by running the GET.
       if (![method, method === "GET" && "HEAD"].includes(asked.toUpperCase())) return false;

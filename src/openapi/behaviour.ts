@@ -97,7 +97,8 @@ export function applyStatedEffects(operations: Operation[], effects: StatedEffec
     const [rule] = matches;
     if (!rule) continue;
     // A wildcard pattern may not weaken an effect that the document or its overlay states for one operation.
-    if (rule.isWide && operation.stated && isMilder(rule.effect, operation.effect)) continue;
+    const keepsGuard = (rule.isWide && operation.stated) || rule.onlyBlocksReads;
+    if (keepsGuard && isMilder(rule.effect, operation.effect)) continue;
     Object.assign(operation, { effect: rule.effect, maybe: undefined, stated: true });
   }
   for (const { pattern } of rules.filter((rule) => !used.has(rule.pattern))) {

@@ -2,17 +2,22 @@
 import type { App, Session } from "../app/types.ts";
 import { pathUnder } from "../base/url.ts";
 import { bestRoutes, type Route } from "../catalog/routes.ts";
-import { type Effect, type Guess, isMilder, statedRules } from "../model/effects.ts";
+import { type EffectRule, type Guess, isMilder, statedRules } from "../model/effects.ts";
 import type { HttpRequest } from "../model/http.ts";
 
 /**
- * The effect that the app states for a request. The catalog already has the stated effects of whole operations, so a
- * wildcard that only a path's values happen to match does not lift the guard of the `documented` route.
+ * The rule by which the app states a request's effect. The catalog already has the stated effects of whole operations,
+ * so a wildcard that only a path's values happen to match does not lift the guard of the `documented` route.
  */
-export function statedEffect({ effects }: App, method: string, target: string, documented?: Route): Effect | undefined {
+export function statedRule(
+  { effects }: App,
+  method: string,
+  target: string,
+  documented?: Route,
+): EffectRule | undefined {
   const rule = effects && statedRules(effects).find((one) => one.matches(method, target));
   if (!rule || (documented && !rule.isLiteral && isMilder(rule.effect, documented.effect))) return undefined;
-  return rule.effect;
+  return rule;
 }
 
 /** The header that chooses a route. AWS's documents tell the operations of one path apart as `/#X-Amz-Target=Name`. */
@@ -37,8 +42,11 @@ export async function findRoute(session: Session, request: HttpRequest, command?
   const route =
     equals.find((one) => command && one.command === command) ??
     equals.find((one) => !equals.some((other) => isMilder(one.effect, other.effect)));
-  const effect = statedEffect(session.app, request.method, target, route);
-  return effect ? { path: route?.path ?? target, command: route?.command, effect } : route;
+  const rule = statedRule(session.app, request.method, target, route);
+  if (!rule) return route;
+  // The guess for a POST that the document lacks is never a read, and may be destructive.
+  const { effect } = rule.onlyBlocksReads && !route ? await guessRequest(request) : rule;
+  return { path: route?.path ?? target, command: route?.command, effect };
 }
 
 /** Guesses what a request does if the document lacks it. The verb table is loaded only here. */
@@ -58,8 +66,8 @@ export async function isReadRequest(
   presumed?: boolean,
 ): Promise<boolean> {
   if (routes.some(({ effect }) => effect !== "read")) return false;
-  const stated = statedEffect(app, method, target, routes[0]);
-  if (stated) return stated === "read";
+  const stated = statedRule(app, method, target, routes[0]);
+  if (stated) return stated.effect === "read";
   return presumed ?? (await guessRequest({ method, url: target })).effect === "read";
 }
 

@@ -6,7 +6,7 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import { candidateRoutes, type Route } from "../../catalog/routes.ts";
 import { isMilder } from "../../model/effects.ts";
 import type { Operation } from "../../model/operation.ts";
-import { fitsHeaders, isReadRequest, statedEffect } from "../../policy/effect.ts";
+import { fitsHeaders, isReadRequest, statedRule } from "../../policy/effect.ts";
 import { flatten, typesOf } from "../../schema/fold.ts";
 import { Refusal } from "../refusal.ts";
 import { otherReadings, splitAtEscapes, withoutFormat } from "./paths.ts";
@@ -77,7 +77,7 @@ export function routeOperation(catalog: Catalog, { command, path }: Route): Oper
 
 function readPath(app: App, catalog: Catalog | undefined, head: RequestHead): PathReading {
   const reading = findRoutes(catalog, head);
-  const stated = statedEffect(app, head.method, withQuery(head.path, head.query), reading.route);
+  const stated = statedRule(app, head.method, withQuery(head.path, head.query), reading.route)?.effect;
   if (!stated) return reading;
   // A stated effect may guard a path more than its routes do, as when it names one value of a parameter.
   const routes = reading.routes.map((route) => (isMilder(route.effect, stated) ? { ...route, effect: stated } : route));
