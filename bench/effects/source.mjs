@@ -21,7 +21,8 @@ const { compile } = await importSource("openapi/compile.ts");
 export async function describeOperations(file) {
   const described = new Map();
   const guess = (operation) => {
-    described.set(`${operation.method.toUpperCase()} ${operation.path}`, operation);
+    // A copy has the values of its getters, and so does not keep the document's schemas in memory.
+    described.set(`${operation.method.toUpperCase()} ${operation.path}`, { ...operation });
     return { effect: "write" };
   };
   const fetch = () => Promise.reject(new Error("Other files are not read."));

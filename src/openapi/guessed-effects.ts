@@ -29,11 +29,11 @@ export function guessEffects(documented: Documented[], resolve: Resolve, guess =
   for (const one of documented) {
     const { operation } = one;
     if (operation.stated) continue;
-    const described = describe(one);
-    if (operation.method === "post") {
-      const hasItems = collections.has(operation.path.replace(/\/$/, ""));
-      Object.assign(described, { hasItems }, describePost(one, gets.get(operation.path), resolve));
-    }
+    const { method, path } = operation;
+    const described =
+      method === "post"
+        ? describePost(one, { get: gets.get(path), hasItems: collections.has(path.replace(/\/$/, "")) }, resolve)
+        : describe(one);
     Object.assign(operation, guess(described));
   }
 }
@@ -45,13 +45,16 @@ function describe({ operation, nameable, statuses }: Documented): Described {
 
 /** Only the rules for a POST look at its inputs, its reply and the GET of its path. */
 function describePost(
-  { operation: post, replyDescription }: Documented,
-  get: Documented | undefined,
+  documented: Documented,
+  { get, hasItems }: { get?: Documented; hasItems: boolean },
   resolve: Resolve,
-): Partial<Described> {
+): Described {
+  const { operation: post, replyDescription } = documented;
   const { returns, accept } = post;
   const reply = flatten(returns, resolve);
   return {
+    ...describe(documented),
+    hasItems,
     inputs: listInputs(post, resolve),
     hasBody: !!post.body,
     reply: {
@@ -60,7 +63,10 @@ function describePost(
       isList: typesOf(reply)?.includes("array"),
       fields: Object.keys(reply.properties ?? {}),
     },
-    outlines: { body: outline(post.body?.content[0].schema, resolve), reply: outline(returns, resolve) },
+    // Most POSTs have a verb of change, and so get no score.
+    get outlines() {
+      return { body: outline(post.body?.content[0].schema, resolve), reply: outline(returns, resolve) };
+    },
     siblingGet: get && { ...describe(get), inputs: listInputs(get.operation, resolve) },
   };
 }
