@@ -161,10 +161,13 @@ test("a revoked token stays refused when the gateway's files are lost", async ()
   expect(await outcome(HEALTH)).toBe(503);
 });
 
-test("the audit log hides a password in a path, however the request ends", async () => {
-  const code = { name: "code", in: "path", required: true, schema: { type: "string", format: "password" } };
+test.each([
+  ["code", "password"],
+  ["newPassword", undefined],
+])("the audit log hides a password in a path, however the request ends: %s", async (name, format) => {
+  const parameter = { name, in: "path", required: true, schema: { type: "string", format } };
   const { outcome, token, decisions, audit } = await guarded(
-    openapi({ "GET /{site}/reset/{code}": { parameters: [code] } }),
+    openapi({ [`GET /{site}/reset/{${name}}`]: { parameters: [parameter] } }),
   );
   const allowed = await token();
   for (const [method, bearer] of [

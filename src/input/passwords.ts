@@ -9,7 +9,7 @@ import { fieldSchema, flatten, itemSchema } from "../schema/fold.ts";
 const PASSWORD_NAME = /(pass(word|wd|phrase)(.?confirm(ation)?)?|client.?secret|private.?key)$/i;
 
 /** A field such as `requirePassword` may take one of a few fixed words. */
-const holdsPassword = (name: string, schema: Pick<Schema, "format" | "enum">, isText: boolean) =>
+export const holdsPassword = (name: string, schema: Pick<Schema, "format" | "enum">, isText = true): boolean =>
   schema.format === "password" || (isText && !schema.enum && PASSWORD_NAME.test(name));
 
 /** A parameter or a field. A body has no name, and a field that the document lacks has no schema. */
@@ -30,8 +30,7 @@ export function hidePasswords(value: unknown, { name = "", schema }: Place, reso
   } else {
     const isText = typeof value === "string";
     // Text that was given for an object may hold that object's password, and an error will quote it.
-    const hasPassword =
-      isText && Object.entries(view.properties ?? {}).some(([key, one]) => holdsPassword(key, one, true));
+    const hasPassword = isText && Object.entries(view.properties ?? {}).some(([key, one]) => holdsPassword(key, one));
     if (hasPassword || holdsPassword(name, view, isText)) secrets.addInput(textOf(value));
   }
 }

@@ -1,9 +1,10 @@
-/** Paths for the audit log, without the values that the document marks as passwords. */
+/** Paths for the audit log, without the passwords in them. */
 
 import { REDACTED } from "../../base/secrets.ts";
 import { PLACEHOLDER, pathSegments, placeholderName } from "../../base/url.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { createRouter, type Route, routeBucket } from "../../catalog/routes.ts";
+import { holdsPassword } from "../../input/passwords.ts";
 import type { Operation } from "../../model/operation.ts";
 import { flatten } from "../../schema/fold.ts";
 import { commandOperations } from "./match.ts";
@@ -43,7 +44,7 @@ function findPasswordRoutes(catalog: Catalog): Map<Route, boolean[]> {
 
 function passwordSegments({ path, parameters }: Operation, { resolve }: Catalog): boolean[] {
   const names = parameters
-    .filter((one) => one.in === "path" && flatten(one.schema, resolve).format === "password")
+    .filter((one) => one.in === "path" && holdsPassword(one.name, flatten(one.schema, resolve)))
     .map(({ name }) => name);
   return pathSegments(path).map((segment) =>
     [...segment.matchAll(PLACEHOLDER)].some(([, inner = ""]) => names.includes(placeholderName(inner))),
