@@ -1,4 +1,6 @@
 /** Finds a secret in a text, however the text encodes it, and decides whether what was found is the secret. */
+import { findStarts } from "./secret-index.ts";
+import { spellCharacter, splitIntoParts } from "./secret-spellings.ts";
 import { escapePattern, splitWords } from "./text.ts";
 import { decode } from "./url.ts";
 
@@ -10,7 +12,7 @@ export const CONTEXT_LENGTH = 120;
 
 export interface Secret {
   value: string;
-  /** The caller typed it for this call, as with a `format: password` field. It is not a credential. */
+  /** The caller typed it for this call, as with a password. It is not a credential. */
   isInput: boolean;
   /** It could be an ordinary word, name or number, such as `admin` or `1234`. */
   isWordLike: boolean;
@@ -27,47 +29,6 @@ export function describeSecret(value: string, isInput: boolean): Secret {
   const firstParts = splitIntoParts([...value].slice(0, OPENING_LENGTH).join(""));
   const source = firstParts.map((spellings) => `(?:${spellings.map(escapePattern).join("|")})`).join("");
   return { value, isInput, isWordLike: isWord && value.length < LONG_SECRET, opening: new RegExp(source, "g") };
-}
-
-const OTHER_SPELLINGS: Record<string, string[]> = {
-  " ": ["+", "%2B"],
-  "/": ["\\/", "\\\\/", "\\\\\\/"],
-  "'": ["'\\''", "&apos;"],
-  '"': ["&quot;"],
-  "&": ["&amp;"],
-  "<": ["&lt;"],
-  ">": ["&gt;"],
-};
-
-const escapeAsJson = (text: string) => JSON.stringify(text).slice(1, -1);
-
-/** Encoders disagree on what to escape, so a character may be written as in a URL, JSON, XML or a shell. */
-function spell(character: string): string[] {
-  const bytes = Buffer.from(character);
-  const units = Buffer.from(character, "utf16le").swap16().toString("hex");
-  const code = character.codePointAt(0) ?? 0;
-  const inBothCases = (hex: string, write: (hex: string) => string) => [write(hex), write(hex.toUpperCase())];
-  const spellings = [
-    character,
-    bytes.toString("latin1"),
-    escapeAsJson(character),
-    escapeAsJson(escapeAsJson(character)),
-    ...inBothCases(bytes.toString("hex"), (hex) => hex.replace(/../g, "%$&")),
-    // A URL that is quoted inside another one is encoded twice.
-    ...inBothCases(bytes.toString("hex"), (hex) => hex.replace(/../g, "%25$&")),
-    ...inBothCases(units, (hex) => hex.replace(/..../g, "\\u$&")),
-    ...inBothCases(units, (hex) => hex.replace(/..../g, "\\\\u$&")),
-    ...inBothCases(code.toString(16), (hex) => `&#x${hex};`),
-    `&#${code};`,
-    `&#0${code};`,
-    ...(OTHER_SPELLINGS[character] ?? []),
-  ];
-  return [...new Set(spellings)];
-}
-
-/** No encoder escapes a letter or a digit, so a run of them is one part with one spelling. */
-function splitIntoParts(value: string): string[][] {
-  return [...value.matchAll(/([a-zA-Z\d]+)|./gsu)].map(([part, run]) => (run ? [run] : spell(part)));
 }
 
 interface Reading {
@@ -113,10 +74,18 @@ export interface Match {
   end: number;
 }
 
+/** A pattern for each secret is fastest for a few. More, as in a bulk import of users, go through an index. */
+const FEW_SECRETS = 256;
+
 /** The secrets in `text` that start at `from` or later, in order. Matches that overlap are joined. */
 export function findSecrets(search: Search, text: string, from = 0): Match[] {
   if (!mayHoldSecret(search, text, from)) return [];
-  const found = search.secrets.flatMap((secret) => findSecret(search, secret, text, from));
+  const { secrets } = search;
+  const starts =
+    secrets.length > FEW_SECRETS
+      ? [...findStarts(secrets, text, from)]
+      : secrets.map((secret) => [secret, listOpenings(secret, text, from)] as const);
+  const found = starts.flatMap(([secret, indexes]) => findSecret(search, secret, text, indexes));
   const joined: Match[] = [];
   for (const match of found.sort((a, b) => a.start - b.start)) {
     const last = joined.at(-1);
@@ -127,7 +96,7 @@ export function findSecrets(search: Search, text: string, from = 0): Match[] {
 }
 
 export const mayHoldSecret = ({ secrets }: Search, text: string, from = 0): boolean =>
-  secrets.some((secret) => findOpening(secret, text, from) >= 0);
+  secrets.length > FEW_SECRETS || secrets.some((secret) => findOpening(secret, text, from) >= 0);
 
 /** The next index at which the secret may start, or -1. */
 function findOpening({ opening }: Secret, text: string, from = 0): number {
@@ -135,14 +104,16 @@ function findOpening({ opening }: Secret, text: string, from = 0): number {
   return opening.exec(text)?.index ?? -1;
 }
 
-function findSecret(search: Search, secret: Secret, text: string, from: number): Match[] {
+function* listOpenings(secret: Secret, text: string, from: number): Generator<number> {
+  for (let at = findOpening(secret, text, from); at >= 0; at = findOpening(secret, text, at + 1)) yield at;
+}
+
+function findSecret(search: Search, secret: Secret, text: string, starts: Iterable<number>): Match[] {
   const matches: Match[] = [];
-  let start = findOpening(secret, text, from);
-  while (start >= 0) {
+  for (const start of starts) {
+    if (start < (matches.at(-1)?.end ?? 0)) continue;
     const { end } = readSecret(secret, text, start);
-    const isFound = end !== undefined && isSecretHere(search, secret, text, { start, end });
-    if (isFound) matches.push({ start, end });
-    start = findOpening(secret, text, isFound ? end : start + 1);
+    if (end !== undefined && isSecretHere(search, secret, text, { start, end })) matches.push({ start, end });
   }
   return matches;
 }
@@ -158,7 +129,7 @@ export function findUndecided({ secrets }: Search, text: string, from: number): 
   let undecided = text.length;
   for (const secret of secrets) {
     const earliest = Math.max(from, text.length - secret.value.length * LONGEST_ESCAPE - LOOKAHEAD);
-    const firstCharacters = spell([...secret.value][0] ?? "").map((spelling) => spelling.charAt(0));
+    const firstCharacters = spellCharacter([...secret.value][0] ?? "").map((spelling) => spelling.charAt(0));
     for (let start = earliest; start < undecided; start++) {
       if (firstCharacters.includes(text.charAt(start)) && isUndecided(secret, text, start)) undecided = start;
     }

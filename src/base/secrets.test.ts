@@ -91,6 +91,25 @@ describe("the rule for results", () => {
   });
 });
 
+test("a text is masked alike, however many other secrets are known", () => {
+  const letters = fc.constantFrom(...`ab1/ %\\ñ😀`);
+  const values = fc.array(fc.string({ unit: letters, minLength: 1, maxLength: 18 }), { minLength: 1, maxLength: 6 });
+  const encode = fc.constantFrom(String, encodeURIComponent, JSON.stringify, (text) => `"token":"${text}"`);
+  const parts = fc.array(fc.tuple(fc.nat(), encode, fc.string({ unit: letters, maxLength: 2 })));
+  const others = createSecrets();
+  for (let n = 0; n < 300; n++) others.addInput(`ab1/Other-${n}`);
+  const property = fc.property(values, parts, (known, picks) => {
+    const all = [...known, ...known.map((value) => `${value}b`)];
+    const text = picks.map(([at, write, gap]) => write(all[at % all.length]) + gap).join("");
+    const [few, many] = [createSecrets(), createSecrets(others)];
+    for (const secrets of [few, many]) for (const value of all) secrets.addInput(value);
+    expect(many.redactQuoted({ text, [text]: 1 })).toEqual(few.redactQuoted({ text, [text]: 1 }));
+    expect(many.redact(text)).toBe(few.redact(text));
+  });
+  fc.assert(property, { seed: 7, numRuns: 300 });
+  expect(others.redact("ab1%2FOther-29 ab1/Other-299 ab1/Other-300")).toBe("[redacted] [redacted] ab1/Other-300");
+});
+
 describe("a stream", () => {
   test.each(["s3cret/key", "/s3cret/key", "admin", "12345678", "s3cret/key/0123456789"])(
     "with %s is masked as a whole body is, wherever its chunks end",

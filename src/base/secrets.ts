@@ -1,5 +1,6 @@
 /** The secrets of a run, and their removal from what is shown. */
 import { isNumber, isObject } from "./json.ts";
+import { memoize } from "./memoize.ts";
 import {
   CONTEXT_LENGTH,
   describeSecret,
@@ -64,7 +65,10 @@ export function createSecrets(outer?: Secrets): Secrets {
     addInput: (value) => remember(value, true),
     redact: (value) => hideInValue(all(), value, "secret"),
     redactQuoted: (value) => hideInValue({ ...all(), isQuoted: true }, value, "secret"),
-    redactArgv: (argv) => argv.map((word, index) => redactArgument(all(), word, argv[index - 1])),
+    redactArgv(argv) {
+      const search = all();
+      return argv.map((word, index) => redactArgument(search, word, argv[index - 1]));
+    },
     isIn: (text) => text.includes(REDACTED) || findSecrets(all(), text).length > 0,
     credentials() {
       const search = all();
@@ -126,10 +130,9 @@ function hideInFields(search: Search, object: Record<string, unknown>): unknown 
   return hasChanged ? Object.fromEntries(fields) : object;
 }
 
-const withoutWordLike = (search: Search): Search => ({
-  ...search,
-  secrets: search.secrets.filter(({ isWordLike }) => !isWordLike),
-});
+const withoutWordLike = memoize(
+  (search: Search): Search => ({ ...search, secrets: search.secrets.filter(({ isWordLike }) => !isWordLike) }),
+);
 
 /**
  * A marker in the middle of a sentence would pass for the user's own text, and be sent. So such an argument loses its
@@ -208,7 +211,7 @@ export async function* maskChunks(
   if (last.length) yield last;
 }
 
-/** Every string of a preview is searched for every secret, which for a bulk import of users would take minutes. */
+/** A preview of a bulk import of users would be little but markers, and takes seconds to redact. */
 const MAX_PREVIEWED_SECRETS = 1000;
 
 /** The input of a preview, or only a marker if it has too many passwords to redact one by one. */

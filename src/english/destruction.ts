@@ -1,5 +1,4 @@
 /** Tells a destructive call from a plain write, above all by its own verb, wherever that stands. */
-
 import { losesData } from "./losses.ts";
 import { bareVerb, type Phrase, takesObject, verbAt } from "./phrases.ts";
 import { destroysData, isLikelyVerb, type Verb } from "./verbs.ts";

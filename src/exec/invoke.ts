@@ -1,5 +1,4 @@
 /** The one way to run a command. The command line, `batch`, `mcp` and `ctx.call` all come through here. */
-
 import { checkUsable } from "../app/operation-command.ts";
 import type { Call, CallOptions, DeclaredCommand, RunnableCommand, Session } from "../app/types.ts";
 import { InternalError, type ReinsError, toError } from "../base/errors.ts";
