@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
+import * as z from "zod";
+import { defineCommand } from "../src/index.ts";
 import { openapi, param, record, string, takes } from "./support/documents.ts";
-import { BASE, generated } from "./support/in-process.ts";
+import { BASE, declared, generated } from "./support/in-process.ts";
 import { errorOf, jsonLines, printed } from "./support/outcome.ts";
 
 const password = { ...string, format: "password", default: "s3cret-default" };
@@ -164,4 +166,25 @@ describe("a redacted value is never sent", () => {
     const env = { DEMO_ALLOW_REDACTED: "1" };
     expect((await app.sent("call add --user [redacted]", { env })).body).toMatch("[redacted]");
   });
+});
+
+test("the default of a declared password is applied, and never shown", async () => {
+  const secret = z.string().default("s3cret-default");
+  const schema = z.object({
+    user: z.string().default("guest"),
+    password: secret,
+    passphrase: secret.nullable(),
+    pin: z.string().meta({ format: "password" }).default("s3cret-pin"),
+    proxy: z.object({ clientSecret: z.string() }).default({ clientSecret: "s3cret-inner" }),
+  });
+  const run = (_, { password }) => ({ data: { length: password.length } });
+  const app = declared({
+    commands: { login: defineCommand({ description: "Log in", policy: { mode: "read" }, args: { schema }, run }) },
+  });
+  for (const argv of ["login --help", "describe login", "describe login --full"]) {
+    const shown = printed(await app.run(argv));
+    expect(shown).toContain("guest");
+    expect(shown).not.toContain("s3cret");
+  }
+  expect(printed(await app.run("login"))).toContain('"length":14');
 });

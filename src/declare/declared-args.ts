@@ -4,6 +4,7 @@ import type { Command } from "../app/types.ts";
 import type { ParamProblem } from "../base/errors.ts";
 import { ExactNumber, fitsNumber, isNumber, isObject } from "../base/json.ts";
 import { paramAt } from "../input/check.ts";
+import { dropPasswordDefaults } from "../input/passwords.ts";
 import { type Args, namedValues } from "../model/inputs.ts";
 import type { Resolve, Schema } from "../model/schema.ts";
 import { fieldSchema, flatten, typesOf } from "../schema/fold.ts";
@@ -23,12 +24,14 @@ export function toJsonSchema(schema: ArgsSchema): Schema {
     // Zod gives every integer the bounds of a safe one, which say nothing to a reader.
     for (const bound of ["minimum", "maximum"] as const)
       if (Math.abs(jsonSchema[bound] ?? 0) === Number.MAX_SAFE_INTEGER) delete jsonSchema[bound];
-    if (jsonSchema.format === "password") delete jsonSchema.default;
   }
-  return schema["~standard"].jsonSchema.input({
+  const converted = schema["~standard"].jsonSchema.input({
     target: "draft-2020-12",
     libraryOptions: { unrepresentable: "any", override },
   });
+  // The declared schema still applies these defaults, which often come from the environment.
+  dropPasswordDefaults(converted);
+  return converted;
 }
 
 /** Checks a command's input with its own schema, and returns the value that `run` is to get. */

@@ -18,8 +18,15 @@ interface Place {
   schema?: Schema;
 }
 
+type Collector = Pick<Secrets, "addInput">;
+
 /** Makes each password in a value known to the redaction step. */
-export function hidePasswords(value: unknown, { name = "", schema }: Place, resolve: Resolve, secrets: Secrets): void {
+export function hidePasswords(
+  value: unknown,
+  { name = "", schema }: Place,
+  resolve: Resolve,
+  secrets: Collector,
+): void {
   if (isUpload(value) || value === null) return;
   const view = flatten(schema, resolve);
   if (Array.isArray(value)) {
@@ -33,4 +40,17 @@ export function hidePasswords(value: unknown, { name = "", schema }: Place, reso
     const hasPassword = isText && Object.entries(view.properties ?? {}).some(([key, one]) => holdsPassword(key, one));
     if (hasPassword || holdsPassword(name, view, isText)) secrets.addInput(textOf(value));
   }
+}
+
+/** Deletes each default that holds a password, because help, skills and docs would print it. */
+export function dropPasswordDefaults(schema: Schema & { $defs?: Record<string, Schema> }, name = ""): void {
+  const { properties, $defs, items, additionalProperties, prefixItems, allOf, anyOf, oneOf } = schema;
+  for (const [key, field] of [properties, $defs].flatMap((map) => Object.entries(map ?? {})))
+    dropPasswordDefaults(field, key);
+  for (const part of [items, additionalProperties, prefixItems, allOf, anyOf, oneOf].flat())
+    if (typeof part === "object") dropPasswordDefaults(part, name);
+  if (schema.default === undefined) return;
+  // `flatten` keeps its view of a schema, default and all. So the parts come first, and the search gets a copy.
+  const place = { name, schema: { ...schema } };
+  hidePasswords(schema.default, place, () => undefined, { addInput: () => delete schema.default });
 }
