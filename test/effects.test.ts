@@ -127,6 +127,15 @@ describe("--effect", () => {
     expect(warnings).toEqual([expect.stringContaining("GET /lons/*/back")]);
   });
 
+  test("that takes a confirmation away by a wildcard is said, until the operation is named", async () => {
+    const demo = await registered(openapi({ "POST /index/lookup": {}, "POST /index/purge": {} }));
+    const warningsAfter = async (effect) => dataOf(await demo.reins(["add", "demo", "--effect", effect])).warnings;
+    expect(await warningsAfter("POST /index/*=read")).toEqual([
+      expect.stringMatching(/^POST \/index\/purge: .*"POST \/index\/\*" makes it a read/),
+    ]);
+    expect(await warningsAfter("POST /index/purge=write")).toBeUndefined();
+  });
+
   test("is named by the refusal of a likely read, and by doctor", async () => {
     const demo = await registered(depot);
     const advice = "reins add demo --effect 'POST /carts/filter=read'";

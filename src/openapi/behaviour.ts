@@ -1,7 +1,7 @@
 /** Reads what an author states about operations: their `x-reins-*` keys, and the app's `effects` option. */
 import type { JsonObject } from "../base/json.ts";
 import { EFFECTS, isMilder, parseEffect, type StatedEffects, statedRules } from "../model/effects.ts";
-import type { Operation, Problem } from "../model/operation.ts";
+import { type Operation, operationKey, type Problem } from "../model/operation.ts";
 import type { Paging } from "../model/paging.ts";
 import type { Nameable } from "../naming/index.ts";
 import { findOperationStrays, mayGuard, readSuccess, type Stray, strayProblem } from "./extensions.ts";
@@ -87,7 +87,10 @@ function readPaging(raw: unknown): Paging | undefined {
   return { style, param, next, items, more, start, in: given.in === "body" ? "body" : undefined };
 }
 
-/** Gives operations the effects that `--effect` or `defineCli` states, and reports each pattern that matches none. */
+/**
+ * Gives operations the effects that `--effect` or `defineCli` states. Reports each pattern that matches none, and each
+ * destructive operation that a wildcard takes `--yes` from.
+ */
 export function applyStatedEffects(operations: Operation[], effects: StatedEffects | undefined, problems: Problem[]) {
   const rules = statedRules(effects ?? {});
   const used = new Set<string>();
@@ -99,6 +102,15 @@ export function applyStatedEffects(operations: Operation[], effects: StatedEffec
     // A wildcard pattern may not weaken an effect that the document or its overlay states for one operation.
     const keepsGuard = (rule.isWide && operation.stated) || rule.onlyBlocksReads;
     if (keepsGuard && isMilder(rule.effect, operation.effect)) continue;
+    if (rule.isWide && operation.effect === "destructive" && rule.effect !== "destructive") {
+      problems.push({
+        level: "warning",
+        where: operationKey(operation),
+        prominent: true,
+        message: `This seems destructive, but "${rule.pattern}" makes it a ${rule.effect}, so it runs without --yes.`,
+        fix: "State its effect with a pattern that has no `*`.",
+      });
+    }
     Object.assign(operation, { effect: rule.effect, maybe: undefined, stated: true });
   }
   for (const { pattern } of rules.filter((rule) => !used.has(rule.pattern))) {
