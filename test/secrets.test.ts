@@ -188,3 +188,13 @@ test("the default of a declared password is applied, and never shown", async () 
   }
   expect(printed(await app.run("login"))).toContain('"length":14');
 });
+
+test("the search of a declared default for passwords leaves its fields' types as they are", async () => {
+  const since = z.date().meta({ id: "Since" });
+  const schema = z.object({ period: z.object({ since }).default({ since: new Date(0) }) });
+  const run = (_, { period }) => ({ data: { year: period.since.getUTCFullYear() } });
+  const app = declared({
+    commands: { show: defineCommand({ description: "Show", policy: { mode: "read" }, args: { schema }, run }) },
+  });
+  expect(printed(await app.run('show --period {"since":"2020-06-01T00:00:00Z"}'))).toContain('"year":2020');
+});

@@ -50,7 +50,7 @@ export function dropPasswordDefaults(schema: Schema & { $defs?: Record<string, S
   for (const part of [items, additionalProperties, prefixItems, allOf, anyOf, oneOf].flat())
     if (typeof part === "object") dropPasswordDefaults(part, name);
   if (schema.default === undefined) return;
-  // `flatten` keeps its view of a schema, default and all. So the parts come first, and the search gets a copy.
-  const place = { name, schema: { ...schema } };
+  // `flatten` caches its view of each schema. These views have the default and no references, so they are of a copy.
+  const place = { name, schema: structuredClone(schema) };
   hidePasswords(schema.default, place, () => undefined, { addInput: () => delete schema.default });
 }
