@@ -1,6 +1,6 @@
 /** Finds a secret in a text, however the text encodes it, and decides whether what was found is the secret. */
 import { findStarts } from "./secret-index.ts";
-import { spellCharacter, splitIntoParts } from "./secret-spellings.ts";
+import { type Secret, spellCharacter, splitIntoParts } from "./secret-spellings.ts";
 import { escapePattern, splitWords } from "./text.ts";
 import { decode } from "./url.ts";
 
@@ -9,18 +9,6 @@ const LONG_SECRET = 16;
 
 /** How much of the text before a match is read to find its place. */
 export const CONTEXT_LENGTH = 120;
-
-export interface Secret {
-  value: string;
-  /** The caller typed it for this call, as with a password. It is not a credential. */
-  isInput: boolean;
-  /** It could be an ordinary word, name or number, such as `admin` or `1234`. */
-  isWordLike: boolean;
-  /** Finds its first characters in any spelling. A pattern for all of a long token would be too large to compile. */
-  opening: RegExp;
-  /** The spellings of each of its parts, in order. They are worked out at the first possible match. */
-  parts?: string[][];
-}
 
 const OPENING_LENGTH = 6;
 

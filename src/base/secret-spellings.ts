@@ -1,4 +1,16 @@
-/** The ways in which a text may write the characters of a secret. */
+/** A secret, and the ways in which a text may write its characters. */
+
+export interface Secret {
+  value: string;
+  /** The caller typed it for this call, as with a password. It is not a credential. */
+  isInput: boolean;
+  /** It could be an ordinary word, name or number, such as `admin` or `1234`. */
+  isWordLike: boolean;
+  /** Finds its first characters in any spelling. A pattern for all of a long token would be too large to compile. */
+  opening: RegExp;
+  /** The spellings of each of its parts, in order. They are worked out at the first possible match. */
+  parts?: string[][];
+}
 
 const OTHER_SPELLINGS: Record<string, string[]> = {
   " ": ["+", "%2B"],

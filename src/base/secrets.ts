@@ -10,8 +10,8 @@ import {
   type Match,
   mayHoldSecret,
   type Search,
-  type Secret,
 } from "./secret-search.ts";
+import type { Secret } from "./secret-spellings.ts";
 import { kebab } from "./text.ts";
 
 export const REDACTED = "[redacted]";

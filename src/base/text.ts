@@ -41,3 +41,6 @@ export const shellLine = (words: readonly string[]): string =>
 
 /** A text as a regular expression that matches only it. */
 export const escapePattern = (text: string): string => text.replace(/\W/g, "\\$&");
+
+/** Orders texts by their UTF-16 units, as `<` does. */
+export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);

@@ -1,5 +1,5 @@
 import { memoize, memoizeText } from "../base/memoize.ts";
-import { escapePattern } from "../base/text.ts";
+import { compareText, escapePattern } from "../base/text.ts";
 import { decode, PLACEHOLDER, spansSegments, textBefore } from "../base/url.ts";
 import type { Effect } from "../model/effects.ts";
 
@@ -62,8 +62,6 @@ function matchRoutes(method: string, target: string, routesFor: (key: string) =>
   );
   return matches.length > 1 ? matches.sort((a, b) => compareText(scoreRoute(b, path), scoreRoute(a, path))) : matches;
 }
-
-const compareText = (a: string, b: string) => Number(a > b) - Number(a < b);
 
 /**
  * Finds a literal segment that every request for the route contains. A bucket can hold thousands of routes, and this

@@ -1,8 +1,9 @@
 /** The names that the rule does not choose: those that are stored, and those of `x-reins-name`. */
+import { groupBy } from "../base/group.ts";
 import { kebab } from "../base/text.ts";
 import { moduleOf } from "../model/command.ts";
 import { shortenModule } from "./draft.ts";
-import { groupBy, pathShape } from "./route.ts";
+import { pathShape } from "./route.ts";
 import type { Nameable, Naming, NamingOptions } from "./types.ts";
 
 /** The stored name map. Where an operation's path parameters were renamed, its entry moves to its new key. */

@@ -1,9 +1,9 @@
+import { groupBy } from "../base/group.ts";
 import { type Draft, draftNames } from "./draft.ts";
 import { claimGivenNames, describeClash, MOVED, NameTable, readFixedName, readStoredNames } from "./given.ts";
 import { findLists, mergeDetails } from "./merge.ts";
 import { createPrecedence, type Precedence } from "./precedence.ts";
 import { qualify, separateParents } from "./qualify.ts";
-import { groupBy } from "./route.ts";
 import type { Nameable, Named, Naming, NamingOptions } from "./types.ts";
 
 export type { Nameable, Named, Naming, NamingOptions } from "./types.ts";

@@ -1,6 +1,7 @@
 /** Pairs a list GET with the GET of one of its items, so that the two become one command. */
+import { groupBy } from "../base/group.ts";
 import type { Draft } from "./draft.ts";
-import { bareShape, groupBy } from "./route.ts";
+import { bareShape } from "./route.ts";
 
 const haveSameParams = (list: Draft, detail: Draft) => list.params.every((param, at) => param === detail.params[at]);
 

@@ -1,5 +1,6 @@
+import { groupBy } from "../base/group.ts";
 import type { Draft } from "./draft.ts";
-import { countPickedParents, groupBy, isItem, pathShape } from "./route.ts";
+import { countPickedParents, isItem, pathShape } from "./route.ts";
 
 /** Methods from the least to the most likely meaning of a read, and of a write. */
 const READ_METHODS = ["head", "post", "get"];

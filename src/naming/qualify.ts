@@ -1,9 +1,10 @@
 /** Lengthens the resources of operations whose names collide. */
+import { groupBy } from "../base/group.ts";
 import { kebab, splitWords } from "../base/text.ts";
 import { wordSet } from "../english/words.ts";
 import type { Draft } from "./draft.ts";
 import type { Precedence } from "./precedence.ts";
-import { countPickedParents, groupBy, isItem, pathShape } from "./route.ts";
+import { countPickedParents, isItem, pathShape } from "./route.ts";
 
 /** Prepends the nearest parent that the rival lacks, or else the nearest picked one. Returns false if there is none. */
 function addParent(draft: Draft, rival: Draft): boolean {

@@ -1,4 +1,5 @@
 /** Reads an operation's path as the words that its name is made from. */
+import { groupBy } from "../base/group.ts";
 import { kebab } from "../base/text.ts";
 import { singular } from "../english/words.ts";
 import { findStandInPath, withoutFormatSuffix, withoutNamespaces } from "./conventions.ts";
@@ -83,16 +84,4 @@ export function dropSharedPrefix(paths: ParsedPath[]): void {
   if (sharing.length < 10 && !sharing.some(({ segments }) => segments[1]?.picked)) return;
   for (const { segments } of sharing) segments.shift();
   dropSharedPrefix(paths);
-}
-
-/** `Map.groupBy`, which Node.js 20 lacks. */
-export function groupBy<Item, Key>(items: Item[], getKey: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = getKey(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
